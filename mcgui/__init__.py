@@ -1,0 +1,25 @@
+"""A workbench for Monte Carlo methods. Importing it loads no Qt."""
+
+from mcgui.api import Result, run
+from mcgui.core.estimate import Estimate
+from mcgui.experiments import AcceptReject, Bayes, Classifiers, Distributions, Integration, Walk
+from mcgui.files.atomic import SaveError
+from mcgui.files.examples import example
+from mcgui.files.experiment import load
+from mcgui.formula.errors import SettingsError
+
+__all__ = [
+    "AcceptReject",
+    "Bayes",
+    "Classifiers",
+    "Distributions",
+    "Estimate",
+    "Integration",
+    "Result",
+    "SaveError",
+    "SettingsError",
+    "Walk",
+    "example",
+    "load",
+    "run",
+]

@@ -1,0 +1,5 @@
+import sys
+
+from mcgui.cli import main
+
+sys.exit(main())

@@ -1,0 +1,94 @@
+"""Running an experiment from Python."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from mcgui.core.estimate import Estimate
+from mcgui.core.kinds import Count
+from mcgui.core.moment import Look, Moment, frame_at
+from mcgui.core.planning import plan
+from mcgui.core.settings import Settings
+from mcgui.core.study import Study
+from mcgui.files.experiment import Saved, load
+from mcgui.files.saving import save
+from mcgui.files.text import html_table, plain_table
+from mcgui.formula.errors import SettingsError, naming
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """What a run found. Printed, or in Jupyter, it is a table."""
+
+    settings: Settings
+    estimates: list[Estimate]
+    reading: str  # the problem as it was understood
+    warning: str | None  # set if the replay of a file differs from the results stored in it
+    _moment: Moment
+    _saved: Saved
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, (self.reading, plain_table(self.estimates), self.warning)))
+
+    def _repr_html_(self) -> str:
+        return html_table(self.reading, self.estimates)
+
+    def as_dict(self) -> dict[str, Any]:
+        estimates = [asdict(estimate) | {"notes": list(estimate.notes)} for estimate in self.estimates]
+        return {"experiment": self.settings.experiment, "settings": self.settings.values(), "estimates": estimates}
+
+    def save(self, path: str | os.PathLike[str], *, page: str = "", plot: str = "", **look: Any) -> None:
+        """Writes the format that the suffix names. `look` takes size, theme, scale, seconds and fps."""
+        moment, style = self._framed(page, plot), Look(**look)
+
+        def draw(suffix: str, file: BinaryIO) -> None:
+            from mcgui.gui.export import draw_without_window
+
+            draw_without_window(moment, style, suffix, file)
+
+        save(moment, Path(path), draw, self._saved.title, self._saved.note)
+
+    def _framed(self, page: str, plot: str) -> Moment:
+        moment = self._moment
+        if page:
+            pages = {name.lower(): name for name in moment.snapshot.study.pages}
+            if page.lower() not in pages:
+                raise SettingsError(f"Choose one of: {', '.join(pages.values())}.", "page")
+            moment = replace(moment, framing=replace(moment.framing, page=pages[page.lower()], plot=""))
+        if plot and plot not in (keys := [each.key for each in moment.snapshot.view(moment.frame, moment.framing.page).plots]):
+            raise SettingsError(f"Choose one of: {', '.join(keys)}.", "plot")
+        return replace(moment, framing=replace(moment.framing, plot=plot)) if plot else moment
+
+
+def run(
+    experiment: Settings | Saved | str | os.PathLike[str], *, at: int | str | None = None, progress: Progress | None = None
+) -> Result:
+    """Runs settings, an example or a saved file.
+
+    `at` stops at that place on the timeline; a file stops where it was saved. `progress` is called with how much
+    is done, and of what. Bad input raises `SettingsError`.
+    """
+    if isinstance(experiment, str | os.PathLike):
+        experiment = load(experiment)
+    if not isinstance(experiment, Settings | Saved):
+        raise SettingsError("Give settings, such as Integration(), or the path of a saved experiment.")
+    saved = experiment if isinstance(experiment, Saved) else Saved(experiment)
+    return run_study(plan(saved.settings), saved, at, progress)
+
+
+def run_study(study: Study, saved: Saved, at: int | str | None, progress: Progress | None) -> Result:
+    if at is not None:
+        with naming("at"):
+            saved = replace(saved, at=Count().read(at), estimates=())
+    for snapshot in study.snapshots():
+        frame = frame_at(snapshot.marks, saved.at)
+        if progress:
+            progress(min(snapshot.done, int(snapshot.marks[frame])), int(snapshot.marks[frame]))
+        if snapshot.examined and snapshot.frames > frame:
+            break
+    moment = Moment(snapshot, frame, saved.framing)
+    return Result(study.settings, moment.estimates, study.reading.text, saved.difference(moment.estimates), moment, saved)

@@ -1,0 +1,183 @@
+"""The command line."""
+
+import argparse
+import io
+import json
+import os
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+
+from mcgui.api import run_study
+from mcgui.core.kinds import Choice, Choices
+from mcgui.core.moment import SIZES, Look
+from mcgui.core.planning import plan, revise
+from mcgui.core.study import Study
+from mcgui.experiments import EXPERIMENTS
+from mcgui.files.atomic import SaveError
+from mcgui.files.examples import example, examples
+from mcgui.files.experiment import Saved, load
+from mcgui.files.saving import FORMATS, checked_suffix
+from mcgui.formula.errors import SettingsError
+
+_SWITCHES = ("--json", "--help")
+_USAGE = """usage: mcgui [FILE]                  open the window
+       mcgui run EXPERIMENT|FILE ...   run without one (mcgui run --help)
+       mcgui examples [--json]         list the examples"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a legacy code page has no θ
+    try:
+        return _dispatch(arguments)
+    except (SettingsError, SaveError) as error:
+        print(f"mcgui: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _dispatch(arguments: list[str]) -> int:
+    match arguments:
+        case ["run", *rest]:
+            _run(rest)
+        case ["examples"]:
+            for name, saved in examples().items():
+                print(f"{name:26}{saved.settings.experiment:15}{saved.title}")
+        case ["examples", "--json"]:
+            listed = [{"name": n, "experiment": e.settings.experiment, "title": e.title} for n, e in examples().items()]
+            print(json.dumps(listed, indent=1))
+        case ["-h" | "--help"] | ["examples", "-h" | "--help"]:
+            print(_USAGE)
+        case ["--version"]:
+            from importlib.metadata import version
+
+            print("mcgui", version("mcgui"))
+        case [] | [_] if not any(each.startswith("-") for each in arguments):
+            saved_file = load(arguments[0]) if arguments else None
+            from mcgui.gui.launch import launch
+
+            return launch(saved_file)
+        case _:
+            raise SettingsError(f"I do not understand “{' '.join(arguments)[:80]}”.\n{_USAGE}")
+    return 0
+
+
+def _settings_help(named: Sequence[str]) -> str:
+    lines = []
+    for name in named:
+        lines.append(f"\nsettings of {name}:")
+        for setting, spec in EXPERIMENTS[name].specs().items():
+            options = f" ({', '.join(spec.kind.options)})" if isinstance(spec.kind, Choice) else ""
+            default = "" if spec.default is None else f" Default: {spec.default}"
+            lines.append(f"  --{setting.replace('_', '-'):16}{spec.help}{options}{default}")
+    return "\n".join(lines)
+
+
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    named = [name for name in EXPERIMENTS if name in arguments]
+    parser = argparse.ArgumentParser(
+        "mcgui run",
+        usage="mcgui run EXPERIMENT|FILE [--example NAME] [--SETTING VALUE ...] [--json] [--out FILE]...",
+        epilog=_settings_help(named) or "“mcgui run EXPERIMENT --help” lists its settings.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("source", nargs="?", help=f"{', '.join(EXPERIMENTS)}, or a saved JSON, PNG or SVG")
+    parser.add_argument("--example", metavar="NAME", help="start from an example")
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    parser.add_argument("--out", action="append", default=[], type=Path, metavar="FILE", help=" ".join(FORMATS))
+    parser.add_argument("--at", metavar="N", help="stop at this place on the timeline")
+    parser.add_argument("--page", default="", help="which page of plots to draw")
+    parser.add_argument("--plot", default="", help="draw this plot alone")
+    parser.add_argument("--size", choices=SIZES, help="of a figure (slide)")
+    parser.add_argument("--theme", choices=("light", "dark"), help="of a figure (light)")
+    parser.add_argument("--scale", type=int, help="of a PNG, from 1 to 4 (2)")
+    parser.add_argument("--seconds", type=float, help="of an animation (5)")
+    parser.add_argument("--fps", type=int, help="of an animation (25)")
+    return parser
+
+
+def _joined(arguments: Sequence[str]) -> list[str]:
+    """argparse takes the -x^2 of `--formula -x^2` for a flag, unless it is joined on with =."""
+    joined, rest = [], iter(arguments)
+    for argument in rest:
+        if argument.startswith("--") and "=" not in argument and argument not in _SWITCHES:
+            if (value := next(rest, None)) is None or value in _SWITCHES:
+                raise SettingsError("This needs a value.", argument)
+            argument = f"{argument}={value}"
+        joined.append(argument)
+    return joined
+
+
+def _study(source: str | None, example_name: str | None, flags: list[tuple[str, str]]) -> tuple[Study, Saved]:
+    name = (source or "").lower().replace("_", "-")
+    if example_name:
+        saved: Saved | None = example(example_name)
+    elif name in EXPERIMENTS:
+        saved = None
+    elif source and (Path(source).suffix or os.path.lexists(source)):
+        saved = load(source)
+    else:
+        raise SettingsError(f"Name an experiment ({', '.join(EXPERIMENTS)}), a saved file, or an --example.")
+    kind = type(saved.settings) if saved else EXPERIMENTS[name]
+    if example_name and source and name != kind.experiment:
+        raise SettingsError(f"{example_name} is an example of {kind.experiment}, not of {source}.", "example")
+    changes: dict[str, str] = {}
+    for setting, value in flags:
+        if setting in changes and not (setting in kind.specs() and isinstance(kind.specs()[setting].kind, Choices)):
+            raise SettingsError("This is given twice. Remove one.", setting)
+        changes[setting] = f"{changes[setting]}, {value}" if setting in changes else value
+    if saved and not changes:
+        return plan(saved.settings), saved
+    study = revise(saved.settings, changes) if saved else plan(kind.from_values(changes))
+    return study, Saved(study.settings, framing=replace(saved.framing, zooms={})) if saved else Saved(study.settings)
+
+
+class _ProgressLine:
+    def __init__(self, unit: str) -> None:
+        self.unit, self.next = unit, time.monotonic() + 0.3
+
+    def __call__(self, done: int, total: int) -> None:
+        if time.monotonic() > self.next:
+            self.next = time.monotonic() + 0.1
+            print(f"\r{done / total:4.0%}  {done:,} of {total:,} {self.unit}", end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        print("\r" + " " * 70, end="\r", file=sys.stderr, flush=True)
+
+
+def _run(arguments: Sequence[str]) -> None:
+    parser, joined = _parser(arguments), _joined(arguments)
+    own = [argument for argument in joined if argument.partition("=")[0] in parser._option_string_actions or argument[:2] != "--"]
+    options = parser.parse_args(own)
+    flags = [argument[2:].partition("=") for argument in joined if argument not in own]
+    look = {each.name: value for each in fields(Look) if (value := getattr(options, each.name)) is not None}
+    # A long run should not end in a mistake that was there at the start.
+    Look(**look)
+    if (look or options.page or options.plot) and not options.out:
+        raise SettingsError(f"--{next(iter(look), 'page' if options.page else 'plot')} applies to a figure. Add --out FILE.")
+    for path in options.out:
+        checked_suffix(path)
+        if not path.parent.is_dir():
+            raise SaveError(f"{path.name} cannot be saved: its folder does not exist.")
+    study, saved = _study(options.source, options.example, [(name.replace("-", "_"), value) for name, _, value in flags])
+    progress = _ProgressLine(study.unit) if sys.stderr.isatty() else None
+    try:
+        result = run_study(study, saved, options.at, progress)
+    finally:
+        if progress:
+            progress.clear()
+    if result.warning:
+        print(f"mcgui: {result.warning}", file=sys.stderr)
+    print(json.dumps(result.as_dict(), indent=1, allow_nan=False) if options.json else replace(result, warning=None))
+    for path in options.out:
+        result.save(path, page=options.page, plot=options.plot, **look)

@@ -1,0 +1,1 @@
+"""What every experiment shares: the contract, settings, random streams, estimators, quadrature and plots."""

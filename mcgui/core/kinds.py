@@ -1,0 +1,166 @@
+"""The kinds of setting. Each reads what a user typed, or passed from Python, into one stored form."""
+
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from mcgui.formula.errors import SettingsError
+from mcgui.formula.parameters import read_count, spell
+from mcgui.formula.tokens import check_length, normalise
+
+MAX_TABLE = 1_000_000  # characters
+
+
+def _as_text(value: object, separator: str = ", ") -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, Real) and not isinstance(value, bool):
+        if isinstance(value, Integral) and abs(int(value)) < 10**300:
+            return str(value)
+        if not isinstance(value, Integral) and math.isfinite(value):
+            return spell(float(value))
+        raise SettingsError("This is not a finite number.")
+    if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
+        parts = list(value)
+        if all(isinstance(part, str | Real) for part in parts):
+            return separator.join(map(_as_text, parts))
+    raise SettingsError(f"Give this as text or a number, not as {type(value).__name__}.")
+
+
+@dataclass(frozen=True)
+class Text:
+    """A formula, a domain or a distribution. It is parsed with the settings that declare its names."""
+
+    placeholder: str = ""
+
+    def read(self, value: object) -> Any:
+        if isinstance(value, Mapping):
+            value = [f"{name} = {_as_text(each)}" for name, each in value.items()]
+        check_length(text := _as_text(value, "; "))
+        return text
+
+    def read_saved(self, value: object) -> Any:
+        """For values from a file, which someone else may have written."""
+        return self.read(value)
+
+    def show(self, value: Any) -> str:
+        return str(value)
+
+
+@dataclass(frozen=True)
+class Count(Text):
+    least: int = 1
+    most: int = 10**12
+    grouped: bool = True
+
+    def read(self, value: object) -> Any:
+        count = read_count(_as_text(value))
+        if not self.least <= count <= self.most:
+            raise SettingsError(f"This must be from {self.least:,} to {self.most:,}, which is the limit.")
+        return count
+
+    def show(self, value: Any) -> str:
+        return f"{value:,}" if self.grouped else str(value)
+
+
+@dataclass(frozen=True)
+class Slider:
+    low: float
+    high: float
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Quantity(Text):
+    """A number; or a list, a range or a formula of parameters, which stays text."""
+
+    least: float = -math.inf
+    most: float = math.inf
+    slider: Slider | None = None
+    units: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # suffix: factor, offset
+    takes_sample: bool = False
+
+    def read(self, value: object) -> Any:
+        text = _as_text(value)
+        if self.takes_sample and not isinstance(value, str | Real):
+            return f"[{text}]"
+        if not self.takes_sample:
+            check_length(text)
+        match = re.fullmatch(r"([-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*(.{0,8})", normalise(text[:99]))
+        unit = re.sub(r"[\s*]", "", match[2]) if match else ""
+        if not match or len(text) > 99 or (unit and unit not in self.units):
+            return text
+        factor, offset = self.units.get(unit, (1.0, 0.0))
+        return self.checked(float(match[1]) * factor + offset)
+
+    def checked(self, number: float) -> float:
+        if not (math.isfinite(number) and self.least <= number <= self.most):
+            unit = f" {next(iter(self.units))}" if self.units else ""
+            span = f"at least {self.least:g}" if self.most == math.inf else f"from {self.least:g} to {self.most:g}"
+            wanted = "a finite number" if self.least == -math.inf else span + unit
+            raise SettingsError(f"This must be {wanted}, not {number:g}.")
+        return number
+
+    def show(self, value: Any) -> str:
+        return value if isinstance(value, str) else spell(value)
+
+
+@dataclass(frozen=True)
+class Choice(Text):
+    options: Mapping[str, str] = field(default_factory=dict)  # name: label
+
+    def read(self, value: object) -> Any:
+        def key(text: str) -> str:
+            return re.sub(r"[\s_-]", "", normalise(text).lower())
+
+        typed = _as_text(value)[:200]
+        for name, label in self.options.items():
+            if key(typed) in (key(name), key(label)):
+                return name
+        raise SettingsError(f"“{typed[:40]}” is not one of: {', '.join(self.options)}.")
+
+
+@dataclass(frozen=True)
+class Choices(Choice):
+    def read(self, value: object) -> Any:
+        check_length(text := _as_text(value))
+        parts = [part for part in re.split(r"[,;+]|\band\b", normalise(text)) if part.strip()]
+        if len(parts) == 1 and all(word.lower() in self.options for word in parts[0].split()):
+            parts = parts[0].split()
+        if not parts:
+            raise SettingsError(f"Choose at least one of: {', '.join(self.options)}.")
+        return ", ".join(dict.fromkeys(Choice.read(self, part) for part in parts))
+
+
+@dataclass(frozen=True)
+class Table(Choice):
+    """A built-in data set by name, a table as text, or the path of one. A table is stored as clean text."""
+
+    clean: Callable[[str], str] = str
+
+    def read(self, value: object) -> Any:
+        text = os.fspath(value) if isinstance(value, os.PathLike) else _as_text(value, "\n")
+        if "\n" in text or "\r" in text or not re.search(r"[./\\]", text):
+            return self.read_saved(text)
+        try:
+            with Path(text).expanduser().open(encoding="utf-8-sig") as file:
+                return self.clean(file.read(MAX_TABLE + 1))
+        except UnicodeDecodeError:
+            raise SettingsError(f"{Path(text).name} is not UTF-8 text. Save it as “CSV UTF-8”.") from None
+        except OSError as error:
+            raise SettingsError(f"{text[:200]} cannot be read: {error.strerror}.") from None
+
+    def read_saved(self, value: object) -> Any:
+        """Never a path: an experiment from elsewhere must not read this machine's files."""
+        text = _as_text(value, "\n")
+        return self.clean(text) if "\n" in text or "\r" in text else super().read(text)
+
+
+def chosen(value: str) -> list[str]:
+    """The names in a stored `Choices` value."""
+    return value.split(", ")

@@ -1,0 +1,113 @@
+"""Parameters, and reading a setting's text with one set of their values."""
+
+import itertools
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from mcgui.core.kinds import Quantity
+from mcgui.core.settings import Settings
+from mcgui.formula.distribution import Distribution, Term, is_distribution, names_in_terms, read_distribution, terms_of
+from mcgui.formula.domain import Clause, read_domain
+from mcgui.formula.errors import SettingsError, UnknownNameError, naming
+from mcgui.formula.evaluate import Formula, read_formula
+from mcgui.formula.parameters import MAX_PANELS, Parameter, read_parameters, read_sample, read_values
+from mcgui.formula.parser import parse
+from mcgui.formula.tree import Node, names_in
+from mcgui.formula.writing import Reading, write, write_distribution
+
+
+def parameters_of(settings: Settings) -> list[Parameter]:
+    """The typed parameters, and each numeric setting that holds a list or a range."""
+    with naming("parameters"):
+        parameters = list(read_parameters(getattr(settings, "parameters", None) or ""))
+    typed = {parameter.name for parameter in parameters}
+    for name, spec in settings.specs().items():
+        text = getattr(settings, name)
+        if not isinstance(spec.kind, Quantity) or not isinstance(text, str):
+            continue
+        with naming(name):
+            if spec.kind.takes_sample and read_sample(text):
+                continue
+            try:
+                parameter = read_values(name, text)
+            except UnknownNameError:
+                continue  # a formula of the parameters
+            if name in typed:
+                raise SettingsError(f"{name} has a value here and another in the parameters. Remove one.")
+            parameters.append(replace(parameter, slider=None))
+    return parameters
+
+
+def combinations(parameters: list[Parameter]) -> list[dict[str, float]]:
+    """One set of values for each panel, or for each point of each swept curve."""
+    if sum(parameter.sweep for parameter in parameters) > 1:
+        raise SettingsError("Only one parameter can be a range. Give the others a value or a list.", "parameters")
+    panels = math.prod(len(parameter.values) for parameter in parameters if not parameter.sweep)
+    if panels > MAX_PANELS:
+        raise SettingsError(f"These lists make {panels:,} panels, and the limit is {MAX_PANELS}.", "parameters")
+    ordered = sorted(parameters, key=lambda parameter: parameter.sweep)
+    names = [parameter.name for parameter in ordered]
+    return [dict(zip(names, values, strict=True)) for values in itertools.product(*(p.values for p in ordered))]
+
+
+class Scope:
+    """Reads settings for one case, and notes which parameters they use."""
+
+    def __init__(self, settings: Settings, values: Mapping[str, float]) -> None:
+        self.settings = settings
+        self.values = dict(values)
+        self.used: set[str] = set()
+
+    def _text(self, setting: str, text: str | None) -> str:
+        return str(getattr(self.settings, setting)) if text is None else text
+
+    def tree(self, setting: str, variables: Collection[str] = (), text: str | None = None) -> Node:
+        with naming(setting):
+            tree = read_formula(self._text(setting, text), [*variables, *self.values])
+        self.used |= names_in(tree)
+        return tree
+
+    def formula(self, setting: str, variables: Collection[str] = ()) -> tuple[Formula, Reading]:
+        tree = self.tree(setting, variables)
+        return Formula(tree, self._fixed(variables)), write(tree)
+
+    def _fixed(self, variables: Collection[str]) -> dict[str, float]:
+        return {name: value for name, value in self.values.items() if name not in variables}
+
+    def _law(self, terms: tuple[Term, ...], variables: Collection[str]) -> tuple[Distribution, Reading]:
+        self.used |= names_in_terms(terms)
+        return Distribution(terms, self._fixed(variables)), write_distribution(terms)
+
+    def distribution(self, setting: str, text: str | None = None) -> tuple[Distribution, Reading]:
+        with naming(setting):
+            return self._law(read_distribution(self._text(setting, text), self.values), ())
+
+    def density(self, setting: str, variables: Collection[str]) -> tuple[Distribution | Formula, Reading]:
+        """A setting that takes either a distribution or a formula."""
+        with naming(setting):
+            tree = parse(self._text(setting, None), [*variables, *self.values])
+            constant_exp = not names_in(tree) and self._text(setting, None).startswith("Exp")
+            if is_distribution(tree) or constant_exp:
+                return self._law(terms_of(tree), variables)
+        return self.formula(setting, variables)
+
+    def domain(self, setting: str, text: str | None = None) -> tuple[Clause, ...]:
+        with naming(setting):
+            clauses = read_domain(self._text(setting, text), self.values)
+        self.used.update(*(clause.names for clause in clauses))
+        return clauses
+
+    def number(self, setting: str) -> float:
+        value, kind = getattr(self.settings, setting), self.settings.specs()[setting].kind
+        assert isinstance(kind, Quantity)
+        if not isinstance(value, str):
+            return float(value)
+        with naming(setting):
+            try:
+                if setting in self.values:
+                    read_values(setting, value)
+                    value = setting  # its own list or range
+            except UnknownNameError:
+                pass
+            return kind.checked(float(Formula(self.tree(setting, text=value), self.values)({})))

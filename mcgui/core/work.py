@@ -1,0 +1,83 @@
+"""Spreading blocks over threads without changing their order, and stopping long work early."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_local = threading.local()
+
+
+class Cancelled(Exception):
+    """The work is no longer wanted."""
+
+
+@contextmanager
+def stopped_by(is_stopped: Callable[[], bool] | None) -> Iterator[None]:
+    """Inside, `checkpoint` raises once `is_stopped` says so, on this thread and on its helpers."""
+    outer, _local.is_stopped = getattr(_local, "is_stopped", None), is_stopped
+    try:
+        yield
+    finally:
+        _local.is_stopped = outer
+
+
+def checkpoint() -> None:
+    if (is_stopped := getattr(_local, "is_stopped", None)) and is_stopped():
+        raise Cancelled
+
+
+def thread_count() -> int:
+    """Every core, unless MCGUI_THREADS asks for another number."""
+    if (wanted := os.environ.get("MCGUI_THREADS", "")).isdecimal():
+        return max(1, min(int(wanted), 256))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool(size: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(size, "mcgui-pool", initializer=lambda: setattr(_local, "pooled", True))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a forked child has the pool, but not its threads
+
+# glibc page-faults on every large temporary until it has once freed a larger block; this makes it keep them.
+np.empty(30 << 20, dtype=np.uint8)
+
+
+def ordered_map(function: Callable[[T], R], items: Iterable[T], parallel: bool = True) -> Generator[R, None, None]:
+    """Like `map`, with a few items computed ahead on other threads."""
+    size = thread_count()
+    if size == 1 or not parallel or getattr(_local, "pooled", False):
+        for item in items:
+            checkpoint()
+            yield function(item)
+        return
+    is_stopped = getattr(_local, "is_stopped", None)
+
+    def task(item: T) -> R:
+        with stopped_by(is_stopped):
+            checkpoint()
+            return function(item)
+
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            pending.append(_pool(size).submit(task, item))
+            if len(pending) > 2 * size:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

@@ -1,0 +1,37 @@
+"""Accept–reject sampling."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mcgui.core.kinds import Count, Quantity, Text
+from mcgui.core.scope import Scope
+from mcgui.core.settings import MonteCarloSettings, setting
+from mcgui.experiments.accept_reject.model import AcceptRejectModel
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AcceptReject(MonteCarloSettings):
+    """Draws from `target` by keeping those draws of `candidate` that fall under it."""
+
+    experiment = "accept-reject"
+    title = "Accept–reject"
+
+    target: str = setting(
+        Text(), "Target", "A formula, normalised or not, or a distribution.", "exp(-(a - x)^2/2)/(1 + x^2)"
+    )
+    over: str = setting(Text(), "Over", "The target's variable and its range.", "x in (-inf, inf)")
+    candidate: str = setting(Text(), "Candidate", "The distribution that proposes.", "Cauchy(0, 1)")
+    bound: float | str = setting(
+        Quantity("auto", least=1e-300), "Bound M", "auto finds the least M with target ≤ M × candidate.", "auto"
+    )
+    draws: int = setting(Count(), "Accepted draws", "The run ends when this many are accepted.", 10_000)
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = super().complete(given)
+        if str(given.get("bound")).lower() in ("auto", ""):
+            given["bound"] = "auto"
+        return ({} if "target" in given else {"parameters": "a = 0, 2, 4"}) | given
+
+    def build(self, scope: Scope) -> AcceptRejectModel:
+        typed = None if self.bound == "auto" else scope.number("bound")
+        return AcceptRejectModel(scope, typed, self.draws, self.band == "path")

@@ -1,0 +1,58 @@
+"""The least M with target ≤ M × candidate everywhere, or the reason that there is none."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcgui.core.density import Density
+from mcgui.core.landmarks import local_peaks, refine_peaks, scan_grid
+from mcgui.core.line import approaches
+from mcgui.formula.distribution import Distribution
+from mcgui.formula.tree import Array
+from mcgui.formula.wide import ZERO, Wide
+
+_PEAKS_REFINED = 64
+
+
+@dataclass(frozen=True)
+class Supremum:
+    log: float
+    unbounded_at: float | None = None
+
+
+def _ratio(target: Density, candidate: Distribution, x: Array) -> Wide:
+    height = target.curve(x)
+    return (height / Wide.from_log(candidate.log_pdf(x))).where(height.sign != 0, ZERO)
+
+
+def supremum(target: Density, candidate: Distribution, suspects: tuple[float, ...] = ()) -> Supremum:
+    """Searches every node of the target's quadrature, refines the highest peaks, and follows each end to its limit."""
+
+    def log_ratio(x: Array) -> Array:
+        ratio = _ratio(target, candidate, x)
+        return np.where((ratio.error < 1e-8) & (ratio.log < np.inf), ratio.log, -np.inf)
+
+    if target.discrete:
+        logs = log_ratio(target.area.x)
+        rising = math.isinf(target.high) and logs[-1] >= logs.max() and logs[-1] - logs[-2] > 1e-4
+        return Supremum(math.inf, math.inf) if rising else Supremum(float(logs.max()))
+    best = -math.inf
+    for end, logs in approaches(lambda x: _ratio(target, candidate, x), target.low, target.high, target.marks):
+        if len(logs) >= 6 and np.isfinite(logs[-6:]).all():
+            latest, earlier = logs[-1] - logs[-2], logs[-5] - logs[-6]
+            if latest > 1e-6 and latest > 0.9 * earlier > 0:
+                return Supremum(math.inf, end)
+            if 0 < latest < 0.9 * earlier:
+                shrink = (latest / earlier) ** 0.25
+                best = max(best, logs[-1] + latest * shrink / (1 - shrink))  # the limit of a geometric approach
+        best = max(best, logs.max(initial=-math.inf))
+    even = np.linspace(*target.window(), 8192)
+    grid = np.unique(np.concatenate([scan_grid(target.low, target.high, target.marks), target.area.x[::2], even, target.marks, suspects]))
+    grid = grid[(grid >= target.low) & (grid <= target.high)]
+    logs = log_ratio(grid)
+    peaks = local_peaks(logs)
+    peaks = peaks[np.argsort(-logs[peaks], kind="stable")[:_PEAKS_REFINED]]
+    peaks = peaks[logs[peaks] > logs.max() - 3]
+    refined = log_ratio(refine_peaks(log_ratio, grid, peaks)) if len(peaks) else logs
+    return Supremum(float(max(best, logs.max(), refined.max())))

@@ -1,0 +1,133 @@
+"""A target and a candidate, checked, with the envelope that joins them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.density import Density, towards
+from mcgui.core.landmarks import distinct, scan_grid, zeros
+from mcgui.core.numbers import short
+from mcgui.core.region import single_span
+from mcgui.core.scope import Scope
+from mcgui.experiments.accept_reject.envelope import supremum
+from mcgui.formula.distribution import Distribution
+from mcgui.formula.errors import SettingsError, naming
+from mcgui.formula.tree import Array
+from mcgui.formula.wide import Wide
+from mcgui.formula.writing import Reading, latex_name
+
+_LEAST_RATE = 1e-6
+_MOST_PROPOSALS = 1e12
+TOLERANCE = 1e-6  # how far the target may stand above an envelope through rounding, or a typed M's last digit
+
+
+@dataclass(frozen=True)
+class Envelope:
+    log_bound: float
+    sampled: Density  # what the accepted draws follow: the target, cut off at the envelope
+    violated: bool = False
+
+    @property
+    def rate(self) -> float:
+        return min(1.0, math.exp(min(self.sampled.area.log - self.log_bound, 1.0)))
+
+
+class Problem:
+    def __init__(self, scope: Scope) -> None:
+        with naming("over"):
+            self.name, low, high = single_span(scope.domain("over"), scope.values)
+        self.source, target_reading = scope.density("target", [self.name])
+        self.candidate, candidate_reading = scope.distribution("candidate")
+        if isinstance(self.source, Distribution) and self.source.names:
+            raise SettingsError(f"A distribution cannot use {self.name}, which it describes.", "target")
+        with naming("target"):
+            target = Density.of(self.source, self.name, low, high)
+        if target.discrete and not self.candidate.discrete:
+            raise SettingsError("The target is of counts, so the candidate must be too.", "candidate")
+        if self.candidate.discrete and not target.discrete:
+            raise SettingsError("The target is continuous, so the candidate must be too.", "candidate")
+        target.refuse_unless_density("target", "target")
+        self.target = target = target.marked(self.candidate.landmarks())
+        if target.area.diverges_at is not None:
+            where = towards(self.name, target.area.diverges_at)
+            raise SettingsError(f"The target has no finite integral {where}, so it is no density. Narrow the range.", "target")
+        if not target.area.value > 0:
+            raise SettingsError("The target is zero everywhere in this range.", "target")
+        if where := target.where(lambda x: (self.candidate.log_pdf(x) == -np.inf) & (target.curve(x).sign > 0)):
+            where = where.removeprefix("for ")
+            raise SettingsError(f"This never proposes {where}, where the target is not zero. Widen it.", "candidate")
+        self.reading = self._reading(target_reading, candidate_reading, low, high)
+
+    def _reading(self, target: Reading, candidate: Reading, low: float, high: float) -> Reading:
+        symbol, ends = latex_name(self.name), f"[{low:g}, {high:g}]"
+        left = rf"{symbol} \sim" if isinstance(self.source, Distribution) else f"f({symbol}) ="
+        on = r"\;\mathrm{on}\;" + ends.replace("inf", r"\infty ") if math.isfinite(low) or math.isfinite(high) else ""
+        return Reading(
+            f"draws from {target.text} for {self.name} in {ends}, proposed by {candidate.text}",
+            rf"{left} {target.latex}{on},\quad g = {candidate.latex}",
+        )
+
+    @cached_property
+    def least(self) -> float:
+        """The log of the least valid M."""
+        return self._supremum.log
+
+    @cached_property
+    def _supremum(self) -> Any:
+        return supremum(self.target, self.candidate)
+
+    def automatic(self, suspects: tuple[float, ...] = ()) -> Envelope:
+        found = supremum(self.target, self.candidate, suspects) if suspects else self._supremum
+        if found.unbounded_at is not None:
+            raise SettingsError(
+                f"No finite M exists: target ÷ candidate grows without bound {towards(self.name, found.unbounded_at)}. "
+                "Choose a candidate that is heavier there.",
+                "candidate",
+            )
+        return Envelope(found.log, self.target)
+
+    def typed(self, bound: float) -> Envelope:
+        log_bound, target = math.log(bound), self.target
+        if log_bound >= self.least - TOLERANCE:
+            return Envelope(log_bound, target)
+
+        def excess(x: Array) -> Any:
+            return target.curve(x).log - self.candidate.log_pdf(x) - log_bound
+
+        def capped(x: Array) -> Wide:
+            return Wide.from_log(np.minimum(target.curve(x).log, self.candidate.log_pdf(x) + log_bound))
+
+        grid = np.union1d(scan_grid(target.low, target.high), np.linspace(*target.window(), 4096))
+        crossings = np.empty(0) if target.discrete else zeros(lambda x: excess(x.ravel()).reshape(x.shape), grid[np.abs(grid) < 1e8])
+        marks = distinct(np.append(target.marks, crossings[:200]), target.low, target.high)
+        return Envelope(log_bound, replace(target, curve=capped, marks=marks), violated=True)
+
+    def refuse_if_hopeless(self, envelope: Envelope, draws: int, typed: bool) -> None:
+        if envelope.rate < _LEAST_RATE:
+            rate = short(envelope.rate, 2) if envelope.rate else "zero"
+            fix = "Lower M, or set it to auto." if typed else "Choose a candidate that is closer to the target."
+            raise SettingsError(f"Acceptance is hopeless: its rate is about {rate}. {fix}", "bound" if typed else "candidate")
+        if draws / envelope.rate > _MOST_PROPOSALS:
+            needed = short(draws / envelope.rate, 2)
+            raise SettingsError(f"That needs about {needed} proposals, and the limit is 10¹². Ask for fewer.", "draws")
+
+    def heights(self, x: Array, log_bound: float) -> tuple[Array, Array]:
+        """The target and the envelope at `x`, in units of M."""
+        source, target = self.source, self.target
+        roof = self.candidate.pdf(x)
+        if isinstance(source, Distribution):
+            height = np.exp(source.log_pdf(x) - log_bound)
+        elif abs(log_bound) < 200:
+            inside = np.clip(x, target.low, target.high) if math.isfinite(target.low) or math.isfinite(target.high) else x
+            height = source({self.name: inside})
+            height *= math.exp(-log_bound)
+        else:
+            height = np.exp(source.log({self.name: x}) - log_bound)
+        if math.isfinite(target.low) or math.isfinite(target.high):
+            height[(x < target.low) | (x > target.high)] = 0.0
+        return height, roof

@@ -1,0 +1,104 @@
+"""Proposes in blocks, and records what the estimates and the plots need at each mark of accepted draws."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.binning import RunningCounts, counts_at
+from mcgui.core.estimate import Counts
+from mcgui.core.streams import Stream
+from mcgui.core.sums import BLOCK, FIRST_BLOCK, Accumulator, Batch, Block, Ledger, Tally, map_blocks
+from mcgui.experiments.accept_reject.problem import TOLERANCE, Envelope, Problem
+from mcgui.formula.errors import SettingsError
+from mcgui.formula.tree import Array
+
+_SHOWN_PER_MARK = 40
+_MOST_CORRECTIONS = 12
+
+
+@dataclass(frozen=True)
+class Sample:
+    done: int
+    envelope: Envelope
+    tally: Tally
+    proposals: Array  # how many had been made at each mark
+    counts: Array
+    shown: Array  # some proposals: number, place, height in units of M, and whether accepted
+    corrected: bool
+
+
+@dataclass(frozen=True)
+class _Proposed:
+    start: int
+    x: Array
+    level: Array
+    accepted: Any  # indices
+    breach: float | None
+
+
+class _Breach(Exception):
+    """A draw stood above an automatic envelope."""
+
+
+def _propose(problem: Problem, envelope: Envelope, stream: Stream, block: Block) -> _Proposed:
+    rng = stream.generator(block.index)
+    x = problem.candidate.sample(rng, block.size)
+    height, roof = problem.heights(x, envelope.log_bound)
+    if not height.min() >= -1e-12:
+        bad = x[~(height >= -1e-12)][0]
+        raise SettingsError(f"The target is negative or undefined at {problem.name} = {bad:.6g}.", "target")
+    level = rng.random(block.size)
+    level *= roof
+    accepted = np.flatnonzero(level < height)
+    roof *= 1 + 2 * TOLERANCE
+    above = height > roof
+    breach = float(x[np.argmax(np.where(above, height / roof, 0))]) if above.any() and height[above].max() > 1e-290 else None
+    return _Proposed(block.start, x, level, accepted, breach)
+
+
+def _run(problem: Problem, envelope: Envelope, stream: Stream, marks: Counts, edges: Array | None, corrected: bool) -> Iterator[Sample]:
+    wanted, done = int(marks[-1]), 0
+    sums, proposals, counts, shown = Accumulator(marks, edges is not None), Ledger(), RunningCounts(), Ledger()
+    expected = wanted / envelope.rate
+    size = int(min(BLOCK, max(FIRST_BLOCK, 1.1 * expected)))
+    first = min(size, int(FIRST_BLOCK / envelope.rate))
+    plan = (Block(index, first + (index - 1) * size if index else 0, size if index else first) for index in itertools.count())
+    for part in map_blocks(lambda block: _propose(problem, envelope, stream, block), plan, int(expected / 3)):
+        if part.breach is not None and not envelope.violated:
+            raise _Breach(part.breach)
+        if not len(accepted := part.accepted[: wanted - done]):
+            continue
+        block, x = Block(0, done, len(accepted)), part.x[accepted]
+        cuts = block.cuts(marks)
+        if len(cuts):
+            proposals.append(part.start + accepted[cuts - 1, None] + 1.0)
+        if edges is not None:
+            counts.add(counts_at(x, edges, cuts))
+            if len(cuts):
+                rows = np.unique(np.maximum(accepted[cuts - 1, None] - np.arange(_SHOWN_PER_MARK), 0))
+                shown.append(np.column_stack([part.start + rows, part.x[rows], part.level[rows], np.isin(rows, accepted)]))
+        tally = sums.merge(sums.reduce(block, Batch(x, shown=(x,))))
+        done = tally.done
+        yield Sample(done, envelope, tally, proposals.view().ravel(), counts.view(), shown.view(), corrected)
+        if done == wanted:
+            return
+
+
+def sample(problem: Problem, envelope: Envelope, typed: bool, stream: Stream, marks: Counts, edges: Array | None) -> Iterator[Sample]:
+    """If a draw shows that the search missed a peak, M is corrected and the run starts again."""
+    suspects: tuple[float, ...] = ()
+    while True:
+        try:
+            yield from _run(problem, envelope, stream, marks, edges, bool(suspects))
+            return
+        except _Breach as breach:
+            suspects += breach.args
+        if len(suspects) > _MOST_CORRECTIONS:
+            where = f"near {problem.name} = {suspects[-1]:.6g}"
+            raise SettingsError(f"No finite M was found: target ÷ candidate keeps rising {where}.", "candidate")
+        with np.errstate(all="ignore"):
+            envelope = Envelope(envelope.log_bound, envelope.sampled, violated=True) if typed else problem.automatic(suspects)
+        problem.refuse_if_hopeless(envelope, int(marks[-1]), typed)

@@ -1,0 +1,102 @@
+"""The plots of an accept–reject sampler."""
+
+import math
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from mcgui.core.charts import calm, count_axis, filled, from_zero, histogram, padded, robust_top, running_plot, track_marks
+from mcgui.core.density import Density
+from mcgui.core.estimate import Counts, Track
+from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
+from mcgui.experiments.accept_reject.problem import Problem
+from mcgui.experiments.accept_reject.sampler import Sample
+from mcgui.formula.tree import Array
+from mcgui.formula.writing import pretty
+
+BINS = 150
+
+
+def kolmogorov_smirnov(draws: Array, target: Density) -> float:
+    """The greatest gap between the sample's distribution function and the target's."""
+    area, draws = target.area, np.sort(draws)
+    if target.discrete:
+        seen = np.searchsorted(draws, area.x, side="right") / len(draws)
+        return float(np.abs(seen - area.weights.cumsum() / area.mass).max())
+    gaps = area.cdf(draws) - np.arange(len(draws)) / len(draws)
+    return float(max(gaps.max(), 1 / len(draws) - gaps.min()))
+
+
+class Views:
+    def __init__(self, problem: Problem, edges: Array, marks: Counts) -> None:
+        self.problem, self.edges, self.marks, self.target = problem, edges, marks, problem.target
+        self.draws = count_axis("accepted draws", int(marks[-1]))
+        self.x = Axis(pretty(problem.name), (float(edges[0]), float(edges[-1])))
+        self.grid = self.target.grid(self.x.range)
+        self._still = lru_cache(maxsize=1)(self._curves)
+
+    @cached_property
+    def _wide_axis(self) -> Axis:
+        """Takes in the candidate's centre too, where most proposals are rejected."""
+        low, high = self.x.range
+        quartiles = self.problem.candidate.from_unit(np.array([0.2, 0.8]))
+        width = high - low
+        return replace(self.x, range=padded(low, high, np.clip(quartiles, low - width, high + width), margin=0.02))
+
+    def _curves(self, log_bound: float, violated: bool) -> tuple[tuple[Mark, ...], Axis, float]:
+        x = self.target.grid(self._wide_axis.range)
+        unit = math.exp(log_bound) if abs(log_bound) < 600 else 1.0
+        height, roof = (column * unit for column in self.problem.heights(x, log_bound))
+
+        def drag(at: float, level: float) -> Changes:
+            density = float(self.problem.candidate.pdf(np.array([round(at) if self.target.discrete else at]))[0])
+            return {"bound": float(f"{level / density:.4g}")} if density > 0 and level > 0 else {}
+
+        marks: list[Mark] = [*filled(x, height, "Target")]
+        if violated:
+            marks.append(Band(x, np.minimum(height, roof), height, role="bad", opacity=0.55, label="Violated"))
+        marks.append(Line(x, roof, 1.8, dashed=True, role=3, label="Envelope", drag=drag if abs(log_bound) < 600 else None))
+        # Steps of √2 keep the axis still while the envelope is dragged.
+        top = max(robust_top(height), min(robust_top(roof), 40 * robust_top(height)))
+        top = robust_top(height) * 2 ** (math.ceil(2 * math.log2(top / robust_top(height)) - 1e-6) / 2) if robust_top(height) > 0 else top
+        return tuple(marks), Axis("height" if abs(log_bound) < 600 else "height ÷ M", from_zero(top)), unit
+
+    @cached_property
+    def _normalised(self) -> Line:
+        return Line(self.grid, self.target.pdf(self.grid), 1.6, markers=self.target.discrete, label="Target")
+
+    def sampling(self, state: Sample, mean: Track, rate: Track, at: int) -> list[Plot]:
+        row = mean.rows(at) - 1
+        still, y, unit = self._still(state.envelope.log_bound, state.envelope.violated)
+        end = int(np.searchsorted(state.shown[:, 0], state.proposals[row]))
+        _, x, level, kept = state.shown[max(0, end - 500) : end].T
+        dots = (
+            Points(x[kept == 0], level[kept == 0] * unit, 4.0, "cross", role="bad", opacity=0.7, label="Rejected"),
+            Points(x[kept == 1], level[kept == 1] * unit, 3.8, "dot", role=0, label="Accepted"),
+        )
+        proposals = Plot("envelope", "Proposals under the envelope", self._wide_axis, y, (*still, *dots), LEFT)
+
+        counts = state.counts[row]
+        beyond = int(counts[0] + counts[-1])
+        marks = (histogram(self.edges, counts[1:-1], at), self._normalised, Rule(float(mean.value[row]), True, role=1, label="Mean"))
+        x_axis = replace(self.x, label=f"{self.x.label} ({beyond:,} beyond the axis)") if beyond else self.x
+        density = Axis("density", from_zero(1.25 * robust_top(self._normalised.y)))
+        accepted = Plot("histogram", "Accepted draws", x_axis, density, marks, UPPER_RIGHT)
+
+        under, over = track_marks(rate, at, "Observed")
+        expected = state.envelope.rate
+        reach = 0.5 * expected * math.sqrt(1.02 - expected)
+        span = calm((max(0.0, expected - reach), min(1.02, expected + reach)))
+        rates = (*under, Rule(expected, label="Expected"), *over)
+        return [proposals, accepted, Plot("rate", "Acceptance rate", self.draws, Axis("rate", span), rates, LOWER_RIGHT)]
+
+    def fit(self, state: Sample, mean: Track, at: int, path_band: bool) -> list[Plot]:
+        draws = np.sort(state.tally.shown(at)[0])
+        ranks = np.unique(np.linspace(0, len(draws) - 1, min(len(draws), 300)).round().astype(int))
+        expected = self.target.area.quantile((ranks + 0.5) / len(draws))
+        ends = np.array(self.x.range)
+        marks = (Line(ends, ends, 1.2, dashed=True, label="Perfect fit"), Points(expected, draws[ranks], 4.0, role=0, label="Quantiles"))
+        x, y = (replace(self.x, label=f"quantile of the {side}") for side in ("target", "sample"))
+        running = running_plot([mean], at, self.draws, "mean", "Running mean, 95% band", path_band)
+        return [Plot("quantiles", "Q–Q plot", x, y, marks, LEFT), replace(running, cell=RIGHT)]

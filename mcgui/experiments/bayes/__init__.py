@@ -1,0 +1,53 @@
+"""The Bayes estimator, as a ratio of two integrals."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mcgui.core.kinds import Choice, Count, Quantity, Text
+from mcgui.core.scope import Scope
+from mcgui.core.settings import MonteCarloSettings, refuse_idle, setting
+from mcgui.experiments.bayes.likelihood import takes_data
+from mcgui.experiments.bayes.model import BayesModel
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Bayes(MonteCarloSettings):
+    """The posterior mean of `quantity`, by self-normalised importance sampling."""
+
+    experiment = "bayes"
+    title = "Bayes estimator"
+
+    x: float | str | None = setting(
+        Quantity("2   or   0, 2, 4   or   [8, 3, 4]", takes_sample=True),
+        "Observation x",
+        "One value, a list of cases, a range, or one sample in square brackets.",
+    )
+    prior: str = setting(Text(), "Prior", "A distribution, or a formula in theta.", "Cauchy(0, 1)")
+    likelihood: str = setting(Text(), "Likelihood", "A distribution of x, or a formula.", "Normal(theta, 1)")
+    proposal: str | None = setting(
+        Text("prior; likelihood, where they apply"), "Draw from", "prior, likelihood, fitted or a distribution, split by ;."
+    )
+    pairing: str = setting(
+        Choice(options={"shared": "Shared draws", "independent": "Independent draws", "both": "Both, side by side"}),
+        "Numerator and denominator",
+        "Whether the two integrals use the same draws.",
+        "shared",
+    )
+    draws: int = setting(Count(), "Draws", "Draws for each integral.", 100_000)
+    quantity: str = setting(Text(), "Quantity", "The function of theta whose posterior mean is wanted.", "theta", folded=True)
+    over: str | None = setting(Text("theta in [0, inf]"), "Over", "The range of a formula prior.", folded=True)
+    precision: float | str | None = setting(
+        Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True
+    )
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = super().complete(given)
+        defaults: dict[str, Any] = {"draws": 10**8} if "precision" in given else {}
+        if takes_data(given):
+            defaults["x"] = "0, 2, 4"
+        else:
+            refuse_idle(given, "x", "The likelihood does not use x. Write x in it, or remove the observation.")
+        return defaults | given
+
+    def build(self, scope: Scope) -> BayesModel:
+        return BayesModel(scope, self.values(), None if self.precision is None else scope.number("precision"))

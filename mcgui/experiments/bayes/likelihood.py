@@ -1,0 +1,114 @@
+"""The log likelihood of one observation or of a sample."""
+
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.landmarks import find_landmarks, scan_grid, zeros
+from mcgui.core.work import checkpoint
+from mcgui.formula.distribution import Distribution, is_distribution
+from mcgui.formula.errors import SettingsError, UnknownNameError
+from mcgui.formula.evaluate import Formula
+from mcgui.formula.parameters import read_parameters
+from mcgui.formula.parser import parse
+from mcgui.formula.tokens import GREEK
+from mcgui.formula.tree import Array, bind, names_in
+
+_CHUNK = 1 << 16
+_MOST_STAND_INS = 6
+
+
+def unknown_of(text: str, parameters: Collection[str]) -> str:
+    """The likelihood's unknown: theta, unless it has one other free letter instead, as Poisson(λ) does."""
+    try:
+        parse(text, ["theta", "x", *parameters])
+    except UnknownNameError as error:
+        if error.name in GREEK or re.fullmatch("[A-Za-z]", error.name):
+            with suppress(SettingsError):
+                parse(text, [error.name, "x", *parameters])
+                return error.name
+    except SettingsError:
+        pass  # reported when the setting itself is read
+    return "theta"
+
+
+def takes_data(given: Mapping[str, Any]) -> bool:
+    """False for a formula such as θ⁷(1 − θ)³, which has the data written into it."""
+    if "likelihood" in given:
+        with suppress(SettingsError):
+            names = [parameter.name for parameter in read_parameters(given.get("parameters", ""))]
+            tree = parse(given["likelihood"], [unknown_of(given["likelihood"], names), "x", *names])
+            return is_distribution(tree) or "x" in names_in(tree)
+    return True
+
+
+class Likelihood:
+    def __init__(self, source: Distribution | Formula, name: str, sample: Array) -> None:
+        self.source, self.name, self.sample = source, name, sample
+        if name not in source.names:
+            raise SettingsError(f"This does not depend on {name}. Use it, as in Normal({name}, 1).", "likelihood")
+        self.points, counts = np.unique(sample, return_counts=True)
+        self.weights, self.offset = counts.astype(float), 0.0
+
+    def _terms(self, theta: Any, x: Any) -> Array:
+        if isinstance(self.source, Formula):
+            return self.source.log({self.name: theta, "x": x})
+        return self.source.log_pdf(x, {self.name: theta, "x": x} if "x" in self.source.names else {self.name: theta})
+
+    def __call__(self, theta: Array) -> Array:
+        if len(self.sample) == 1:
+            return self._terms(theta, self.points[0])
+        total = np.empty(len(theta))
+        for start in range(0, len(theta), step := max(1, _CHUNK // len(self.points))):
+            checkpoint()
+            terms = self._terms(theta[None, start : start + step], self.points[:, None])
+            total[start : start + step] = np.einsum("i,in->n", self.weights, terms)
+            if len(self.points) < len(self.sample):
+                # A stand-in's weight may be negative, and an impossible observation must stay impossible.
+                total[start : start + step][terms.min(axis=0) == -np.inf] = -np.inf
+        return total + self.offset
+
+    def landmarks(self, low: float, high: float) -> Array:
+        """The values of the unknown that put an observation on an edge or at the centre of the likelihood."""
+        observed = self.points if len(self.points) <= 12 else np.quantile(self.sample, [0, 0.5, 1])
+        source, name = self.source, self.name
+        if isinstance(source, Formula):
+            return find_landmarks([Formula(bind(source.tree, {"x": x})).tree for x in observed], name, low, high)
+        parts = [part for component in source.components for part in (*component.args, component.shift)]
+        found = [find_landmarks([part.tree for part in parts if part.names == {name}], name, low, high)]
+        grid = np.union1d(scan_grid(low, high), found[0])
+        for x in observed:
+            for index, places in enumerate(source.landmarks({name: grid, "x": x})):
+                if np.ndim(places):
+                    found.append(zeros(lambda t, i=index, x=x: source.landmarks({name: t, "x": x})[i] - x, grid))  # type: ignore[misc]
+        return np.concatenate(found)
+
+    def condense(self, probes: Array) -> None:
+        """Replaces a long sample by a few weighted observations, if they give the same function at every probe.
+
+        They do whenever the model has sufficient statistics, as the normal, gamma, Poisson and beta families have.
+        """
+        if len(self.points) <= 2 * _MOST_STAND_INS:
+            return
+        table = self._terms(probes[:, None], self.points[None, :])
+        table = table[~np.isnan(table).all(axis=1) & (table.max(axis=1) > -np.inf)]
+        if len(table) < 20 or not np.isfinite(table).all():
+            return
+        scale = np.abs(table).max(axis=1, keepdims=True) + 1
+        constant, table = 1 / scale, table / scale
+        wanted = np.einsum("pi,i->p", table, self.weights)
+        chosen: list[int] = []
+        left, direction = table, constant[:, 0]
+        while len(chosen) < _MOST_STAND_INS:
+            direction = direction / np.linalg.norm(direction)
+            left = left - np.outer(direction, np.einsum("p,pi->i", direction, left))
+            chosen.append(int(np.square(left).sum(axis=0).argmax()))
+            direction = left[:, chosen[-1]]
+            basis = np.column_stack([constant, table[:, chosen]])
+            fitted = np.linalg.lstsq(basis, wanted, rcond=None)[0]
+            if np.abs(basis @ fitted - wanted).max() < 1e-13 * len(self.sample):
+                self.points, self.weights, self.offset = self.points[chosen], fitted[1:], float(fitted[0])
+                return

@@ -1,0 +1,101 @@
+"""One posterior, estimated from each proposal and pairing."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from zlib import crc32
+
+from mcgui.core.charts import result_cards
+from mcgui.core.estimate import Exact, Track
+from mcgui.core.model import Case, Model, Together, in_step, timeline
+from mcgui.core.numbers import short
+from mcgui.core.plots import Card, Entry, Plot
+from mcgui.core.scope import Scope
+from mcgui.core.streams import Stream
+from mcgui.core.sums import Tally
+from mcgui.core.weights import EFFECTIVE_SIZE, effective_size
+from mcgui.experiments.bayes.posterior import Posterior
+from mcgui.experiments.bayes.proposals import read_proposals
+from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, Spreads, undefined_mean
+from mcgui.experiments.bayes.views import Views
+
+_CREDIBLE = "This is an end of the 95% credible interval, by quadrature. It does not narrow with more draws."
+
+
+@dataclass(frozen=True)
+class Reference:
+    exact: Exact | None
+    spreads: tuple[Spreads, ...]
+
+
+BayesCase = Case[Together[Tally], Reference]
+
+
+class BayesModel(Model[Together[Tally], Reference]):
+    pages = ("Estimator", "Posterior", "Weights")
+
+    def __init__(self, scope: Scope, given: Mapping[str, Any], precision: float | None) -> None:
+        self.posterior = posterior = Posterior(scope)
+        self.reading, self.marks, self.precision = posterior.reading, timeline(given["draws"]), precision
+        self.path_band = given["band"] == "path"
+        self.numerator, self.exact = posterior.density.mean_of(lambda t: posterior.quantity.wide({posterior.name: t}))
+        low, median, high = map(float, posterior.quantiles([0.025, 0.5, 0.975]))
+        self.credible = low, high
+        self.mean = self.numerator.value * math.exp(min(self.numerator.log_unit - posterior.density.area.log, 700))
+        self.mean = self.mean if math.isfinite(self.mean) else median
+        pairings = ["shared", "independent"] if given["pairing"] == "both" else [given["pairing"]]
+        pairs = [(proposal, pairing) for proposal in read_proposals(scope, posterior) for pairing in pairings]
+        self.ratios = []
+        for role, (proposal, pairing) in enumerate(pairs):
+            case = proposal.label if given["pairing"] == "shared" else f"{proposal.label}, {pairing}"
+            shared = pairing == "shared"
+            self.ratios.append(Ratio(posterior, proposal, shared, case, role, self.mean if shared else 0.0))
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Tally]]:
+        # A proposal's stream follows from its name, so adding another leaves its numbers alone.
+        streams = [stream.child(crc32(ratio.proposal.label.encode()), ratio.shared) for ratio in self.ratios]
+        runs = [ratio.simulate(own, self.marks, detail) for ratio, own in zip(self.ratios, streams, strict=True)]
+        return in_step(runs, int(self.marks[-1]))
+
+    def examine(self) -> Reference:
+        spreads = [ratio.examine(self.mean) for ratio in self.ratios]
+        if (end := self.numerator.diverges_at) is not None:
+            spreads = [Spreads(undefined_mean(self.posterior.name, end), each.weights) for each in spreads]
+        return Reference(self.exact, tuple(spreads))
+
+    def tracks(self, state: Together[Tally], reference: Reference | None) -> list[Track]:
+        spreads = reference.spreads if reference else [None] * len(self.ratios)
+        each = list(zip(self.ratios, state.parts, spreads, strict=True))
+        return [
+            *(ratio.mean(tally, spread, self.exact) for ratio, tally, spread in each),
+            *(track for ratio, tally, spread in each for track in ratio.marginals(tally, spread)),
+            *(effective_size(ratio.case, tally.n, tally.b) for ratio, tally, _ in each),
+            Track.known("credible low", "", self.credible[0], _CREDIBLE),
+            Track.known("credible high", "", self.credible[1], _CREDIBLE),
+        ]
+
+    @cached_property
+    def _views(self) -> Views:
+        return Views(self.posterior, self.ratios, int(self.marks[-1]))
+
+    def plots(self, case: BayesCase, at: int, page: str) -> list[Plot]:
+        if page == "Posterior":
+            return self._views.posterior(case.state.parts, at)
+        if page == "Weights":
+            return self._views.weights(case.state.parts, case.named(EFFECTIVE_SIZE), at)
+        return self._views.estimator(case.leading, at, self.path_band)
+
+    def cards(self, case: BayesCase, at: int, page: str) -> list[Card]:
+        if page == "Estimator":
+            return result_cards(case.leading, at)
+        if page == "Weights":
+            sizes = [(track.case, track.estimate(at).value or 0.0) for track in case.named(EFFECTIVE_SIZE)]
+            return [Card(f"ESS, {name}", (Entry("", f"{size:,.0f}"),), f"of {at:,} draws", role) for role, (name, size) in enumerate(sizes)]
+        ends = Entry("", " to ".join(short(end, 4) for end in self.credible))
+        name = LOG_MARGINAL if case.named(LOG_MARGINAL) else MARGINAL
+        marginals = result_cards(case.named(name), at) if self.posterior.log_prior_mass is not None else []
+        symbol = "log m(x)" if name == LOG_MARGINAL else "m(x)"
+        titled = [Card(f"{symbol}, {card.title.lower()}", card.entries, card.footer, card.role) for card in marginals]
+        return [Card("Credible interval", (ends,), f"95%, for {self.posterior.quantity_reading.text} itself"), *titled]

@@ -1,0 +1,135 @@
+"""Prior × likelihood, checked, with what quadrature knows of it."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from mcgui.core.density import Density, towards
+from mcgui.core.landmarks import distinct, find_landmarks
+from mcgui.core.numbers import short
+from mcgui.core.region import single_span
+from mcgui.core.scope import Scope
+from mcgui.experiments.bayes.likelihood import Likelihood, unknown_of
+from mcgui.formula.distribution import Distribution
+from mcgui.formula.errors import SettingsError, naming
+from mcgui.formula.evaluate import Formula
+from mcgui.formula.parameters import read_sample
+from mcgui.formula.tree import Array, Name, substitute
+from mcgui.formula.wide import Wide
+from mcgui.formula.writing import Reading, latex_name, write
+
+
+class Posterior:
+    def __init__(self, scope: Scope) -> None:
+        given = scope.settings.values()
+        name, low, high = unknown_of(given["likelihood"], scope.values), -math.inf, math.inf
+        if "over" in given:
+            with naming("over"):
+                name, low, high = single_span(scope.domain("over"), scope.values)
+        if name == "x" or name in scope.values:
+            other = "the observation" if name == "x" else "a parameter"
+            raise SettingsError(f"{name} is both the unknown and {other}. Rename one.", "over" if name == "x" else "parameters")
+        self.name = name
+        self.prior_source, prior_reading = scope.density("prior", [name])
+        if isinstance(self.prior_source, Distribution) and self.prior_source.names:
+            raise SettingsError(f"A prior distribution cannot use {name}, which it describes.", "prior")
+        with naming("prior"):
+            self.prior = Density.of(self.prior_source, name, low, high).marked()
+        self.prior.refuse_unless_density("prior", "prior")
+        self.whole_law = self.prior_source if isinstance(self.prior_source, Distribution) and "over" not in given else None
+        source, likelihood_reading = scope.density("likelihood", [name, "x"])
+        self.likelihood = Likelihood(source, name, _observations(scope))
+        tree = substitute(scope.tree("quantity", [name, "theta"]), {"theta": Name(name)})
+        self.quantity, self.quantity_reading = Formula(tree, scope.values), write(tree)
+        self.reading = self._reading(prior_reading, likelihood_reading)
+        self.density = self._checked_density()
+
+    @cached_property
+    def log_prior_mass(self) -> float | None:
+        """None for an improper prior."""
+        if self.whole_law:
+            return 0.0
+        return self.prior.area.log if self.prior.area.is_within(1e-5) and self.prior.area.mass else None
+
+    def log_prior(self, theta: Array) -> Array:
+        source = self.prior_source
+        log = source.log_pdf(theta) if isinstance(source, Distribution) else source.log({self.name: theta})
+        if self.whole_law:
+            return log
+        return np.where((theta >= self.prior.low) & (theta <= self.prior.high), log - (self.log_prior_mass or 0), -np.inf)
+
+    def log_joint(self, theta: Array) -> Array:
+        prior = self.log_prior(theta)
+        joint = prior + self.likelihood(theta)
+        # Where the prior rules a value out, the likelihood need not be defined.
+        return np.where(prior == -np.inf, prior, joint) if math.isnan(joint.sum()) else joint
+
+    def _checked_density(self) -> Density:
+        prior, likelihood = self.prior, self.likelihood
+        marks = np.concatenate([prior.marks, likelihood.landmarks(prior.low, prior.high)])
+        marks = distinct(find_landmarks([self.quantity.tree], self.name, prior.low, prior.high, marks), prior.low, prior.high)
+        around = np.append(marks[:6], [end for end in (prior.low, prior.high, 0.0) if math.isfinite(end)])
+        steps = (np.std(likelihood.sample) or 1.0) * np.array([0.01, 0.13, 0.7, 3.1, 40])
+        probes = np.append(np.add.outer(around, np.append(-steps, steps)), np.linspace(around.min(), around.max(), 24))
+        if not prior.discrete:
+            likelihood.condense(np.unique(probes[(probes > prior.low) & (probes < prior.high)]))
+        cost = len(likelihood.points) * (1 if len(likelihood.sample) == 1 else 4)
+        density = replace(prior, curve=lambda theta: Wide.from_log(self.log_joint(theta)), marks=marks, cost=cost)
+        if where := density.where(lambda theta: np.isnan(self.log_joint(theta))):
+            raise SettingsError(
+                f"This is undefined or negative {where}, which the prior allows. Choose a prior that stays where "
+                "the likelihood is defined.",
+                "likelihood",
+            )
+        density = density.marked()
+        if density.area.diverges_at is not None:
+            where = towards(self.name, density.area.diverges_at)
+            raise SettingsError(f"Prior × likelihood has no finite integral {where}. Use a proper prior.", "prior")
+        if not density.area.value > 0:
+            seen = short(likelihood.sample[0]) if len(likelihood.sample) == 1 else "this sample"
+            raise SettingsError(f"The model gives {seen} no probability, whatever {self.name} is. Check both.", "x")
+        if where := density.where(lambda t: np.isnan(self.quantity({self.name: t})) & (self.log_joint(t) > -np.inf)):
+            raise SettingsError(f"This is undefined {where}, where the posterior is not zero.", "quantity")
+        return density
+
+    def quantiles(self, shares: list[float]) -> Array:
+        """Of the quantity under the posterior."""
+        area = self.density.area
+        alive = area.weights > 0
+        values, weights = self.quantity({self.name: area.x[alive]}), area.weights[alive]
+        order = np.argsort(values, kind="stable")
+        values, weights = values[order], weights[order] / weights.sum()
+        if self.density.discrete:
+            return np.asarray(values[np.searchsorted(weights.cumsum(), shares)])
+        return np.asarray(np.interp(shares, weights.cumsum() - weights / 2, values))
+
+    def _reading(self, prior: Reading, likelihood: Reading) -> Reading:
+        name, symbol, many = self.name, latex_name(self.name), len(self.likelihood.sample) > 1
+        if isinstance(self.prior_source, Distribution):
+            first = Reading(f"{name} ~ {prior.text}", rf"{symbol} \sim {prior.latex}")
+        else:
+            first = Reading(f"prior proportional to {prior.text}", rf"\pi({symbol}) \propto {prior.latex}")
+        if math.isfinite(self.prior.low) or math.isfinite(self.prior.high):
+            ends = f"[{self.prior.low:g}, {self.prior.high:g}]"
+            if not self.whole_law:
+                first = Reading(f"{first.text} on {ends}", first.latex + r"\;\mathrm{on}\;" + ends.replace("inf", r"\infty "))
+        data = f"x_1,\\ldots,x_{{{len(self.likelihood.sample)}}}" if many else "x"
+        if isinstance(self.likelihood.source, Distribution):
+            second = Reading(f"x ~ {likelihood.text}", rf"{data} \sim {likelihood.latex}")
+        else:
+            second = Reading(f"likelihood {likelihood.text}", rf"f(x \mid {symbol}) = {likelihood.latex}")
+        return Reading(
+            f"posterior mean of {self.quantity_reading.text}, with {first.text} and {second.text}",
+            rf"\delta(x) = \mathrm{{E}}\left[{self.quantity_reading.latex} \mid x\right],\quad {first.latex},\quad {second.latex}",
+        )
+
+
+def _observations(scope: Scope) -> Array:
+    typed = scope.settings.values().get("x")
+    if typed is None:
+        return np.zeros(1)
+    with naming("x"):
+        sample = read_sample(typed) if isinstance(typed, str) else None
+    return np.array(sample or [scope.number("x")])

@@ -1,0 +1,91 @@
+"""The plots of a Bayes estimator."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from mcgui.core.charts import capital, count_axis, filled, from_zero, histogram, padded, robust_top, running_plot
+from mcgui.core.estimate import Track
+from mcgui.core.plots import LEFT, RIGHT, Axis, Band, Line, Mark, Plot, Points
+from mcgui.core.sums import Tally
+from mcgui.core.weights import concentration_plot
+from mcgui.experiments.bayes.posterior import Posterior
+from mcgui.experiments.bayes.ratio import Ratio
+from mcgui.formula.tree import Array
+from mcgui.formula.writing import pretty
+
+
+class Views:
+    def __init__(self, posterior: Posterior, ratios: Sequence[Ratio], draws: int) -> None:
+        self.model, self.ratios, self.density = posterior, ratios, posterior.density
+        self.draws = count_axis("draws", draws)
+        window = self.density.window()
+        self.x = Axis(pretty(posterior.name), window)
+        self.grid = self.density.grid(window, 300)
+        self.pdf = self.density.pdf(self.grid)
+
+    @cached_property
+    def _integrands(self) -> Plot:
+        log_marginal = self.density.area.log
+        scaled = abs(log_marginal) > 200
+        denominator = self.pdf * (1.0 if scaled else np.exp(log_marginal))
+        numerator = denominator * self.model.quantity({self.model.name: self.grid})
+        marks = (*filled(self.grid, denominator, "Denominator"), *filled(self.grid, numerator, "Numerator", 3))
+        marks = (*marks[:3], replace(marks[3], dashed=True))  # type: ignore[call-arg]
+        y = Axis("integrand ÷ m(x)" if scaled else "integrand", padded(robust_top(denominator), robust_top(numerator), -robust_top(-numerator), 0.0))
+        return Plot("integrands", "The two integrands", self.x, y, marks, (0, 0, 1, 0.42))
+
+    def estimator(self, tracks: Sequence[Track], at: int, path_band: bool) -> list[Plot]:
+        running = running_plot(tracks, at, self.draws, "δ(x)", "Running δ(x), 95% band", path_band)
+        return [self._integrands, replace(running, cell=(0, 0.42, 1, 0.58))]
+
+    @cached_property
+    def _curves(self) -> tuple[Mark, ...]:
+        log_likelihood = self.model.likelihood(self.grid)
+        top = robust_top(self.pdf)
+        likelihood = np.exp(log_likelihood - np.fmax.reduce(log_likelihood)) * top
+        prior = np.exp(self.model.log_prior(self.grid))
+        proper = self.model.log_prior_mass is not None
+        inside = np.linspace(*self.density.area.quantile([0.025, 0.975]), 120)
+        inside = np.unique(np.round(inside)) if self.density.discrete else inside
+        return (
+            Band(inside, np.zeros(len(inside)), self.density.pdf(inside), role="muted", opacity=0.22, label="95% credible"),
+            Line(self.grid, prior if proper else prior / robust_top(prior) * top / 2, 1.3, dashed=True, role="muted", label="Prior" if proper else "Prior (scaled)"),
+            Line(self.grid, likelihood, 1.3, dashed=True, role=3, label="Likelihood (scaled)"),
+            Line(self.grid, self.pdf, 1.8, markers=self.density.discrete, label="Posterior"),
+        )
+
+    @staticmethod
+    def _weighted(tally: Tally, at: int, count: int) -> tuple[Array, Array]:
+        theta, log_weight = tally.shown(at, count)
+        return theta, np.nan_to_num(np.exp(log_weight))
+
+    def posterior(self, parts: Sequence[Tally], at: int) -> list[Plot]:
+        edges = self.density.bins(self.x.range, 60)
+        theta, weight = self._weighted(parts[0], at, 50_000)
+        counts = np.histogram(theta, len(edges) - 1, (edges[0], edges[-1]), weights=weight)[0]
+        bars = replace(histogram(edges, counts, weight.sum(), f"Weighted draws, {self.ratios[0].case}"), opacity=0.35)
+        y = Axis("density", from_zero(1.15 * robust_top(self.pdf)))
+        curves = Plot("posterior", "Prior, likelihood, posterior", self.x, y, (*self._curves, bars), (0, 0, 1, 0.6))
+        marks = [
+            Points(*self._weighted(tally, at, 200), 4.0, role=ratio.role, label=capital(ratio.case), opacity=0.8)
+            for ratio, tally in zip(self.ratios, parts, strict=True)
+        ]
+        y = Axis("weight ÷ mean weight", from_zero(self._heaviest))
+        return [curves, Plot("draws", "The latest draws and their weights", self.x, y, tuple(marks), (0, 0.6, 1, 0.4))]
+
+    @cached_property
+    def _heaviest(self) -> float:
+        log_weights = [ratio.proposal.log_weight(self.grid) - self.density.area.log for ratio in self.ratios]
+        return max(robust_top(np.exp(each)) for each in log_weights)
+
+    def weights(self, parts: Sequence[Tally], sizes: Sequence[Track], at: int) -> list[Plot]:
+        series = [(capital(ratio.case), ratio.role, tally.shown(at)[1]) for ratio, tally in zip(self.ratios, parts, strict=True)]
+        marks = [
+            Line(track.at[: track.rows(at)] * 1.0, (track.value / track.n)[: track.rows(at)], label=label, role=role)
+            for (label, role, _), track in zip(series, sizes, strict=True)
+        ]
+        share = Plot("size", "Effective sample size", self.draws, Axis("share of the draws", (0, 1.05)), tuple(marks), RIGHT)
+        return [replace(concentration_plot(series), cell=LEFT), share]

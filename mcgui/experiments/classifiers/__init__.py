@@ -1,0 +1,56 @@
+"""Linear and kernel classifiers on points in a plane."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mcgui.core.kinds import Choices, Count, Quantity, Slider, Table, Text, chosen
+from mcgui.core.scope import Scope
+from mcgui.core.settings import Settings, refuse_idle, setting
+from mcgui.experiments.classifiers.data import DATA_SETS
+from mcgui.experiments.classifiers.learners import LABELS
+from mcgui.experiments.classifiers.model import ClassifiersModel
+from mcgui.experiments.classifiers.table import clean_table
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Classifiers(Settings):
+    """Fits classifiers, and estimates their test accuracy over repeated random splits."""
+
+    experiment = "classifiers"
+    title = "Classifiers"
+    seed_shapes_problem = True
+
+    data: str = setting(
+        Table(options=DATA_SETS, clean=clean_table), "Data", "A data set, or a CSV file of two numbers and a label.", "iris"
+    )
+    model: str = setting(Choices(options=LABELS), "Models", "The classifiers to fit.")
+    c: float | str | None = setting(
+        Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 1000, log=True)), "Penalty C", "Larger fits the points harder."
+    )
+    gamma: float | str | None = setting(
+        Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 100, log=True)), "Kernel γ", "Larger makes the kernel narrower."
+    )
+    lift: str | None = setting(Text("x1^2 + x2^2"), "Lift", "A third coordinate, as a formula in x1 and x2.")
+    angle: float | str | None = setting(Quantity(slider=Slider(0, 360)), "View angle", "Turns the lifted view, in degrees.")
+    brush: int = setting(Count(most=8), "Clicks add class number", "A click on a point removes it.", 1)
+    splits: int = setting(Count(most=10_000), "Splits", "Random splits, with 30% of each class for testing.", 200, folded=True)
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        implied = "rbf" if "gamma" in given else "svm" if "lift" in given else "perceptron, logistic, svm"
+        models = chosen(given.setdefault("model", implied))
+        uses = _uses(models, "lift" in given)
+        for name, owner in (("c", "models other than the perceptron"), ("gamma", "the model rbf"), ("angle", "a lift")):
+            if not uses[name]:
+                refuse_idle(given, name, f"This belongs to {owner}. Add one, or remove this.")
+        return {name: default for name, default in (("c", 1.0), ("gamma", 1.0), ("angle", 30.0)) if uses[name]} | given
+
+    def applies(self, name: str) -> bool:
+        return _uses(chosen(self.model), bool(self.lift)).get(name, True)
+
+    def build(self, scope: Scope) -> ClassifiersModel:
+        numbers = {name: scope.number(name) for name in ("c", "gamma", "angle") if getattr(self, name) is not None}
+        return ClassifiersModel(scope, self.values() | numbers)
+
+
+def _uses(models: list[str], lifted: bool) -> dict[str, bool]:
+    return {"c": models != ["perceptron"], "gamma": "rbf" in models, "angle": lifted}

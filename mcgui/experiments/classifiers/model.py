@@ -1,0 +1,133 @@
+"""Classifiers fitted to all the points for the pictures, and to random splits for the accuracy."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.charts import tiled, track_card
+from mcgui.core.estimate import Track
+from mcgui.core.intervals import Spread, judge, mean_track
+from mcgui.core.kinds import chosen
+from mcgui.core.model import Case, Model
+from mcgui.core.numbers import short
+from mcgui.core.plots import Card, Entry, Plot
+from mcgui.core.scope import Scope
+from mcgui.core.streams import Stream
+from mcgui.core.sums import Moments
+from mcgui.core.work import checkpoint
+from mcgui.experiments.classifiers.data import DATA_SETS, load
+from mcgui.experiments.classifiers.learners import LABELS, Scaler, learner, learning, split
+from mcgui.experiments.classifiers.lifted import lifted_plot
+from mcgui.experiments.classifiers.views import Fit, Views, accuracy_plots
+from mcgui.formula.errors import SettingsError
+from mcgui.formula.evaluate import Formula
+from mcgui.formula.tree import Array, Name, substitute
+from mcgui.formula.writing import Reading, write
+
+_SCOPE = (
+    "The interval covers the mean accuracy over random splits of these points. It does not cover the accuracy on new "
+    "data, which is less certain."
+)
+
+
+@dataclass(frozen=True)
+class Trials:
+    done: int
+    accuracy: Array  # a row for each split, a column for each model
+    fits: Mapping[str, Fit]
+    weights: tuple[Array, ...]  # the perceptron's, at each mark
+
+
+ClassifiersCase = Case[Trials, None]
+
+
+class ClassifiersModel(Model[Trials, None]):
+    unit = "splits"
+    panel_rows = 3
+    remark = _SCOPE
+
+    def __init__(self, scope: Scope, given: Mapping[str, Any]) -> None:
+        self.given, self.names = given, chosen(given["model"])
+        self.data = load(given["data"], given["seed"])
+        self.classes = np.searchsorted(self.data.classes, self.data.labels)
+        if len(self.data.classes) < 2 or np.bincount(self.classes).max() < 2:
+            raise SettingsError("A classifier needs at least two classes, and more than one point in one of them.", "data")
+        if given["brush"] > len(self.data.classes) + 1:
+            raise SettingsError(f"Choose one of the {len(self.data.classes)} classes, or the next number for a new one.", "brush")
+        self.lift: Formula | None = None
+        title = DATA_SETS.get(given["data"], "Your points")
+        self.reading = Reading(f"{title}: {len(self.classes)} points", rf"\text{{{title}: {len(self.classes)} points}}")
+        if "lift" in given:
+            tree = substitute(scope.tree("lift", ["x1", "x2", "x", "y"]), {"x": Name("x1"), "y": Name("x2")})
+            self.lift, third = Formula(tree, scope.values), write(tree)
+            self.reading = Reading(f"{self.reading.text}, x3 = {third.text}", rf"{self.reading.latex},\quad x_3 = {third.latex}")
+        self.features = self.featured(self.data.points)
+        if (lost := ~(np.abs(self.features) < 1e100).all(axis=1)).any():
+            x, y = self.data.points[lost.argmax()]
+            raise SettingsError(f"This is undefined, or too large, at the point ({x:g}, {y:g}).", "lift")
+        self.pages = ("Lift",) * bool(self.lift) + ("Regions", "Accuracy")
+        self.marks = np.unique(np.linspace(1, given["splits"], 400).round().astype(np.int64))
+        self.views = Views(self.data, self.classes, self.featured, Scaler.of(self.features), given["brush"])
+
+    def featured(self, points: Array) -> Array:
+        return np.column_stack([points, self.lift({"x1": points[:, 0], "x2": points[:, 1]})]) if self.lift else points
+
+    def _fitted(self, name: str, features: Array, classes: Any, seed: int) -> Any:
+        checkpoint()
+        return learner(name, self.given.get("c", 1.0), self.given.get("gamma", 1.0), seed).fit(features, classes)
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:
+        scaled, total = self.views.scaler(self.features), int(self.marks[-1])
+        shown = [name for name in self.names if detail and name != "perceptron"]
+        fits = {name: self.views.fit(self._fitted(name, scaled, self.classes, 0), scaled) for name in shown}
+        lessons = learning(scaled, self.classes, len(self.marks), stream.generator())
+        accuracy, weights = np.empty((total, len(self.names))), list[Array]()
+        for index in range(total):
+            rng = stream.generator(index)
+            testing, seed = split(self.classes, rng), int(rng.integers(2**31))
+            features = Scaler.of(self.features[~testing])(self.features)
+            for column, name in enumerate(self.names):
+                guesses = self._fitted(name, features[~testing], self.classes[~testing], seed).predict(features[testing])
+                accuracy[index, column] = np.mean(guesses == self.classes[testing])
+            if detail and "perceptron" in self.names and index + 1 in self.marks:
+                weights.append(next(lessons))
+            yield Trials(index + 1, accuracy[: index + 1], fits, tuple(weights))
+
+    def examine(self) -> None:
+        return
+
+    def tracks(self, state: Trials, reference: None) -> list[Track]:
+        tracks, n = [], np.arange(1, state.done + 1)
+        for name, column in zip(self.names, state.accuracy.T, strict=True):
+            sums = np.cumsum((column - column[0]) ** np.arange(1, 5)[:, None], axis=1)
+            moments = Moments(n * 1.0, float(column[0]), np.ones(len(n)), sums)
+            track = judge(mean_track("accuracy", name, n, moments), moments.n, moments.sd, moments.effective, Spread(), "Take more splits.", 8)
+            track = replace(track, low=np.maximum(track.low, 0), high=np.minimum(track.high, 1))
+            tracks.append(replace(track, role=list(LABELS).index(name), notes=(_SCOPE,)))
+        return tracks
+
+    def _fit(self, state: Trials, name: str, at: int) -> Fit:
+        return self.views.linear_fit(state.weights[self.marks.searchsorted(at)]) if name == "perceptron" else state.fits[name]
+
+    def plots(self, case: ClassifiersCase, at: int, page: str) -> list[Plot]:
+        if page == "Accuracy":
+            return accuracy_plots(case.tracks, case.state.accuracy[:at], at, int(self.marks[-1]), int(split(self.classes, np.random.default_rng(0)).sum()))
+        names = self.names[-1:] if page == "Lift" else self.names
+        plots = [self.views.regions(name, self._fit(case.state, name, at)) for name in names]
+        if page == "Lift":
+            angle = self.given["angle"] + 360 * (at / self.marks[-1] - 1)
+            solid = lifted_plot(self.views, self.views.scaler(self.features), self._fit(case.state, names[0], at), angle)
+            return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
+        return tiled(plots, 2 if len(plots) == 4 else len(plots))
+
+    def cards(self, case: ClassifiersCase, at: int, page: str) -> list[Card]:
+        cards = []
+        for track, column in zip(case.tracks, case.state.accuracy[:at].T, strict=True):
+            spread = f", sd {short(float(column.std(ddof=1)), 2)}" if at > 1 else ""
+            cards.append(track_card(track, at, f"{LABELS[track.case]} accuracy", spread))
+        if (fit := case.state.fits.get("svm")) and fit.margin:
+            footer = f"{len(fit.support)} support vectors, slack {short(float(fit.slack.sum()), 3)}"
+            cards.append(Card("Margin 2/‖w‖", (Entry("", short(fit.margin, 3)),), footer))
+        return cards

@@ -1,0 +1,23 @@
+"""Distributions side by side: their draws, tails, running means and sample means."""
+
+from dataclasses import dataclass
+
+from mcgui.core.kinds import Count, Text
+from mcgui.core.scope import Scope
+from mcgui.core.settings import MonteCarloSettings, setting
+from mcgui.experiments.distributions.model import DistributionsModel
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Distributions(MonteCarloSettings):
+    """Draws from each distribution, and estimates its mean where it has one."""
+
+    experiment = "distributions"
+    title = "Distributions"
+
+    distributions: str = setting(Text(), "Distributions", "One or more, split by ;.", "Normal(0, 1); Cauchy(0, 1)")
+    draws: int = setting(Count(), "Draws", "Draws from each.", 10_000)
+    sample_size: int = setting(Count(most=10**6), "Sample size", "Draws in each sample mean.", 20)
+
+    def build(self, scope: Scope) -> DistributionsModel:
+        return DistributionsModel(scope, self.distributions, self.draws, self.sample_size, self.band == "path")

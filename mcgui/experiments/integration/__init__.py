@@ -1,0 +1,57 @@
+"""Monte Carlo integration, by several methods side by side."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mcgui.core.kinds import Choices, Count, Quantity, Text, chosen
+from mcgui.core.scope import Scope
+from mcgui.core.settings import MonteCarloSettings, refuse_idle, setting
+from mcgui.experiments.integration.model import METHODS, IntegrationModel
+from mcgui.formula.errors import SettingsError
+
+_OWNERS = {"proposal": "importance", "control": "control"}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Integration(MonteCarloSettings):
+    """The integral of `formula` over a domain, or its expectation under distributions."""
+
+    experiment = "integration"
+    title = "Integration"
+
+    formula: str = setting(Text(), "Formula", "The integrand, as a book prints it.", "(cos(50x) + sin(20x))^2")
+    over: str = setting(Text(), "Over", "x in [0, 1]; y in [0, x], or x ~ Normal(0, 1).", "x in [0, 1]")
+    method: str = setting(
+        Choices(options={name: method.label for name, method in METHODS.items()}),
+        "Methods",
+        "One or more ways to place the draws, at equal cost.",
+        "plain",
+    )
+    proposal: str | None = setting(
+        Text("Normal(0, 1)"), "Proposal", "Where importance sampling draws from: one distribution, or x ~ …; y ~ …."
+    )
+    control: str | None = setting(
+        Text("a quadratic in each variable"), "Control variate", "A formula that resembles the integrand."
+    )
+    draws: int = setting(Count(), "Draws", "Evaluations of the formula, for each method.", 100_000)
+    precision: float | str | None = setting(
+        Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True
+    )
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = super().complete(given)
+        implied = [method for name, method in _OWNERS.items() if name in given]
+        methods = chosen(given.setdefault("method", ", ".join(implied) or "plain"))
+        for name, method in _OWNERS.items():
+            if method not in methods:
+                refuse_idle(given, name, f"This belongs to the method “{method}”. Add that method, or remove this.")
+        if "importance" in methods and "proposal" not in given:
+            raise SettingsError("Importance sampling needs a distribution to draw from, such as Normal(0, 1).", "proposal")
+        return ({"draws": 10**8} if "precision" in given else {}) | given
+
+    def applies(self, name: str) -> bool:
+        return name not in _OWNERS or _OWNERS[name] in chosen(self.method)
+
+    def build(self, scope: Scope) -> IntegrationModel:
+        precision = None if self.precision is None else scope.number("precision")
+        return IntegrationModel(scope, chosen(self.method), self.draws, precision)

@@ -1,0 +1,119 @@
+"""Quasi-Monte Carlo. Sobol points are not independent, so the error comes from independent scrambles of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.estimate import Counts, Track
+from mcgui.core.intervals import interval_track
+from mcgui.core.region import Points
+from mcgui.core.scope import Scope
+from mcgui.core.streams import Stream
+from mcgui.core.sums import Batch, Block, Tally, accumulate
+from mcgui.experiments.integration.cells import error_floor
+from mcgui.experiments.integration.integrand import Integrand
+from mcgui.experiments.integration.method import NAME, PATTERN, Method, Progress
+from mcgui.experiments.integration.sequence import Scrambles
+from mcgui.experiments.integration.survey import Survey
+from mcgui.formula.tree import Array, Numeric
+
+_SCRAMBLES = 16  # at least; up to twice as many, to use up the budget
+_FIRST_LEVEL = 2
+
+# Moves points of the unit cube, in place, and returns the weight that makes up for it.
+Warp = Callable[[Array], Numeric]
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Scrambles that double in step, because Sobol points are balanced only at powers of two."""
+
+    scrambles: int
+    sizes: Counts
+
+    @staticmethod
+    def within(draws: int, least: int = 0) -> "Ladder":
+        levels = max(0, (draws // _SCRAMBLES).bit_length() - 1)
+        first = min(levels, max(_FIRST_LEVEL, (least // _SCRAMBLES).bit_length()))
+        return Ladder(draws >> levels, 2 ** np.arange(first, levels + 1))
+
+    @property
+    def ends(self) -> Counts:
+        return self.scrambles * self.sizes
+
+    def climb(self, integrand: Integrand, stream: Stream, detail: bool, warp: Warp | None = None) -> Iterator[Tally]:
+        count, widest = self.scrambles, integrand.block // (2 * _SCRAMBLES)
+        widest *= 2 if count < 1.5 * _SCRAMBLES else 1
+        levels = int(self.sizes[-1]).bit_length() - 1
+        sequence = Scrambles(stream.generator(), integrand.dimensions, count, levels, widest)
+
+        def plan() -> Iterator[Block]:
+            first = 0
+            while first < self.sizes[-1]:
+                size = min(max(first, int(self.sizes[0])), widest)
+                yield Block(0, count * first, count * size)
+                first += size
+
+        def summarise(centred: Array) -> tuple[Array, Any]:
+            return centred.reshape(count, -1).sum(axis=1), 1
+
+        def draw(block: Block) -> Batch:
+            u = sequence.points(block.start // count, block.size // count)
+            stretch = warp(u) if warp else 1.0
+            points, weight = integrand.region.from_unit(u)
+            height, terms = integrand.evaluate(points, weight * stretch)
+            return Batch(terms, shown=integrand.shown(points, height), summarise=summarise)
+
+        return accumulate(plan(), self.ends, draw, detail)
+
+    def floors(self, terms: Callable[[Array], Array], cuts: Array | None) -> Array:
+        """In one variable, a scramble has exactly one point in each of as many equal cells."""
+        if cuts is None:
+            return np.zeros(len(self.sizes))
+        return np.array([error_floor(terms, cuts, int(size)) for size in self.sizes]) / np.sqrt(self.scrambles)
+
+    def track(self, case: str, tally: Tally, floors: Array | None, spent: int = 0) -> Track:
+        means = tally.extras / (tally.n // self.scrambles)[:, None]
+        centre = means.mean(axis=1)
+        spread = means - centre[:, None]
+        variance = np.square(spread).mean(axis=1)
+        value = tally.a.pivot + tally.a.unit * centre
+        se = np.sqrt(variance / np.float64(self.scrambles - 1)) * tally.a.unit
+        se = se if floors is None else np.maximum(se, floors[: len(se)])
+        # One corner cell often dominates, which skews the scrambles' means; fewer degrees of freedom allow for it.
+        dof = (self.scrambles - 1) / 2
+        size = np.abs(value) + np.nan_to_num(tally.a.sd)
+        return interval_track(NAME, case, tally.n + spent, tally.n + spent, value, se, dof, size)
+
+
+def first_points(stream: Stream, dimensions: int) -> Array:
+    return Scrambles(stream.generator(), dimensions, 1, PATTERN.bit_length() - 1, PATTERN).points(0, PATTERN)
+
+
+class Sobol(Method):
+    name, label = "sobol", "Sobol"
+
+    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
+        super().__init__(integrand, marks, scope)
+        self.ladder = Ladder.within(self.draws)
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+        return self.progress(self.ladder.climb(self.integrand, stream, detail), int(self.ladder.ends[-1]))
+
+    @cached_property
+    def floors(self) -> Array:
+        return self.ladder.floors(self.integrand.at, self.cuts)
+
+    def examine(self) -> None:
+        _ = self.floors
+
+    def track(self, progress: Progress, survey: Survey | None) -> Track:
+        assert (tally := progress.tally)
+        track = self.ladder.track(self.name, tally, self.floors if survey else None)
+        return self.vouched(track, tally.a, survey, self.ladder.scrambles)
+
+    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+        return self.integrand.region.from_unit(first_points(stream, self.integrand.dimensions))[0]

@@ -1,0 +1,164 @@
+"""The plots of an integral."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from mcgui.core.charts import count_axis, decades, filled, histogram, padded, robust_top, running_plot, tiled
+from mcgui.core.estimate import Track
+from mcgui.core.plots import BOTTOM, TOP_LEFT, TOP_RIGHT, Axis, Line, Mark, Plot, Points, Range, Regions
+from mcgui.core.region import Random, Span
+from mcgui.core.streams import PILOT, Stream
+from mcgui.core.sums import FIRST_BLOCK
+from mcgui.core.weights import concentration_plot
+from mcgui.experiments.integration.adaptive import Adaptive
+from mcgui.experiments.integration.importance import Importance
+from mcgui.experiments.integration.integrand import Integrand
+from mcgui.experiments.integration.method import Method, Progress
+from mcgui.formula.tree import Array
+from mcgui.formula.writing import pretty
+
+
+def _bulk(x: Array) -> Range:
+    """A range for draws that may have heavy tails."""
+    x = x[np.isfinite(x)]
+    if not len(x):
+        return 0.0, 1.0
+    least, low, high, most = np.quantile(x, [0, 0.1, 0.9, 1])
+    reach = 1.5 * (high - low) or most - least
+    return padded(max(least, low - reach), min(most, high + reach), margin=0.03)
+
+
+class Views:
+    def __init__(self, integrand: Integrand, methods: Sequence[Method]) -> None:
+        self.integrand, self.methods = integrand, methods
+        self.names = integrand.region.names
+
+    @cached_property
+    def axes(self) -> list[Axis]:
+        """For the first two variables: where draws land, and where the integrand has its mass."""
+        axes, line = [], self.integrand.line
+        for axis in self.integrand.region.axes[:2]:
+            low, high = (-math.inf, math.inf) if axis.names else map(float, axis.bounds({}))
+            if axis.discrete or math.isinf(high - low):
+                spans = [_bulk(self.integrand.pilot[0][axis.name])]
+                if line and line.area.is_within(0.01) and line.area.mass:
+                    spans = [line.window(), *spans[: isinstance(axis, Random)]]
+                proposals = [method.proposal for method in self.methods if isinstance(method, Importance)]
+                spans += [_bulk(proposal.sample(PILOT.generator(), 512)[0][axis.name]) for proposal in proposals]
+                low, high = max(low, min(span[0] for span in spans)), min(high, max(span[1] for span in spans))
+            axes.append(Axis(pretty(axis.name), padded(low, high, margin=0.02)))
+        return axes
+
+    def convergence(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int, path_band: bool) -> list[Plot]:
+        draws = count_axis("draws", self.methods[0].draws)
+        running = running_plot(tracks, at, draws, "estimate", "Running estimate with its 95% band", path_band)
+        plots = (self._draws(parts, tracks, at), running, self._errors(tracks, at, draws))
+        return [replace(plot, cell=cell) for plot, cell in zip(plots, (TOP_LEFT, BOTTOM, TOP_RIGHT), strict=True)]
+
+    def _errors(self, tracks: Sequence[Track], at: int, draws: Axis) -> Plot:
+        marks, reach = [], []
+        for method, track in zip(self.methods, tracks, strict=True):
+            # The band's half-width stands in where a binomial bound has no standard error.
+            se = np.where(np.isnan(track.se), (track.high - track.low) / 4, track.se)
+            se = np.where(se > 1e-15 * np.abs(track.value), se, np.nan)
+            rows, ahead = track.rows(at), track.rows(max(at, FIRST_BLOCK))
+            sparse = track.units is None
+            marks.append(Line(track.at[:rows] * 1.0, se[:rows], markers=sparse, label=method.label, role=track.role))
+            if ahead:
+                fall = (track.at[ahead - 1] / method.draws) ** (1.0 if sparse else 0.5)
+                reach += [se[min(track.rows(9), ahead - 1) : ahead], se[ahead - 1] * fall]
+        y = Axis("standard error", decades(*reach), log=True)
+        return Plot("errors", "Standard error against draws", draws, y, tuple(marks))
+
+    def _draws(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int) -> Plot:
+        if len(self.names) == 1:
+            return self._on_curve(parts, tracks, at)
+        if len(self.names) == 2:
+            return self._in_plane(parts[-1], tracks[-1], at)
+        edges, top = self._value_bins
+        values = self.methods[0].latest(parts[0], at, 20_000)[-1]
+        counts = np.histogram(values[np.isfinite(values)], edges)[0]
+        beyond = len(values) - counts.sum()
+        x = Axis(f"value of the formula ({beyond:,} beyond the axis)" if beyond else "value of the formula", padded(edges, margin=0))
+        marks = (histogram(edges, counts, len(values), role=tracks[0].role),)
+        return Plot("integrand", "Values at the latest draws", x, Axis("density", (0, top)), marks)
+
+    @cached_property
+    def _value_bins(self) -> tuple[Array, float]:
+        values = self.integrand.pilot[1]
+        edges = np.linspace(*_bulk(values), 61)
+        return edges, 1.3 * max(np.histogram(values[np.isfinite(values)], edges)[0].max(), 1) / (len(values) * (edges[1] - edges[0]))
+
+    @cached_property
+    def _curve(self) -> tuple[tuple[Mark, ...], Axis]:
+        axis, line, window = self.integrand.region.axes[0], self.integrand.line, self.axes[0].range
+        low, high = map(float, axis.bounds({}))
+        window = max(window[0], low), min(window[1], high)
+        x = line.grid(window, 600) if line else np.unique(np.round(np.linspace(*window, 200)))
+        y = self.integrand.formula({axis.name: x})
+        even = np.interp(np.linspace(*window, 600), x, y)
+        bounded = bool(line and np.isfinite(y).all() and np.abs(y[[0, -1]]).max() < 0.5 * np.abs(y).max() < 1e6)
+        top, bottom = (float(np.nanmax(side * y)) if bounded else robust_top(side * even) for side in (1, -1))
+        span = padded(top, -bottom, [0.0] * (min(abs(top), abs(bottom)) < 20 * abs(top + bottom)))
+        marks: list[Mark] = [replace(mark, legend=False) for mark in filled(x, y, "Integrand")]
+        if isinstance(axis, Random):
+            marks = [self._scaled(x, axis.law.pdf(x), span, "Density", "muted"), marks[1]]
+        for method in self.methods:
+            if isinstance(method, Importance):
+                marks.append(self._scaled(x, np.exp(method.proposal.log_plain({axis.name: x})), span, "Proposal", 3))
+        return tuple(marks), Axis(f"h({pretty(axis.name)})", span)
+
+    @staticmethod
+    def _scaled(x: Array, density: Array, span: Range, label: str, role: int | str) -> Line:
+        base = max(span[0], 0.0) if span[1] > 0 else span[0]
+        y = base + density / (robust_top(density) or 1.0) * 0.7 * (span[1] - base)
+        return Line(x, y, 1.3, dashed=True, label=f"{label} (scaled)", role=role if isinstance(role, int) else "muted")
+
+    def _on_curve(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int) -> Plot:
+        still, y = self._curve
+        marks, axis = list(still), self.integrand.region.axes[0]
+        for method, progress, track in zip(self.methods, parts, tracks, strict=True):
+            if isinstance(method, Adaptive) and not axis.discrete:
+                stretch = method.warp_at(progress, at)(u := np.linspace(1e-3, 1 - 1e-3, 400)[None])
+                x, _ = axis.from_unit(u[0], {})
+                marks.append(self._scaled(x, np.exp(axis.log_plain(x, {})) / stretch, y.range, "Learned proposal", track.role))
+            x, height = method.latest(progress, at, 120 // min(3, len(parts)))
+            marks.append(Points(x, height, 5.5, role=track.role, label=f"{method.label} draws", legend=False))
+        return Plot("integrand", "Integrand and the latest draws", self.axes[0], y, tuple(marks))
+
+    @cached_property
+    def _shading(self) -> Regions:
+        x, y = np.meshgrid(*(np.linspace(*axis.range, 481)[1::2] for axis in self.axes))
+        axes = self.integrand.region.axes
+        points = {axis.name: np.round(each.ravel()) if axis.discrete else each.ravel() for axis, each in zip(axes, (x, y), strict=True)}
+        inside = self.integrand.region.log_measure(points) > -np.inf
+        size = np.nan_to_num(np.abs(self.integrand.formula(points))) * inside
+        shades = np.clip(size / (robust_top(size[inside]) or 1.0), 0, 1).reshape(x.shape)
+        return Regions(shades, self.axes[0].range, self.axes[1].range, role="muted", opacity=0.35)
+
+    def _in_plane(self, progress: Progress, track: Track, at: int) -> Plot:
+        x, y, height = self.methods[-1].latest(progress, at, 900)
+        hit, region = np.abs(height) > 0, bool((self.integrand.pilot[1] == 0).any())
+        marks: list[Mark] = [self._shading, Points(x[hit], y[hit], 3.5, "dot", role=track.role, label="Hit", legend=region)]
+        if region:
+            marks.append(Points(x[~hit], y[~hit], 4.0, "cross", role="bad" if track.role != 1 else "muted", label="Miss"))
+        square = all(isinstance(axis, Span) for axis in self.integrand.region.axes)
+        widths = [axis.range[1] - axis.range[0] for axis in self.axes]
+        title = "Hits and misses" if region else "The latest draws, on the size of the integrand"
+        return Plot("integrand", title, self.axes[0], self.axes[1], tuple(marks), equal_aspect=square and 0.3 < widths[0] / widths[1] < 3)
+
+    def points(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int, stream: Stream) -> list[Plot]:
+        plots = []
+        for method, progress, track in zip(self.methods, parts, tracks, strict=True):
+            columns = [column[:at] for column in method.pattern(stream, progress, at).values()]
+            order = Axis("order of drawing", (-5, 262))
+            y, axis = (columns[1], self.axes[1]) if len(columns) > 1 else (np.arange(1.0, len(columns[0]) + 1), order)
+            marks = (Points(columns[0], y, 4.5, role=track.role, label=method.label, legend=False),)
+            plots.append(Plot(method.name, f"{method.label}: {len(y)} points", self.axes[0], axis, marks))
+            if isinstance(method, Importance):
+                plots.append(concentration_plot([("Importance", track.role, method.log_weights(progress, at))]))
+        return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))

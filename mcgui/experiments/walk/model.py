@@ -1,0 +1,108 @@
+"""One walk and its estimates. Errors are taken across walkers, because the points of one curve are correlated."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.charts import track_card
+from mcgui.core.estimate import Doubt, Exact, Track
+from mcgui.core.intervals import ROUNDING, Spread, judge, mean_track
+from mcgui.core.model import Case, Model
+from mcgui.core.numbers import short
+from mcgui.core.plots import Card, Entry, Plot
+from mcgui.core.streams import Stream
+from mcgui.core.sums import Moments
+from mcgui.experiments.walk.rules import AVOGADRO, Brownian, Rule
+from mcgui.experiments.walk.simulation import History, Simulation, frames
+from mcgui.experiments.walk.views import Views
+from mcgui.formula.tree import Array
+
+_FEW = Doubt("too few walkers", "There are too few walkers to judge the error. Take a few hundred or more.", True)
+_DRIFTS = Doubt("the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", True)
+_DEMONSTRATION = "This is a demonstration, not a measurement: the simulation was given Avogadro's number."
+_CARRIERS = 8  # squared distances have light tails, so fewer suffice than for an unknown integrand
+
+WalkCase = Case[History, None]
+
+
+def _scaled(track: Track, factor: Any) -> Track:
+    return replace(track, **{name: getattr(track, name) * factor for name in ("value", "se", "low", "high")})
+
+
+class WalkModel(Model[History, None]):
+    unit = "steps"
+    pages = ("Walk", "Diffusion")
+
+    def __init__(self, rule: Rule, steps: int, walkers: int) -> None:
+        self.rule, self.walkers = rule, walkers
+        self.marks, self.reading = frames(steps), rule.reading
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[History]:
+        return Simulation(self.rule, self.marks, self.walkers, stream, detail).run()
+
+    def examine(self) -> None:
+        return
+
+    def _mean(self, name: str, state: History, theory: Array, sums: Array) -> Track:
+        count = np.full(len(state.at), float(self.walkers))
+        moments = Moments(count, theory, np.ones(len(count)), sums.T)
+        track = mean_track(name, "", state.at, moments, size=theory * self.rule.rounding / ROUNDING)
+        certain = self.rule.is_certain(state.at) & (self.walkers > 1)
+        track = replace(track, units=None, doubts=(), verdict=None).doubting(count < 30, _FEW)
+        judged = judge(track, count, moments.sd, moments.effective, Spread(), "Take more walkers.", _CARRIERS)
+        return replace(judged, verdict=np.where(certain, 0, judged.verdict))
+
+    def tracks(self, state: History, reference: None) -> list[Track]:
+        rule, n = self.rule, state.at.astype(float)
+        theory, area = rule.msd(n), rule.metres**2
+        msd = self._mean("mean squared displacement", state, theory, state.sums[:, :4])
+        last = float(rule.msd(self.marks[-1:] * 1.0)[0]) * area
+        error = last * (1e-15 + 1e-15 * rule.forgetting**2 / self.marks[-1])
+        diffusion = self._diffusion(state, theory, msd)
+        tracks = [replace(_scaled(msd, area), exact=Exact(last, error, "from theory"), curve=theory * area), diffusion]
+        if isinstance(rule, Brownian):
+            value, low, high = (rule.einstein / column for column in (diffusion.value, diffusion.high, diffusion.low))
+            number = replace(diffusion, name="Avogadro's number", value=value, low=low, high=high, role=3)
+            exact = Exact(AVOGADRO, source="by definition")
+            tracks.append(replace(number, se=value * diffusion.se / diffusion.value, exact=exact, notes=(_DEMONSTRATION,)))
+        return tracks
+
+    def _diffusion(self, state: History, theory: Array, msd: Track) -> Track:
+        rule, name = self.rule, "diffusion coefficient"
+        track = replace(msd, name=name)
+        note = f"D is defined by MSD = {2 * rule.dimensions}Dt" + (", in m²/s." if isinstance(rule, Brownian) else ", in steps.")
+        if rule.forgetting:
+            track = self._mean(name, state, theory - rule.msd(np.array(float(rule.forgetting))), state.sums[:, 4:])
+            note += f" It is the slope from step {rule.forgetting:,} on, when the first heading is forgotten."
+        elapsed = np.where(state.at >= 1.5 * rule.forgetting, state.at - rule.forgetting, np.nan)
+        unit = rule.metres**2 / rule.seconds
+        track = _scaled(track, unit / (2 * rule.dimensions * elapsed) if rule.diffusion else np.nan)
+        if not rule.diffusion:
+            return replace(track, role=2, minor=True, doubts=(_DRIFTS,), verdict=np.ones_like(track.verdict))
+        early = Doubt("not diffusing yet", f"The walk is not diffusing yet. Take over {1.5 * rule.forgetting:,.0f} steps.")
+        track = replace(track, verdict=np.where(np.isnan(elapsed), 0, track.verdict)).doubting(np.isnan(elapsed), early)
+        exact = Exact(rule.diffusion * unit, 1e-15 * (1 + rule.forgetting) * rule.diffusion * unit, "from theory")
+        return replace(track, role=2, exact=exact, notes=(note,))
+
+    @cached_property
+    def _views(self) -> Views:
+        return Views(self.rule, self.marks, self.walkers)
+
+    def plots(self, case: WalkCase, at: int, page: str) -> list[Plot]:
+        if page == "Diffusion":
+            return self._views.diffusion(case.state, case.tracks[0], case.tracks[1], at)
+        return self._views.walk(case.state, case.tracks[0], at)
+
+    def cards(self, case: WalkCase, at: int, page: str) -> list[Card]:
+        msd, diffusion, *number = case.tracks
+        units = (" (m²)", " (m²/s)") if number else ("", "")
+        cards = [track_card(msd, at, f"Mean r²{units[0]}")]
+        if exact := msd.exact_at(at):
+            cards.append(Card("Exact r²", (Entry("", short(exact.value, 6)),), "from theory", "ink"))
+        if self.rule.diffusion and (page == "Diffusion" or not number):
+            remark = f", exact {short(diffusion.exact.value, 4)}" if diffusion.exact else ""
+            cards.append(track_card(diffusion, at, f"D = r²/{2 * self.rule.dimensions}t{units[1]}", remark))
+        return cards[-2 if page == "Diffusion" and number else 0 :] + [track_card(each, at, each.name, ", a demonstration") for each in number]

@@ -1,0 +1,240 @@
+"""The five models: how each takes its steps, and what theory says of them. Lengths are in steps."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mcgui.formula.special import scipy_function
+from mcgui.formula.tree import Array
+from mcgui.formula.writing import Reading
+
+GAS_CONSTANT = 8.31446261815324
+AVOGADRO = 6.02214076e23
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A row for each step and a column for each walker."""
+
+    x: Any
+    y: Any = None
+    turn: Any = None  # for walkers with a heading: how far each has turned; the steps are relative to the old heading
+
+
+def _bits(rng: np.random.Generator, shape: tuple[int, int], dtype: str) -> Any:
+    """Several small integers from each 64-bit draw."""
+    count = shape[0] * shape[1]
+    words = rng.bit_generator.random_raw(-(-count * np.dtype(dtype).itemsize // 8))
+    return np.asarray(words, dtype="<u8").view(dtype)[:count].reshape(shape)
+
+
+def _unit_steps(angles: Any, turn: Any = None) -> Steps:
+    """float32 sines are ten times faster than float64 ones; the steps are still summed in float64."""
+    angles = angles.astype(np.float32, copy=False)
+    return Steps(np.cos(angles), np.sin(angles), turn)
+
+
+def _any_angles(rng: np.random.Generator, shape: tuple[int, int]) -> Any:
+    return _bits(rng, shape, "<i2").astype(np.float32) * np.float32(math.tau / 65536)
+
+
+class Rule(ABC):
+    label: ClassVar[str]
+    settings: ClassVar[tuple[str, ...]] = ()
+    dimensions = 2
+    spacing = 0  # between the places that x can take after a given number of steps, on a lattice
+    rounding = 0.0  # relative error of a squared distance
+    metres = seconds = 1.0  # in a step
+    forgetting = 0  # steps before the walk diffuses
+
+    @abstractmethod
+    def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps: ...
+
+    @property
+    @abstractmethod
+    def reading(self) -> Reading: ...
+
+    def msd(self, n: Array) -> Array:
+        return n
+
+    def x_moments(self, n: Array) -> tuple[Array, Array]:
+        """The mean and the variance of the first coordinate."""
+        return 0 * n, self.msd(n) / 2
+
+    @property
+    def diffusion(self) -> float | None:
+        """D, with MSD → 2·d·D·t; None where the walk drifts."""
+        return 1 / (2 * self.dimensions)
+
+    def is_certain(self, n: Any) -> Any:
+        """Where every walker must be equally far away."""
+        return n == 1
+
+
+@dataclass(frozen=True)
+class Simple(Rule):
+    p: float
+    label, settings = "±1 steps on a line", ("p",)
+    dimensions, spacing = 1, 2
+
+    def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
+        coarse = (self.p * 256).is_integer() and self.p < 1
+        up = _bits(rng, shape, "u1") < int(self.p * 256) if coarse else rng.random(shape) < self.p
+        return Steps(up.view(np.int8) * np.int8(2) - np.int8(1))
+
+    def x_moments(self, n: Array) -> tuple[Array, Array]:
+        return n * (2 * self.p - 1), 4 * n * self.p * (1 - self.p)
+
+    def msd(self, n: Array) -> Array:
+        mean, variance = self.x_moments(n)
+        return variance + mean**2
+
+    @property
+    def diffusion(self) -> float | None:
+        return 0.5 if self.p == 0.5 else None
+
+    def is_certain(self, n: Any) -> Any:
+        return (n == 1) | (self.p in (0, 1))
+
+    @property
+    def reading(self) -> Reading:
+        return Reading("steps of +1 with probability p, else -1", r"X_{n+1} = X_n \pm 1,\quad \mathrm{P}(+1) = p")
+
+
+@dataclass(frozen=True)
+class Lattice(Rule):
+    label = "Square lattice"
+    spacing = 1
+
+    def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
+        bits = _bits(rng, shape, "i1")
+        sign, across = (bits & 2) - np.int8(1), bits & 1
+        x = sign * across
+        return Steps(x, sign - x)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading("unit steps north, south, east or west", r"X_{n+1} - X_n \in \{(\pm 1, 0), (0, \pm 1)\}")
+
+
+@dataclass(frozen=True)
+class _VonMises(Rule):
+    kappa: float
+    settings = ("kappa",)
+    rounding = 3e-7
+
+    @property
+    def rho(self) -> float:
+        """The mean cosine of an angle, I₁(κ)/I₀(κ)."""
+        return float(scipy_function("i1e")(self.kappa) / scipy_function("i0e")(self.kappa)) if self.kappa else 0.0
+
+
+class Heading(_VonMises):
+    label = "Von Mises headings"
+
+    def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
+        return _unit_steps(rng.vonmises(0.0, self.kappa, shape) if self.kappa else _any_angles(rng, shape))
+
+    def msd(self, n: Array) -> Array:
+        return n + n * (n - 1) * self.rho**2
+
+    def x_moments(self, n: Array) -> tuple[Array, Array]:
+        square = 1 - self.rho / self.kappa if self.kappa else 0.5
+        return n * self.rho, n * max(square - self.rho**2, 0.0)
+
+    @property
+    def diffusion(self) -> float | None:
+        return None if self.kappa else 0.25
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(
+            "unit steps with headings ~ VonMises(mu=0, kappa)",
+            r"X_{n+1} = X_n + (\cos\varphi_n, \sin\varphi_n),\quad \varphi_n \sim \mathrm{VonMises}(0, \kappa)",
+        )
+
+
+class Turning(_VonMises):
+    label = "Von Mises turns"
+
+    def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
+        if not self.kappa:
+            return _unit_steps(_any_angles(rng, shape))
+        headings = rng.vonmises(0.0, self.kappa, shape).cumsum(axis=0)
+        headings -= math.tau * np.rint(headings / math.tau)
+        return _unit_steps(headings, headings[-1])
+
+    def msd(self, n: Array) -> Array:
+        rho = self.rho
+        if not rho:
+            return n
+        return np.asarray(n * (1 + rho) / (1 - rho) + 2 * rho * np.expm1(n * math.log(rho)) / (1 - rho) ** 2)
+
+    @property
+    def forgetting(self) -> int:  # type: ignore[override]
+        return math.ceil(math.log(1e-4) / math.log(self.rho)) if self.rho else 0
+
+    @property
+    def diffusion(self) -> float | None:
+        return (1 + self.rho) / (1 - self.rho) / 4
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(
+            "unit steps with turns ~ VonMises(mu=0, kappa)",
+            r"X_{n+1} = X_n + (\cos\varphi_n, \sin\varphi_n),\quad \varphi_{n+1} - \varphi_n \sim \mathrm{VonMises}(0, \kappa)",
+        )
+
+
+@dataclass(frozen=True)
+class Brownian(Rule):
+    temperature: float  # K
+    viscosity: float  # mPa·s
+    radius: float  # μm
+    interval: float  # s
+    label, settings = "Brownian particles", ("temperature", "viscosity", "radius", "interval")
+
+    @property
+    def einstein(self) -> float:
+        """D·N_A = RT/(6πηa), in SI units."""
+        return GAS_CONSTANT * self.temperature / (6 * math.pi * self.viscosity * 1e-3 * self.radius * 1e-6)
+
+    @property
+    def metres(self) -> float:  # type: ignore[override]
+        return math.sqrt(2 * self.einstein / AVOGADRO * self.interval)
+
+    @property
+    def seconds(self) -> float:  # type: ignore[override]
+        return self.interval
+
+    def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
+        return Steps(*rng.standard_normal((2, *shape), dtype=np.float32))
+
+    def msd(self, n: Array) -> Array:
+        return 2 * n
+
+    @property
+    def diffusion(self) -> float | None:
+        return 0.5
+
+    def is_certain(self, n: Any) -> Any:
+        return n < 0
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(
+            "Brownian motion in a plane, with D = RT/(6 pi eta a N_A)",
+            r"\langle r^2 \rangle = 4Dt,\quad D = \frac{RT}{6\pi \eta a N_A}",
+        )
+
+
+RULES: dict[str, type[Rule]] = {
+    "simple": Simple,
+    "lattice": Lattice,
+    "heading": Heading,
+    "turning": Turning,
+    "brownian": Brownian,
+}

@@ -1,0 +1,151 @@
+"""Walks in tiles of steps × walkers. A tile's steps do not depend on where its walkers are, so any thread can take it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.binning import count_by_row
+from mcgui.core.estimate import Counts
+from mcgui.core.streams import Stream
+from mcgui.core.sums import Block, Ledger
+from mcgui.core.work import ordered_map
+from mcgui.experiments.walk.rules import Rule
+from mcgui.formula.tree import Array
+
+BINS = 41
+CLOUD = 1000  # walkers drawn
+_TILE = 1 << 18
+_WIDEST = 1 << 12
+_PATH_POINTS = 2000
+_MEASURED = 600_000  # positions that are worth measuring for the plots
+
+
+@dataclass(frozen=True)
+class History:
+    done: int
+    at: Counts  # the steps at which every walker was measured
+    sums: Array  # of the first to fourth powers of r² less its theory, then of the growth of r² once diffusing
+    counts: Array  # of x, in the bins of `x_bins`
+    cloud: Array  # a row for each mark: x of the first walkers, then y
+    path: Array  # of the first walker: step, x, y
+
+
+def frames(steps: int) -> Counts:
+    """Even steps for the animation, and some early ones for log axes."""
+    early = np.geomspace(1, max(1, steps / 30), 60)
+    return np.unique(np.append(early, np.linspace(1, steps, 500)).round().astype(np.int64))
+
+
+def x_bins(rule: Rule, n: Array) -> tuple[Array, Array]:
+    """The first edge and the width of the bins after `n` steps. On a lattice, each bin holds equally many sites."""
+    mean, variance = rule.x_moments(n)
+    width = np.maximum(8 * np.sqrt(variance) / BINS, 1e-6 * np.maximum(mean, 1))
+    if not rule.spacing:
+        return mean - width * BINS / 2, width
+    width = np.ceil(width / rule.spacing) * rule.spacing
+    return n + (np.round((mean - width * BINS / 2 - n) / rule.spacing + 0.5) - 0.5) * rule.spacing, width
+
+
+def _partial_sums(steps: Any, cuts: Counts) -> Array:
+    """The displacement after each cut. The last cut is the whole tile."""
+    starts = np.append(0, cuts[:-1])
+    if steps.shape[1] < 64:
+        return np.asarray(np.add.reduceat(steps, starts, axis=0, dtype=float).cumsum(axis=0))
+    sums = np.empty((len(cuts), steps.shape[1]))
+    for row, (start, stop) in enumerate(zip(starts.tolist(), cuts.tolist(), strict=True)):
+        np.add.reduce(steps[start:stop], axis=0, dtype=float, out=sums[row])
+        if row:
+            sums[row] += sums[row - 1]
+    return sums
+
+
+@dataclass(frozen=True)
+class _Tile:
+    slab: Block
+    walkers: slice
+    cuts: Counts
+    moves: Array  # x and y after each cut
+    path_cuts: Counts
+    path: Array | None
+    turn: Any
+
+
+def _power_sums(values: Array) -> Array:
+    squares = values * values
+    pairs = ((values, values), (squares, values), (squares, squares))
+    return np.column_stack([values.sum(axis=1), *(np.vecdot(*pair) for pair in pairs)])
+
+
+class Simulation:
+    def __init__(self, rule: Rule, marks: Counts, walkers: int, stream: Stream, detail: bool) -> None:
+        self.rule, self.marks, self.walkers, self.stream, self.detail = rule, marks, walkers, stream, detail
+        self.steps = int(marks[-1])
+        count = min(len(marks), max(64, _MEASURED // walkers * detail))
+        chosen = marks[np.append(np.linspace(0, len(marks) - 1, count).round().astype(int), np.arange(min(4, len(marks))))]
+        self.measured = np.unique(np.append(chosen, [rule.forgetting] * (0 < rule.forgetting < self.steps))).astype(np.int64)
+        self.drawn = np.union1d(marks, self.measured) if detail else self.measured
+        self.path_marks = np.union1d(marks, np.linspace(1, self.steps, _PATH_POINTS).round().astype(np.int64))
+
+    def _plan(self) -> Iterator[tuple[Block, int]]:
+        length = _TILE // min(self.walkers, _WIDEST)
+        for index, start in enumerate(range(0, self.steps, length)):
+            for first in range(0, self.walkers, _WIDEST):
+                yield Block(index, start, min(length, self.steps - start)), first
+
+    def _tile(self, task: tuple[Block, int]) -> _Tile:
+        slab, first = task
+        walkers = slice(first, min(first + _WIDEST, self.walkers))
+        steps = self.rule.steps(self.stream.generator(slab.index, first), (slab.size, walkers.stop - first))
+        parts = [steps.x, steps.y][: self.rule.dimensions]
+        cuts = np.union1d(slab.cuts(self.measured if first else self.drawn), slab.size)
+        path_cuts = np.union1d(slab.cuts(self.path_marks), slab.size)
+        path = np.array([_partial_sums(part[:, :1], path_cuts) for part in parts]) if self.detail and not first else None
+        return _Tile(slab, walkers, cuts, np.array([_partial_sums(part, cuts) for part in parts]), path_cuts, path, steps.turn)
+
+    def run(self) -> Iterator[History]:
+        rule = self.rule
+        position = np.zeros((rule.dimensions, self.walkers))
+        heading = self.stream.generator().uniform(0, 2 * np.pi, self.walkers if rule.forgetting else 0)
+        settled = np.zeros(self.walkers)  # r² when the first heading has been forgotten
+        sums, counts = np.zeros((len(self.measured), 8)), np.zeros((len(self.measured), BINS + 2))
+        cloud, path = Ledger(), Ledger()
+        path.append(np.zeros((1, 1 + rule.dimensions)))
+        n = self.measured.astype(float)
+        theory, (edge, width) = rule.msd(n)[:, None], (column[:, None] for column in x_bins(rule, n))
+        growth = theory - rule.msd(np.array(float(rule.forgetting)))
+
+        def placed(moves: Array, walkers: slice, turning: bool) -> Array:
+            if turning:
+                cos, sin = np.cos(heading[walkers]), np.sin(heading[walkers])
+                moves = np.array([cos * moves[0] - sin * moves[1], sin * moves[0] + cos * moves[1]])
+            moves += position[:, None, walkers]
+            return moves
+
+        for tile in ordered_map(self._tile, self._plan(), parallel=self.steps * self.walkers > _TILE):
+            start, done, turning = tile.slab.start, tile.slab.start + tile.slab.size, tile.turn is not None
+            if tile.path is not None:
+                wanted = np.isin(start + tile.path_cuts, self.path_marks)
+                path.append(np.column_stack([start + tile.path_cuts, *placed(tile.path, slice(1), turning)[..., 0]])[wanted])
+            places = placed(tile.moves, tile.walkers, turning)
+            position[:, tile.walkers] = places[:, -1]
+            if turning:
+                heading[tile.walkers] = (heading[tile.walkers] + tile.turn) % (2 * np.pi)
+            if tile.path is not None:
+                cloud.append(np.hstack(list(places[:, np.isin(start + tile.cuts, self.marks), :CLOUD])))
+            rows = slice(*self.measured.searchsorted((start, done), side="right"))
+            if rows.stop > rows.start:
+                places = places[:, tile.cuts.searchsorted(self.measured[rows] - start)]
+                squared = np.einsum("drw,drw->rw", places, places)
+                sums[rows, :4] += _power_sums(squared - theory[rows])
+                if rule.forgetting:
+                    if start < rule.forgetting <= done and rule.forgetting < self.steps:
+                        settled[tile.walkers] = squared[self.measured[rows] == rule.forgetting][0]
+                    sums[rows, 4:] += _power_sums(squared - settled[tile.walkers] - growth[rows])
+                if self.detail:
+                    bins = (places[0] - edge[rows]) / width[rows]
+                    counts[rows] += count_by_row(bins, np.arange(len(bins))[:, None], len(bins), BINS)
+            if tile.walkers.stop == self.walkers:
+                end = rows.stop
+                yield History(done, self.measured[:end], sums[:end], counts[:end], cloud.view(), path.view())

@@ -1,0 +1,110 @@
+"""The plots of a walk."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from mcgui.core.charts import decades, from_zero, histogram, padded, track_marks
+from mcgui.core.estimate import Counts, Track
+from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
+from mcgui.experiments.walk import rules
+from mcgui.experiments.walk.simulation import BINS, History, x_bins
+from mcgui.formula.tree import Array
+
+_COMPANIONS = 12  # paths drawn behind the highlighted one, on a line
+
+
+class Views:
+    def __init__(self, rule: rules.Rule, marks: Counts, walkers: int) -> None:
+        self.rule, self.marks, self.walkers = rule, marks, walkers
+        physical = isinstance(rule, rules.Brownian)
+        self.length = rule.metres * 1e6 if physical else 1.0
+        self.in_length, self.in_area = (" (μm)", " (μm²)") if physical else ("", "")
+        self.time = Axis("time (s)" if physical else "steps", (0, marks[-1] * rule.seconds))
+        self.n = np.append(0.0, marks)
+        self.msd = rule.msd(self.n) * self.length**2
+        self.theory = Line(self.n * rule.seconds, self.msd, 1.3, dashed=True, label="Exact")
+        mean, variance = rule.x_moments(self.n)
+        self.mean, self.sd = mean * self.length, np.sqrt(variance) * self.length
+        self.envelope = Band(self.n, self.mean - 2 * self.sd, self.mean + 2 * self.sd, role="muted", opacity=0.15, label="±2 sd")
+        reach = min(3.2 * self.sd[-1], math.inf if physical else float(marks[-1]))
+        self.x_range = padded(self.mean - np.minimum(3.2 * self.sd, reach), self.mean + np.minimum(3.2 * self.sd, reach), margin=0.03)
+        across = min(3.2 * math.sqrt(max(self.msd[-1] - self.mean[-1] ** 2 - self.sd[-1] ** 2, 0)), reach if not self.mean[-1] else math.inf)
+        self.y_range = padded(-across, across, margin=0.03)
+
+    def _mean_marks(self, track: Track, at: int, factor: float, label: str) -> list[Mark]:
+        columns = {name: getattr(track, name) * factor for name in ("value", "low", "high")}
+        under, over = track_marks(replace(track, **columns), at, label)
+        timed = [replace(mark, x=mark.x * self.rule.seconds) for mark in under + over if isinstance(mark, Line | Band)]
+        return [replace(mark, markers=False) if isinstance(mark, Line) else mark for mark in timed]
+
+    def walk(self, state: History, msd: Track, at: int) -> list[Plot]:
+        frame = int(self.marks.searchsorted(at))
+        steps, *path = state.path[: state.path[:, 0].searchsorted(at, side="right")].T
+        path = [column * self.length for column in path]
+        if self.rule.dimensions == 1:
+            picture = self._on_line(state, steps, path[0], frame)
+        else:
+            x, y = state.cloud[frame].reshape(2, -1) * self.length
+            shown = "Walkers" if self.walkers == len(x) else f"{len(x):,} of {self.walkers:,} walkers"
+            marks = (
+                Points(x, y, 3.4, "dot", role=0, opacity=0.5, label=shown, legend=self.walkers > 1),
+                Line(path[0], path[1], 1.0, role=1, label="One path"),
+                Points(np.zeros(1), np.zeros(1), 8.0, "ring", label="Start", legend=False),
+                Points(path[0][-1:], path[1][-1:], 10.0, "dot", role=1, label="Head", legend=False),
+            )
+            x_axis, y_axis = Axis(f"x{self.in_length}", self.x_range), Axis(f"y{self.in_length}", self.y_range)
+            picture = Plot("walk", "The walk", x_axis, y_axis, marks, LEFT, equal_aspect=True)
+        every = 1 + len(state.path) // 1000 if self.marks[-1] > 1000 else 1
+        squared: Array = sum(np.square(column[::every]) for column in path)  # type: ignore[assignment]
+        one = Line(steps[::every] * self.rule.seconds, squared, 1.0, role=1, label="One path")
+        mean = self._mean_marks(msd, at, (self.length / self.rule.metres) ** 2, "Mean of walkers") if self.walkers > 1 else []
+        top = self.msd[-1] * (1.1 if self.mean[-1] > 3 * self.sd[-1] else 1.6)
+        top *= 1.5 ** max(0, math.ceil(math.log(max(squared.max() / top, 1e-9), 1.5)))
+        y = Axis(f"squared distance{self.in_area}", from_zero(top / 1.1))
+        return [picture, Plot("distance", "Squared distance against time", self.time, y, (self.theory, one, *mean), RIGHT)]
+
+    def _on_line(self, state: History, steps: Array, path: Array, frame: int) -> Plot:
+        rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.marks) // 150), frame))
+        others = state.cloud[rows, 1 : 1 + _COMPANIONS].T
+        x = np.tile(np.concatenate([[0], self.marks[rows], [np.nan]]), len(others))
+        y = np.column_stack([np.zeros(len(others)), others, np.full(len(others), np.nan)]).ravel()
+        marks = (
+            self.envelope,
+            Line(x, y, 1.0, role=0, opacity=0.4, label="Other walkers", legend=self.walkers > 1),
+            Line(steps, path, 1.4, role=1, label="One path"),
+            Points(steps[-1:], path[-1:], 9.0, "dot", role=1, label="Head", legend=False),
+        )
+        return Plot("walk", "The walk", self.time, Axis("position", self.x_range), marks, LEFT)
+
+    def diffusion(self, state: History, msd: Track, diffusion: Track, at: int) -> list[Plot]:
+        row = max(msd.rows(at) - 1, 0)
+        n = state.at[row : row + 1] * 1.0
+        (first,), (width,) = x_bins(self.rule, n)
+        (mean,), (variance,) = self.rule.x_moments(n)
+        edges = (first + width * np.arange(BINS + 1)) * self.length
+        sd = max(math.sqrt(variance), width / 4) * self.length
+        z = np.linspace(-4.5, 4.5, 150)
+        normal = Line(mean * self.length + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.4, label="Normal limit")
+        final = max(self.sd[-1], sd)
+        window = padded(self.mean[-1] + 4.2 * final * np.array([-1, 1]), margin=0)
+        if abs(mean * self.length - self.mean[-1]) > 2 * final:
+            window = self.x_range
+        top = 0.5 / final * 2 ** math.ceil(math.log2(final / sd) - 0.05)
+        marks = (histogram(edges, state.counts[row, 1:-1], self.walkers, "Walkers"), normal)
+        ends = Plot("ends", "Where the walkers are", Axis(f"x{self.in_length}", window), Axis("density", (0, top)), marks, LEFT)
+
+        exact = replace(self.theory, x=self.theory.x[1:], y=self.msd[1:])
+        log_time = Axis(self.time.label, (self.rule.seconds, max(self.time.range[1], 2 * self.rule.seconds)), log=True)
+        mean_marks = self._mean_marks(msd, at, (self.length / self.rule.metres) ** 2, "Mean of walkers")
+        y = Axis(f"mean r²{self.in_area}", decades(self.msd), log=True)
+        growth = Plot("growth", "Mean squared displacement", log_time, y, (*mean_marks, exact), UPPER_RIGHT)
+        if not diffusion.exact:
+            return [ends, replace(growth, cell=RIGHT)]
+        factor = (self.length / self.rule.metres) ** 2
+        target = diffusion.exact.value * factor
+        reach = min(1.0, 12 / math.sqrt(self.walkers)) * target
+        y = Axis("D (μm²/s)" if self.in_area else "D", (target - reach, target + reach))
+        running = (*self._mean_marks(diffusion, at, factor, "Estimate"), Rule(target, label="Exact"))
+        return [ends, growth, Plot("coefficient", "Diffusion coefficient", self.time, y, running, LOWER_RIGHT)]

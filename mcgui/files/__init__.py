@@ -1,0 +1,1 @@
+"""The experiment file, its embedding in figures, and text for notes."""

@@ -1,0 +1,68 @@
+"""An experiment inside a PNG or an SVG."""
+
+import html
+import re
+import struct
+import zlib
+from typing import BinaryIO
+
+from mcgui.formula.errors import SettingsError
+
+MAX_EXPERIMENT = 1_000_000
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_KEYWORD = b"mcgui\0"
+_OPENING, _CLOSING = b'<experiment xmlns="urn:mcgui">', b"</experiment>"
+_AFTER_HEADER = 33
+_NONE_INSIDE = "This picture has no experiment in it. mcgui did not make it, or another program has saved over it."
+TOO_LARGE = "The experiment is larger than 1 MB, which is the limit."
+
+
+def into_png(png: bytes, experiment: str) -> bytes:
+    body = b"iTXt" + _KEYWORD + b"\0\0\0\0" + experiment.encode()
+    chunk = struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+    return png[:_AFTER_HEADER] + chunk + png[_AFTER_HEADER:]
+
+
+def into_svg(svg: bytes, experiment: str) -> bytes:
+    start = svg.index(b">", svg.index(b"<svg")) + 1
+    text = html.escape(experiment, quote=False).encode()
+    return svg[:start] + b"\n<metadata>" + _OPENING + text + _CLOSING + b"</metadata>" + svg[start:]
+
+
+def from_png(file: BinaryIO) -> bytes:
+    """Walks the chunks without decoding the picture. Other programs may have rewritten ours as another kind of text."""
+    file.seek(len(PNG_SIGNATURE))
+    for _ in range(100_000):
+        if len(head := file.read(8)) < 8:
+            raise SettingsError("This PNG is damaged: it ends too early.")
+        length, kind = struct.unpack(">I4s", head)
+        if kind == b"IEND":
+            break
+        start = file.read(min(length, len(_KEYWORD)))
+        if kind not in (b"iTXt", b"tEXt", b"zTXt") or start != _KEYWORD:
+            file.seek(length - len(start) + 4, 1)
+            continue
+        if length > MAX_EXPERIMENT + 100:
+            raise SettingsError(TOO_LARGE)
+        body = file.read(length - len(start))
+        if file.read(4) != struct.pack(">I", zlib.crc32(kind + start + body)):
+            raise SettingsError("This PNG is damaged: the experiment in it fails its checksum.")
+        packed = kind == b"zTXt" or (kind == b"iTXt" and body[:1] == b"\1")
+        body = body[2:].split(b"\0", 2)[-1] if kind == b"iTXt" else body[packed:]
+        try:
+            return zlib.decompressobj().decompress(body, MAX_EXPERIMENT + 1) if packed else body
+        except zlib.error:
+            raise SettingsError("This PNG is damaged: the experiment in it cannot be unpacked.") from None
+    raise SettingsError(_NONE_INSIDE)
+
+
+def from_svg(svg: bytes) -> bytes:
+    """Searches the text, so that no XML parser meets a stranger's entities."""
+    opening = re.search(rb'<(?:\w{1,20}:)?experiment(?:\s[^<>]{0,200})?>', svg) if b"urn:mcgui" in svg else None
+    if not opening:
+        raise SettingsError(_NONE_INSIDE)
+    if (end := svg.find(b"</", opening.end())) < 0:
+        raise SettingsError("This SVG is damaged: it ends too early.")
+    if end - opening.end() > 6 * MAX_EXPERIMENT:
+        raise SettingsError(TOO_LARGE)
+    return html.unescape(svg[opening.end() : end].decode(errors="replace")).encode()

@@ -1,0 +1,30 @@
+"""The examples, which are ordinary experiment files. Their numbers give the teaching order."""
+
+import difflib
+from functools import cache
+from importlib.resources import files
+
+from mcgui.files.experiment import Saved, from_text
+from mcgui.formula.errors import SettingsError
+
+
+@cache
+def examples() -> dict[str, Saved]:
+    found = sorted(files("mcgui.resources").joinpath("examples").iterdir(), key=lambda file: file.name)
+    return {
+        file.name.partition("-")[2].removesuffix(".json"): from_text(file.read_bytes())
+        for file in found
+        if file.name.endswith(".json")
+    }
+
+
+def examples_of(experiment: str) -> dict[str, Saved]:
+    return {name: saved for name, saved in examples().items() if saved.settings.experiment == experiment}
+
+
+def example(name: str) -> Saved:
+    if (saved := examples().get(name.lower())) is None:
+        close = difflib.get_close_matches(name[:60], examples(), 1)
+        hint = f"Did you mean {close[0]}?" if close else "“mcgui examples” lists them."
+        raise SettingsError(f"There is no example “{name[:60]}”. {hint}", "example")
+    return saved

@@ -1,0 +1,166 @@
+"""The experiment file: settings, the moment on show, and the results there. See docs/files.md."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mcgui.core.estimate import Estimate
+from mcgui.core.moment import Framing, Moment, Zoom
+from mcgui.core.plots import Range
+from mcgui.core.settings import Settings
+from mcgui.experiments import EXPERIMENTS
+from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
+from mcgui.formula.errors import SettingsError, naming
+
+T = TypeVar("T")
+
+FORMAT, VERSION = "mcgui", 1
+MAX_FILE = 200_000_000
+_MOST_STORED = 1200  # results; a long sweep has more, and these are enough to check a replay
+_STORED = ("name", "case", "value", "se", "low", "high", "n", "exact")
+
+
+@dataclass(frozen=True)
+class Saved:
+    settings: Settings
+    at: int | None = None  # None is the end
+    framing: Framing = field(default_factory=Framing)
+    estimates: tuple[Estimate, ...] = ()
+    title: str = ""
+    note: str = ""
+
+    @staticmethod
+    def of(moment: Moment, title: str = "", note: str = "") -> Saved:
+        settings, at = moment.snapshot.study.settings, None if moment.is_end else moment.at
+        return Saved(settings, at, moment.framing, tuple(moment.estimates[:_MOST_STORED]), title, note)
+
+    def text(self) -> str:
+        zooms = {key: {k: v for k, v in asdict(zoom).items() if v is not None} for key, zoom in self.framing.zooms.items()}
+        view = {"at": self.at, "page": self.framing.page, "plot": self.framing.plot, "zooms": zooms}
+        content = {
+            "format": FORMAT,
+            "version": VERSION,
+            "experiment": self.settings.experiment,
+            "title": self.title,
+            "note": self.note,
+            "settings": self.settings.values(),
+            "view": {name: value for name, value in view.items() if value},
+            "estimates": [{name: getattr(estimate, name) for name in _STORED} for estimate in self.estimates],
+        }
+        text = json.dumps({k: v for k, v in content.items() if v}, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        if len(text.encode()) > MAX_EXPERIMENT:
+            raise SettingsError(TOO_LARGE)
+        return text
+
+    def difference(self, replayed: Sequence[Estimate]) -> str | None:
+        """A sentence, if the replay does not give the stored results to within rounding."""
+        now: dict[tuple[str, str], list[Estimate]] = {}
+        for estimate in replayed:
+            now.setdefault((estimate.name, estimate.case), []).append(estimate)
+        for old in self.estimates:
+            new = (now.get((old.name, old.case)) or [Estimate(old.name, old.case, None)]).pop(0)
+            if old.value is None or new.value is None:
+                same = old.value == new.value
+            else:
+                # Processors round float32 sines differently, by far less than any sampling error.
+                same = math.isclose(old.value, new.value, rel_tol=1e-7, abs_tol=1e-3 * (new.se or 0))
+            if not same:
+                name = f"{old.name} ({old.case})" if old.case else old.name
+                return f"This replay differs from the saved results: the {name} was {old.value} and is now {new.value}."
+        return None
+
+
+def _field(content: dict[str, Any], name: str, kind: type[T], default: T) -> T:
+    value = content.get(name)
+    if value is not None and (not isinstance(value, kind) or (kind is int and isinstance(value, bool))):
+        raise SettingsError(f"The file is damaged: its “{name}” is of the wrong kind.")
+    return default if value is None else value
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) < 1.7e308
+
+
+def _range(value: Any) -> Range | None:
+    if value is None:
+        return None
+    if not (isinstance(value, list) and len(value) == 2 and all(map(_is_number, value)) and 0 < value[1] - value[0] < 1e308):
+        raise SettingsError("The file is damaged: a zoom is not two increasing numbers.")
+    return float(value[0]), float(value[1])
+
+
+def _framing(view: dict[str, Any]) -> Framing:
+    zooms = {}
+    for key in (stored := _field(view, "zooms", dict, {})):
+        zoom = _field(stored, key, dict, {})
+        logs = [None if zoom.get(name) is None else _field(zoom, name, bool, False) for name in ("log_x", "log_y")]
+        zooms[key] = Zoom(_range(zoom.get("x")), _range(zoom.get("y")), *logs)
+    return Framing(_field(view, "page", str, ""), _field(view, "plot", str, ""), zooms)
+
+
+def _estimate(stored: Any) -> Estimate:
+    if not isinstance(stored, dict) or not (stored.get("value") is None or _is_number(stored["value"])):
+        raise SettingsError("The file is damaged: a stored result is not a number.")
+    numbers = [stored[name] if _is_number(stored.get(name)) else None for name in ("value", "se", "low", "high", "exact")]
+    return Estimate(_field(stored, "name", str, ""), _field(stored, "case", str, ""), *numbers[:4], _field(stored, "n", int, 0), numbers[4])  # type: ignore[call-arg]
+
+
+def from_text(text: bytes | str) -> Saved:
+    if len(text) > MAX_EXPERIMENT:
+        raise SettingsError(TOO_LARGE)
+    try:
+        content = json.loads(text)
+        json.dumps(content, ensure_ascii=False).encode()  # a lone surrogate would fail later, on saving
+    except (ValueError, RecursionError) as error:
+        where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise SettingsError(f"This is not an experiment file, or it is damaged: it is not valid JSON{where}.") from None
+    if not isinstance(content, dict) or content.get("format", FORMAT) != FORMAT or "experiment" not in content:
+        raise SettingsError("This is not an mcgui experiment.")
+    if (version := _field(content, "version", int, VERSION)) != VERSION:
+        fix = "A newer mcgui saved it: upgrade to open it." if version > VERSION else "The file is damaged."
+        raise SettingsError(f"This has format version {str(version)[:20]}, and this mcgui reads version {VERSION}. {fix}")
+    if (name := _field(content, "experiment", str, "")) not in EXPERIMENTS:
+        raise SettingsError(f"This holds an experiment, “{name[:40]}”, that this mcgui does not have.")
+    kind, values = EXPERIMENTS[name], dict(_field(content, "settings", dict, {}))
+    for setting, spec in kind.specs().items():
+        if values.get(setting) not in (None, ""):
+            with naming(setting):
+                values[setting] = spec.kind.read_saved(values[setting])
+    view = _field(content, "view", dict, {})
+    return Saved(
+        kind.from_values(values),
+        min(max(_field(view, "at", int, 0), 0), 10**12) or None,
+        _framing(view),
+        tuple(map(_estimate, _field(content, "estimates", list, []))),
+        _field(content, "title", str, "")[:200],
+        _field(content, "note", str, "")[:4000],
+    )
+
+
+def load(path: str | os.PathLike[str]) -> Saved:
+    """Reads a JSON file, a PNG or an SVG, whatever its name."""
+    path = Path(path)
+    try:
+        if path.exists() and not path.is_file():
+            raise SettingsError("This is a folder or a device, not a file.")
+        if path.stat().st_size > MAX_FILE:
+            raise SettingsError("The file is larger than 200 MB, which is the limit.")
+        with path.open("rb") as file:
+            start = file.read(MAX_EXPERIMENT + 1)
+            if start.startswith(PNG_SIGNATURE):
+                return from_text(from_png(file))
+            if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+                return from_text(from_svg(start if b"</experiment>" in start else start + file.read()))
+        if start.startswith((b"%PDF", b"GIF8", b"\xff\xd8")):
+            raise SettingsError("Only PNG, SVG and JSON files carry an experiment.")
+        return from_text(start)
+    except OSError as error:
+        raise SettingsError(f"It cannot be read: {error.strerror}.", path.name) from None
+    except SettingsError as error:
+        raise SettingsError(str(error), path.name) from None

@@ -1,0 +1,63 @@
+"""Saves a moment in the format that a path's suffix names."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote
+
+from mcgui.core.moment import Moment
+from mcgui.files.atomic import replacing, unused
+from mcgui.files.experiment import Saved
+from mcgui.files.text import as_csv, markdown
+from mcgui.formula.errors import SettingsError
+
+FORMATS = {
+    ".png": "PNG picture",
+    ".svg": "SVG drawing",
+    ".pdf": "PDF drawing",
+    ".gif": "GIF animation",
+    ".mp4": "MP4 video",
+    ".md": "Markdown note",
+    ".csv": "CSV of the plotted series",
+    ".json": "Experiment",
+}
+
+# Draws into a file, in the format of a suffix. Only this needs Qt.
+Draw = Callable[[str, BinaryIO], None]
+
+
+def checked_suffix(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in FORMATS:
+        raise SettingsError(f"“{path.name}” does not end in one of: {', '.join(FORMATS)}.", "out")
+    if suffix == ".mp4" and not find_spec("av"):
+        raise SettingsError('MP4 needs the video extra: run pip install ".[video]" in the project. GIF needs nothing.', "out")
+    return suffix
+
+
+def save(moment: Moment, path: Path, draw: Draw, title: str = "", note: str = "") -> None:
+    suffix = checked_suffix(path)
+    with replacing(path) as file:
+        if suffix == ".json":
+            file.write(Saved.of(moment, title, note).text().encode())
+        elif suffix == ".csv":
+            file.write(as_csv(moment).encode())
+        elif suffix == ".md":
+            figure = _figure_beside(path)
+            file.write(markdown(moment, figure.name, title).encode())
+            file.flush()
+            save(moment, figure, draw)
+        else:
+            draw(suffix, file)
+
+
+def _figure_beside(note: Path) -> Path:
+    """A picture is replaced only along with the note that shows it."""
+    figure = note.with_suffix(".png")
+    with suppress(OSError):
+        old = note.read_bytes()
+        for candidate in (figure, *sorted(note.parent.glob("*-[0-9]*.png"))):
+            if candidate.stem.startswith(note.stem) and f"]({quote(candidate.name)})".encode() in old and b"from mcgui" in old:
+                return candidate
+    return unused(figure)

@@ -1,0 +1,1 @@
+"""The typed language: text to tree, tree to numbers, tree to LaTeX."""

@@ -1,0 +1,256 @@
+"""Typed distributions: a family, shifted and scaled if you like, or a mixture of those."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from mcgui.formula.errors import SettingsError
+from mcgui.formula.evaluate import Formula
+from mcgui.formula.families import FAMILIES, Family
+from mcgui.formula.lowering import as_formula
+from mcgui.formula.parser import parse
+from mcgui.formula.tree import Apply, Array, Name, Node, Number, Values, apply, descend, is_op, names_in, operands
+
+_NOTHING: Values = {}
+_ONE = Number(1.0)
+
+
+def uniforms(rng: np.random.Generator, n: int) -> Array:
+    """Uniform draws that are never 0, where quantiles and singular integrands are infinite."""
+    u = rng.random(n)
+    u += 2.0**-55
+    return u
+
+
+@dataclass(frozen=True)
+class Term:
+    """One component as typed: shift + scale·family(args), with its weight in the mixture."""
+
+    call: Apply
+    weight: Node = _ONE
+    shift: Node | None = None
+    scale: Node | None = None
+
+
+def is_distribution(node: Node) -> bool:
+    """True for `Beta(2, 6)`, false for `x/beta(2, 6)`, where Beta is the function."""
+    if any(is_op(part, *FAMILIES) and not is_op(part, "Beta") for part in descend(node)):
+        return True
+    calls = [_weighted(term) for term in operands(node, "add")]
+    others = [term for term, call in zip(operands(node, "add"), calls, strict=True) if call is None]
+    outside = [*others, *(call[0] for call in calls if call)]
+    return any(calls) and not any(map(names_in, outside))
+
+
+def _mentions_family(node: Node) -> bool:
+    return any(is_op(part, *FAMILIES) for part in descend(node))
+
+
+def _weighted(node: Node) -> tuple[Node, Node] | None:
+    """Splits `0.9 Normal(0, 1)` into its number and its distribution."""
+    if not isinstance(node, Apply):
+        return None
+    if node.op in FAMILIES or (node.op == "add" and _mentions_family(node)):
+        return _ONE, node
+    if node.op == "neg" and (inner := _weighted(node.args[0])):
+        return apply("neg", inner[0]), inner[1]
+    if node.op == "div" and (inner := _weighted(node.args[0])):
+        return apply("div", inner[0], node.args[1]), inner[1]
+    if node.op == "mul":
+        for index, factor in enumerate(node.args):
+            if (inner := _weighted(factor)) and inner[0] == _ONE:
+                rest = node.args[:index] + node.args[index + 1 :]
+                return (rest[0] if len(rest) == 1 else Apply("mul", rest)), inner[1]
+    return None
+
+
+def _exponentials(node: Node) -> Node:
+    """Where only a distribution can stand, Exp(2) is the exponential."""
+    if not isinstance(node, Apply) or node.op in FAMILIES:
+        return node
+    return Apply("Exponential", node.args) if node.op == "exp" else Apply(node.op, tuple(map(_exponentials, node.args)))
+
+
+def terms_of(node: Node) -> tuple[Term, ...]:
+    if not _mentions_family(node):
+        node = _exponentials(node)
+    parts = [(term, _weighted(term)) for term in operands(node, "add")]
+    random = [part for _, part in parts if part]
+    shifts = tuple(as_formula(term) for term, part in parts if part is None)
+    if not random:
+        raise SettingsError("A distribution is needed here, such as Normal(0, 1) or 4.5 + Exponential(rate=1).")
+    inner = [(as_formula(number), _single(call)) for number, call in random]
+    if not shifts:
+        return tuple(Term(term.call, number, term.shift, term.scale) for number, term in inner)
+    number, term = inner[0]
+    if len(inner) > 1 or term.shift is not None:
+        raise SettingsError("Put a shift inside its own brackets, as in 0.5 (1 + Exponential(1)) + 0.5 Normal(0, 1).")
+    shift = shifts[0] if len(shifts) == 1 else Apply("add", shifts)
+    return (Term(term.call, _ONE, shift, None if number == _ONE else number),)
+
+
+def _single(node: Node) -> Term:
+    assert isinstance(node, Apply)
+    if node.op in FAMILIES:
+        return Term(Apply(node.op, tuple(map(as_formula, node.args))))
+    terms = terms_of(node)
+    if len(terms) > 1:
+        raise SettingsError("A mixture cannot be nested or shifted. Write it as one weighted sum.")
+    return terms[0]
+
+
+def names_in_terms(terms: tuple[Term, ...]) -> frozenset[str]:
+    return frozenset().union(*(names_in(part) for term in terms for part in vars(term).values() if part is not None))
+
+
+def read_distribution(text: str, declared: Collection[str] = ()) -> tuple[Term, ...]:
+    return terms_of(parse(text, declared))
+
+
+class Law(Protocol):
+    """What a sampler needs of a distribution."""
+
+    def sample(self, rng: np.random.Generator, n: int) -> Array: ...
+
+    def log_pdf(self, x: Array) -> Array: ...
+
+
+class _Component:
+    def __init__(self, term: Term, parameters: Mapping[str, float]) -> None:
+        self.family: Family = FAMILIES[term.call.op]
+        self.args = [Formula(arg, parameters) for arg in term.call.args]
+        self.moved = term.shift is not None
+        self.shift = Formula(term.shift or Number(0.0), parameters)
+        self.scale = Formula(term.scale or _ONE, parameters)
+        weight = Formula(term.weight, parameters).constant
+        if weight is None:
+            raise SettingsError("The weights of a mixture must be numbers or parameters.")
+        self.weight = weight
+        if self.scale.constant == 0 or not math.isfinite(self.shift.constant or 0.0):
+            raise SettingsError("A distribution needs a finite shift and a scale that is not 0.")
+        if self.family.discrete and (self.scale.constant != 1 or (self.shift.constant or 0.0) % 1):
+            raise SettingsError(f"{self.family.name} gives counts, so it can only be shifted by a whole number.")
+        fixed = [arg.constant for arg in self.args]
+        if None not in fixed and not self.family.valid(*fixed):
+            given = ", ".join(f"{name}={value:g}" for name, value in zip(self.family.parameters, fixed, strict=True))
+            needs = self.family.requirement or "finite values"
+            raise SettingsError(f"{self.family.name}({given}) does not exist: it needs {needs}.")
+
+    def parameters(self, given: Values) -> list[Any]:
+        return [arg.raw(given) for arg in self.args]
+
+    def place(self, z: Any, given: Values) -> Any:
+        return self.shift.raw(given) + self.scale.raw(given) * z if self.moved else z
+
+    def quantile(self, u: Array, given: Values) -> Any:
+        parameters = self.parameters(given)
+        x = self.place(self.family.quantile(u, *parameters), given)
+        return x if np.all(valid := self.family.valid(*parameters)) else np.where(valid, x, np.nan)
+
+    def sample(self, rng: np.random.Generator, n: int, given: Values) -> Any:
+        parameters = self.parameters(given)
+        if self.family.sample is None or not np.all(self.family.valid(*parameters)):
+            return self.quantile(uniforms(rng, n), given)
+        return self.place(self.family.sample(rng, n, *parameters), given)
+
+    def log_pdf(self, x: Any, given: Values) -> Any:
+        if not self.moved:
+            return self.family.log_pdf(x, *self.parameters(given))
+        scale = self.scale.raw(given)
+        z = (x - self.shift.raw(given)) / scale
+        return self.family.log_pdf(z, *self.parameters(given)) - np.log(np.abs(scale))
+
+
+class Distribution:
+    """A distribution whose arguments may still depend on other variables, which `given` then supplies."""
+
+    def __init__(self, terms: tuple[Term, ...], parameters: Mapping[str, float] | None = None) -> None:
+        components = [_Component(term, parameters or {}) for term in terms]
+        weights = [component.weight for component in components]
+        if not (min(weights) >= 0 and abs(sum(weights) - 1) < 1e-9):
+            raise SettingsError(
+                f"A weighted sum of distributions is a mixture, and its weights must be positive and total 1, not "
+                f"{sum(weights):g}. To rescale one distribution, write it with a shift: 0 + 2 Laplace(0, 1)."
+            )
+        if len({component.family.discrete for component in components}) > 1:
+            raise SettingsError("A mixture cannot join counts with continuous distributions.")
+        self.components = [component for component in components if component.weight > 0]
+        self.discrete = components[0].family.discrete
+        self.names = names_in_terms(terms) - set(parameters or {})
+        self._cuts = np.cumsum([0.0, *(component.weight for component in self.components)])
+
+    def _pick(self, u: Array) -> Any:
+        return np.searchsorted(self._cuts[1:-1], u)
+
+    def from_unit(self, u: Array, given: Values = _NOTHING) -> Array:
+        """Turns uniforms into draws. It is the quantile function, except that a mixture takes its parts in turn."""
+        with np.errstate(all="ignore"):
+            if len(self.components) == 1:
+                return np.asarray(self.components[0].quantile(u, given))
+            x, picks = np.empty(u.shape), self._pick(u)
+            for index, component in enumerate(self.components):
+                mine = picks == index
+                inner = np.clip((u[mine] - self._cuts[index]) / component.weight, 2.0**-55, 1 - 2.0**-53)
+                x[mine] = component.quantile(inner, self._rows(given, mine))
+        return x
+
+    def sample(self, rng: np.random.Generator, n: int, given: Values = _NOTHING) -> Array:
+        with np.errstate(all="ignore"):
+            if len(self.components) == 1:
+                return np.asarray(self.components[0].sample(rng, n, given))
+            x, picks = np.empty(n), self._pick(rng.random(n))
+            for index, component in enumerate(self.components):
+                mine = np.flatnonzero(picks == index)
+                x[mine] = component.sample(rng, len(mine), self._rows(given, mine))
+        return x
+
+    def _rows(self, given: Values, rows: Any) -> Values:
+        return {name: np.asarray(given[name])[rows] if np.ndim(given[name]) else given[name] for name in self.names}
+
+    def log_pdf(self, x: Any, given: Values = _NOTHING) -> Array:
+        with np.errstate(all="ignore"):
+            total = self.components[0].log_pdf(x, given)
+            if len(self.components) > 1:
+                total = total + math.log(self.components[0].weight)
+                for component in self.components[1:]:
+                    total = np.logaddexp(total, component.log_pdf(x, given) + math.log(component.weight))
+        return np.asarray(total)
+
+    def pdf(self, x: Any) -> Array:
+        first = self.components[0]
+        with np.errstate(all="ignore"):
+            if len(self.components) == 1 and first.family.density and not first.moved:
+                return np.asarray(first.family.density(x, *first.parameters(_NOTHING)))
+            return np.asarray(np.exp(self.log_pdf(x)))
+
+    def landmarks(self, given: Values = _NOTHING) -> list[Any]:
+        """For each component in turn: the two ends of its support, and a point in its bulk."""
+        with np.errstate(all="ignore"):
+            return [
+                component.place(point, given)
+                for component in self.components
+                for parameters in [component.parameters(given)]
+                for point in (*component.family.support(*parameters), component.family.centre(*parameters))
+            ]
+
+    def support(self, given: Values = _NOTHING) -> tuple[Any, Any]:
+        ends = np.broadcast_arrays(*(point for index, point in enumerate(self.landmarks(given)) if index % 3 < 2))
+        return np.min(ends, axis=0), np.max(ends, axis=0)
+
+    def is_located_by(self, name: str) -> bool:
+        """True if `name` only shifts the distribution, as θ does in Normal(θ, 1)."""
+
+        def located(component: _Component) -> bool:
+            parts = dict(zip(component.family.parameters, component.args, strict=True))
+            parts |= {"+": component.shift, "*": component.scale}
+            using = [key for key, part in parts.items() if name in part.names]
+            if using == [component.family.location] and component.scale.constant != 1:
+                return False
+            return using in (["+"], [component.family.location]) and parts[using[0]].tree == Name(name)
+
+        return all(map(located, self.components))

@@ -1,0 +1,49 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class SettingsError(ValueError):
+    """Input that cannot be run. It names the setting, the place in the text, and the fix."""
+
+    def __init__(self, reason: str, setting: str = "", *, text: str = "", position: int | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.setting = setting
+        self.text = text
+        self.position = position
+
+    @property
+    def sentence(self) -> str:
+        """The message without the setting's name, for showing under its field."""
+        if self.position is None or not self.text:
+            return self.reason
+        if self.position >= len(self.text):
+            return f"At the end of “{self.text[-12:]}”: {self.reason}"
+        return f"At character {self.position + 1}, “{self.text[self.position : self.position + 12]}”: {self.reason}"
+
+    def __str__(self) -> str:
+        return f"{self.setting}: {self.sentence}" if self.setting else self.sentence
+
+
+class UnknownNameError(SettingsError):
+    """A word that is neither declared nor built in."""
+
+    name = ""
+
+
+class IdleSettingError(SettingsError):
+    """A setting that would have no effect. The window drops such a setting when another edit strands it."""
+
+    remainder: str | None = None  # the part of it that does have an effect
+
+
+@contextmanager
+def naming(setting: str) -> Iterator[None]:
+    """Attribute errors raised inside to `setting`, unless they already name one."""
+    try:
+        yield
+    except SettingsError as error:
+        error.setting = error.setting or setting
+        raise

@@ -1,0 +1,185 @@
+"""Trees to NumPy: a chain of closures that folds constants and reuses its own temporaries."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mcgui.formula.errors import SettingsError
+from mcgui.formula.functions import FUNCTIONS, OPERATORS
+from mcgui.formula.lowering import as_formula, lower
+from mcgui.formula.parser import parse
+from mcgui.formula.tree import Apply, Array, Name, Node, Number, Values, bind, names_in
+from mcgui.formula.wide import Wide, evaluate_wide
+
+# A step returns an array that the caller may overwrite, unless it only looks up a name.
+Step = Callable[[Values], Any]
+
+
+class Formula:
+    """A function of named arrays."""
+
+    def __init__(self, tree: Node, parameters: Mapping[str, float] | None = None) -> None:
+        with np.errstate(all="ignore"):
+            self.tree = _fold(bind(lower(tree), parameters or {}))
+        self.names = names_in(self.tree)
+
+    @cached_property
+    def _step(self) -> Step:
+        return _compile(self.tree)
+
+    def raw(self, values: Values) -> Any:
+        """Plain floating point: a number if the formula is constant, and an input itself if it is only a name."""
+        with np.errstate(all="ignore"):
+            return self._step(values)
+
+    def wide(self, values: Values) -> Wide:
+        return evaluate_wide(self.tree, values)
+
+    def __call__(self, values: Values) -> Array:
+        """The values, with the points where an intermediate result overflowed computed again carefully."""
+        shape = np.broadcast_shapes(*map(np.shape, values.values()))
+        with np.errstate(all="ignore"):
+            full = {name: _spread(values[name], shape) for name in self.names}
+            result = np.asarray(self._step(full), dtype=float)
+            if not isinstance(self.tree, Apply) or result.shape != shape:
+                return np.array(np.broadcast_to(result, shape))
+            if not math.isfinite(result.sum()):
+                bad = ~np.isfinite(result)
+                result[bad] = self.wide({name: np.asarray(array)[bad] for name, array in full.items()}).value
+        return result
+
+    def log(self, values: Values) -> Array:
+        """The logarithm, even of values beyond floating point; NaN where the formula is negative or undefined."""
+        shape = np.broadcast_shapes(*map(np.shape, values.values()))
+        with np.errstate(all="ignore"):
+            full = {name: _spread(values[name], shape) for name in self.names}
+            result = np.log(_spread(self._step(full), shape))
+            if (doubtful := ~(np.abs(result) < 690)).any():
+                careful = self.wide({name: array[doubtful] for name, array in full.items()})
+                result[doubtful] = np.where(careful.sign < 0, np.nan, careful.log)
+        return np.asarray(result)
+
+    @property
+    def constant(self) -> float | None:
+        return None if self.names else float(self({}))
+
+
+def _spread(value: Any, shape: tuple[int, ...]) -> Any:
+    return value if np.shape(value) == shape else np.broadcast_to(value, shape)
+
+
+def read_formula(text: str, declared: Collection[str] = ()) -> Node:
+    tree = as_formula(parse(text, declared))
+    lower(tree)
+    return tree
+
+
+def read_number(text: str) -> float:
+    """A finite constant, such as `1/3` or `2π`."""
+    value = float(Formula(read_formula(text))({}))
+    if not math.isfinite(value):
+        raise SettingsError(f"“{text.strip()[:40]}” is not a finite number.")
+    return value
+
+
+def _fold(node: Node) -> Node:
+    if not isinstance(node, Apply):
+        return node
+    args = [_fold(arg) for arg in node.args]
+    if node.op == "mul" and len(numbers := [arg for arg in args if isinstance(arg, Number)]) > 1:
+        if 1e-290 < abs(product := math.prod(number.value for number in numbers)) < 1e290:
+            args = [arg for arg in args if not isinstance(arg, Number)] + [Number(product)]
+            return Apply("mul", tuple(args)) if len(args) > 1 else args[0]
+    folded = Apply(node.op, tuple(args))
+    if folded.names:
+        return folded
+    # A constant beyond floating point, such as 200!, stays a tree for the careful evaluator.
+    careful = evaluate_wide(folded, {})
+    return Number(float(careful.value)) if careful.normal or not np.isfinite(careful.log) else folded
+
+
+def _compile(node: Node) -> Step:
+    if isinstance(node, Number):
+        value = np.float64(node.value)
+        return lambda _: value
+    if isinstance(node, Name):
+        return lambda values: values[node.name]
+    if not node.names:
+        # Beyond floating point: NaN sends every value to the careful evaluator.
+        return lambda _: np.float64(np.nan)
+    if node.op in ("add", "mul", "div"):
+        return _chain(node)
+    if node.op == "pow":
+        return _power(*node.args)
+    call = (FUNCTIONS.get(node.op) or OPERATORS[node.op]).call
+    if isinstance(call, np.ufunc) and len(node.args) == 1:
+        return _unary(call, node.args[0])
+    steps = [_compile(arg) for arg in node.args]
+    if node.op in ("max", "min") and len(steps) == 1:
+        return _unary(np.positive, node.args[0])
+    return lambda values: call(*[step(values) for step in steps])
+
+
+def _is_temporary(node: Node, result: Any) -> bool:
+    return isinstance(node, Apply) and isinstance(result, np.ndarray) and result.ndim > 0
+
+
+def _unary(call: np.ufunc, arg: Node) -> Step:
+    inner = _compile(arg)
+
+    def step(values: Values) -> Any:
+        x = inner(values)
+        return call(x, out=x) if _is_temporary(arg, x) else call(x)
+
+    return step
+
+
+def _chain(node: Apply) -> Step:
+    first = _compile(node.args[0])
+    links: list[tuple[np.ufunc, Node, Step]] = []
+    for arg in node.args[1:]:
+        if node.op == "add" and isinstance(arg, Apply) and arg.op == "neg":
+            links.append((np.subtract, arg.args[0], _compile(arg.args[0])))
+        else:
+            links.append(({"add": np.add, "mul": np.multiply, "div": np.divide}[node.op], arg, _compile(arg)))
+
+    def step(values: Values) -> Any:
+        total = first(values)
+        mine = _is_temporary(node.args[0], total)
+        for call, arg, operand in links:
+            right = operand(values)
+            out = total if mine else right if _is_temporary(arg, right) else None
+            total = call(total, right, out=out)
+            mine = total.ndim > 0
+        return total
+
+    return step
+
+
+_POWERS = {2.0: np.square, 0.5: np.sqrt, 1.0: np.positive}
+
+
+def _power(base: Node, exponent: Node) -> Step:
+    if isinstance(exponent, Number) and exponent.value in _POWERS:
+        return _unary(_POWERS[exponent.value], base)
+    inner, outer = _compile(base), _compile(exponent)
+    if not (isinstance(exponent, Number) and 0 < abs(exponent.value) <= 32 and (2 * exponent.value).is_integer()):
+        return lambda values: np.power(inner(values), outer(values))
+    whole, half = divmod(int(2 * abs(exponent.value)), 2)
+
+    def step(values: Values) -> Any:
+        # A few multiplications are far cheaper than pow.
+        x = inner(values)
+        result = np.sqrt(x) if half else None
+        for bit in range(whole.bit_length()):
+            x = x * x if bit else x
+            if whole >> bit & 1:
+                result = x if result is None else result * x
+        return np.divide(1.0, np.asarray(result)) if exponent.value < 0 else result
+
+    return step

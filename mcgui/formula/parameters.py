@@ -1,0 +1,164 @@
+"""Numbers as people type them: parameters, lists, ranges, samples and counts."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcgui.formula.errors import SettingsError, UnknownNameError
+from mcgui.formula.evaluate import read_number
+from mcgui.formula.tokens import check_length, normalise, read_name, split_outside_brackets
+
+MAX_PANELS = 12
+MAX_SAMPLE = 10_000
+_SWEEP_POINTS = 49
+_MAX_SWEEP_POINTS = 500
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    values: tuple[float, ...]
+    sweep: bool = False
+    slider: tuple[float, float] | None = None
+
+
+def spell(value: float) -> str:
+    """The shortest text that reads back as `value`."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def _refuse_comma_in_number(text: str) -> None:
+    """`1,000` and `0,5` may be one number or two; `0,2,4` and `0, 5` are plainly lists."""
+    grouped = re.search(r"(?<![0-9.,])([1-9][0-9]{0,2})((?:,[0-9]{3})+)(?![0-9])", text)
+    if grouped and (",0" in grouped[0] or text.count(",") == 1 or ", " in text):
+        raise SettingsError(
+            f"“{grouped[0]}” is ambiguous. Write {grouped[0].replace(',', '')} for one number, "
+            f"or {grouped[0].replace(',', ', ')} for a list."
+        )
+    pair = re.search(r"(?<![0-9.,])([0-9]+),([0-9]+)(?![0-9.]|,[0-9])", text)
+    if pair and "." not in text:
+        raise SettingsError(
+            f"“{pair[0]}” is ambiguous. Write {pair[1]}.{pair[2]} for a decimal, or {pair[1]}, {pair[2]} for a list."
+        )
+
+
+def _number(text: str) -> float:
+    if _PLAIN_NUMBER.fullmatch(text) and math.isfinite(value := float(text)):
+        return value
+    return read_number(text)
+
+
+def read_values(name: str, text: str) -> Parameter:
+    """The right-hand side of a parameter: `2`, `2 in [0, 5]`, `0, 2, 4` or `0.5..10 step 0.5`."""
+    check_length(text)
+    text = normalise(text)
+    if match := re.fullmatch(r"(.+?)\s+in\s*\[(.+),(.+)\]", text):
+        value, low, high = (read_number(part) for part in match.groups())
+        if not low <= value <= high or low == high:
+            raise SettingsError(f"{name} = {value:g} must lie inside its slider's range, [{low:g}, {high:g}].")
+        return Parameter(name, (value,), slider=(low, high))
+    if match := re.fullmatch(r"(.+?)(?:\.{2,3}|\s+to\s+)(.+?)(?:\s+(?:step|by)\s+(.+))?", text):
+        return Parameter(name, _sweep(*(part and read_number(part) for part in match.groups())), sweep=True)
+    _refuse_comma_in_number(text)
+    parts = split_outside_brackets(text, ",;")
+    if all(map(_PLAIN_NUMBER.fullmatch, text.split())):
+        parts = text.split()
+    if not parts:
+        raise SettingsError(f"{name} has no value. Write {name} = 2, {name} = 0, 2, 4 or {name} = 0..10.")
+    if len(parts) > MAX_PANELS:
+        raise SettingsError(f"{name} has {len(parts)} values, and the limit is {MAX_PANELS} panels.")
+    return Parameter(name, tuple(map(_number, parts)))
+
+
+def _sweep(start: float, stop: float, step: float | None) -> tuple[float, ...]:
+    if start == stop or math.isinf(stop - start):
+        raise SettingsError("A range needs two different ends, less than 1e308 apart, as in 0.5..10.")
+    count = _SWEEP_POINTS
+    if step is not None:
+        if not step or not 1 <= abs((stop - start) / step) < _MAX_SWEEP_POINTS:
+            raise SettingsError(f"The step must give between 2 and {_MAX_SWEEP_POINTS} points.")
+        count = int(abs((stop - start) / step) + 1e-9) + 1
+        stop = start + math.copysign(step, stop - start) * (count - 1)
+    return tuple(sorted(float(f"{value:.14g}") for value in np.linspace(start, stop, count)))
+
+
+def read_parameters(text: str) -> tuple[Parameter, ...]:
+    check_length(text)
+    text = re.sub(r",\s*(?=[^\W\d]\w*\s*=)", ";", normalise(text))
+    parameters: list[Parameter] = []
+    for part in split_outside_brackets(text, ";\n"):
+        left, equals, right = part.partition("=")
+        if not equals:
+            raise SettingsError(f"“{part[:40]}” needs a name and a value: a = 2, a = 0, 2, 4 or a = 0.5..10.")
+        name = read_name(left)
+        if any(name == other.name for other in parameters):
+            raise SettingsError(f"“{name}” is given twice. Remove one.")
+        try:
+            parameters.append(read_values(name, right))
+        except UnknownNameError as error:
+            raise SettingsError(f"The value of {name} must be a number, but it uses “{error.name}”.") from None
+    return tuple(parameters)
+
+
+def write_parameters(parameters: Iterable[Parameter]) -> str:
+    parts = []
+    for parameter in parameters:
+        values = parameter.values
+        right = ", ".join(map(spell, values))
+        if parameter.sweep:
+            step = "" if len(values) == _SWEEP_POINTS else f" step {values[1] - values[0]:.14g}"
+            right = f"{spell(values[0])}..{spell(values[-1])}{step}"
+        elif parameter.slider:
+            right += f" in [{spell(parameter.slider[0])}, {spell(parameter.slider[1])}]"
+        parts.append(f"{parameter.name} = {right}")
+    return "; ".join(parts)
+
+
+def read_sample(text: str) -> tuple[float, ...] | None:
+    """`[8, 3, 4]`, `c(8, 3, 4)` or a pasted column; None if `text` is not written as a sample."""
+    if len(text) > 40 * MAX_SAMPLE:
+        raise SettingsError(f"This is too long for a sample, which may have up to {MAX_SAMPLE:,} observations.")
+    text = normalise(text)
+    match = re.fullmatch(r"(?:array\s*\()?\[(.*)\]\)?|c\s*\((.*)\)", text, re.DOTALL)
+    if not match and not re.search(r"[\n\r\t]", text):
+        return None
+    body = (match[1] or match[2] or "").strip() if match else text
+    if re.search(r"[\s;]", body):
+        _refuse_comma_in_number(body)
+    parts = [part for part in re.split(r"[\s,;]+", body) if part]
+    if not match and len(rows := body.splitlines()) > 1 and not re.match(r"\s*[-+.0-9]", rows[0]):
+        parts = parts[len(rows[0].replace(",", " ").split()) :]  # the column's heading
+    if not 0 < len(parts) <= MAX_SAMPLE:
+        raise SettingsError(f"A sample needs from 1 to {MAX_SAMPLE:,} observations, and this has {len(parts):,}.")
+    values = []
+    for index, part in enumerate(parts):
+        try:
+            values.append(_number(part))
+        except SettingsError:
+            raise SettingsError(f"Observation {index + 1}, “{part[:20]}”, is not a number. Remove it.") from None
+    return tuple(values)
+
+
+def read_count(text: str) -> int:
+    """`10000`, `10,000`, `1e4`, `10^4` or `10k`."""
+    check_length(text)
+    plain = normalise(text)
+    if re.fullmatch(r"[0-9]{1,3}(?:[,_' ][0-9]{3})+", plain):
+        plain = re.sub("[^0-9]", "", plain)
+    if re.fullmatch("[0-9]+", plain):
+        return int(plain)
+    if re.fullmatch(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+", plain):
+        raise SettingsError(f"“{plain}” is ambiguous. Write {plain.replace('.', '')}, or a smaller whole number.")
+    factor = {"k": 1e3, "K": 1e3, "M": 1e6}.get(plain[-1:], 1)
+    wanted = f"“{text.strip()[:40]}” is not a whole number. Write it like 10000, 10,000, 1e4 or 10k."
+    try:
+        value = read_number(plain if factor == 1 else plain[:-1]) * factor
+    except SettingsError:
+        raise SettingsError(wanted) from None
+    if not math.isfinite(value) or abs(value - round(value)) > 1e-14 * abs(value):
+        raise SettingsError(wanted)
+    return round(value)

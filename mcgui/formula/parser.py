@@ -1,0 +1,299 @@
+"""Tokens to a tree, by recursive descent. Where a reading is ambiguous, it offers both spellings."""
+
+import math
+import re
+from collections.abc import Collection
+
+from mcgui.formula.calls import family_call, function_call
+from mcgui.formula.errors import SettingsError
+from mcgui.formula.families import FAMILIES
+from mcgui.formula.tokens import Token, check_length, enumerate_names, normalise, tokenise
+from mcgui.formula.tree import COMPARISONS, CONDITIONS, CONSTANTS, Apply, Name, Node, Number, apply, is_op
+
+MAX_LEVELS = 100
+MAX_VARIABLES = 100
+_MAX_TREE_DEPTH = 250  # one level of brackets can be several of the tree; this keeps recursion safe
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def parse(text: str, declared: Collection[str] = ()) -> Node:
+    """Read a formula or a distribution in the `declared` names."""
+    check_length(text)
+    # A leading "f(x) =" and a trailing "dx" are how books print a formula, and add nothing to it.
+    text = re.sub(r"^[fghpqL]\s*\([\w\s,|]*\)\s*=(?!=)\s*", "", normalise(text))
+    while (tail := re.search(r"(?<=[\s)}])\s*d(\w+)$", text)) and tail[1] in declared and "d" not in declared:
+        text = text[: tail.start()].rstrip()
+    if not text:
+        raise SettingsError("This is empty. Type a formula or a value.")
+    return _Parser(text, declared).whole()
+
+
+def _joined(op: str, parts: list[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Apply(op, tuple(parts))
+
+
+class _Parser:
+    def __init__(self, text: str, declared: Collection[str]) -> None:
+        self.text = text
+        self.declared = declared
+        self.tokens = tokenise(text, declared)
+        self.index = 0
+        self.level = 0
+        self.in_bars = False
+
+    @property
+    def token(self) -> Token:
+        return self.tokens[self.index]
+
+    def take(self) -> Token:
+        self.index += 1
+        return self.tokens[self.index - 1]
+
+    def sees(self, *symbols: str) -> bool:
+        return self.token.kind == "symbol" and self.token.text in symbols
+
+    def skip(self, *symbols: str) -> bool:
+        self.index += (found := self.sees(*symbols))
+        return found
+
+    def error(self, reason: str, token: Token | None = None) -> SettingsError:
+        return SettingsError(reason, text=self.text, position=(token or self.token).start)
+
+    def source(self, first: int, last: int) -> str:
+        return self.text[self.tokens[first].start : self.tokens[last - 1].end]
+
+    def enter(self) -> None:
+        self.level += 1
+        if self.level > MAX_LEVELS:
+            raise self.error(f"This is nested more than {MAX_LEVELS} levels deep, which is the limit.")
+
+    def shallow(self, node: Node) -> Node:
+        if isinstance(node, Apply) and node.depth > _MAX_TREE_DEPTH:
+            raise self.error(f"This is nested more than {MAX_LEVELS} levels deep, which is the limit.")
+        return node
+
+    def whole(self) -> Node:
+        node = self.shallow(self.condition())
+        if self.sees(","):
+            raise self.decimal_comma(self.index) or self.error("A comma belongs between arguments. Remove it.")
+        if self.sees(*_CLOSERS.values()):
+            raise self.error("This bracket closes nothing. Remove it, or open one earlier.")
+        if self.token.kind != "end":
+            raise self.error(f"“{self.token.text}” cannot stand here. Remove it.")
+        return node
+
+    def decimal_comma(self, index: int, or_arguments: bool = False) -> SettingsError | None:
+        before, comma, after = self.tokens[index - 1 : index + 2]
+        if comma.text != "," or after.spaced or not (before.text.isdigit() and after.text.isdigit()):
+            return None
+        grouped = len(after.text) == 3 and not or_arguments
+        other = before.text + after.text if grouped else f"{before.text}, {after.text} where two arguments are meant"
+        return self.error(f"The comma is ambiguous. Write {before.text}.{after.text} for a decimal, or {other}.", comma)
+
+    def condition(self) -> Node:
+        alternatives: list[list[Node]] = [[]]
+        while True:
+            negated = self.skip("not", "!")
+            tests, left = list[Node](), self.sum()
+            while self.sees(*COMPARISONS, "="):
+                op, right = self.take().text, self.sum()
+                tests.append(apply("==" if op == "=" else op, left, right))
+                left = right
+            node = _joined("and", tests or [left])
+            alternatives[-1].append(apply("not", node) if negated else node)
+            if self.skip("or") or (self.bar_means_or() and self.skip("|")):
+                alternatives.append([])
+            elif not self.skip("and"):
+                return _joined("or", [_joined("and", tests) for tests in alternatives])
+
+    def bar_means_or(self) -> bool:
+        return self.sees("|") and self.text.count("|") == 1 and bool(re.search("[<>=]", self.text))
+
+    def sum(self) -> Node:
+        terms = [self.term()]
+        while self.sees("+", "-"):
+            terms.append(self.term())
+        return _joined("add", terms)
+
+    def negative(self) -> bool:
+        negative = False
+        while self.sees("+", "-"):
+            negative ^= self.take().text == "-"
+        return negative
+
+    def starts_factor(self) -> bool:
+        if self.sees("|"):
+            return not self.in_bars and not self.bar_means_or()
+        return self.token.kind in ("number", "name", "constant", "function", "family") or self.sees(*_CLOSERS)
+
+    def term(self) -> Node:
+        negative, first = self.negative(), self.index
+        factors = [self.power()]
+        while True:
+            if self.sees("*", "/", "%"):
+                op, slash = self.take().text, self.index - 1
+                flipped, right = self.negative(), self.power()
+                right = apply("neg", right) if flipped else right
+                if op == "*":
+                    factors.append(right)
+                    continue
+                if self.starts_factor():
+                    self.check_after_divisor(first, slash)
+                factors = [self.shallow(apply("div" if op == "/" else "mod", _joined("mul", factors), right))]
+            elif self.starts_factor():
+                factors.append(self.implicit_factor())
+            else:
+                node = _joined("mul", factors)
+                return apply("neg", node) if negative else node
+
+    def implicit_factor(self) -> Node:
+        if self.token.kind == "number" and self.tokens[self.index - 1].kind in ("number", "name"):
+            raise self.error("An operator is missing before this number. Write * for a product or ^ for a power.")
+        return self.power()
+
+    def check_after_divisor(self, first: int, slash: int) -> None:
+        """`1/sqrt(2pi) exp(-x)` is a fraction times a factor, as books mean it; `1/2x` could be either."""
+        if self.tokens[self.index - 1].text in _CLOSERS.values() and (
+            self.token.kind == "function" or (self.token.spaced and not self.sees(*_CLOSERS))
+        ):
+            return
+        middle = self.index
+        self.power()
+        top, under, rest = self.source(first, slash), self.source(slash + 1, middle), self.source(middle, self.index)
+        raise self.error(f"This is ambiguous. Write ({top}/{under}){rest} or {top}/({under}{rest}).", self.tokens[first])
+
+    def power(self) -> Node:
+        first = self.index
+        base = self.atom()
+        while self.skip("!"):
+            base = self.shallow(apply("factorial", base))
+        if not self.skip("^"):
+            return base
+        start = self.index
+        self.enter()
+        flipped, exponent = self.negative(), self.power()
+        self.level -= 1
+        if self.starts_factor() and self.tokens[self.index - 1].text not in _CLOSERS.values():
+            self.check_after_exponent(first, start, base, exponent, flipped)
+        return apply("pow", base, apply("neg", exponent) if flipped else exponent)
+
+    def check_after_exponent(self, first: int, start: int, base: Node, exponent: Node, flipped: bool) -> None:
+        """`x^2y` is x²·y, but in `e^2x`, `e^-2x` and `e^ax` the next factor may belong to the exponent."""
+        if self.token.kind == "function" or (self.token.text == "e" and self.tokens[self.index + 1].text == "^"):
+            return
+        numeric = isinstance(exponent, Number) and not exponent.symbol
+        if self.token.spaced:
+            doubtful = numeric and isinstance(base, Number) and base.symbol == "e" and flipped
+        elif isinstance(base, Number):
+            doubtful = not (numeric and base.symbol == "pi")
+        else:
+            doubtful = not self.sees(*_CLOSERS) and not numeric
+        if doubtful:
+            middle = self.index
+            self.power()
+            low, high, rest = self.source(first, start - 1), self.source(start, middle), self.source(middle, self.index)
+            reason = f"This is ambiguous. Write {low}^({high}{rest}) or ({low}^{high}){rest}."
+            raise self.error(reason, self.tokens[first])
+
+    def atom(self) -> Node:
+        token = self.token
+        if token.kind in ("function", "family"):
+            return self.call()
+        if self.sees(*_CLOSERS, "|"):
+            return self.group()
+        if token.kind == "end":
+            raise self.error("The formula stops too early. Finish it.")
+        self.take()
+        if token.kind == "number":
+            if math.isinf(value := float(token.text)) or (value == 0 and re.match(r"[0.]*[1-9]", token.text)):
+                raise self.error("This number is outside the range of floating point, about 1e±308.", token)
+            return Number(value)
+        if token.kind == "constant":
+            return Number(CONSTANTS[token.text], token.text)
+        if token.kind != "name":
+            raise self.error(f"A number, a name or a bracket is missing before “{token.text}”.", token)
+        if not self.skip(".."):
+            return Name(token.text)
+        if self.token.kind != "name":
+            raise self.error("A run of names needs its last one, as in x1..x10.")
+        names = enumerate_names(token.text, self.take().text, MAX_VARIABLES)
+        if missing := [name for name in names if name not in self.declared]:
+            raise self.error(f"“{missing[0]}” is unknown. Declare it as a variable.", token)
+        return Apply("run", tuple(map(Name, names)))
+
+    def group(self) -> Node:
+        opener = self.take()
+        self.enter()
+        outer, self.in_bars = self.in_bars, opener.text == "|"
+        node = self.shallow(self.condition())
+        self.in_bars = outer
+        self.close(opener)
+        return apply("abs", node) if opener.text == "|" else node
+
+    def close(self, opener: Token) -> None:
+        closer = _CLOSERS.get(opener.text, "|")
+        if self.sees(",") and (error := self.decimal_comma(self.index)):
+            raise error
+        if not self.skip(closer):
+            raise self.error(f"This “{opener.text}” is never closed. Add a “{closer}”.", opener)
+        self.level -= 1
+
+    def call(self) -> Node:
+        head = self.take()
+        exponent = self.function_exponent(head) if self.skip("^") else None
+        args: list[Node] = []
+        keywords: dict[str, Node] = {}
+        commas: list[int] = []
+        if head.text == "frac" and self.sees("{"):
+            args = [self.group(), self.atom()]
+        elif self.sees(*_CLOSERS):
+            opener = self.take()
+            self.enter()
+            outer, self.in_bars = self.in_bars, False
+            while not self.sees(*_CLOSERS.values()):
+                if self.token.kind == "keyword":
+                    keyword = self.take()
+                    self.take()
+                    if keyword.text in keywords:
+                        raise self.error(f"“{keyword.text}” is given twice. Remove one.", keyword)
+                    keywords[keyword.text] = self.condition()
+                else:
+                    args.append(self.condition())
+                if not self.skip(","):
+                    break
+                commas.append(self.index - 1)
+            self.in_bars = outer
+            self.close(opener)
+        elif head.kind == "function":
+            args = [self.bare_argument()]
+        node = self.shallow(self.checked_call(head, args, keywords, commas))
+        return node if exponent is None else apply("pow", node, exponent)
+
+    def function_exponent(self, head: Token) -> Node:
+        """The 2 of `sin^2 x`."""
+        self.enter()
+        exponent = apply("neg", self.atom()) if self.skip("-") else self.atom()
+        self.level -= 1
+        if exponent == apply("neg", Number(1.0)):
+            raise self.error(f"This is ambiguous. Write a{head.text}(x) for the inverse, or 1/{head.text}(x).", head)
+        return exponent
+
+    def bare_argument(self) -> Node:
+        """Without brackets, a function takes the product up to the next operator or function."""
+        self.enter()
+        negative, factors = self.negative(), [self.power()]
+        while self.starts_factor() and self.token.kind != "function" and not is_op(factors[-1], *CONDITIONS):
+            factors.append(self.implicit_factor())
+        self.level -= 1
+        return apply("neg", _joined("mul", factors)) if negative else _joined("mul", factors)
+
+    def checked_call(self, head: Token, args: list[Node], keywords: dict[str, Node], commas: list[int]) -> Node:
+        if head.text == "log" and commas and (doubt := self.decimal_comma(commas[0], or_arguments=True)):
+            raise doubt
+        try:
+            if head.kind == "family":
+                return family_call(FAMILIES[head.text], args, keywords)
+            return function_call(head.text, args, keywords)
+        except SettingsError as error:
+            doubts = [doubt for index in commas if (doubt := self.decimal_comma(index))]
+            raise doubts[0] if doubts and head.kind == "function" else self.error(error.reason, head) from None

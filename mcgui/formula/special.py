@@ -1,0 +1,32 @@
+"""Special functions. SciPy takes 0.1 s to import, so it loads on first use, and not for plain numbers."""
+
+import math
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+
+def scipy_function(name: str) -> Callable[..., Any]:
+    def call(*args: Any) -> Any:
+        return getattr(import_module("scipy.special"), name)(*args)
+
+    return call
+
+
+def log_gamma(x: Any) -> Any:
+    if np.ndim(x) == 0 and 0 < x < 1e300:
+        return math.lgamma(x)
+    return scipy_function("gammaln")(x)
+
+
+def log_beta(a: Any, b: Any) -> Any:
+    return scipy_function("betaln")(a, b)
+
+
+def times_log(factor: Any, logarithm: Any) -> Any:
+    """factor · logarithm, with 0 · log 0 = 0."""
+    if np.ndim(factor) == 0:
+        return factor * logarithm if factor != 0 else np.zeros_like(logarithm)
+    return np.where(factor == 0, 0.0, factor * logarithm)

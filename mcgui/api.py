@@ -59,13 +59,18 @@ class Result:
             if page.lower() not in pages:
                 raise SettingsError(f"Choose one of: {', '.join(pages.values())}.", "page")
             moment = replace(moment, framing=replace(moment.framing, page=pages[page.lower()], plot=""))
-        if plot and plot not in (keys := [each.key for each in moment.snapshot.view(moment.frame, moment.framing.page).plots]):
+        if plot and plot not in (
+            keys := [each.key for each in moment.snapshot.view(moment.frame, moment.framing.page).plots]
+        ):
             raise SettingsError(f"Choose one of: {', '.join(keys)}.", "plot")
         return replace(moment, framing=replace(moment.framing, plot=plot)) if plot else moment
 
 
 def run(
-    experiment: Settings | Saved | str | os.PathLike[str], *, at: int | str | None = None, progress: Progress | None = None
+    experiment: Settings | Saved | str | os.PathLike[str],
+    *,
+    at: int | str | None = None,
+    progress: Progress | None = None,
 ) -> Result:
     """Runs settings, an example or a saved file.
 
@@ -91,4 +96,6 @@ def run_study(study: Study, saved: Saved, at: int | str | None, progress: Progre
         if snapshot.examined and snapshot.frames > frame:
             break
     moment = Moment(snapshot, frame, saved.framing)
-    return Result(study.settings, moment.estimates, study.reading.text, saved.difference(moment.estimates), moment, saved)
+    return Result(
+        study.settings, moment.estimates, study.reading.text, saved.difference(moment.estimates), moment, saved
+    )

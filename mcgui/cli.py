@@ -157,19 +157,27 @@ class _ProgressLine:
 
 def _run(arguments: Sequence[str]) -> None:
     parser, joined = _parser(arguments), _joined(arguments)
-    own = [argument for argument in joined if argument.partition("=")[0] in parser._option_string_actions or argument[:2] != "--"]
+    own = [
+        argument
+        for argument in joined
+        if argument.partition("=")[0] in parser._option_string_actions or argument[:2] != "--"
+    ]
     options = parser.parse_args(own)
     flags = [argument[2:].partition("=") for argument in joined if argument not in own]
     look = {each.name: value for each in fields(Look) if (value := getattr(options, each.name)) is not None}
     # A long run should not end in a mistake that was there at the start.
     Look(**look)
     if (look or options.page or options.plot) and not options.out:
-        raise SettingsError(f"--{next(iter(look), 'page' if options.page else 'plot')} applies to a figure. Add --out FILE.")
+        raise SettingsError(
+            f"--{next(iter(look), 'page' if options.page else 'plot')} applies to a figure. Add --out FILE."
+        )
     for path in options.out:
         checked_suffix(path)
         if not path.parent.is_dir():
             raise SaveError(f"{path.name} cannot be saved: its folder does not exist.")
-    study, saved = _study(options.source, options.example, [(name.replace("-", "_"), value) for name, _, value in flags])
+    study, saved = _study(
+        options.source, options.example, [(name.replace("-", "_"), value) for name, _, value in flags]
+    )
     progress = _ProgressLine(study.unit) if sys.stderr.isatty() else None
     try:
         result = run_study(study, saved, options.at, progress)

@@ -109,6 +109,13 @@ def count_axis(label: str, total: int) -> Axis:
     return Axis(label, (10.0 if total >= 1000 else 1.0, max(total * 1.15, 2.0)), log=True)
 
 
+def from_first_draw(plot: Plot) -> Plot:
+    """A count axis leaves out the first ten draws, except while they are all there is."""
+    return (
+        replace(plot, x=replace(plot.x, range=(1.0, plot.x.range[1]))) if plot.x.log and plot.x.range[0] == 10 else plot
+    )
+
+
 def running_plot(
     tracks: Sequence[Track], at: int, x: Axis, y_label: str, title: str, path_band: bool = False, key: str = "running"
 ) -> Plot:
@@ -131,7 +138,9 @@ def track_card(track: Track, at: int, title: str, remark: str = "") -> Card:
 
 def exact_text(tracks: Sequence[Track], at: int) -> str | None:
     """The exact value, with the digits that the narrowest interval needs."""
-    widths = [e.high - e.low for e in (track.estimate(at) for track in tracks) if e.high is not None and e.low is not None]
+    widths = [
+        e.high - e.low for e in (track.estimate(at) for track in tracks) if e.high is not None and e.low is not None
+    ]
     return tracks[0].exact.text(min(widths, default=math.inf) / 2) if tracks[0].exact else None
 
 

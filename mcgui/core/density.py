@@ -58,7 +58,7 @@ class Density:
         """With more landmarks: these, and its own highest peaks."""
         marks = distinct(np.append(self.marks, np.asarray(points, dtype=float)), self.low, self.high)
         if not self.discrete:
-            marks = with_mode(lambda x: self.curve(x).log, self.low, self.high, marks)
+            marks = with_mode(self.curve, self.low, self.high, marks)
         return Density(self.curve, self.name, self.low, self.high, marks, self.discrete, self.cost)
 
     def where(self, is_bad: Any) -> str | None:
@@ -141,7 +141,9 @@ class Density:
         start, stop = max(far_low, low - 1.5 * width) - 0.1 * width, min(far_high, high + 1.5 * width) + 0.1 * width
         if self.discrete:
             return math.floor(max(start, self.low)) - 0.5, math.ceil(min(stop, self.high)) + 0.5
-        return (self.low if start - self.low < 0.3 * width else start), (self.high if self.high - stop < 0.3 * width else stop)
+        return (self.low if start - self.low < 0.3 * width else start), (
+            self.high if self.high - stop < 0.3 * width else stop
+        )
 
     def grid(self, window: Range, points: int = 400) -> Array:
         """Where to evaluate it for a plot: evenly, and closely around its landmarks."""
@@ -166,4 +168,6 @@ class Density:
             sentence = f"The mean is undefined: its integral diverges {where}, so the average never settles. {advice}"
             return None, Spread(flaw=Doubt("the mean is undefined", sentence, lasting=True))
         mean = area.value * math.exp(min(area.log_unit - self.area.log, 700))
-        return exact, self.spread(lambda x: Wide.of(x) * self.normalised(x), mean, lambda x: self.normalised(x).log, advice)
+        return exact, self.spread(
+            lambda x: Wide.of(x) * self.normalised(x), mean, lambda x: self.normalised(x).log, advice
+        )

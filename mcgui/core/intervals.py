@@ -49,7 +49,9 @@ def mean_track(name: str, case: str, at: Counts, moments: Moments, n: Counts | N
     """The mean of independent terms."""
     count = moments.n.astype(np.int64)
     se, size = moments.sd / np.sqrt(moments.n), np.abs(moments.mean) + np.nan_to_num(moments.sd) + size
-    return replace(interval_track(name, case, at, count if n is None else n, moments.mean, se, count - 1, size), units=count)
+    return replace(
+        interval_track(name, case, at, count if n is None else n, moments.mean, se, count - 1, size), units=count
+    )
 
 
 def flawed(track: Track, spread: Spread | None) -> Track:
@@ -58,7 +60,9 @@ def flawed(track: Track, spread: Spread | None) -> Track:
     return replace(track, doubts=(flaw,), verdict=np.ones_like(track.verdict)) if flaw else track
 
 
-def judge(track: Track, n: Array, sd: Array, effective: Array, spread: Spread | None, advice: str, carriers: int = _CARRIERS) -> Track:
+def judge(
+    track: Track, n: Array, sd: Array, effective: Array, spread: Spread | None, advice: str, carriers: int = _CARRIERS
+) -> Track:
     """Withholds the interval wherever draws with this `sd` and `effective` count cannot vouch for it."""
     track = flawed(track, spread)
     true_sd = spread.sd if spread else None
@@ -86,7 +90,9 @@ def against(track: Track, exact: Exact | None, advice: str) -> Track:
     if exact is None:
         return track
     gross = np.abs(track.value - exact.value) > _GROSS_MISS * (track.high - track.low) / 2 + 2 * exact.error
-    sentence = f"The estimate is much further from the exact value than chance allows, so something was missed. {advice}"
+    sentence = (
+        f"The estimate is much further from the exact value than chance allows, so something was missed. {advice}"
+    )
     return replace(track, exact=exact).doubting(gross & np.isfinite(track.se), Doubt("something was missed", sentence))
 
 

@@ -148,7 +148,10 @@ def zeros(curve: Curve, grid: Array) -> Array:
     flat = np.concatenate([[False], y == 0, [False]])
     found.append(grid[flat[1:-1] & ~flat[:-2] & ~flat[2:]])
     # A flat run of zeros, as cancellation leaves around a root, is marked once.
-    starts, ends = np.flatnonzero(flat[1:-1] & ~flat[:-2] & flat[2:]), np.flatnonzero(flat[1:-1] & flat[:-2] & ~flat[2:])
+    starts, ends = (
+        np.flatnonzero(flat[1:-1] & ~flat[:-2] & flat[2:]),
+        np.flatnonzero(flat[1:-1] & flat[:-2] & ~flat[2:]),
+    )
     found.append(np.clip(0.0, grid[starts], grid[ends]))
     if len(crossings := _thinned(np.flatnonzero(np.sign(y[:-1]) * np.sign(y[1:]) < 0), grid)):
         found.append(refine_roots(curve, grid[crossings], grid[crossings + 1]))

@@ -220,19 +220,24 @@ def _rule(curve: WideCurve, halves: _Halves, ends: _Ends, step: float) -> Area:
     return Area(float(weights.sum()), error, top, x.ravel(), weights.ravel())
 
 
-def with_mode(log_size: Callable[[Array], Any], low: float, high: float, marks: Array) -> Array:
+def with_mode(curve: WideCurve, low: float, high: float, marks: Array) -> Array:
     """The landmarks, with the highest peaks of a function added. Its logarithm shows them from far away."""
     grid = np.union1d(scan_grid(low, high, marks), marks)
     grid = grid[np.abs(grid) < max(1e15, 1e3 * np.abs(marks).max(initial=0))] if math.isinf(high - low) else grid
     with np.errstate(all="ignore"):
-        size = log_size(grid)
+        values = curve(grid)
+        size, noise = values.log, np.nan_to_num(values.error, posinf=1e300)
         peaks = local_peaks(size)
         peaks = peaks[(peaks > 0) & (peaks < len(grid) - 1) & ~np.isin(grid[peaks], marks)]
-        # A peak that the grid resolves needs no help.
-        peaks = peaks[2 * size[peaks] - size[peaks - 1] - size[peaks + 1] > 0.02]
+        # A peak that the grid resolves needs no help, and one made of rounding is none.
+        peaks = peaks[2 * size[peaks] - size[peaks - 1] - size[peaks + 1] > 0.02 + 20 * noise[peaks]]
         peaks = peaks[np.argsort(-size[peaks])[:4]]
         peaks = peaks[np.isfinite(size[peaks - 1] + size[peaks] + size[peaks + 1])]
-        return distinct(np.append(marks, refine_peaks(log_size, grid, peaks)), low, high) if len(peaks) else marks
+        return (
+            distinct(np.append(marks, refine_peaks(lambda x: curve(x).log, grid, peaks)), low, high)
+            if len(peaks)
+            else marks
+        )
 
 
 def edges_of(low: float, high: float, marks: Array) -> Array:
@@ -256,7 +261,10 @@ def integrate(curve: WideCurve, low: float, high: float, marks: Array, tolerance
             previous, area, earlier_change = area, _rule(curve, halves, ends, step), change
             change = abs(area.value - previous.value * np.exp(previous.log_unit - area.log_unit))
             change = change / area.mass if area.mass else change
-            if not change > max(tolerance, 2 * area.error / (area.mass or 1)) or 2 * len(area.x) * max(1, cost / 200) > _MOST_NODES:
+            if (
+                not change > max(tolerance, 2 * area.error / (area.mass or 1))
+                or 2 * len(area.x) * max(1, cost / 200) > _MOST_NODES
+            ):
                 break
         if change > 1e-11 and earlier_change < math.inf:
             change = 3 * max(change, earlier_change / (8 if change > tolerance else 1e3))  # two sums can agree by luck

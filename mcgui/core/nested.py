@@ -118,7 +118,9 @@ def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator
 
 
 def _counts(axis: Random, given: Points, rows: int, order: int) -> Iterator[tuple[Any, Array, Array, Array]]:
-    bulk = np.array([axis.law.from_unit(np.full(rows, p), given) for p in np.append(1e-15, np.arange(1, 9) / 8 - 1e-15)])
+    bulk = np.array(
+        [axis.law.from_unit(np.full(rows, p), given) for p in np.append(1e-15, np.arange(1, 9) / 8 - 1e-15)]
+    )
     low, high = axis.bounds(given)
     # The tail grows with the order, so a sum that does not converge never settles.
     margin = np.ceil((bulk.max(axis=0) - bulk.min(axis=0) + 4) * order / 16)

@@ -41,7 +41,9 @@ def short(value: float, digits: int = 4) -> str:
     if value == 0:
         return "0"
     value = float(f"{value:.{digits - 1}e}") if abs(value) < 1e308 else value
-    number, times, scale = to_place(value, min(magnitude(value), magnitude(value * 1.0000001)) - digits + 1).partition(" ")
+    number, times, scale = to_place(value, min(magnitude(value), magnitude(value * 1.0000001)) - digits + 1).partition(
+        " "
+    )
     return (number.rstrip("0").rstrip(".") if "." in number else number) + times + scale
 
 

@@ -101,8 +101,12 @@ class Repeat(Study):
                 if stated or not path:
                     notes = [f"The interval held in {held:,} of {stated:,}."] if stated else []
                     notes += [f"It was withheld in {at - stated:,} of {at:,}."] * (stated < at)
-                    notes += ["With no exact value, it is judged against the mean of the repeats."] * (not each.first.exact)
-                    estimates.append(Estimate(name, each.label, held / stated if stated else None, n=stated, notes=tuple(notes)))
+                    notes += ["With no exact value, it is judged against the mean of the repeats."] * (
+                        not each.first.exact
+                    )
+                    estimates.append(
+                        Estimate(name, each.label, held / stated if stated else None, n=stated, notes=tuple(notes))
+                    )
         return estimates
 
     def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
@@ -131,7 +135,9 @@ class Repeat(Study):
             reach = max(high - track.exact.value, track.exact.value - low)
             low, high = track.exact.value - reach, track.exact.value + reach
         axis = count_axis(self.inner_unit, int(self.inner_marks[-1]))
-        return Plot(f"fan {index + 1}", f"{series.heading}: every path", axis, Axis(track.name, (low, high)), tuple(marks))
+        return Plot(
+            f"fan {index + 1}", f"{series.heading}: every path", axis, Axis(track.name, (low, high)), tuple(marks)
+        )
 
     def _stack(self, series: _Series, count: int, index: int) -> Plot:
         first = (count - 1) // _STACK * _STACK
@@ -141,7 +147,9 @@ class Repeat(Study):
 
         def sticks(rows: Any) -> tuple[Array, Array]:
             gaps = np.full(rows.sum(), np.nan)
-            return np.column_stack([x[rows], x[rows], gaps]).ravel(), np.column_stack([low[rows], high[rows], gaps]).ravel()
+            return np.column_stack([x[rows], x[rows], gaps]).ravel(), np.column_stack(
+                [low[rows], high[rows], gaps]
+            ).ravel()
 
         missed = stated & ~held
         marks: list[Mark] = [
@@ -157,7 +165,9 @@ class Repeat(Study):
         centre = series.target(min(count, 20)).value
         span = calm(padded(centre + typical * np.array([-1, 1]) * (1.4 if stated[:20].any() else 6)))
         axis = Axis("repeat", (first, min(first + _STACK, int(self.marks[-1])) + 1))
-        return Plot(f"intervals {index + 1}", "The 95% interval of each", axis, Axis(series.first.name, span), tuple(marks))
+        return Plot(
+            f"intervals {index + 1}", "The 95% interval of each", axis, Axis(series.first.name, span), tuple(marks)
+        )
 
 
 def _card(series: _Series, count: int, path: bool) -> Card:

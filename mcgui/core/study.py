@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.charts import joint_card, tiled
+from mcgui.core.charts import from_first_draw, joint_card, tiled
 from mcgui.core.estimate import Counts, Estimate, Track
 from mcgui.core.model import Case, Model
 from mcgui.core.numbers import short
@@ -53,9 +53,12 @@ class Snapshot:
         page = page if page in self.study.pages else self.study.pages[0]
         with np.errstate(all="ignore"):
             plots, cards, tracks = self.study.show(self, at, page)
+        plots = [from_first_draw(plot) for plot in plots] if at < 10 else plots
         doubts = [doubt for track in tracks if (doubt := track.doubt(at)) and (doubt.lasting or not passing)]
         notes = tuple(dict.fromkeys(doubt.sentence for doubt in doubts)) or (self.study.cases.models[0].remark,)
-        return View(tuple(plots), tuple(cards), tuple(filter(None, notes)), f"{at:,} of {self.marks[-1]:,} {self.study.unit}")
+        return View(
+            tuple(plots), tuple(cards), tuple(filter(None, notes)), f"{at:,} of {self.marks[-1]:,} {self.study.unit}"
+        )
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,9 @@ class Cases:
             early = [Case(model, state, None, stream) for model, state in zip(self.models, states, strict=True)]
             yield early, marks, min(*(state.done for state in states), marks[-1]), False
         while True:
-            cases = [Case(model, state, model.reference, stream) for model, state in zip(self.models, states, strict=True)]
+            cases = [
+                Case(model, state, model.reference, stream) for model, state in zip(self.models, states, strict=True)
+            ]
             done = min(state.done for state in states)
             if self.models[0].precision and (passed := int(np.searchsorted(marks, done, side="right"))) > checked:
                 marks, checked = _cut_at_precision(cases, marks, passed), passed
@@ -174,9 +179,16 @@ class Panels(Study):
         if len(cases) > 4:
             rows, plots = 1, [sorted(column, key=lambda plot: plot.key != "running") for column in plots]
         grid = [
-            replace(column[row], key=f"{column[row].key} {index + 1}", title=f"{self.cases.heading(index)}: {column[row].title}")
+            replace(
+                column[row],
+                key=f"{column[row].key} {index + 1}",
+                title=f"{self.cases.heading(index)}: {column[row].title}",
+            )
             for row in range(rows)
             for index, column in enumerate(plots)
         ]
-        joined = [joint_card(self.cases.heading(index), each[: 4 if len(cases) <= 6 else 1]) for index, each in enumerate(cards)]
+        joined = [
+            joint_card(self.cases.heading(index), each[: 4 if len(cases) <= 6 else 1])
+            for index, each in enumerate(cards)
+        ]
         return tiled(grid, len(cases) if len(cases) <= 4 else 3 if len(cases) in (5, 6, 9) else 4), joined, tracks

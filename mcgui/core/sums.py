@@ -252,7 +252,9 @@ class Accumulator:
                 sums = sums + self._total
             else:
                 common = np.maximum(part.units, self._units)
-                factors = [((units / common)[:, None] ** part.powers).prod(axis=0) for units in (part.units, self._units)]
+                factors = [
+                    ((units / common)[:, None] ** part.powers).prod(axis=0) for units in (part.units, self._units)
+                ]
                 sums, self._units = sums * factors[0] + self._total * factors[1], common
         self._total = sums[-1]
         if len(part.marks) or opening:

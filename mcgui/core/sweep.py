@@ -120,15 +120,26 @@ class Sweep(Study):
         name = leading[0][0].name
         name = f"{self.transform_label} of {name}" if self.transform_label else name
         axis = Axis(pretty(self.swept.name), padded(x, margin=0.02))
-        plots = [Plot("sweep", f"{capital(name)} against {axis.label}", axis, Axis(name, calm(padded(*spans))), tuple(top))]
+        plots = [
+            Plot("sweep", f"{capital(name)} against {axis.label}", axis, Axis(name, calm(padded(*spans))), tuple(top))
+        ]
         widths = np.concatenate(gaps)
         if len(widths := widths[widths > 0]):
             reach = 4.0 ** math.ceil(math.log(min(float(np.quantile(widths, 0.9)), 1e300), 4) + 0.1)
             title = f"Difference from {self.compare_label or 'the exact value'}"
-            difference = Plot("difference", title, axis, Axis("difference", (-reach, reach)), (Rule(0.0, dashed=False, role="muted"), *bottom), LOWER)
+            difference = Plot(
+                "difference",
+                title,
+                axis,
+                Axis("difference", (-reach, reach)),
+                (Rule(0.0, dashed=False, role="muted"), *bottom),
+                LOWER,
+            )
             plots = [replace(plots[0], cell=UPPER), difference]
         elif np.isfinite(base).any():
-            empty = Plot("difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), LOWER)
+            empty = Plot(
+                "difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), LOWER
+            )
             plots = [replace(plots[0], cell=UPPER), empty]
         return plots, cards[:8], [track for tracks in leading for track in tracks]
 

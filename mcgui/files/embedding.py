@@ -58,7 +58,7 @@ def from_png(file: BinaryIO) -> bytes:
 
 def from_svg(svg: bytes) -> bytes:
     """Searches the text, so that no XML parser meets a stranger's entities."""
-    opening = re.search(rb'<(?:\w{1,20}:)?experiment(?:\s[^<>]{0,200})?>', svg) if b"urn:mcgui" in svg else None
+    opening = re.search(rb"<(?:\w{1,20}:)?experiment(?:\s[^<>]{0,200})?>", svg) if b"urn:mcgui" in svg else None
     if not opening:
         raise SettingsError(_NONE_INSIDE)
     if (end := svg.find(b"</", opening.end())) < 0:

@@ -41,7 +41,9 @@ class Saved:
         return Saved(settings, at, moment.framing, tuple(moment.estimates[:_MOST_STORED]), title, note)
 
     def text(self) -> str:
-        zooms = {key: {k: v for k, v in asdict(zoom).items() if v is not None} for key, zoom in self.framing.zooms.items()}
+        zooms = {
+            key: {k: v for k, v in asdict(zoom).items() if v is not None} for key, zoom in self.framing.zooms.items()
+        }
         view = {"at": self.at, "page": self.framing.page, "plot": self.framing.plot, "zooms": zooms}
         content = {
             "format": FORMAT,
@@ -90,7 +92,9 @@ def _is_number(value: object) -> bool:
 def _range(value: Any) -> Range | None:
     if value is None:
         return None
-    if not (isinstance(value, list) and len(value) == 2 and all(map(_is_number, value)) and 0 < value[1] - value[0] < 1e308):
+    if not (
+        isinstance(value, list) and len(value) == 2 and all(map(_is_number, value)) and 0 < value[1] - value[0] < 1e308
+    ):
         raise SettingsError("The file is damaged: a zoom is not two increasing numbers.")
     return float(value[0]), float(value[1])
 
@@ -107,8 +111,16 @@ def _framing(view: dict[str, Any]) -> Framing:
 def _estimate(stored: Any) -> Estimate:
     if not isinstance(stored, dict) or not (stored.get("value") is None or _is_number(stored["value"])):
         raise SettingsError("The file is damaged: a stored result is not a number.")
-    numbers = [stored[name] if _is_number(stored.get(name)) else None for name in ("value", "se", "low", "high", "exact")]
-    return Estimate(_field(stored, "name", str, ""), _field(stored, "case", str, ""), *numbers[:4], _field(stored, "n", int, 0), numbers[4])  # type: ignore[call-arg]
+    numbers = [
+        stored[name] if _is_number(stored.get(name)) else None for name in ("value", "se", "low", "high", "exact")
+    ]
+    return Estimate(
+        _field(stored, "name", str, ""),
+        _field(stored, "case", str, ""),
+        *numbers[:4],
+        _field(stored, "n", int, 0),
+        numbers[4],
+    )  # type: ignore[call-arg]
 
 
 def from_text(text: bytes | str) -> Saved:
@@ -124,7 +136,9 @@ def from_text(text: bytes | str) -> Saved:
         raise SettingsError("This is not an mcgui experiment.")
     if (version := _field(content, "version", int, VERSION)) != VERSION:
         fix = "A newer mcgui saved it: upgrade to open it." if version > VERSION else "The file is damaged."
-        raise SettingsError(f"This has format version {str(version)[:20]}, and this mcgui reads version {VERSION}. {fix}")
+        raise SettingsError(
+            f"This has format version {str(version)[:20]}, and this mcgui reads version {VERSION}. {fix}"
+        )
     if (name := _field(content, "experiment", str, "")) not in EXPERIMENTS:
         raise SettingsError(f"This holds an experiment, “{name[:40]}”, that this mcgui does not have.")
     kind, values = EXPERIMENTS[name], dict(_field(content, "settings", dict, {}))

@@ -32,7 +32,9 @@ def checked_suffix(path: Path) -> str:
     if (suffix := path.suffix.lower()) not in FORMATS:
         raise SettingsError(f"“{path.name}” does not end in one of: {', '.join(FORMATS)}.", "out")
     if suffix == ".mp4" and not find_spec("av"):
-        raise SettingsError('MP4 needs the video extra: run pip install ".[video]" in the project. GIF needs nothing.', "out")
+        raise SettingsError(
+            'MP4 needs the video extra: run pip install ".[video]" in the project. GIF needs nothing.', "out"
+        )
     return suffix
 
 
@@ -58,6 +60,10 @@ def _figure_beside(note: Path) -> Path:
     with suppress(OSError):
         old = note.read_bytes()
         for candidate in (figure, *sorted(note.parent.glob("*-[0-9]*.png"))):
-            if candidate.stem.startswith(note.stem) and f"]({quote(candidate.name)})".encode() in old and b"from mcgui" in old:
+            if (
+                candidate.stem.startswith(note.stem)
+                and f"]({quote(candidate.name)})".encode() in old
+                and b"from mcgui" in old
+            ):
                 return candidate
     return unused(figure)

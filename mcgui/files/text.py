@@ -26,7 +26,15 @@ def _rows(estimates: Sequence[Estimate]) -> tuple[list[list[str]], list[str]]:
     for e in estimates:
         width = np.inf if e.high is None or e.low is None else (e.high - e.low) / 2
         pointers = "".join(f" [{notes.index(note) + 1}]" for note in e.notes)
-        rows.append([e.name, e.case, e.text + pointers, f"{e.n:,}" if e.n else "", "" if e.exact is None else Exact(e.exact).text(width)])
+        rows.append(
+            [
+                e.name,
+                e.case,
+                e.text + pointers,
+                f"{e.n:,}" if e.n else "",
+                "" if e.exact is None else Exact(e.exact).text(width),
+            ]
+        )
     used = [column for column in range(len(_HEADINGS)) if any(row[column] for row in rows[1:])]
     return [[row[column] for column in used] for row in rows], [f"[{i}] {note}" for i, note in enumerate(notes, 1)]
 
@@ -40,7 +48,10 @@ def plain_table(estimates: Sequence[Estimate]) -> str:
 
 def html_table(reading: str, estimates: Sequence[Estimate]) -> str:
     rows, notes = _rows(estimates)
-    lines = ["".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False)]
+    lines = [
+        "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
+        for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False)
+    ]
     table = f"<table><caption>{html.escape(reading)}</caption>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
     return table + "".join(f"<p>{html.escape(note)}</p>" for note in notes)
 
@@ -93,7 +104,9 @@ def _series(mark: Mark) -> Iterator[Sequence[Any]]:
     elif isinstance(mark, Bars):
         columns = ((mark.edges[1:] + mark.edges[:-1]) / 2, mark.heights, nothing, nothing)
     elif isinstance(mark, Rule):
-        columns = ([mark.value], nothing, nothing, nothing) if mark.vertical else (nothing, [mark.value], nothing, nothing)
+        columns = (
+            ([mark.value], nothing, nothing, nothing) if mark.vertical else (nothing, [mark.value], nothing, nothing)
+        )
     else:
         return
     table = np.column_stack(np.broadcast_arrays(*columns))

@@ -105,7 +105,11 @@ def _read_clause(text: str, declared: Collection[str]) -> Clause:
     if (cube := re.fullmatch(r"(.*[\])])\s*\^\(?([0-9]{1,9})\)?", rest)) and int(cube[2]) == len(_read_names(names)):
         rest = cube[1]
     ends = re.split(r"\s+to\s+|\s*\.\.\s*", rest, flags=re.IGNORECASE)
-    if rest[:1] in ("[", "(") and rest[-1:] in ("]", ")") and len(inside := split_outside_brackets(rest[1:-1], ",;")) > 1:
+    if (
+        rest[:1] in ("[", "(")
+        and rest[-1:] in ("]", ")")
+        and len(inside := split_outside_brackets(rest[1:-1], ",;")) > 1
+    ):
         ends = inside
     if len(ends) != 2:
         raise SettingsError(f"“{rest[:60]}” is not a range with two ends. Use a point for decimals. {_HELP}")

@@ -160,7 +160,9 @@ class _Parser:
         middle = self.index
         self.power()
         top, under, rest = self.source(first, slash), self.source(slash + 1, middle), self.source(middle, self.index)
-        raise self.error(f"This is ambiguous. Write ({top}/{under}){rest} or {top}/({under}{rest}).", self.tokens[first])
+        raise self.error(
+            f"This is ambiguous. Write ({top}/{under}){rest} or {top}/({under}{rest}).", self.tokens[first]
+        )
 
     def power(self) -> Node:
         first = self.index

@@ -34,15 +34,21 @@ def summarise(results):
             method = variant if case["experiment"] == "integration" else f"{case['experiment']}: {estimate}"
             groups[method, size].append((case["kind"] == "ordinary", count))
             least = 0.9 if case["experiment"] == "integration" and variant != "plain" else 0.95
-            if count.missed > 0.08 or (case["kind"] == "ordinary" and (count.stated < least * count.runs or count.coverage < 0.92)):
+            if count.missed > 0.08 or (
+                case["kind"] == "ordinary" and (count.stated < least * count.runs or count.coverage < 0.92)
+            ):
                 faults.append(f"{name}, {estimate}, {variant}, {size:,}: {count}")
-    print("| Method | Size | Least stated | Pooled coverage | Least coverage | Most missed, any case |\n|---|--:|--:|--:|--:|--:|")
+    print(
+        "| Method | Size | Least stated | Pooled coverage | Least coverage | Most missed, any case |\n|---|--:|--:|--:|--:|--:|"
+    )
     for (method, size), rows in groups.items():
         ordinary = [count for is_ordinary, count in rows if is_ordinary and count.stated]
         if ordinary:
             stated, coverage = min(c.stated / c.runs for c in ordinary), min(c.coverage for c in ordinary)
             pooled = sum(c.held for c in ordinary) / sum(c.stated for c in ordinary)
-            print(f"| {method} | {size:,} | {stated:.1%} | {pooled:.1%} | {coverage:.1%} | {max(c.missed for _, c in rows):.1%} |")
+            print(
+                f"| {method} | {size:,} | {stated:.1%} | {pooled:.1%} | {coverage:.1%} | {max(c.missed for _, c in rows):.1%} |"
+            )
     print("\nBelow the targets:", *faults or ["none"], sep="\n  ")
 
 
@@ -53,7 +59,11 @@ def others(seeds):
     print("gamma_5 at 10^6 draws:", *count_case("gamma_5", range(1, seeds + 1), draws=10**6).values())
     for name, precision in (("toy_cos50_sin20", 0.02), ("two_bumps", 0.003), ("t5_exp_minus_x2", 0.001)):
         print(f"{name} to ±{precision}:", *count_case(name, range(1, seeds + 1), precision=precision).values())
-    lacking = [n for n in named("integration", "ordinary", "hard", "infinite variance") if run(settings_of(n, draws=100)).estimates[0].exact is None]
+    lacking = [
+        n
+        for n in named("integration", "ordinary", "hard", "infinite variance")
+        if run(settings_of(n, draws=100)).estimates[0].exact is None
+    ]
     print("No exact value:", ", ".join(lacking))
 
 
@@ -64,7 +74,11 @@ def main():
     parser.add_argument("--only", default="", help="part of the name of a case or an experiment")
     options = parser.parse_args()
     os.environ["MCGUI_THREADS"] = "1"
-    chosen = [(name, more, options.seeds) for name, more in jobs(options.sizes) if options.only in name + CASES[name]["experiment"]]
+    chosen = [
+        (name, more, options.seeds)
+        for name, more in jobs(options.sizes)
+        if options.only in name + CASES[name]["experiment"]
+    ]
     with ProcessPoolExecutor() as pool:
         summarise(list(pool.map(measure, chosen)))
     if not options.only:

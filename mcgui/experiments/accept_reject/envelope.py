@@ -48,7 +48,11 @@ def supremum(target: Density, candidate: Distribution, suspects: tuple[float, ..
                 best = max(best, logs[-1] + latest * shrink / (1 - shrink))  # the limit of a geometric approach
         best = max(best, logs.max(initial=-math.inf))
     even = np.linspace(*target.window(), 8192)
-    grid = np.unique(np.concatenate([scan_grid(target.low, target.high, target.marks), target.area.x[::2], even, target.marks, suspects]))
+    grid = np.unique(
+        np.concatenate(
+            [scan_grid(target.low, target.high, target.marks), target.area.x[::2], even, target.marks, suspects]
+        )
+    )
     grid = grid[(grid >= target.low) & (grid <= target.high)]
     logs = log_ratio(grid)
     peaks = local_peaks(logs)

@@ -56,7 +56,9 @@ class AcceptRejectModel(Model[Sample, Reference]):
     def _bias(self, reference: Reference | None) -> Doubt:
         least, shift = self.problem.least, ""
         if reference and reference.biased_mean and reference.exact:
-            shift = f", and its mean tends to {short(reference.biased_mean.sure)} instead of {short(reference.exact.sure)}"
+            shift = (
+                f", and its mean tends to {short(reference.biased_mean.sure)} instead of {short(reference.exact.sure)}"
+            )
         fix = f"Raise M to {short(math.exp(least), 6)}, or set it to auto." if least < 700 else "No finite M will do."
         sentence = f"M is too small: the target stands above the envelope, so the sample is biased{shift}. {fix}"
         return Doubt("M is too small", sentence, lasting=True)
@@ -68,16 +70,22 @@ class AcceptRejectModel(Model[Sample, Reference]):
         mean = against(mean, reference.exact if reference else None, _ADVICE)
         value = tally.n / state.proposals
         se = value * np.sqrt((1 - value) / tally.n)
-        rate = interval_track("acceptance rate", "", tally.n, state.proposals.astype(np.int64), value, se, state.proposals, 1e-3)
+        rate = interval_track(
+            "acceptance rate", "", tally.n, state.proposals.astype(np.int64), value, se, state.proposals, 1e-3
+        )
         area = envelope.sampled.area
         expected = area.exact(envelope.log_bound, 1e-11)
         rate = replace(with_binomial_bound(rate, tally.n * 1.0, state.proposals, 1.0), role=2, exact=expected)
-        notes = ["A draw exceeded the first M, so M was corrected and the run restarted."] * (state.corrected and not self.typed)
+        notes = ["A draw exceeded the first M, so M was corrected and the run restarted."] * (
+            state.corrected and not self.typed
+        )
         notes += [f"M is e^{envelope.log_bound:.10g}, beyond floating point."] * (abs(envelope.log_bound) > 700)
         bound = math.exp(envelope.log_bound) if abs(envelope.log_bound) <= 700 else math.nan
         tracks = [mean, rate, Track.known("bound", "", float(f"{bound:.12g}"), *notes)]
         if state.done == self.marks[-1] and len(tally.kept):
-            distance = Track.known("ks distance", "", kolmogorov_smirnov(tally.shown(state.done)[0], self.problem.target))
+            distance = Track.known(
+                "ks distance", "", kolmogorov_smirnov(tally.shown(state.done)[0], self.problem.target)
+            )
             tracks.append(replace(distance, at=self.marks[-1:], n=np.array([len(tally.kept)])))
         return tracks
 
@@ -100,8 +108,16 @@ class AcceptRejectModel(Model[Sample, Reference]):
             draws = case.state.tally.shown(at)[0]
             distance = Entry("", short(kolmogorov_smirnov(draws, self.problem.target), 2))
             limit = Entry("", short(1.358 / math.sqrt(len(draws)), 2))
-            return [*cards, Card("KS distance", (distance,), f"of {len(draws):,} draws"), Card("KS 95% limit", (limit,), "for a true sample")]
+            return [
+                *cards,
+                Card("KS distance", (distance,), f"of {len(draws):,} draws"),
+                Card("KS 95% limit", (limit,), "for a true sample"),
+            ]
         expected = f", expect {short(rate.exact.value, 3)}" if rate.exact else ""
         origin = "too small" if case.state.envelope.violated else "as typed" if self.typed else "the least valid"
-        text = short(bound.value[0], 6) if math.isfinite(bound.value[0]) else f"exp({short(case.state.envelope.log_bound, 7)})"
+        text = (
+            short(bound.value[0], 6)
+            if math.isfinite(bound.value[0])
+            else f"exp({short(case.state.envelope.log_bound, 7)})"
+        )
         return [*cards, track_card(rate, at, "Accepted", expected), Card("M", (Entry("", text),), origin)]

@@ -55,7 +55,9 @@ class Problem:
         self.target = target = target.marked(self.candidate.landmarks())
         if target.area.diverges_at is not None:
             where = towards(self.name, target.area.diverges_at)
-            raise SettingsError(f"The target has no finite integral {where}, so it is no density. Narrow the range.", "target")
+            raise SettingsError(
+                f"The target has no finite integral {where}, so it is no density. Narrow the range.", "target"
+            )
         if not target.area.value > 0:
             raise SettingsError("The target is zero everywhere in this range.", "target")
         if where := target.where(lambda x: (self.candidate.log_pdf(x) == -np.inf) & (target.curve(x).sign > 0)):
@@ -103,7 +105,11 @@ class Problem:
             return Wide.from_log(np.minimum(target.curve(x).log, self.candidate.log_pdf(x) + log_bound))
 
         grid = np.union1d(scan_grid(target.low, target.high), np.linspace(*target.window(), 4096))
-        crossings = np.empty(0) if target.discrete else zeros(lambda x: excess(x.ravel()).reshape(x.shape), grid[np.abs(grid) < 1e8])
+        crossings = (
+            np.empty(0)
+            if target.discrete
+            else zeros(lambda x: excess(x.ravel()).reshape(x.shape), grid[np.abs(grid) < 1e8])
+        )
         marks = distinct(np.append(target.marks, crossings[:200]), target.low, target.high)
         return Envelope(log_bound, replace(target, curve=capped, marks=marks), violated=True)
 
@@ -111,7 +117,9 @@ class Problem:
         if envelope.rate < _LEAST_RATE:
             rate = short(envelope.rate, 2) if envelope.rate else "zero"
             fix = "Lower M, or set it to auto." if typed else "Choose a candidate that is closer to the target."
-            raise SettingsError(f"Acceptance is hopeless: its rate is about {rate}. {fix}", "bound" if typed else "candidate")
+            raise SettingsError(
+                f"Acceptance is hopeless: its rate is about {rate}. {fix}", "bound" if typed else "candidate"
+            )
         if draws / envelope.rate > _MOST_PROPOSALS:
             needed = short(draws / envelope.rate, 2)
             raise SettingsError(f"That needs about {needed} proposals, and the limit is 10¹². Ask for fewer.", "draws")
@@ -123,7 +131,9 @@ class Problem:
         if isinstance(source, Distribution):
             height = np.exp(source.log_pdf(x) - log_bound)
         elif abs(log_bound) < 200:
-            inside = np.clip(x, target.low, target.high) if math.isfinite(target.low) or math.isfinite(target.high) else x
+            inside = (
+                np.clip(x, target.low, target.high) if math.isfinite(target.low) or math.isfinite(target.high) else x
+            )
             height = source({self.name: inside})
             height *= math.exp(-log_bound)
         else:

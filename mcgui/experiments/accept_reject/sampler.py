@@ -55,17 +55,24 @@ def _propose(problem: Problem, envelope: Envelope, stream: Stream, block: Block)
     accepted = np.flatnonzero(level < height)
     roof *= 1 + 2 * TOLERANCE
     above = height > roof
-    breach = float(x[np.argmax(np.where(above, height / roof, 0))]) if above.any() and height[above].max() > 1e-290 else None
+    breach = (
+        float(x[np.argmax(np.where(above, height / roof, 0))]) if above.any() and height[above].max() > 1e-290 else None
+    )
     return _Proposed(block.start, x, level, accepted, breach)
 
 
-def _run(problem: Problem, envelope: Envelope, stream: Stream, marks: Counts, edges: Array | None, corrected: bool) -> Iterator[Sample]:
+def _run(
+    problem: Problem, envelope: Envelope, stream: Stream, marks: Counts, edges: Array | None, corrected: bool
+) -> Iterator[Sample]:
     wanted, done = int(marks[-1]), 0
     sums, proposals, counts, shown = Accumulator(marks, edges is not None), Ledger(), RunningCounts(), Ledger()
     expected = wanted / envelope.rate
     size = int(min(BLOCK, max(FIRST_BLOCK, 1.1 * expected)))
     first = min(size, int(FIRST_BLOCK / envelope.rate))
-    plan = (Block(index, first + (index - 1) * size if index else 0, size if index else first) for index in itertools.count())
+    plan = (
+        Block(index, first + (index - 1) * size if index else 0, size if index else first)
+        for index in itertools.count()
+    )
     for part in map_blocks(lambda block: _propose(problem, envelope, stream, block), plan, int(expected / 3)):
         if part.breach is not None and not envelope.violated:
             raise _Breach(part.breach)
@@ -79,7 +86,9 @@ def _run(problem: Problem, envelope: Envelope, stream: Stream, marks: Counts, ed
             counts.add(counts_at(x, edges, cuts))
             if len(cuts):
                 rows = np.unique(np.maximum(accepted[cuts - 1, None] - np.arange(_SHOWN_PER_MARK), 0))
-                shown.append(np.column_stack([part.start + rows, part.x[rows], part.level[rows], np.isin(rows, accepted)]))
+                shown.append(
+                    np.column_stack([part.start + rows, part.x[rows], part.level[rows], np.isin(rows, accepted)])
+                )
         tally = sums.merge(sums.reduce(block, Batch(x, shown=(x,))))
         done = tally.done
         yield Sample(done, envelope, tally, proposals.view().ravel(), counts.view(), shown.view(), corrected)
@@ -87,7 +96,9 @@ def _run(problem: Problem, envelope: Envelope, stream: Stream, marks: Counts, ed
             return
 
 
-def sample(problem: Problem, envelope: Envelope, typed: bool, stream: Stream, marks: Counts, edges: Array | None) -> Iterator[Sample]:
+def sample(
+    problem: Problem, envelope: Envelope, typed: bool, stream: Stream, marks: Counts, edges: Array | None
+) -> Iterator[Sample]:
     """If a draw shows that the search missed a peak, M is corrected and the run starts again."""
     suspects: tuple[float, ...] = ()
     while True:
@@ -100,5 +111,7 @@ def sample(problem: Problem, envelope: Envelope, typed: bool, stream: Stream, ma
             where = f"near {problem.name} = {suspects[-1]:.6g}"
             raise SettingsError(f"No finite M was found: target ÷ candidate keeps rising {where}.", "candidate")
         with np.errstate(all="ignore"):
-            envelope = Envelope(envelope.log_bound, envelope.sampled, violated=True) if typed else problem.automatic(suspects)
+            envelope = (
+                Envelope(envelope.log_bound, envelope.sampled, violated=True) if typed else problem.automatic(suspects)
+            )
         problem.refuse_if_hopeless(envelope, int(marks[-1]), typed)

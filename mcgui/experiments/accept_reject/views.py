@@ -6,7 +6,17 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mcgui.core.charts import calm, count_axis, filled, from_zero, histogram, padded, robust_top, running_plot, track_marks
+from mcgui.core.charts import (
+    calm,
+    count_axis,
+    filled,
+    from_zero,
+    histogram,
+    padded,
+    robust_top,
+    running_plot,
+    track_marks,
+)
 from mcgui.core.density import Density
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
@@ -56,10 +66,16 @@ class Views:
         marks: list[Mark] = [*filled(x, height, "Target")]
         if violated:
             marks.append(Band(x, np.minimum(height, roof), height, role="bad", opacity=0.55, label="Violated"))
-        marks.append(Line(x, roof, 1.8, dashed=True, role=3, label="Envelope", drag=drag if abs(log_bound) < 600 else None))
+        marks.append(
+            Line(x, roof, 1.8, dashed=True, role=3, label="Envelope", drag=drag if abs(log_bound) < 600 else None)
+        )
         # Steps of √2 keep the axis still while the envelope is dragged.
         top = max(robust_top(height), min(robust_top(roof), 40 * robust_top(height)))
-        top = robust_top(height) * 2 ** (math.ceil(2 * math.log2(top / robust_top(height)) - 1e-6) / 2) if robust_top(height) > 0 else top
+        top = (
+            robust_top(height) * 2 ** (math.ceil(2 * math.log2(top / robust_top(height)) - 1e-6) / 2)
+            if robust_top(height) > 0
+            else top
+        )
         return tuple(marks), Axis("height" if abs(log_bound) < 600 else "height ÷ M", from_zero(top)), unit
 
     @cached_property
@@ -79,7 +95,11 @@ class Views:
 
         counts = state.counts[row]
         beyond = int(counts[0] + counts[-1])
-        marks = (histogram(self.edges, counts[1:-1], at), self._normalised, Rule(float(mean.value[row]), True, role=1, label="Mean"))
+        marks = (
+            histogram(self.edges, counts[1:-1], at),
+            self._normalised,
+            Rule(float(mean.value[row]), True, role=1, label="Mean"),
+        )
         x_axis = replace(self.x, label=f"{self.x.label} ({beyond:,} beyond the axis)") if beyond else self.x
         density = Axis("density", from_zero(1.25 * robust_top(self._normalised.y)))
         accepted = Plot("histogram", "Accepted draws", x_axis, density, marks, UPPER_RIGHT)
@@ -89,14 +109,21 @@ class Views:
         reach = 0.5 * expected * math.sqrt(1.02 - expected)
         span = calm((max(0.0, expected - reach), min(1.02, expected + reach)))
         rates = (*under, Rule(expected, label="Expected"), *over)
-        return [proposals, accepted, Plot("rate", "Acceptance rate", self.draws, Axis("rate", span), rates, LOWER_RIGHT)]
+        return [
+            proposals,
+            accepted,
+            Plot("rate", "Acceptance rate", self.draws, Axis("rate", span), rates, LOWER_RIGHT),
+        ]
 
     def fit(self, state: Sample, mean: Track, at: int, path_band: bool) -> list[Plot]:
         draws = np.sort(state.tally.shown(at)[0])
         ranks = np.unique(np.linspace(0, len(draws) - 1, min(len(draws), 300)).round().astype(int))
         expected = self.target.area.quantile((ranks + 0.5) / len(draws))
         ends = np.array(self.x.range)
-        marks = (Line(ends, ends, 1.2, dashed=True, label="Perfect fit"), Points(expected, draws[ranks], 4.0, role=0, label="Quantiles"))
+        marks = (
+            Line(ends, ends, 1.2, dashed=True, label="Perfect fit"),
+            Points(expected, draws[ranks], 4.0, role=0, label="Quantiles"),
+        )
         x, y = (replace(self.x, label=f"quantile of the {side}") for side in ("target", "sample"))
         running = running_plot([mean], at, self.draws, "mean", "Running mean, 95% band", path_band)
         return [Plot("quantiles", "Q–Q plot", x, y, marks, LEFT), replace(running, cell=RIGHT)]

@@ -25,7 +25,9 @@ class Bayes(MonteCarloSettings):
     prior: str = setting(Text(), "Prior", "A distribution, or a formula in theta.", "Cauchy(0, 1)")
     likelihood: str = setting(Text(), "Likelihood", "A distribution of x, or a formula.", "Normal(theta, 1)")
     proposal: str | None = setting(
-        Text("prior; likelihood, where they apply"), "Draw from", "prior, likelihood, fitted or a distribution, split by ;."
+        Text("prior; likelihood, where they apply"),
+        "Draw from",
+        "prior, likelihood, fitted or a distribution, split by ;.",
     )
     pairing: str = setting(
         Choice(options={"shared": "Shared draws", "independent": "Independent draws", "both": "Both, side by side"}),
@@ -34,7 +36,9 @@ class Bayes(MonteCarloSettings):
         "shared",
     )
     draws: int = setting(Count(), "Draws", "Draws for each integral.", 100_000)
-    quantity: str = setting(Text(), "Quantity", "The function of theta whose posterior mean is wanted.", "theta", folded=True)
+    quantity: str = setting(
+        Text(), "Quantity", "The function of theta whose posterior mean is wanted.", "theta", folded=True
+    )
     over: str | None = setting(Text("theta in [0, inf]"), "Over", "The range of a formula prior.", folded=True)
     precision: float | str | None = setting(
         Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True

@@ -92,7 +92,10 @@ class BayesModel(Model[Together[Tally], Reference]):
             return result_cards(case.leading, at)
         if page == "Weights":
             sizes = [(track.case, track.estimate(at).value or 0.0) for track in case.named(EFFECTIVE_SIZE)]
-            return [Card(f"ESS, {name}", (Entry("", f"{size:,.0f}"),), f"of {at:,} draws", role) for role, (name, size) in enumerate(sizes)]
+            return [
+                Card(f"ESS, {name}", (Entry("", f"{size:,.0f}"),), f"of {at:,} draws", role)
+                for role, (name, size) in enumerate(sizes)
+            ]
         ends = Entry("", " to ".join(short(end, 4) for end in self.credible))
         name = LOG_MARGINAL if case.named(LOG_MARGINAL) else MARGINAL
         marginals = result_cards(case.named(name), at) if self.posterior.log_prior_mass is not None else []

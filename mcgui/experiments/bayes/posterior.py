@@ -30,7 +30,9 @@ class Posterior:
                 name, low, high = single_span(scope.domain("over"), scope.values)
         if name == "x" or name in scope.values:
             other = "the observation" if name == "x" else "a parameter"
-            raise SettingsError(f"{name} is both the unknown and {other}. Rename one.", "over" if name == "x" else "parameters")
+            raise SettingsError(
+                f"{name} is both the unknown and {other}. Rename one.", "over" if name == "x" else "parameters"
+            )
         self.name = name
         self.prior_source, prior_reading = scope.density("prior", [name])
         if isinstance(self.prior_source, Distribution) and self.prior_source.names:
@@ -38,7 +40,9 @@ class Posterior:
         with naming("prior"):
             self.prior = Density.of(self.prior_source, name, low, high).marked()
         self.prior.refuse_unless_density("prior", "prior")
-        self.whole_law = self.prior_source if isinstance(self.prior_source, Distribution) and "over" not in given else None
+        self.whole_law = (
+            self.prior_source if isinstance(self.prior_source, Distribution) and "over" not in given else None
+        )
         source, likelihood_reading = scope.density("likelihood", [name, "x"])
         self.likelihood = Likelihood(source, name, _observations(scope))
         tree = substitute(scope.tree("quantity", [name, "theta"]), {"theta": Name(name)})
@@ -58,7 +62,9 @@ class Posterior:
         log = source.log_pdf(theta) if isinstance(source, Distribution) else source.log({self.name: theta})
         if self.whole_law:
             return log
-        return np.where((theta >= self.prior.low) & (theta <= self.prior.high), log - (self.log_prior_mass or 0), -np.inf)
+        return np.where(
+            (theta >= self.prior.low) & (theta <= self.prior.high), log - (self.log_prior_mass or 0), -np.inf
+        )
 
     def log_joint(self, theta: Array) -> Array:
         prior = self.log_prior(theta)
@@ -69,7 +75,9 @@ class Posterior:
     def _checked_density(self) -> Density:
         prior, likelihood = self.prior, self.likelihood
         marks = np.concatenate([prior.marks, likelihood.landmarks(prior.low, prior.high)])
-        marks = distinct(find_landmarks([self.quantity.tree], self.name, prior.low, prior.high, marks), prior.low, prior.high)
+        marks = distinct(
+            find_landmarks([self.quantity.tree], self.name, prior.low, prior.high, marks), prior.low, prior.high
+        )
         around = np.append(marks[:6], [end for end in (prior.low, prior.high, 0.0) if math.isfinite(end)])
         steps = (np.std(likelihood.sample) or 1.0) * np.array([0.01, 0.13, 0.7, 3.1, 40])
         probes = np.append(np.add.outer(around, np.append(-steps, steps)), np.linspace(around.min(), around.max(), 24))
@@ -114,7 +122,9 @@ class Posterior:
         if math.isfinite(self.prior.low) or math.isfinite(self.prior.high):
             ends = f"[{self.prior.low:g}, {self.prior.high:g}]"
             if not self.whole_law:
-                first = Reading(f"{first.text} on {ends}", first.latex + r"\;\mathrm{on}\;" + ends.replace("inf", r"\infty "))
+                first = Reading(
+                    f"{first.text} on {ends}", first.latex + r"\;\mathrm{on}\;" + ends.replace("inf", r"\infty ")
+                )
         data = f"x_1,\\ldots,x_{{{len(self.likelihood.sample)}}}" if many else "x"
         if isinstance(self.likelihood.source, Distribution):
             second = Reading(f"x ~ {likelihood.text}", rf"{data} \sim {likelihood.latex}")

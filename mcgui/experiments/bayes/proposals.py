@@ -83,7 +83,10 @@ def _fitted(posterior: Posterior) -> Proposal:
         raise IdleSettingError("A fitted proposal is continuous, and this prior is of counts. Use prior instead.")
     low, middle, high = map(float, posterior.density.area.quantile([0.16, 0.5, 0.84]))
     centre, width = Number(middle), Number((high - low) / 2 or 1.0)
-    terms = Term(apply("StudentT", Number(5.0), centre, width), Number(0.9)), Term(apply("Cauchy", centre, width), Number(0.1))
+    terms = (
+        Term(apply("StudentT", Number(5.0), centre, width), Number(0.9)),
+        Term(apply("Cauchy", centre, width), Number(0.1)),
+    )
     return _weighted("fitted", Distribution(terms), posterior)
 
 
@@ -93,13 +96,17 @@ _NAMED = {"prior": _prior, "likelihood": _likelihood, "fitted": _fitted}
 def _typed(text: str, scope: Scope, posterior: Posterior) -> Proposal:
     law, _ = scope.distribution("proposal", text)
     if law.discrete != posterior.prior.discrete:
-        raise SettingsError(f"The prior is {'of counts' if posterior.prior.discrete else 'continuous'}, so {text} must be too.")
+        raise SettingsError(
+            f"The prior is {'of counts' if posterior.prior.discrete else 'continuous'}, so {text} must be too."
+        )
     proposal = _weighted(text, law, posterior)
     missed = posterior.density.marked(proposal.landmarks).where(
         lambda theta: (law.log_pdf(theta) == -np.inf) & (posterior.log_joint(theta) > -np.inf)
     )
     if missed:
-        raise SettingsError(f"{text} never draws {missed.removeprefix('for ')}, where the posterior is not zero. Widen it.")
+        raise SettingsError(
+            f"{text} never draws {missed.removeprefix('for ')}, where the posterior is not zero. Widen it."
+        )
     return proposal
 
 

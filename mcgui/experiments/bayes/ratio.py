@@ -75,12 +75,18 @@ class Ratio:
 
     def examine(self, mean: float) -> Spreads:
         density, quantity = self.posterior.density, self.posterior.quantity
-        density = replace(density, marks=density.marked(self.proposal.landmarks).marks) if self.proposal.landmarks else density
+        density = (
+            replace(density, marks=density.marked(self.proposal.landmarks).marks)
+            if self.proposal.landmarks
+            else density
+        )
         normalised = self.posterior.density.normalised
 
         def numerator(theta: Array) -> Wide:
             weight = normalised(theta)
-            return (weight * (quantity.wide({density.name: theta}) + Wide.of(-self.centre, 0.0))).where(weight.sign != 0, ZERO)
+            return (weight * (quantity.wide({density.name: theta}) + Wide.of(-self.centre, 0.0))).where(
+                weight.sign != 0, ZERO
+            )
 
         return Spreads(
             density.spread(numerator, mean - self.centre, self.proposal.log_pdf, _HEAVIER),
@@ -96,7 +102,9 @@ class Ratio:
         sd = np.hypot(first - correlation * second, np.sqrt(np.maximum(1 - np.square(correlation), 0)) * second)
         value = self.centre + ratio
         blank = Track(MEAN, self.case, tally.n, tally.n, value, sd, sd, sd).doubting(~weighed, _NO_WEIGHT)
-        track = interval_track(MEAN, self.case, tally.n, tally.n, value, sd / np.sqrt(top.n), top.n - 1, np.abs(value) + sd)
+        track = interval_track(
+            MEAN, self.case, tally.n, tally.n, value, sd / np.sqrt(top.n), top.n - 1, np.abs(value) + sd
+        )
         track = replace(track, role=self.role, units=tally.n, doubts=blank.doubts, verdict=blank.verdict)
         track = track.doubting(effective_size(self.case, tally.n, bottom).value < _LEAST_EFFECTIVE_SIZE, _LOW_SIZE)
         if spreads and not self.shared:
@@ -109,7 +117,9 @@ class Ratio:
         """The marginal likelihood; and its logarithm, where that is the only usable form."""
         area, proper = self.posterior.density.area, self.posterior.log_prior_mass is not None
         relative = replace(mean_track(MARGINAL, self.case, tally.n, tally.b), role=self.role, minor=True)
-        relative = judge_mean(relative.doubting(tally.b.mean <= 1e-200, _NO_WEIGHT), tally.b, spreads and spreads.weights, _ADVICE)
+        relative = judge_mean(
+            relative.doubting(tally.b.mean <= 1e-200, _NO_WEIGHT), tally.b, spreads and spreads.weights, _ADVICE
+        )
         error = area.error / area.mass + 1e-15 * (4 + abs(area.log))
         relative = against(relative, Exact(1.0, error) if area.is_within(1e-5) else None, _ADVICE)
         slack = 1e-15 * abs(area.log) * relative.value
@@ -125,7 +135,10 @@ class Ratio:
         columns = {name: np.log(getattr(relative, name)) + area.log for name in ("value", "low", "high")}
         exact = relative.exact and Exact(area.log, error)
         log = replace(relative, name=LOG_MARGINAL, **columns, se=relative.se / relative.value, exact=exact)
-        return [plain if unit > 0 else replace(plain, notes=(f"This is beyond floating point; see the {LOG_MARGINAL}.",)), log]
+        return [
+            plain if unit > 0 else replace(plain, notes=(f"This is beyond floating point; see the {LOG_MARGINAL}.",)),
+            log,
+        ]
 
 
 def undefined_mean(name: str, end: float) -> Spread:

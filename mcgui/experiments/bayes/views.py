@@ -34,7 +34,10 @@ class Views:
         numerator = denominator * self.model.quantity({self.model.name: self.grid})
         marks = (*filled(self.grid, denominator, "Denominator"), *filled(self.grid, numerator, "Numerator", 3))
         marks = (*marks[:3], replace(marks[3], dashed=True))  # type: ignore[call-arg]
-        y = Axis("integrand ÷ m(x)" if scaled else "integrand", padded(robust_top(denominator), robust_top(numerator), -robust_top(-numerator), 0.0))
+        y = Axis(
+            "integrand ÷ m(x)" if scaled else "integrand",
+            padded(robust_top(denominator), robust_top(numerator), -robust_top(-numerator), 0.0),
+        )
         return Plot("integrands", "The two integrands", self.x, y, marks, (0, 0, 1, 0.42))
 
     def estimator(self, tracks: Sequence[Track], at: int, path_band: bool) -> list[Plot]:
@@ -51,8 +54,22 @@ class Views:
         inside = np.linspace(*self.density.area.quantile([0.025, 0.975]), 120)
         inside = np.unique(np.round(inside)) if self.density.discrete else inside
         return (
-            Band(inside, np.zeros(len(inside)), self.density.pdf(inside), role="muted", opacity=0.22, label="95% credible"),
-            Line(self.grid, prior if proper else prior / robust_top(prior) * top / 2, 1.3, dashed=True, role="muted", label="Prior" if proper else "Prior (scaled)"),
+            Band(
+                inside,
+                np.zeros(len(inside)),
+                self.density.pdf(inside),
+                role="muted",
+                opacity=0.22,
+                label="95% credible",
+            ),
+            Line(
+                self.grid,
+                prior if proper else prior / robust_top(prior) * top / 2,
+                1.3,
+                dashed=True,
+                role="muted",
+                label="Prior" if proper else "Prior (scaled)",
+            ),
             Line(self.grid, likelihood, 1.3, dashed=True, role=3, label="Likelihood (scaled)"),
             Line(self.grid, self.pdf, 1.8, markers=self.density.discrete, label="Posterior"),
         )
@@ -82,10 +99,15 @@ class Views:
         return max(robust_top(np.exp(each)) for each in log_weights)
 
     def weights(self, parts: Sequence[Tally], sizes: Sequence[Track], at: int) -> list[Plot]:
-        series = [(capital(ratio.case), ratio.role, tally.shown(at)[1]) for ratio, tally in zip(self.ratios, parts, strict=True)]
+        series = [
+            (capital(ratio.case), ratio.role, tally.shown(at)[1])
+            for ratio, tally in zip(self.ratios, parts, strict=True)
+        ]
         marks = [
             Line(track.at[: track.rows(at)] * 1.0, (track.value / track.n)[: track.rows(at)], label=label, role=role)
             for (label, role, _), track in zip(series, sizes, strict=True)
         ]
-        share = Plot("size", "Effective sample size", self.draws, Axis("share of the draws", (0, 1.05)), tuple(marks), RIGHT)
+        share = Plot(
+            "size", "Effective sample size", self.draws, Axis("share of the draws", (0, 1.05)), tuple(marks), RIGHT
+        )
         return [replace(concentration_plot(series), cell=LEFT), share]

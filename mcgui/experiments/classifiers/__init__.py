@@ -21,19 +21,30 @@ class Classifiers(Settings):
     seed_shapes_problem = True
 
     data: str = setting(
-        Table(options=DATA_SETS, clean=clean_table), "Data", "A data set, or a CSV file of two numbers and a label.", "iris"
+        Table(options=DATA_SETS, clean=clean_table),
+        "Data",
+        "A data set, or a CSV file of two numbers and a label.",
+        "iris",
     )
     model: str = setting(Choices(options=LABELS), "Models", "The classifiers to fit.")
     c: float | str | None = setting(
-        Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 1000, log=True)), "Penalty C", "Larger fits the points harder."
+        Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 1000, log=True)),
+        "Penalty C",
+        "Larger fits the points harder.",
     )
     gamma: float | str | None = setting(
-        Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 100, log=True)), "Kernel γ", "Larger makes the kernel narrower."
+        Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 100, log=True)),
+        "Kernel γ",
+        "Larger makes the kernel narrower.",
     )
     lift: str | None = setting(Text("x1^2 + x2^2"), "Lift", "A third coordinate, as a formula in x1 and x2.")
-    angle: float | str | None = setting(Quantity(slider=Slider(0, 360)), "View angle", "Turns the lifted view, in degrees.")
+    angle: float | str | None = setting(
+        Quantity(slider=Slider(0, 360)), "View angle", "Turns the lifted view, in degrees."
+    )
     brush: int = setting(Count(most=8), "Clicks add class number", "A click on a point removes it.", 1)
-    splits: int = setting(Count(most=10_000), "Splits", "Random splits, with 30% of each class for testing.", 200, folded=True)
+    splits: int = setting(
+        Count(most=10_000), "Splits", "Random splits, with 30% of each class for testing.", 200, folded=True
+    )
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         implied = "rbf" if "gamma" in given else "svm" if "lift" in given else "perceptron, logistic, svm"

@@ -25,13 +25,20 @@ def lifted_plot(views: Views, scaled: Array, fit: Fit, degrees: float) -> Plot:
 
     gap = [math.nan] * 3
     corners = list(itertools.product((-1.0, 1.0), repeat=3))
-    edges = [[a, b, gap] for a, b in itertools.combinations(corners, 2) if sum(p != q for p, q in zip(a, b, strict=True)) == 1]
+    edges = [
+        [a, b, gap]
+        for a, b in itertools.combinations(corners, 2)
+        if sum(p != q for p, q in zip(a, b, strict=True)) == 1
+    ]
     marks: list[Mark] = [Line(*project(np.reshape(edges, (-1, 3))), 1.0, role="muted", opacity=0.5)]
     if fit.plane is not None:
         weights, offset = fit.plane[:3] * half, fit.plane[3] + fit.plane[:3] @ centre
         marks.append(Line(*project(_mesh(weights, offset)), 1.0, role=2, opacity=0.8, label="Separating plane"))
     box = (scaled - centre) / half
-    marks += [Points(*project(box[views.classes == role]), 6.0, role=role, label=name) for role, name in enumerate(views.data.classes)]
+    marks += [
+        Points(*project(box[views.classes == role]), 6.0, role=role, label=name)
+        for role, name in enumerate(views.data.classes)
+    ]
     x, y = Axis("x₁ and x₂, turning", (-1.5, 1.5), hidden=True), Axis("x₃, the lift", (-1.4, 1.4), hidden=True)
     return Plot("lift", "Lifted into three dimensions", x, y, tuple(marks), equal_aspect=True)
 

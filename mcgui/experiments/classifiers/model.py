@@ -53,16 +53,22 @@ class ClassifiersModel(Model[Trials, None]):
         self.data = load(given["data"], given["seed"])
         self.classes = np.searchsorted(self.data.classes, self.data.labels)
         if len(self.data.classes) < 2 or np.bincount(self.classes).max() < 2:
-            raise SettingsError("A classifier needs at least two classes, and more than one point in one of them.", "data")
+            raise SettingsError(
+                "A classifier needs at least two classes, and more than one point in one of them.", "data"
+            )
         if given["brush"] > len(self.data.classes) + 1:
-            raise SettingsError(f"Choose one of the {len(self.data.classes)} classes, or the next number for a new one.", "brush")
+            raise SettingsError(
+                f"Choose one of the {len(self.data.classes)} classes, or the next number for a new one.", "brush"
+            )
         self.lift: Formula | None = None
         title = DATA_SETS.get(given["data"], "Your points")
         self.reading = Reading(f"{title}: {len(self.classes)} points", rf"\text{{{title}: {len(self.classes)} points}}")
         if "lift" in given:
             tree = substitute(scope.tree("lift", ["x1", "x2", "x", "y"]), {"x": Name("x1"), "y": Name("x2")})
             self.lift, third = Formula(tree, scope.values), write(tree)
-            self.reading = Reading(f"{self.reading.text}, x3 = {third.text}", rf"{self.reading.latex},\quad x_3 = {third.latex}")
+            self.reading = Reading(
+                f"{self.reading.text}, x3 = {third.text}", rf"{self.reading.latex},\quad x_3 = {third.latex}"
+            )
         self.features = self.featured(self.data.points)
         if (lost := ~(np.abs(self.features) < 1e100).all(axis=1)).any():
             x, y = self.data.points[lost.argmax()]
@@ -89,7 +95,9 @@ class ClassifiersModel(Model[Trials, None]):
             testing, seed = split(self.classes, rng), int(rng.integers(2**31))
             features = Scaler.of(self.features[~testing])(self.features)
             for column, name in enumerate(self.names):
-                guesses = self._fitted(name, features[~testing], self.classes[~testing], seed).predict(features[testing])
+                guesses = self._fitted(name, features[~testing], self.classes[~testing], seed).predict(
+                    features[testing]
+                )
                 accuracy[index, column] = np.mean(guesses == self.classes[testing])
             if detail and "perceptron" in self.names and index + 1 in self.marks:
                 weights.append(next(lessons))
@@ -103,22 +111,42 @@ class ClassifiersModel(Model[Trials, None]):
         for name, column in zip(self.names, state.accuracy.T, strict=True):
             sums = np.cumsum((column - column[0]) ** np.arange(1, 5)[:, None], axis=1)
             moments = Moments(n * 1.0, float(column[0]), np.ones(len(n)), sums)
-            track = judge(mean_track("accuracy", name, n, moments), moments.n, moments.sd, moments.effective, Spread(), "Take more splits.", 8)
+            track = judge(
+                mean_track("accuracy", name, n, moments),
+                moments.n,
+                moments.sd,
+                moments.effective,
+                Spread(),
+                "Take more splits.",
+                8,
+            )
             track = replace(track, low=np.maximum(track.low, 0), high=np.minimum(track.high, 1))
             tracks.append(replace(track, role=list(LABELS).index(name), notes=(_SCOPE,)))
         return tracks
 
     def _fit(self, state: Trials, name: str, at: int) -> Fit:
-        return self.views.linear_fit(state.weights[self.marks.searchsorted(at)]) if name == "perceptron" else state.fits[name]
+        return (
+            self.views.linear_fit(state.weights[self.marks.searchsorted(at)])
+            if name == "perceptron"
+            else state.fits[name]
+        )
 
     def plots(self, case: ClassifiersCase, at: int, page: str) -> list[Plot]:
         if page == "Accuracy":
-            return accuracy_plots(case.tracks, case.state.accuracy[:at], at, int(self.marks[-1]), int(split(self.classes, np.random.default_rng(0)).sum()))
+            return accuracy_plots(
+                case.tracks,
+                case.state.accuracy[:at],
+                at,
+                int(self.marks[-1]),
+                int(split(self.classes, np.random.default_rng(0)).sum()),
+            )
         names = self.names[-1:] if page == "Lift" else self.names
         plots = [self.views.regions(name, self._fit(case.state, name, at)) for name in names]
         if page == "Lift":
             angle = self.given["angle"] + 360 * (at / self.marks[-1] - 1)
-            solid = lifted_plot(self.views, self.views.scaler(self.features), self._fit(case.state, names[0], at), angle)
+            solid = lifted_plot(
+                self.views, self.views.scaler(self.features), self._fit(case.state, names[0], at), angle
+            )
             return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
         return tiled(plots, 2 if len(plots) == 4 else len(plots))
 

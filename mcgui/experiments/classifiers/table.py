@@ -77,7 +77,9 @@ def _numbers(column: list[str], lines: list[int], heading: str) -> list[float]:
     grouped = all(re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", cell) for _, cell in commas)
     if commas and (grouped or any("." in cell for cell in cells)):
         line, cell = commas[0]
-        raise SettingsError(f"Line {line}: “{cell}” is ambiguous. Write {cell.replace(',', '.')} or {cell.replace(',', '')}.")
+        raise SettingsError(
+            f"Line {line}: “{cell}” is ambiguous. Write {cell.replace(',', '.')} or {cell.replace(',', '')}."
+        )
     return [float(cell.replace(",", ".")) for cell in cells]
 
 
@@ -89,7 +91,12 @@ def read_table(text: str) -> Labelled:
     if first is None:
         raise SettingsError("No row has two numbers and a label. The table needs those three columns.")
     # A row with some number in it is damaged data, not a heading, and must not be dropped silently.
-    while first and sum(map(bool, rows[first - 1][1])) >= 2 and any(map(_is_number, rows[first - 1][1])) and len(rows[first - 1][1]) == len(rows[first][1]):
+    while (
+        first
+        and sum(map(bool, rows[first - 1][1])) >= 2
+        and any(map(_is_number, rows[first - 1][1]))
+        and len(rows[first - 1][1]) == len(rows[first][1])
+    ):
         first -= 1
     header = rows[first - 1][1] if first else []
     lines, body = [line for line, _ in rows[first:]], [cells for _, cells in rows[first:]]
@@ -106,7 +113,11 @@ def read_table(text: str) -> Labelled:
     if len(columns) != 3:
         usual = Counter(sum(map(bool, cells)) for cells in body).most_common(1)[0][0]
         odd = [line for line, cells in zip(lines, body, strict=True) if sum(map(bool, cells)) > 3]
-        where = f"Line {odd[0]} has more than three values" if usual == 3 and odd else f"The table has {len(columns)} columns"
+        where = (
+            f"Line {odd[0]} has more than three values"
+            if usual == 3 and odd
+            else f"The table has {len(columns)} columns"
+        )
         raise SettingsError(f"{where}. Keep two of numbers and one of labels.")
     named = sum(map(bool, header)) >= 3
     headings = {index: header[index] if named and index < len(header) else "" for index in columns}

@@ -28,13 +28,20 @@ class Fit:
 
 
 class Views:
-    def __init__(self, data: Labelled, classes: Any, featured: Callable[[Array], Array], scaler: Scaler, brush: int) -> None:
+    def __init__(
+        self, data: Labelled, classes: Any, featured: Callable[[Array], Array], scaler: Scaler, brush: int
+    ) -> None:
         self.data, self.classes, self.scaler, self.brush = data, classes, scaler, brush
-        self.x, self.y = (Axis(name, padded(column, margin=0.1)) for name, column in zip(data.headings, data.points.T, strict=True))
+        self.x, self.y = (
+            Axis(name, padded(column, margin=0.1)) for name, column in zip(data.headings, data.points.T, strict=True)
+        )
         centres = [np.linspace(*axis.range, 2 * _CELLS + 1)[1::2] for axis in (self.x, self.y)]
-        self.grid = np.nan_to_num(scaler(featured(np.array(np.meshgrid(*centres)).reshape(2, -1).T)), posinf=1e6, neginf=-1e6)
+        self.grid = np.nan_to_num(
+            scaler(featured(np.array(np.meshgrid(*centres)).reshape(2, -1).T)), posinf=1e6, neginf=-1e6
+        )
         self.dots = tuple(
-            Points(*data.points[classes == role].T, 6.0, role=role, label=name) for role, name in enumerate(data.classes)
+            Points(*data.points[classes == role].T, 6.0, role=role, label=name)
+            for role, name in enumerate(data.classes)
         )
 
     def _regions(self, guesses: Any) -> Regions:
@@ -42,10 +49,17 @@ class Views:
 
     def linear_fit(self, weights: Array) -> Fit:
         scores = np.einsum("kd,nd->kn", weights[:, :-1], self.grid) + weights[:, -1:]
-        return Fit(self._regions(scores[0] > 0), weights[0]) if len(weights) == 1 else Fit(self._regions(scores.argmax(axis=0)))
+        return (
+            Fit(self._regions(scores[0] > 0), weights[0])
+            if len(weights) == 1
+            else Fit(self._regions(scores.argmax(axis=0)))
+        )
 
     def fit(self, model: Any, scaled: Array) -> Fit:
-        linear, support = getattr(model, "kernel", "linear") == "linear", getattr(model, "support_", np.empty(0, dtype=int))
+        linear, support = (
+            getattr(model, "kernel", "linear") == "linear",
+            getattr(model, "support_", np.empty(0, dtype=int)),
+        )
         if not linear or len(self.data.classes) > 2:
             return Fit(self._regions(model.predict(self.grid)), support=support)
         fit = self.linear_fit(np.column_stack([model.coef_, model.intercept_]))
@@ -68,7 +82,14 @@ class Views:
             marks.append(Line(*self._level(fit.plane, 0), 1.8, label="Boundary", legend=False))
             if fit.margin:
                 gap = np.full((2, 1), np.nan)
-                marks.append(Line(*np.hstack([self._level(fit.plane, -1), gap, self._level(fit.plane, 1)]), 1.1, True, label="Margin"))
+                marks.append(
+                    Line(
+                        *np.hstack([self._level(fit.plane, -1), gap, self._level(fit.plane, 1)]),
+                        1.1,
+                        True,
+                        label="Margin",
+                    )
+                )
                 marks.append(self._slack(fit.plane, fit.slack))
         marks += self.dots
         if len(fit.support):
@@ -88,7 +109,9 @@ class Views:
         distances = np.hypot(*((data.points - (x, y)) / (pixel_x, pixel_y)).T)
         if distances.min() < _REACH:
             row = int(distances.argmin())
-            edited = replace(data, points=np.delete(data.points, row, axis=0), labels=data.labels[:row] + data.labels[row + 1 :])
+            edited = replace(
+                data, points=np.delete(data.points, row, axis=0), labels=data.labels[:row] + data.labels[row + 1 :]
+            )
         else:
             label = data.classes[self.brush - 1] if self.brush <= len(data.classes) else f"{data.classes[-1]}′"
             point = [round(value, -magnitude(pixel)) for value, pixel in ((x, pixel_x), (y, pixel_y))]
@@ -102,7 +125,10 @@ def accuracy_plots(tracks: Sequence[Track], accuracy: Array, at: int, total: int
     step = -(-tested // 60)  # each bin holds equally many of the possible scores
     edges = (tested + 0.5 - step * np.arange(tested // step + 1, -1, -1)) / tested
     bars = [
-        replace(histogram(edges, np.histogram(column, edges)[0], at / np.diff(edges)[0], track.case, track.role), opacity=0.45)
+        replace(
+            histogram(edges, np.histogram(column, edges)[0], at / np.diff(edges)[0], track.case, track.role),
+            opacity=0.45,
+        )
         for track, column in zip(named, accuracy.T, strict=True)
     ]
     x = Axis("test accuracy of one split", (np.floor(accuracy.min() * 5 - 0.2) / 5, float(edges[-1])))

@@ -7,7 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import calm, count_axis, from_zero, histogram, padded, robust_top, running_plot, tiled, track_card
+from mcgui.core.charts import (
+    calm,
+    count_axis,
+    from_zero,
+    histogram,
+    padded,
+    robust_top,
+    running_plot,
+    tiled,
+    track_card,
+)
 from mcgui.core.estimate import Track
 from mcgui.core.intervals import against, judge_mean, mean_track
 from mcgui.core.model import Case, Model, Together, in_step, timeline
@@ -41,7 +51,9 @@ class DistributionsModel(Model[Together[Drawn], bool]):
             raise SettingsError(f"Give from 1 to {_MOST} distributions, split by ;.", "distributions")
         laws, readings = zip(*(scope.distribution("distributions", label) for label in labels), strict=True)
         self.sources = [Source(label, law, sample_size) for label, law in zip(labels, laws, strict=True)]
-        self.reading = Reading("; ".join(each.text for each in readings), r",\quad ".join(each.latex for each in readings))
+        self.reading = Reading(
+            "; ".join(each.text for each in readings), r",\quad ".join(each.latex for each in readings)
+        )
         self.marks, self.path_band = timeline(draws), path_band
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Drawn]]:
@@ -55,13 +67,18 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         tracks = []
         for role, (source, drawn) in enumerate(zip(self.sources, state.parts, strict=True)):
             exact, spread = source.theory
-            track = judge_mean(mean_track("mean", source.label, drawn.tally.n, drawn.tally.a), drawn.tally.a, spread, _ADVICE)
+            track = judge_mean(
+                mean_track("mean", source.label, drawn.tally.n, drawn.tally.a), drawn.tally.a, spread, _ADVICE
+            )
             tracks.append(replace(against(track, exact, _ADVICE), role=role))
         return tracks
 
     def cards(self, case: DistributionsCase, at: int, page: str) -> list[Card]:
         remarks = [f", exact {track.exact.text()}" if track.exact else "" for track in case.tracks]
-        return [track_card(track, at, f"Mean of {track.case}", remark) for track, remark in zip(case.tracks, remarks, strict=True)]
+        return [
+            track_card(track, at, f"Mean of {track.case}", remark)
+            for track, remark in zip(case.tracks, remarks, strict=True)
+        ]
 
     @cached_property
     def _densities(self) -> list[Line]:
@@ -74,20 +91,37 @@ class DistributionsModel(Model[Together[Drawn], bool]):
     def plots(self, case: DistributionsCase, at: int, page: str) -> list[Plot]:
         row, count = int(self.marks.searchsorted(at)), len(self.sources)
         if page == "Sample means":
-            return tiled([self._means(role, drawn, row, at) for role, drawn in enumerate(case.state.parts)], count if count <= 3 else math.ceil(count / 2))
+            return tiled(
+                [self._means(role, drawn, row, at) for role, drawn in enumerate(case.state.parts)],
+                count if count <= 3 else math.ceil(count / 2),
+            )
         plots = []
-        for role, (source, drawn, density) in enumerate(zip(self.sources, case.state.parts, self._densities, strict=True)):
+        for role, (source, drawn, density) in enumerate(
+            zip(self.sources, case.state.parts, self._densities, strict=True)
+        ):
             marks = (histogram(source.edges, drawn.counts[row, 1:-1], at, role=role), density)
-            x, y = _counted_axis("x", source.edges, drawn.counts[row]), Axis("density", from_zero(1.15 * robust_top(density.y)))
+            x, y = (
+                _counted_axis("x", source.edges, drawn.counts[row]),
+                Axis("density", from_zero(1.15 * robust_top(density.y))),
+            )
             plots.append(Plot(f"histogram {role + 1}", source.label, x, y, marks, (role / count, 0, 1 / count, 0.48)))
         draws = count_axis("draws", int(self.marks[-1]))
         extremes = [drawn.extremes[: row + 1] for drawn in case.state.parts]
         dots = [
-            Points(np.tile(rows[:, 0], 2), rows[:, 1:].T.ravel(), 3.5, role=role, label=self.sources[role].label, opacity=0.8)
+            Points(
+                np.tile(rows[:, 0], 2),
+                rows[:, 1:].T.ravel(),
+                3.5,
+                role=role,
+                label=self.sources[role].label,
+                opacity=0.8,
+            )
             for role, rows in enumerate(extremes)
         ]
         span = calm(padded(*(rows[:, 1:] for rows in extremes), *(source.window for source in self.sources)))
-        tails = Plot("tails", "The most extreme draws", draws, Axis("x", span), tuple(reversed(dots)), (0, 0.48, 0.5, 0.52))
+        tails = Plot(
+            "tails", "The most extreme draws", draws, Axis("x", span), tuple(reversed(dots)), (0, 0.48, 0.5, 0.52)
+        )
         running = running_plot(case.tracks, at, draws, "mean", "Running means", self.path_band)
         return [*plots, replace(running, cell=(0.5, 0.48, 0.5, 0.52)), tails]
 
@@ -96,7 +130,19 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         (centre, sd), counts, edges = source.limit, drawn.mean_counts[row], source.mean_edges
         z = np.linspace(-4.5, 4.5, 160)
         label = "Central limit" if source.theory[1].sd else "Central limit, if it held"
-        curve = Line(centre + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.5, dashed=not source.theory[1].sd, label=label)
+        curve = Line(
+            centre + sd * z,
+            np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)),
+            1.5,
+            dashed=not source.theory[1].sd,
+            label=label,
+        )
         marks = (histogram(edges, counts[1:-1], at // source.sample_size, "Sample means", role), curve)
         x = _counted_axis(f"mean of {source.sample_size:,}", edges, counts)
-        return Plot(f"means {role + 1}", f"{source.label}: {at // source.sample_size:,} means", x, Axis("density", from_zero(0.5 / sd)), marks)
+        return Plot(
+            f"means {role + 1}",
+            f"{source.label}: {at // source.sample_size:,} means",
+            x,
+            Axis("density", from_zero(0.5 / sd)),
+            marks,
+        )

@@ -70,7 +70,9 @@ class Source:
                 means = x[: len(x) // size * size].reshape(-1, size).mean(axis=1)
                 ends = np.union1d(cuts, block.size)
                 starts = np.append(0, ends[:-1])
-                extremes = np.column_stack([block.start + ends, np.minimum.reduceat(x, starts), np.maximum.reduceat(x, starts)])
+                extremes = np.column_stack(
+                    [block.start + ends, np.minimum.reduceat(x, starts), np.maximum.reduceat(x, starts)]
+                )
                 extras = counts_at(x, self.edges, cuts), counts_at(means, mean_edges, cuts // size), extremes
             return sums.reduce(block, Batch(x)), extras
 

@@ -46,7 +46,9 @@ class Integration(MonteCarloSettings):
             if method not in methods:
                 refuse_idle(given, name, f"This belongs to the method “{method}”. Add that method, or remove this.")
         if "importance" in methods and "proposal" not in given:
-            raise SettingsError("Importance sampling needs a distribution to draw from, such as Normal(0, 1).", "proposal")
+            raise SettingsError(
+                "Importance sampling needs a distribution to draw from, such as Normal(0, 1).", "proposal"
+            )
         return ({"draws": 10**8} if "precision" in given else {}) | given
 
     def applies(self, name: str) -> bool:

@@ -75,13 +75,17 @@ class Adaptive(Method):
             stretch = warp(moved := u.copy())
             return self.integrand.at(moved) * stretch
 
-        return Learned(tuple(rounds), warp, self.ladder.floors(warped, None if self.cuts is None else warp.inverse(self.cuts)))
+        return Learned(
+            tuple(rounds), warp, self.ladder.floors(warped, None if self.cuts is None else warp.inverse(self.cuts))
+        )
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
         with np.errstate(all="ignore"):
             learned = self._learn(stream.child(0))
         for tally in self.ladder.climb(self.integrand, stream.child(1), detail, learned.warp):
-            yield Progress(self.draws if tally.done == self.ladder.ends[-1] else self.spent + tally.done, tally, learned)
+            yield Progress(
+                self.draws if tally.done == self.ladder.ends[-1] else self.spent + tally.done, tally, learned
+            )
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
         assert (tally := progress.tally)
@@ -91,11 +95,16 @@ class Adaptive(Method):
             track = self.vouched(track, tally.a, survey, self.ladder.scrambles)
         else:
             # Under a good proposal most terms are alike, so it is normal for a few to carry the variance.
-            track = judge(flawed(track, plain_spread(survey)), tally.a.n, tally.a.sd, tally.a.effective, Spread(), ADVICE, 4)
+            track = judge(
+                flawed(track, plain_spread(survey)), tally.a.n, tally.a.sd, tally.a.effective, Spread(), ADVICE, 4
+            )
         ends = np.array([each.end for each in learned.rounds], dtype=np.int64)
         means, errors = (np.array([getattr(each, name) for each in learned.rounds]) for name in ("mean", "se"))
         early = interval_track(NAME, self.name, ends, ends, means, errors, 100, 0.0)
-        columns = {name: np.append(getattr(early, name), getattr(track, name)) for name in ("at", "n", "value", "se", "low", "high")}
+        columns = {
+            name: np.append(getattr(early, name), getattr(track, name))
+            for name in ("at", "n", "value", "se", "low", "high")
+        }
         verdict = np.append(np.full(len(ends), len(track.doubts) + 1), track.verdict)
         return replace(track, **columns, doubts=(*track.doubts, _LEARNING), verdict=verdict)  # type: ignore[arg-type]
 

@@ -30,12 +30,15 @@ class Integrand:
         # Narrower blocks keep many variables within the processor's cache, and within memory.
         self.block = BLOCK >> (0 if self.dimensions <= 4 else 1 if self.dimensions <= 24 else 2)
 
-    def checked(self) -> Integrand:
-        """Refuses a formula that is undefined anywhere we can see, and aims the draws on an infinite range."""
+    def refuse_if_undefined(self) -> None:
         if (line := self.line) and (where := line.where(lambda x: np.isnan(line.curve(x).sign))):
             raise SettingsError(f"This is undefined {where}. Change it, or narrow the range.", self.setting)
         _ = self.pilot
-        axis = self.region.axes[0]
+
+    def checked(self) -> Integrand:
+        """Refuses a formula that is undefined anywhere we can see, and aims the draws on an infinite range."""
+        self.refuse_if_undefined()
+        axis, line = self.region.axes[0], self.line
         if line and isinstance(axis, Span) and axis.infinite:
             self.region = Region((_aimed(axis, line),))
             del self.pilot
@@ -83,8 +86,9 @@ class Integrand:
         return height, terms
 
     def at(self, u: Array) -> Array:
-        """The terms of the estimate at points of the unit cube, a row for each variable."""
-        return self.evaluate(*self.region.from_unit(u.copy()))[1]
+        """The terms at points of the unit cube, a row for each variable. A node may hit a 0/0 that no draw would."""
+        points, weight = self.region.from_unit(u.copy())
+        return self.formula(points) * weight
 
     def shown(self, points: Points, height: Array) -> tuple[Array, ...]:
         """What the plots need of each draw: its first two coordinates, and the formula there."""

@@ -66,7 +66,9 @@ class IntegrationModel(Model[Together[Progress], Survey]):
         given = scope.settings.values()
         self.path_band = given["band"] == "path"
         proposal = next((method.proposal for method in self.methods if isinstance(method, Importance)), None)
-        self._problem = _Problem((tree, clauses, given.get("proposal"), *scope.values.items()), self.integrand, proposal)
+        self._problem = _Problem(
+            (tree, clauses, given.get("proposal"), *scope.values.items()), self.integrand, proposal
+        )
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Progress]]:
         runs = [method.simulate(stream.child(list(METHODS).index(method.name)), detail) for method in self.methods]

@@ -95,7 +95,9 @@ class Antithetic(_Reduced):
         return self.progress(accumulate(plan, pairs, draw, detail), int(pairs[-1]), cost=2)
 
     def residual(self, u: Array, weights: Array) -> Array:
-        pairs = np.nan_to_num((self.integrand.at(u) + self.integrand.at(np.minimum(1 - u, 1 - 2.0**-53))) / 2, posinf=0, neginf=0)
+        pairs = np.nan_to_num(
+            (self.integrand.at(u) + self.integrand.at(np.minimum(1 - u, 1 - 2.0**-53))) / 2, posinf=0, neginf=0
+        )
         return np.asarray(pairs - np.average(pairs, weights=weights))
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
@@ -125,9 +127,12 @@ class Control(_Reduced):
         if getattr(scope.settings, "control", None):
             formula, _ = scope.formula("control", integrand.region.names)
             self.typed = Integrand(formula, integrand.region, "control")
+            self.typed.refuse_if_undefined()
             found = survey(self.typed)
             if flaw := found.spreads[0].flaw:
-                raise SettingsError(f"This cannot serve as a control variate: {flaw.label}. Choose a tamer one.", "control")
+                raise SettingsError(
+                    f"This cannot serve as a control variate: {flaw.label}. Choose a tamer one.", "control"
+                )
             if not found.exact:
                 raise SettingsError(
                     "A control variate needs a known integral, and quadrature found none. Use a sum of simple "
@@ -163,9 +168,13 @@ class Control(_Reduced):
             height, terms = self.integrand.evaluate(points, weight)
             if not multiples:
                 multiples.append(self._fit(controls, terms, np.ones(block.size)))
-            return Batch(terms - np.einsum("i,in->n", multiples[0], controls), terms, self.integrand.shown(points, height))
+            return Batch(
+                terms - np.einsum("i,in->n", multiples[0], controls), terms, self.integrand.shown(points, height)
+            )
 
-        for progress in self.progress(accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws):
+        for progress in self.progress(
+            accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws
+        ):
             yield replace(progress, own=self.doubt * float(np.abs(multiples[0]).max()))
 
     def residual(self, u: Array, weights: Array) -> Array:

@@ -48,7 +48,9 @@ class Scrambles:
         self._table[..., 0] = noise[..., -1] | _ONE
         for level in range(self._table.shape[-1].bit_length() - 1):
             size = 1 << level
-            np.bitwise_xor(self._table[..., :size], self._directions[..., level, None], out=self._table[..., size : 2 * size])
+            np.bitwise_xor(
+                self._table[..., :size], self._directions[..., level, None], out=self._table[..., size : 2 * size]
+            )
 
     def points(self, first: int, size: int) -> Array:
         """A row for each dimension, holding `size` points of each scramble in turn."""

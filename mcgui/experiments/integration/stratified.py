@@ -99,7 +99,9 @@ class Stratified(Method):
         # Satterthwaite: when one cell dominates, only its draws inform the variance.
         dof = (self.per_cell - 1) * np.where(squared > 0, variance**2 / squared, 1.0)
         se = np.maximum(se, self.floors[: len(se)]) if survey else se
-        track = interval_track(NAME, self.name, tally.n, tally.n, value, se, dof, np.abs(value) + np.nan_to_num(tally.a.sd))
+        track = interval_track(
+            NAME, self.name, tally.n, tally.n, value, se, dof, np.abs(value) + np.nan_to_num(tally.a.sd)
+        )
         return self.vouched(track, tally.a, survey, tally.a.n)
 
     def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:

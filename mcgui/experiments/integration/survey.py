@@ -69,7 +69,9 @@ def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
     diverges = bool(plain.flaw and plain.flaw.label == "the integral diverges")
     exact = None if diverges else found.exact
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
-    return Survey(exact if exact and math.isfinite(exact.value) else None, (plain, plain if diverges else [*others, Spread()][0]))
+    return Survey(
+        exact if exact and math.isfinite(exact.value) else None, (plain, plain if diverges else [*others, Spread()][0])
+    )
 
 
 def _on_line(line: Density, drawn: Sequence[Region]) -> Survey:
@@ -81,7 +83,9 @@ def _on_line(line: Density, drawn: Sequence[Region]) -> Survey:
     for region in drawn:
         own = region.axes[0].landmarks({})
         marked = line if region is drawn[0] else line.marked(own)
-        spreads.append(marked.spread(line.curve, mean, lambda x, q=region: q.log_plain({line.name: x}), _PROPOSAL_ADVICE))
+        spreads.append(
+            marked.spread(line.curve, mean, lambda x, q=region: q.log_plain({line.name: x}), _PROPOSAL_ADVICE)
+        )
     return Survey(area.exact(), tuple(spreads))
 
 
@@ -94,14 +98,16 @@ def _by_terms(integrand: Integrand) -> Exact | None:
         return None
     parts = [survey(Integrand(term, integrand.region, integrand.setting)).exact for term in terms]
     sure = [part for part in parts if part]
-    return Exact(sum(part.value for part in sure), sum(part.error for part in sure)) if len(sure) == len(parts) else None
+    return (
+        Exact(sum(part.value for part in sure), sum(part.error for part in sure)) if len(sure) == len(parts) else None
+    )
 
 
 def _along_axes(integrand: Integrand) -> Spread:
     """Follows each variable to both its ends, from one typical point, and measures the power law there."""
     d, steps = integrand.dimensions, np.array([1e-4, 1e-9, 1e-14])
     start = PILOT.generator(1).uniform(0.2, 0.8, (d, 64))
-    u = np.repeat(start[:, np.abs(integrand.at(start)).argmax(), None], 6 * d, axis=1)
+    u = np.repeat(start[:, np.nan_to_num(np.abs(integrand.at(start))).argmax(), None], 6 * d, axis=1)
     u[np.repeat(np.arange(d), 6), np.arange(6 * d)] = np.tile(np.append(steps, 1 - steps), d)
     points, weight = integrand.region.from_unit(u)
     sizes = np.abs(integrand.formula(points) * weight).reshape(2 * d, 3)
@@ -109,7 +115,9 @@ def _along_axes(integrand: Integrand) -> Spread:
     # Growth that slows towards the end, as that of exp(x) under a normal law does, is no pole.
     power = np.where(powers[:, 1] > 0.95 * powers[:, 0], powers.min(axis=1), 0.0)
     where = f"at an end of the range of {integrand.region.names[int(power.argmax()) // 2]}"
-    return _divergence(where, certain=False) if power.max() > 0.995 else _heavy(where) if power.max() > 0.495 else Spread()
+    return (
+        _divergence(where, certain=False) if power.max() > 0.995 else _heavy(where) if power.max() > 0.495 else Spread()
+    )
 
 
 def _sums(integrand: Integrand, drawn: Sequence[Region], mean: float, unit: float, chunk: Nodes) -> Array:
@@ -155,7 +163,9 @@ def _nested(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
         for order in orders:
             mean = values[-1] if math.isfinite(values[-1]) else 0.0
             chunks = nodes(integrand.region, watched, order)
-            parts = list(ordered_map(lambda chunk, mean=mean: _sums(integrand, drawn, mean, unit, chunk), chunks, order > 17))  # type: ignore[misc]
+            parts = list(
+                ordered_map(lambda chunk, mean=mean: _sums(integrand, drawn, mean, unit, chunk), chunks, order > 17)
+            )  # type: ignore[misc]
             if not parts:
                 raise TooIntricateError
             table = np.sum(parts, axis=0)
@@ -169,12 +179,18 @@ def _nested(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
     except TooIntricateError:
         return Survey(None, (Spread(),) * len(drawn))
     # Two rules can agree by luck, so the change before the last counts too.
-    error = 3 * max(changes[-1], changes[-2] / (8 if changes[-1] > 1e-8 else 1e5)) + 1e-13 + 2 * table[1, 4] / table[1, 0]
+    error = (
+        3 * max(changes[-1], changes[-2] / (8 if changes[-1] > 1e-8 else 1e5)) + 1e-13 + 2 * table[1, 4] / table[1, 0]
+    )
     exact = Exact(float(values[-1] * unit), float(error * table[1, 0] * unit)) if error <= SURE_ENOUGH else None
     spreads = [
         _heavy("at an edge or a pole")
         if _keeps_coming(row)
-        else Spread(math.sqrt(max(row[0] - 2 * (values[-1] - mean) ** 2, 0)) * unit if error < 0.1 and row[0] < math.inf else None)
+        else Spread(
+            math.sqrt(max(row[0] - 2 * (values[-1] - mean) ** 2, 0)) * unit
+            if error < 0.1 and row[0] < math.inf
+            else None
+        )
         for row in table[2:]
     ]
     return Survey(exact, tuple(spreads))

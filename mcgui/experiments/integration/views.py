@@ -83,7 +83,10 @@ class Views:
         values = self.methods[0].latest(parts[0], at, 20_000)[-1]
         counts = np.histogram(values[np.isfinite(values)], edges)[0]
         beyond = len(values) - counts.sum()
-        x = Axis(f"value of the formula ({beyond:,} beyond the axis)" if beyond else "value of the formula", padded(edges, margin=0))
+        x = Axis(
+            f"value of the formula ({beyond:,} beyond the axis)" if beyond else "value of the formula",
+            padded(edges, margin=0),
+        )
         marks = (histogram(edges, counts, len(values), role=tracks[0].role),)
         return Plot("integrand", "Values at the latest draws", x, Axis("density", (0, top)), marks)
 
@@ -91,7 +94,9 @@ class Views:
     def _value_bins(self) -> tuple[Array, float]:
         values = self.integrand.pilot[1]
         edges = np.linspace(*_bulk(values), 61)
-        return edges, 1.3 * max(np.histogram(values[np.isfinite(values)], edges)[0].max(), 1) / (len(values) * (edges[1] - edges[0]))
+        return edges, 1.3 * max(np.histogram(values[np.isfinite(values)], edges)[0].max(), 1) / (
+            len(values) * (edges[1] - edges[0])
+        )
 
     @cached_property
     def _curve(self) -> tuple[tuple[Mark, ...], Axis]:
@@ -125,7 +130,9 @@ class Views:
             if isinstance(method, Adaptive) and not axis.discrete:
                 stretch = method.warp_at(progress, at)(u := np.linspace(1e-3, 1 - 1e-3, 400)[None])
                 x, _ = axis.from_unit(u[0], {})
-                marks.append(self._scaled(x, np.exp(axis.log_plain(x, {})) / stretch, y.range, "Learned proposal", track.role))
+                marks.append(
+                    self._scaled(x, np.exp(axis.log_plain(x, {})) / stretch, y.range, "Learned proposal", track.role)
+                )
             x, height = method.latest(progress, at, 120 // min(3, len(parts)))
             marks.append(Points(x, height, 5.5, role=track.role, label=f"{method.label} draws", legend=False))
         return Plot("integrand", "Integrand and the latest draws", self.axes[0], y, tuple(marks))
@@ -134,7 +141,10 @@ class Views:
     def _shading(self) -> Regions:
         x, y = np.meshgrid(*(np.linspace(*axis.range, 481)[1::2] for axis in self.axes))
         axes = self.integrand.region.axes
-        points = {axis.name: np.round(each.ravel()) if axis.discrete else each.ravel() for axis, each in zip(axes, (x, y), strict=True)}
+        points = {
+            axis.name: np.round(each.ravel()) if axis.discrete else each.ravel()
+            for axis, each in zip(axes, (x, y), strict=True)
+        }
         inside = self.integrand.region.log_measure(points) > -np.inf
         size = np.nan_to_num(np.abs(self.integrand.formula(points))) * inside
         shades = np.clip(size / (robust_top(size[inside]) or 1.0), 0, 1).reshape(x.shape)
@@ -143,13 +153,25 @@ class Views:
     def _in_plane(self, progress: Progress, track: Track, at: int) -> Plot:
         x, y, height = self.methods[-1].latest(progress, at, 900)
         hit, region = np.abs(height) > 0, bool((self.integrand.pilot[1] == 0).any())
-        marks: list[Mark] = [self._shading, Points(x[hit], y[hit], 3.5, "dot", role=track.role, label="Hit", legend=region)]
+        marks: list[Mark] = [
+            self._shading,
+            Points(x[hit], y[hit], 3.5, "dot", role=track.role, label="Hit", legend=region),
+        ]
         if region:
-            marks.append(Points(x[~hit], y[~hit], 4.0, "cross", role="bad" if track.role != 1 else "muted", label="Miss"))
+            marks.append(
+                Points(x[~hit], y[~hit], 4.0, "cross", role="bad" if track.role != 1 else "muted", label="Miss")
+            )
         square = all(isinstance(axis, Span) for axis in self.integrand.region.axes)
         widths = [axis.range[1] - axis.range[0] for axis in self.axes]
         title = "Hits and misses" if region else "The latest draws, on the size of the integrand"
-        return Plot("integrand", title, self.axes[0], self.axes[1], tuple(marks), equal_aspect=square and 0.3 < widths[0] / widths[1] < 3)
+        return Plot(
+            "integrand",
+            title,
+            self.axes[0],
+            self.axes[1],
+            tuple(marks),
+            equal_aspect=square and 0.3 < widths[0] / widths[1] < 3,
+        )
 
     def points(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int, stream: Stream) -> list[Plot]:
         plots = []

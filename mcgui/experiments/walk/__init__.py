@@ -22,7 +22,9 @@ class Walk(MonteCarloSettings):
     experiment = "walk"
     title = "Random walk"
 
-    model: str = setting(Choice(options={name: rule.label for name, rule in RULES.items()}), "Model", "How a step is chosen.")
+    model: str = setting(
+        Choice(options={name: rule.label for name, rule in RULES.items()}), "Model", "How a step is chosen."
+    )
     p: _Value = setting(Quantity(least=0, most=1, slider=Slider(0, 1)), "Probability p", "The chance of a step up.")
     kappa: _Value = setting(
         Quantity(least=0, most=1e7, slider=Slider(0, 10)), "Concentration κ", "0 is no preference; more is straighter."
@@ -33,19 +35,32 @@ class Walk(MonteCarloSettings):
         "Of the liquid, in kelvin.",
     )
     viscosity: _Value = setting(
-        Quantity(least=5e-3, most=1e12, slider=Slider(0.1, 100, log=True), units={"mPas": (1, 0), "cP": (1, 0), "Pas": (1e3, 0)}),
+        Quantity(
+            least=5e-3,
+            most=1e12,
+            slider=Slider(0.1, 100, log=True),
+            units={"mPas": (1, 0), "cP": (1, 0), "Pas": (1e3, 0)},
+        ),
         "Viscosity (mPa·s)",
         "Of the liquid, in mPa·s; water has about 1.",
     )
     radius: _Value = setting(
-        Quantity(least=1e-4, most=1e6, slider=Slider(0.05, 5, log=True), units={"μm": (1, 0), "um": (1, 0), "nm": (1e-3, 0), "m": (1e6, 0)}),
+        Quantity(
+            least=1e-4,
+            most=1e6,
+            slider=Slider(0.05, 5, log=True),
+            units={"μm": (1, 0), "um": (1, 0), "nm": (1e-3, 0), "m": (1e6, 0)},
+        ),
         "Radius (μm)",
         "Of a particle, in micrometres.",
     )
     steps: int = setting(Count(), "Steps", "Steps of each walker.", 1000)
     walkers: int = setting(Count(most=10**6), "Walkers", "Independent walkers.", 1000)
     interval: _Value = setting(
-        Quantity(least=1e-12, most=1e9, units={"s": (1, 0), "ms": (1e-3, 0)}), "Time step (s)", "Seconds in a step.", folded=True
+        Quantity(least=1e-12, most=1e9, units={"s": (1, 0), "ms": (1e-3, 0)}),
+        "Time step (s)",
+        "Seconds in a step.",
+        folded=True,
     )
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -55,7 +70,9 @@ class Walk(MonteCarloSettings):
         for name in _DEFAULTS:
             if name not in rule.settings:
                 owners = " or ".join(model for model, other in RULES.items() if name in other.settings)
-                refuse_idle(given, name, f"This belongs to the model {owners}, not {given['model']}. Remove one of them.")
+                refuse_idle(
+                    given, name, f"This belongs to the model {owners}, not {given['model']}. Remove one of them."
+                )
         if given.get("steps", 1000) * given.get("walkers", 1000) > _MOST_STEPS:
             raise SettingsError("Steps × walkers is above 10¹², which is the limit.", "steps")
         return {name: _DEFAULTS[name] for name in rule.settings} | given

@@ -67,13 +67,17 @@ class WalkModel(Model[History, None]):
             value, low, high = (rule.einstein / column for column in (diffusion.value, diffusion.high, diffusion.low))
             number = replace(diffusion, name="Avogadro's number", value=value, low=low, high=high, role=3)
             exact = Exact(AVOGADRO, source="by definition")
-            tracks.append(replace(number, se=value * diffusion.se / diffusion.value, exact=exact, notes=(_DEMONSTRATION,)))
+            tracks.append(
+                replace(number, se=value * diffusion.se / diffusion.value, exact=exact, notes=(_DEMONSTRATION,))
+            )
         return tracks
 
     def _diffusion(self, state: History, theory: Array, msd: Track) -> Track:
         rule, name = self.rule, "diffusion coefficient"
         track = replace(msd, name=name)
-        note = f"D is defined by MSD = {2 * rule.dimensions}Dt" + (", in m²/s." if isinstance(rule, Brownian) else ", in steps.")
+        note = f"D is defined by MSD = {2 * rule.dimensions}Dt" + (
+            ", in m²/s." if isinstance(rule, Brownian) else ", in steps."
+        )
         if rule.forgetting:
             track = self._mean(name, state, theory - rule.msd(np.array(float(rule.forgetting))), state.sums[:, 4:])
             note += f" It is the slope from step {rule.forgetting:,} on, when the first heading is forgotten."
@@ -82,7 +86,9 @@ class WalkModel(Model[History, None]):
         track = _scaled(track, unit / (2 * rule.dimensions * elapsed) if rule.diffusion else np.nan)
         if not rule.diffusion:
             return replace(track, role=2, minor=True, doubts=(_DRIFTS,), verdict=np.ones_like(track.verdict))
-        early = Doubt("not diffusing yet", f"The walk is not diffusing yet. Take over {1.5 * rule.forgetting:,.0f} steps.")
+        early = Doubt(
+            "not diffusing yet", f"The walk is not diffusing yet. Take over {1.5 * rule.forgetting:,.0f} steps."
+        )
         track = replace(track, verdict=np.where(np.isnan(elapsed), 0, track.verdict)).doubting(np.isnan(elapsed), early)
         exact = Exact(rule.diffusion * unit, 1e-15 * (1 + rule.forgetting) * rule.diffusion * unit, "from theory")
         return replace(track, role=2, exact=exact, notes=(note,))
@@ -105,4 +111,6 @@ class WalkModel(Model[History, None]):
         if self.rule.diffusion and (page == "Diffusion" or not number):
             remark = f", exact {short(diffusion.exact.value, 4)}" if diffusion.exact else ""
             cards.append(track_card(diffusion, at, f"D = r²/{2 * self.rule.dimensions}t{units[1]}", remark))
-        return cards[-2 if page == "Diffusion" and number else 0 :] + [track_card(each, at, each.name, ", a demonstration") for each in number]
+        return cards[-2 if page == "Diffusion" and number else 0 :] + [
+            track_card(each, at, each.name, ", a demonstration") for each in number
+        ]

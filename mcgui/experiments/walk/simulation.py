@@ -83,8 +83,12 @@ class Simulation:
         self.rule, self.marks, self.walkers, self.stream, self.detail = rule, marks, walkers, stream, detail
         self.steps = int(marks[-1])
         count = min(len(marks), max(64, _MEASURED // walkers * detail))
-        chosen = marks[np.append(np.linspace(0, len(marks) - 1, count).round().astype(int), np.arange(min(4, len(marks))))]
-        self.measured = np.unique(np.append(chosen, [rule.forgetting] * (0 < rule.forgetting < self.steps))).astype(np.int64)
+        chosen = marks[
+            np.append(np.linspace(0, len(marks) - 1, count).round().astype(int), np.arange(min(4, len(marks))))
+        ]
+        self.measured = np.unique(np.append(chosen, [rule.forgetting] * (0 < rule.forgetting < self.steps))).astype(
+            np.int64
+        )
         self.drawn = np.union1d(marks, self.measured) if detail else self.measured
         self.path_marks = np.union1d(marks, np.linspace(1, self.steps, _PATH_POINTS).round().astype(np.int64))
 
@@ -101,8 +105,12 @@ class Simulation:
         parts = [steps.x, steps.y][: self.rule.dimensions]
         cuts = np.union1d(slab.cuts(self.measured if first else self.drawn), slab.size)
         path_cuts = np.union1d(slab.cuts(self.path_marks), slab.size)
-        path = np.array([_partial_sums(part[:, :1], path_cuts) for part in parts]) if self.detail and not first else None
-        return _Tile(slab, walkers, cuts, np.array([_partial_sums(part, cuts) for part in parts]), path_cuts, path, steps.turn)
+        path = (
+            np.array([_partial_sums(part[:, :1], path_cuts) for part in parts]) if self.detail and not first else None
+        )
+        return _Tile(
+            slab, walkers, cuts, np.array([_partial_sums(part, cuts) for part in parts]), path_cuts, path, steps.turn
+        )
 
     def run(self) -> Iterator[History]:
         rule = self.rule
@@ -127,7 +135,9 @@ class Simulation:
             start, done, turning = tile.slab.start, tile.slab.start + tile.slab.size, tile.turn is not None
             if tile.path is not None:
                 wanted = np.isin(start + tile.path_cuts, self.path_marks)
-                path.append(np.column_stack([start + tile.path_cuts, *placed(tile.path, slice(1), turning)[..., 0]])[wanted])
+                path.append(
+                    np.column_stack([start + tile.path_cuts, *placed(tile.path, slice(1), turning)[..., 0]])[wanted]
+                )
             places = placed(tile.moves, tile.walkers, turning)
             position[:, tile.walkers] = places[:, -1]
             if turning:

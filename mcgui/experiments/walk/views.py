@@ -27,10 +27,17 @@ class Views:
         self.theory = Line(self.n * rule.seconds, self.msd, 1.3, dashed=True, label="Exact")
         mean, variance = rule.x_moments(self.n)
         self.mean, self.sd = mean * self.length, np.sqrt(variance) * self.length
-        self.envelope = Band(self.n, self.mean - 2 * self.sd, self.mean + 2 * self.sd, role="muted", opacity=0.15, label="±2 sd")
+        self.envelope = Band(
+            self.n, self.mean - 2 * self.sd, self.mean + 2 * self.sd, role="muted", opacity=0.15, label="±2 sd"
+        )
         reach = min(3.2 * self.sd[-1], math.inf if physical else float(marks[-1]))
-        self.x_range = padded(self.mean - np.minimum(3.2 * self.sd, reach), self.mean + np.minimum(3.2 * self.sd, reach), margin=0.03)
-        across = min(3.2 * math.sqrt(max(self.msd[-1] - self.mean[-1] ** 2 - self.sd[-1] ** 2, 0)), reach if not self.mean[-1] else math.inf)
+        self.x_range = padded(
+            self.mean - np.minimum(3.2 * self.sd, reach), self.mean + np.minimum(3.2 * self.sd, reach), margin=0.03
+        )
+        across = min(
+            3.2 * math.sqrt(max(self.msd[-1] - self.mean[-1] ** 2 - self.sd[-1] ** 2, 0)),
+            reach if not self.mean[-1] else math.inf,
+        )
         self.y_range = padded(-across, across, margin=0.03)
 
     def _mean_marks(self, track: Track, at: int, factor: float, label: str) -> list[Mark]:
@@ -59,11 +66,18 @@ class Views:
         every = 1 + len(state.path) // 1000 if self.marks[-1] > 1000 else 1
         squared: Array = sum(np.square(column[::every]) for column in path)  # type: ignore[assignment]
         one = Line(steps[::every] * self.rule.seconds, squared, 1.0, role=1, label="One path")
-        mean = self._mean_marks(msd, at, (self.length / self.rule.metres) ** 2, "Mean of walkers") if self.walkers > 1 else []
+        mean = (
+            self._mean_marks(msd, at, (self.length / self.rule.metres) ** 2, "Mean of walkers")
+            if self.walkers > 1
+            else []
+        )
         top = self.msd[-1] * (1.1 if self.mean[-1] > 3 * self.sd[-1] else 1.6)
         top *= 1.5 ** max(0, math.ceil(math.log(max(squared.max() / top, 1e-9), 1.5)))
         y = Axis(f"squared distance{self.in_area}", from_zero(top / 1.1))
-        return [picture, Plot("distance", "Squared distance against time", self.time, y, (self.theory, one, *mean), RIGHT)]
+        return [
+            picture,
+            Plot("distance", "Squared distance against time", self.time, y, (self.theory, one, *mean), RIGHT),
+        ]
 
     def _on_line(self, state: History, steps: Array, path: Array, frame: int) -> Plot:
         rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.marks) // 150), frame))
@@ -86,14 +100,18 @@ class Views:
         edges = (first + width * np.arange(BINS + 1)) * self.length
         sd = max(math.sqrt(variance), width / 4) * self.length
         z = np.linspace(-4.5, 4.5, 150)
-        normal = Line(mean * self.length + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.4, label="Normal limit")
+        normal = Line(
+            mean * self.length + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.4, label="Normal limit"
+        )
         final = max(self.sd[-1], sd)
         window = padded(self.mean[-1] + 4.2 * final * np.array([-1, 1]), margin=0)
         if abs(mean * self.length - self.mean[-1]) > 2 * final:
             window = self.x_range
         top = 0.5 / final * 2 ** math.ceil(math.log2(final / sd) - 0.05)
         marks = (histogram(edges, state.counts[row, 1:-1], self.walkers, "Walkers"), normal)
-        ends = Plot("ends", "Where the walkers are", Axis(f"x{self.in_length}", window), Axis("density", (0, top)), marks, LEFT)
+        ends = Plot(
+            "ends", "Where the walkers are", Axis(f"x{self.in_length}", window), Axis("density", (0, top)), marks, LEFT
+        )
 
         exact = replace(self.theory, x=self.theory.x[1:], y=self.msd[1:])
         log_time = Axis(self.time.label, (self.rule.seconds, max(self.time.range[1], 2 * self.rule.seconds)), log=True)

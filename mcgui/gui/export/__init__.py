@@ -1,0 +1,27 @@
+"""Figures and animations, with or without a window."""
+
+from collections.abc import Callable
+from typing import BinaryIO
+
+from mcgui.core.moment import Look, Moment
+from mcgui.gui.startup import application, explaining_missing_libraries
+
+
+def draw(
+    moment: Moment, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None] = lambda _: None
+) -> None:
+    """Safe on any thread: it paints on images and files, never on widgets."""
+    if suffix in (".gif", ".mp4"):
+        from mcgui.gui.export.animation import write_animation
+
+        write_animation(moment, look, suffix, file, progress)
+    else:
+        from mcgui.gui.export.still import STILLS
+
+        file.write(STILLS[suffix](moment, look))
+
+
+def draw_without_window(moment: Moment, look: Look, suffix: str, file: BinaryIO) -> None:
+    with explaining_missing_libraries():
+        application(headless=True)
+    draw(moment, look, suffix, file)

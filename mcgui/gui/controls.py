@@ -1,0 +1,96 @@
+"""Small widgets with the app's habits: named for screen readers, plain text only, and no theft of the keyboard."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QSlider, QStyle, QWidget
+
+W = TypeVar("W", bound=QWidget)
+
+
+def tooltip(text: str) -> str:
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def named(widget: W, name: str, hint: str = "") -> W:
+    """A click leaves the focus where it is, so Space and the arrows keep working the transport."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(hint))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setObjectName(style)
+    if wrap:
+        result.setMinimumWidth(50)
+    return result
+
+
+def button(text: str, action: Callable[[], object], hint: str = "", style: str = "") -> QPushButton:
+    result = named(QPushButton(text), text.rstrip("…"), hint)
+    result.setObjectName(style)
+    result.clicked.connect(lambda: action())
+    return result
+
+
+def row(*widgets: QWidget, stretch: int = 0) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
+    for index, widget in enumerate(widgets):
+        layout.addWidget(widget, int(index == stretch))
+    return layout
+
+
+class Picker(QComboBox):
+    def __init__(self, name: str, options: Mapping[str, str], hint: str = "") -> None:
+        super().__init__()
+        named(self, name, hint)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(10)
+        self.setMaxVisibleItems(24)
+        for key, text in options.items():
+            self.addItem(text, key)
+
+    def select(self, key: object) -> None:
+        self.setCurrentIndex(self.findData(key))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the form past it must not change it
+
+
+class Scrubber(QSlider):
+    """A click jumps straight to the place, and drags from there."""
+
+    def __init__(self, name: str, steps: int, hint: str = "") -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        named(self, name, hint)
+        self.setRange(0, steps)
+
+    def show_value(self, value: int) -> None:
+        """Moves the handle without reporting it, and never from under the mouse."""
+        if not self.isSliderDown():
+            self.blockSignals(True)
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(True)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.setValue(
+                QStyle.sliderValueFromPosition(0, self.maximum(), round(event.position().x()) - 8, self.width() - 16)
+            )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

@@ -1,0 +1,87 @@
+"""A figure that stands alone: the problem, the results, the plots and a caption."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from mcgui.core.charts import tiled
+from mcgui.core.moment import SIZES, Look
+from mcgui.core.plots import View
+from mcgui.formula.writing import Reading
+from mcgui.gui.drawing.header import arrange, card_size, paint_card
+from mcgui.gui.drawing.plot import PlotPainter, cell_of
+from mcgui.gui.drawing.theme import THEMES, elided, wrapped, write
+from mcgui.gui.drawing.typeset import typeset
+
+_MARGIN, _NOTE, _CAPTION = 18, 12, 11
+_LEAST_PLOT = 190  # height of each plot in a column
+
+
+class FigurePainter:
+    """Leaves room for the largest of `views`, so that an animation's layout holds still."""
+
+    def __init__(self, reading: Reading, views: Sequence[View], look: Look, quick: bool = False) -> None:
+        self.theme, self.problem, self.narrow = THEMES[look.theme], typeset(reading), look.size == "column"
+        self.width, self.height = SIZES[look.size]
+        self.inner = self.width - 2 * _MARGIN
+        columns = zip_longest(*([card_size(card) for card in view.cards] for view in views), fillvalue=QSizeF(0, 0))
+        sizes = [QSizeF(max(s.width() for s in column), max(s.height() for s in column)) for column in columns]
+        self.problem_room, self.card_rooms, self.header = arrange(self.inner, self.problem.size(), sizes)
+        self.top = _MARGIN + self.header + 8 + 16 * max(len(self._notes(view)) for view in views)
+        if self.narrow:
+            count = len(views[-1].plots)
+            rows = count if count <= 4 else (count + 1) // 2
+            self.height = 2 * round((self.top + max(340, _LEAST_PLOT * rows) + 40) / 2)
+        self._painters: defaultdict[str, PlotPainter] = defaultdict(lambda: PlotPainter(quick))
+        self._blank = QImage()
+
+    def _notes(self, view: View) -> list[str]:
+        return [line for note in view.notes[:2] for line in wrapped(note, self.inner, _NOTE)]
+
+    def _paint_still(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(QRectF(0, 0, self.width, self.height), QColor(self.theme.paper))
+        self.problem.paint(painter, self.problem_room.translated(_MARGIN, _MARGIN), self.theme)
+
+    def _paint_moving(self, painter: QPainter, view: View, caption: str) -> None:
+        theme = self.theme
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for card, room in zip(view.cards, self.card_rooms, strict=False):
+            paint_card(painter, card, room.translated(_MARGIN, _MARGIN), theme, with_figures=True)
+        for row, line in enumerate(self._notes(view)):
+            write(painter, _MARGIN, _MARGIN + self.header + 14 + 16 * row, line, theme.muted, _NOTE)
+        lines = wrapped(caption, self.inner, _CAPTION)
+        lines[1:] = [elided(" ".join(lines[1:]), self.inner, _CAPTION)] * (len(lines) > 1)
+        bottom = self.height - 12 - 14 * len(lines)
+        for row, line in enumerate(lines):
+            write(painter, self.width - _MARGIN, bottom + 10 + 14 * row, line, theme.muted, _CAPTION, 1)
+        plots = view.plots
+        if self.narrow:
+            ordered = sorted(
+                plots, key=lambda plot: (plot.cell[0], plot.cell[1]) if len(plots) > 4 else plot.cell[1::-1]
+            )
+            plots = tuple(tiled(ordered, 1 if len(plots) <= 4 else 2))
+        for plot in plots:
+            cell = cell_of(plot, QRectF(_MARGIN - 8, self.top, self.inner + 16, bottom - self.top))
+            painter.save()
+            painter.translate(cell.topLeft())
+            self._painters[plot.key].paint(painter, plot, cell.size(), theme)
+            painter.restore()
+
+    def paint(self, painter: QPainter, view: View, caption: str) -> None:
+        self._paint_still(painter)
+        self._paint_moving(painter, view, caption)
+
+    def image(self, view: View, caption: str, scale: float) -> QImage:
+        if self._blank.devicePixelRatio() != scale or self._blank.isNull():
+            self._blank = QImage(round(self.width * scale), round(self.height * scale), QImage.Format.Format_RGB32)
+            self._blank.setDevicePixelRatio(scale)
+            with QPainter(self._blank) as painter:
+                self._paint_still(painter)
+        image = self._blank.copy()
+        with QPainter(image) as painter:
+            self._paint_moving(painter, view, caption)
+        return image

@@ -1,0 +1,228 @@
+"""One plot: its title, legend and axes around its marks. The legend has its own line, so it never hides data."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from PySide6.QtCore import QLineF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from mcgui.core.plots import Axis, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
+from mcgui.gui.drawing.marks import Brush, paint_markers, pen, shape_of
+from mcgui.gui.drawing.scales import Scale, Ticks, ticks
+from mcgui.gui.drawing.theme import Theme, elided, text_width, write
+
+_TITLE, _LABEL, _TICK = 14, 12, 11
+_SAMPLE = 18.0  # width of a legend's sample
+_MOST_LEGEND_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    label: str
+    role: Role
+    style: str  # line, dashes, fill, or nothing
+    shape: str
+    opacity: float
+
+
+def _keys(marks: tuple[Mark, ...]) -> tuple[Key, ...]:
+    keys: dict[str, Key] = {}
+    for mark in marks:
+        if mark.label and mark.legend and mark.label not in keys:
+            style = "fill" if isinstance(mark, Band | Bars | Regions) else ""
+            if isinstance(mark, Line | Rule):
+                style = "dashes" if mark.dashed else "line"
+            shaped = isinstance(mark, Points) or (isinstance(mark, Line) and mark.markers)
+            keys[mark.label] = Key(mark.label, mark.role, style, shape_of(mark) if shaped else "", mark.opacity)
+    return tuple(keys.values())
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where everything goes, measured from the plot's top left corner."""
+
+    title: str
+    labels: tuple[str, str]
+    x: Scale
+    y: Scale
+    x_ticks: Ticks
+    y_ticks: Ticks
+    legend: tuple[tuple[float, float, Key], ...]
+    left: float  # of the title
+    text: float  # enlargement
+
+    @property
+    def area(self) -> QRectF:
+        return QRectF(self.x.start, self.y.end, self.x.end - self.x.start, self.y.start - self.y.end)
+
+
+def layout_of(plot: Plot, size: QSizeF, text: float = 1.0) -> Layout:
+    return _layout(plot.title, plot.x, plot.y, plot.equal_aspect, _keys(plot.marks), size.width(), size.height(), text)
+
+
+def _place_legend(
+    keys: tuple[Key, ...], start: float, left: float, right: float, text: float
+) -> list[tuple[float, int, Key]]:
+    """Beside the title, which ends at `start`, if it fits there; otherwise on rows below."""
+    keys = tuple(replace(key, label=elided(key.label, right - left - 40 * text, round(_TICK * text))) for key in keys)
+    widths = [(_SAMPLE + 15) * text + text_width(key.label, round(_TICK * text)) for key in keys]
+    x, row = (right - sum(widths) + 10, 0) if start + 14 + sum(widths) - 10 <= right else (left, 1)
+    placed = []
+    for key, width in zip(keys, widths, strict=True):
+        if row and x + width - 10 > right and x > left:
+            x, row = left, row + 1
+        placed.append((x, row, key))
+        x += width
+    return [each for each in placed if each[1] <= _MOST_LEGEND_ROWS]
+
+
+@lru_cache(maxsize=256)
+def _layout(
+    title: str, x_axis: Axis, y_axis: Axis, equal: bool, keys: tuple[Key, ...], width: float, height: float, text: float
+) -> Layout:
+    right, bottom = max(width - 14, 90), max(height - (40 if height > 220 else 35) * text, 50)
+    left, start = 54 * text, 22 * text
+    title = elided(title, right - start, round(_TITLE * text))
+    start = min(left, right - text_width(title, round(_TITLE * text)))
+    legend = _place_legend(
+        keys,
+        start + text_width(title, round(_TITLE * text)),
+        min(left, 30 * text) if width < 420 else left,
+        right,
+        text,
+    )
+    top = min((27 + 15 * max((row for _, row, _ in legend), default=0)) * text, bottom - 20)
+    x, y = Scale.of(x_axis), Scale.of(y_axis)
+    for _ in range(2):  # the tick labels set the margin, which at equal aspect sets the ticks
+        x, y = (
+            replace(Scale.of(x_axis), start=min(left, right - 20), end=right),
+            replace(Scale.of(y_axis), start=bottom, end=top),
+        )
+        if equal:
+            unit = max((x.high - x.low) / (x.end - x.start), (y.high - y.low) / (bottom - top))
+            x, y = (_widened(scale, unit) for scale in (x, y))
+        y_ticks = Ticks((), ()) if y_axis.hidden else ticks(y, max(3, min(8, int((bottom - top) / (34 * text)))))
+        widest = max((text_width(label, round(_TICK * text)) for label in y_ticks.labels), default=0)
+        left = max(left, 8 * math.ceil((widest + 27 * text) / 8))
+    x_ticks = Ticks((), ()) if x_axis.hidden else ticks(x, max(3, min(12, int((right - left) / (62 * text)))))
+    labels = (
+        elided(x_axis.label + x_ticks.suffix, right - 10, round(_LABEL * text)),
+        elided(y_axis.label + y_ticks.suffix, height - 6, round(_LABEL * text)),
+    )
+    placed = tuple((at, (13 + 16 * row) * text, key) for at, row, key in legend)
+    return Layout(title, labels, x, y, x_ticks, y_ticks, placed, start, text)
+
+
+def _widened(scale: Scale, unit: float) -> Scale:
+    middle, half = (scale.low + scale.high) / 2, unit * abs(scale.end - scale.start) / 2
+    return replace(scale, low=middle - half, high=middle + half)
+
+
+def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
+    area, text = layout.area, layout.text
+    label, small = round(_LABEL * text), round(_TICK * text)
+    write(painter, layout.left, 13 * text, layout.title, theme.ink, round(_TITLE * text))
+    for place, name in zip(layout.x(layout.x_ticks.values).tolist(), layout.x_ticks.labels, strict=True):
+        painter.setPen(pen(QColor(theme.border), 1))
+        painter.drawLine(QLineF(place, area.bottom(), place, area.bottom() + 4))
+        write(
+            painter,
+            min(place, area.right() + 12 - text_width(name, small) / 2),
+            area.bottom() + 12 * text,
+            name,
+            theme.muted,
+            small,
+            0.5,
+        )
+    for place, name in zip(layout.y(layout.y_ticks.values).tolist(), layout.y_ticks.labels, strict=True):
+        painter.setPen(pen(QColor(theme.grid), 1))
+        painter.drawLine(QLineF(area.left(), round(place) + 0.5, area.right(), round(place) + 0.5))
+        write(painter, area.left() - 6, place, name, theme.muted, small, 1)
+    painter.setPen(pen(QColor(theme.border), 1))
+    left, bottom = round(area.left()) - 0.5, round(area.bottom()) + 0.5
+    painter.drawLine(QLineF(left, area.top(), left, bottom))
+    painter.drawLine(QLineF(left, bottom, area.right(), bottom))
+    half = text_width(layout.labels[0], label) / 2
+    write(
+        painter,
+        min(area.center().x(), area.right() + 8 - half),
+        area.bottom() + 26 * text,
+        layout.labels[0],
+        theme.muted,
+        label,
+        0.5,
+    )
+    half = text_width(layout.labels[1], label) / 2
+    painter.save()
+    painter.translate(12 * text, max(half + 2, min(area.center().y(), area.bottom() + 32 * text - half)))
+    painter.rotate(-90)
+    write(painter, 0, 0, layout.labels[1], theme.muted, label, 0.5)
+    painter.restore()
+    for x, y, key in layout.legend:
+        colour, width = theme.colour(key.role, max(key.opacity, 0.3 if key.style == "fill" else 0.8)), _SAMPLE * text
+        if key.style == "fill":
+            painter.fillRect(QRectF(x + 3, y - 4 * text, width - 4, 9 * text), colour)
+        elif key.style:
+            painter.setPen(pen(colour, 1.6 * text, key.style == "dashes"))
+            painter.drawLine(QLineF(x, y, x + width, y))
+        if key.shape:
+            paint_markers(
+                painter,
+                [(x + width * (0.5 if key.style else 0.75), y)],
+                key.shape,
+                (8 if key.shape == "ring" else 6) * text,
+                colour,
+            )
+        write(painter, x + width + 5 * text, y, key.label, theme.ink, small)
+
+
+def _paint_marks(painter: QPainter, layout: Layout, marks: tuple[Mark, ...], theme: Theme, quick: bool) -> None:
+    painter.save()
+    painter.setClipRect(layout.area.toAlignedRect().adjusted(0, -3, 3, 0), Qt.ClipOperation.IntersectClip)
+    brush = Brush(painter, layout.x, layout.y, theme, quick, layout.text)
+    for mark in marks:
+        brush.paint(mark)
+    painter.restore()
+
+
+class PlotPainter:
+    """Paints one plot over and over. With `quick`, its frame and its unchanging marks are kept as pixels."""
+
+    def __init__(self, quick: bool) -> None:
+        self.quick = quick
+        self._previous: tuple[Mark, ...] = ()
+        self._key: object = None
+        self._backdrop = QImage()
+
+    def paint(self, painter: QPainter, plot: Plot, size: QSizeF, theme: Theme, text: float = 1.0) -> None:
+        layout = layout_of(plot, size, text)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if not self.quick:
+            _paint_frame(painter, layout, theme)
+            _paint_marks(painter, layout, plot.marks, theme, quick=False)
+            return
+        same = [new is old for new, old in zip(plot.marks, self._previous, strict=False)]
+        still = plot.marks[: same.index(False) if False in same else len(same)]
+        self._previous = plot.marks
+        scale = painter.deviceTransform().m11()
+        if (key := (layout, still, theme, scale, size)) != self._key:
+            self._key, self._backdrop = key, QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
+            self._backdrop.setDevicePixelRatio(scale)
+            self._backdrop.fill(QColor(theme.paper))
+            with QPainter(self._backdrop) as behind:
+                behind.setRenderHint(QPainter.RenderHint.Antialiasing)
+                _paint_frame(behind, layout, theme)
+                _paint_marks(behind, layout, still, theme, quick=True)
+        painter.drawImage(0, 0, self._backdrop)
+        _paint_marks(painter, layout, plot.marks[len(still) :], theme, quick=True)
+
+
+def cell_of(plot: Plot, whole: QRectF) -> QRectF:
+    """On whole pixels, so that neighbours meet exactly."""
+    left, top, width, height = plot.cell
+    xs = [round(whole.left() + share * whole.width()) for share in (left, left + width)]
+    ys = [round(whole.top() + share * whole.height()) for share in (top, top + height)]
+    return QRectF(xs[0], ys[0], xs[1] - xs[0], ys[1] - ys[0])

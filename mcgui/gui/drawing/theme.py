@@ -1,0 +1,95 @@
+"""Colours and fonts. Series use the Okabe–Ito palette, which colour-blind readers can tell apart."""
+
+import sys
+from dataclasses import dataclass
+from functools import cache
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QPainter
+
+from mcgui.core.plots import Role
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    side: str
+    ink: str
+    muted: str
+    border: str
+    grid: str
+    bad: str
+    series: tuple[str, ...]
+
+    def colour(self, role: Role, opacity: float = 1.0) -> QColor:
+        colour = QColor(self.series[role % len(self.series)] if isinstance(role, int) else getattr(self, role))
+        colour.setAlphaF(opacity)
+        return colour
+
+
+THEMES = {
+    "light": Theme(
+        "#ffffff", "#f4f6f8", "#1c2430", "#5b6878", "#ced5de", "#edf0f4", "#c24a00",
+        ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#6b6b6b"),
+    ),
+    "dark": Theme(
+        "#171b21", "#20262e", "#e8ecf1", "#9aa7b6", "#3b4552", "#232932", "#ff8f4d",
+        ("#56b4e9", "#f0803c", "#1fc493", "#e08fbd", "#f0e442", "#3d8fd1", "#b392d6", "#b5b5b5"),
+    ),
+}  # fmt: skip
+
+
+@cache
+def family() -> str:
+    if sys.platform == "linux" and QFontDatabase.hasFamily("Noto Sans"):
+        return "Noto Sans"
+    return QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()
+
+
+@cache
+def font(pixels: int, bold: bool = False) -> QFont:
+    """Unhinted, so that text takes the same room on screen, at any scale and in vector formats."""
+    result = QFont(family())
+    result.setPixelSize(pixels)
+    result.setBold(bold)
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result
+
+
+def text_width(text: str, pixels: int, bold: bool = False) -> float:
+    return QFontMetricsF(font(pixels, bold)).horizontalAdvance(text)
+
+
+def elided(text: str, width: float, pixels: int, bold: bool = False) -> str:
+    if (full := text_width(text, pixels, bold)) <= width:
+        return text
+    text = text[: max(0, int(len(text) * width / full))]
+    while text and text_width(text + "…", pixels, bold) > width:
+        text = text[:-1]
+    return text + "…"
+
+
+def wrapped(text: str, width: float, pixels: int) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}", pixels) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(elided(word, width, pixels))
+    return lines
+
+
+def write(
+    painter: QPainter,
+    x: float,
+    y: float,
+    text: str,
+    colour: str | QColor,
+    pixels: int,
+    align: float = 0,
+    bold: bool = False,
+) -> None:
+    """Plain text, centred on `y`. `align` is 0 to start at `x`, 1/2 to centre on it and 1 to end there."""
+    painter.setFont(font(pixels, bold))
+    painter.setPen(QColor(colour))
+    painter.drawText(QPointF(x - (align and align * text_width(text, pixels, bold)), y + 0.36 * pixels), text)

@@ -1,0 +1,64 @@
+"""The problem, typeset. ziamath is slow to load and to run, so this is called off the GUI thread."""
+
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+
+from PySide6.QtCore import QByteArray, QRectF, QSizeF
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from mcgui.formula.writing import Reading
+from mcgui.gui.drawing.theme import Theme, elided, text_width, wrapped, write
+
+_LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
+_INK = "#010203"
+_PLAIN = 13
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Typeset:
+    text: str
+    svg: str = ""
+    width: float = 0.0
+    height: float = 0.0
+
+    def size(self) -> QSizeF:
+        return QSizeF(self.width, self.height) if self.svg else QSizeF(text_width(self.text[:300], _PLAIN) + 2, 40)
+
+    def paint(self, painter: QPainter, room: QRectF, theme: Theme) -> None:
+        scale = min(room.width() / self.width, room.height() / self.height) if self.svg else 0
+        if scale < 0.4:
+            lines = wrapped(self.text[:1000], room.width(), _PLAIN)
+            lines[1:] = [elided(" ".join(lines[1:]), room.width(), _PLAIN)] * (len(lines) > 1)
+            for index, line in enumerate(lines):
+                write(
+                    painter,
+                    room.left(),
+                    room.center().y() + 18 * (index - (len(lines) - 1) / 2),
+                    line,
+                    theme.ink,
+                    _PLAIN,
+                )
+            return
+        target = QRectF(
+            room.left(), room.center().y() - self.height * scale / 2, self.width * scale, self.height * scale
+        )
+        QSvgRenderer(QByteArray(self.svg.replace(_INK, theme.ink).encode())).render(painter, target)
+
+
+@lru_cache(maxsize=64)
+def typeset(reading: Reading) -> Typeset:
+    if len(reading.latex) > _LONGEST or reading.latex.count("{") > 150:
+        return Typeset(reading.text)
+    with _lock:
+        import ziamath
+
+        ziamath.config.svg2 = False  # Qt cannot draw SVG 2 symbols
+        try:
+            drawing = ziamath.Latex(reading.latex, size=20, color=_INK)
+            root, svg = drawing.svgxml(), drawing.svg()
+        except (RecursionError, ValueError, KeyError, IndexError):
+            return Typeset(reading.text)
+    return Typeset(reading.text, svg, float(root.attrib["width"]), float(root.attrib["height"]))

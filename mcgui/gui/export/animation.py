@@ -1,0 +1,115 @@
+"""GIF and MP4, written a frame at a time so that memory does not grow with their length."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import BinaryIO
+
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageChops
+
+from mcgui.core.moment import Look, Moment
+from mcgui.core.plots import View
+from mcgui.core.work import checkpoint, ordered_map
+from mcgui.files.text import caption
+from mcgui.gui.drawing.figure import FigurePainter
+
+_HOLD = 0.12  # of the length, spent on the last picture
+_SAMPLES = 8
+
+
+class _Replay:
+    """The run up to a moment, with the axes held as they are at that moment."""
+
+    def __init__(self, moment: Moment, look: Look) -> None:
+        self.moment = moment
+        count = max(2, round(look.seconds * look.fps))
+        self.frames: list[int] = (
+            np.minimum(np.linspace(0, moment.frame / (1 - _HOLD), count).round(), moment.frame).astype(int).tolist()
+        )
+        self._final = {plot.key: plot for plot in moment.view().plots}
+        self.samples = np.unique(np.linspace(0, moment.frame, _SAMPLES).round().astype(int)).tolist()
+        self.figure = FigurePainter(
+            moment.snapshot.study.reading, list(map(self._view, self.samples)), look, quick=True
+        )
+
+    def _view(self, frame: int) -> View:
+        view = replace(self.moment, frame=frame).view(passing=frame != self.moment.frame)
+        plots = [
+            replace(plot, x=replace(plot.x, range=final.x.range), y=replace(plot.y, range=final.y.range))
+            for plot in view.plots
+            for final in [self._final.get(plot.key, plot)]
+        ]
+        return replace(view, plots=tuple(plots))
+
+    def picture(self, frame: int) -> Image.Image:
+        checkpoint()
+        image = self.figure.image(self._view(frame), caption(replace(self.moment, frame=frame)), 1)
+        return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "BGRX")
+
+    def pictures(self, progress: Callable[[float], None]) -> Iterator[tuple[Image.Image, int]]:
+        """Each different picture, with the number of frames for which it stays."""
+        done = 0
+        for frame, same in groupby(self.frames):
+            done += (count := len(list(same)))
+            progress(done / len(self.frames))
+            yield self.picture(frame), count
+
+
+def _palette(replay: _Replay) -> Image.Image:
+    """One palette for all frames, which is ten times faster than one for each."""
+    pictures = [replay.picture(frame) for frame in dict.fromkeys([*replay.samples[1::3], replay.moment.frame])]
+    seen = np.concatenate(
+        [np.array([(n, *rgb) for n, rgb in picture.getcolors(1 << 24) or []]) for picture in pictures]
+    )  # type: ignore[misc]
+    # The paper would swamp the rest, so each colour counts by the root of its area.
+    pixels = np.repeat(seen[:, 1:], np.sqrt(seen[:, 0]).astype(int), axis=0).astype(np.uint8)
+    colours = np.reshape(
+        Image.fromarray(pixels[None]).quantize(255, Image.Quantize.FASTOCTREE).getpalette() or [], (-1, 3)
+    )
+    paper = seen[seen[:, 0].argmax(), 1:]
+    colours = colours[np.abs(colours - paper).max(axis=1) > 6]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(bytes(np.vstack([paper, colours]).astype(np.uint8)))
+    return palette
+
+
+def _write_gif(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[float], None]) -> None:
+    palette = _palette(replay)
+
+    def steps() -> Iterator[tuple[Image.Image | None, Image.Image, int]]:
+        previous, shown = None, 0
+        for picture, count in replay.pictures(progress):
+            # GIF counts in hundredths of a second, so round the clock, not each delay.
+            yield previous, picture, 10 * (round(100 * (shown + count) / fps) - round(100 * shown / fps))
+            previous, shown = picture, shown + count
+
+    def encode(step: tuple[Image.Image | None, Image.Image, int]) -> bytes:
+        previous, picture, delay = step
+        box = (
+            (ImageChops.difference(previous, picture).getbbox() or (0, 0, 1, 1)) if previous else (0, 0, *picture.size)
+        )
+        changed = picture.crop(box).quantize(palette=palette, dither=Image.Dither.NONE)
+        header = [] if previous else GifImagePlugin.getheader(changed, info={"loop": 0, "optimize": False})[0]
+        return b"".join(header + GifImagePlugin.getdata(changed, box[:2], duration=delay, disposal=1))
+
+    file.writelines(ordered_map(encode, steps()))
+    file.write(b";")
+
+
+def _write_mp4(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[float], None]) -> None:
+    import av
+
+    with av.open(file, "w", format="mp4") as container:
+        stream = container.add_stream(
+            "libx264", rate=fps, options={"crf": "17", "preset": "veryfast", "tune": "animation"}
+        )
+        stream.width, stream.height, stream.pix_fmt = replay.figure.width, replay.figure.height, "yuv420p"
+        for picture, count in replay.pictures(progress):
+            for _ in range(count):
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), format="rgb24")))
+        container.mux(stream.encode())
+
+
+def write_animation(moment: Moment, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None]) -> None:
+    (_write_gif if suffix == ".gif" else _write_mp4)(_Replay(moment, look), look.fps, file, progress)

@@ -1,0 +1,228 @@
+"""An editor for each kind of setting."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QVBoxLayout, QWidget
+
+from mcgui.core.kinds import Choice, Choices, Quantity, Slider, Table, chosen
+from mcgui.core.numbers import magnitude, short
+from mcgui.core.settings import Spec
+from mcgui.formula.parameters import Parameter, read_parameters, spell, write_parameters
+from mcgui.formula.writing import pretty
+from mcgui.gui.controls import Picker, Scrubber, button, label, named, row, tooltip
+
+_STEPS = 200
+
+
+class ValueSlider(Scrubber):
+    def __init__(self, name: str, span: Slider, moved: Callable[[float], None]) -> None:
+        super().__init__(f"{name} slider", _STEPS)
+        self.span = span
+        self.valueChanged.connect(lambda step: moved(self._value_at(step)))
+
+    def _value_at(self, step: int) -> float:
+        low, high = self.span.low, self.span.high
+        if self.span.log:
+            return float(f"{low * (high / low) ** (step / _STEPS):.3g}")
+        value = round(low + (high - low) * (step / _STEPS), -magnitude((high - low) / _STEPS)) + 0.0
+        return min(max(value, low), high)
+
+    def show_number(self, value: float) -> None:
+        low, high = self.span.low, self.span.high
+        value = min(max(value, low), high)
+        share = math.log(value / low) / math.log(high / low) if self.span.log else (value - low) / (high - low)
+        self.show_value(round(share * _STEPS))
+
+
+class Field(QWidget):
+    """A setting's label, editor and error. `value` differs from the setting while an edit is waiting or wrong."""
+
+    committed = Signal()
+    slid = Signal()
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__()
+        self.spec = spec
+        self.error = label(style="error", wrap=True)
+        self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.body = QVBoxLayout()
+        self.body.setSpacing(3)
+        outer = QVBoxLayout(self)
+        outer.setContentsMargins(0, 0, 0, 0)
+        outer.setSpacing(2)
+        outer.addWidget(label(spec.label, "caption"))
+        outer.addLayout(self.body)
+        outer.addWidget(self.error)
+        self.error.hide()
+
+    def value(self) -> str:
+        raise NotImplementedError
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def show_error(self, sentence: str) -> None:
+        self.error.setText(sentence)
+        self.error.setVisible(bool(sentence))
+
+
+class _Line(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        # With nothing typed, undo belongs to the settings, not to this text.
+        if isinstance(event, QKeyEvent) and not self.isModified() and (
+            event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+        ):  # fmt: skip
+            event.ignore()
+            return False
+        return super().event(event)
+
+
+class TextField(Field):
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self.line = _Line(placeholderText=spec.kind.placeholder, maxLength=1_000_000, acceptDrops=False)
+        self.line.setAccessibleName(spec.label)
+        self.line.setToolTip(tooltip(spec.help))
+        self.line.editingFinished.connect(self.committed)
+        self.row = row(self.line)
+        self.body.addLayout(self.row)
+        self.slider: ValueSlider | None = None
+        if isinstance(spec.kind, Quantity) and spec.kind.slider:
+            self.slider = ValueSlider(spec.label, spec.kind.slider, lambda value: self.slide_to(spell(value)))
+            self.line.setMaximumWidth(96)
+            self.row.addWidget(self.slider, 2)
+
+    def slide_to(self, text: str) -> None:
+        self.line.setText(text)
+        self.slid.emit()
+
+    def value(self) -> str:
+        return self.line.text().strip()
+
+    def show_value(self, value: Any) -> None:
+        text = "" if value is None else self.spec.kind.show(value)
+        if text != self.line.text():
+            self.line.setText(text)
+            self.line.setCursorPosition(0)
+        self.line.setModified(False)
+        if self.slider:
+            self.slider.setEnabled(isinstance(value, float))
+            if isinstance(value, float):
+                self.slider.show_number(value)
+
+
+def _span_for(parameter: Parameter) -> Slider:
+    if parameter.slider:
+        return Slider(*parameter.slider)
+    value = parameter.values[0]
+    reach = next(
+        m * unit
+        for unit in [10.0 ** min(magnitude(value or 2.0), 300)]
+        for m in (1, 2, 5, 10, 20, 1e7)
+        if m * unit >= min(2 * abs(value or 2.0), 1e306)
+    )
+    return Slider(reach / _STEPS if value > 0 else -reach, reach)
+
+
+class ParametersField(TextField):
+    """Gives each parameter that has one value a slider."""
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self._parameters: tuple[Parameter, ...] = ()
+        self._sliders: dict[str, tuple[QWidget, ValueSlider]] = {}
+
+    def _moved(self, name: str, value: float) -> None:
+        self._parameters = tuple(replace(p, values=(value,)) if p.name == name else p for p in self._parameters)
+        self.slide_to(write_parameters(self._parameters))
+
+    def show_value(self, value: Any) -> None:
+        super().show_value(value)
+        self._parameters = read_parameters(value or "")
+        single = {p.name: p for p in self._parameters[:12] if len(p.values) == 1}
+        for name in set(self._sliders) - set(single):
+            gone = self._sliders.pop(name)[0]
+            gone.hide()
+            gone.deleteLater()
+        for name, parameter in single.items():
+            if name not in self._sliders:
+                slider = ValueSlider(name, _span_for(parameter), lambda number, name=name: self._moved(name, number))  # type: ignore[misc]
+                holder = QWidget()
+                holder.setLayout(row(label(pretty(name)), slider, stretch=1))
+                self.body.addWidget(holder)
+                self._sliders[name] = holder, slider
+            slider = self._sliders[name][1]
+            if parameter.slider or not slider.span.low <= parameter.values[0] <= slider.span.high:
+                slider.span = _span_for(parameter)
+            slider.setToolTip(f"{short(slider.span.low)} to {short(slider.span.high)}")
+            slider.show_number(parameter.values[0])
+
+
+class ChoiceField(Field):
+    def __init__(self, spec: Spec, kind: Choice) -> None:
+        super().__init__(spec)
+        self.picker = Picker(spec.label, kind.options, spec.help)
+        self.picker.activated.connect(self.committed)
+        self.row = row(self.picker)
+        self.body.addLayout(self.row)
+
+    def value(self) -> str:
+        return str(self.picker.currentData())
+
+    def show_value(self, value: Any) -> None:
+        self.picker.select(value)
+
+
+class TableField(ChoiceField):
+    def __init__(self, spec: Spec, kind: Table) -> None:
+        super().__init__(spec, kind)
+        self._built_in = len(kind.options)
+        self.row.addWidget(button("CSV…", self._browse, "Load two numeric columns and a label"))
+
+    def _browse(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Load points", "", "Tables (*.csv *.tsv *.txt);;All files (*)")[0]:
+            self.show_value(path)
+            self.committed.emit()
+
+    def show_value(self, value: Any) -> None:
+        if self.picker.findData(value) < 0:
+            self.picker.removeItem(self._built_in)
+            self.picker.addItem("Your points", value)
+        super().show_value(value)
+
+
+class ChoicesField(Field):
+    def __init__(self, spec: Spec, kind: Choices) -> None:
+        super().__init__(spec)
+        self.boxes = {name: named(QCheckBox(text), text, spec.help) for name, text in kind.options.items()}
+        self._order: list[str] = []
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        for index, box in enumerate(self.boxes.values()):
+            box.clicked.connect(self.committed)
+            grid.addWidget(box, index // 2, index % 2)
+        self.body.addLayout(grid)
+
+    def value(self) -> str:
+        return ", ".join(name for name in dict.fromkeys([*self._order, *self.boxes]) if self.boxes[name].isChecked())
+
+    def show_value(self, value: Any) -> None:
+        self._order = chosen(value)
+        for name, box in self.boxes.items():
+            box.setChecked(name in self._order)
+
+
+def field_for(name: str, spec: Spec) -> Field:
+    match spec.kind:
+        case Table():
+            return TableField(spec, spec.kind)
+        case Choices():
+            return ChoicesField(spec, spec.kind)
+        case Choice():
+            return ChoiceField(spec, spec.kind)
+    return ParametersField(spec) if name == "parameters" else TextField(spec)

@@ -1,0 +1,40 @@
+"""Opens the window and runs until it closes."""
+
+import gc
+import signal
+import sys
+import traceback
+from types import TracebackType
+
+from mcgui.files.experiment import Saved
+from mcgui.gui.startup import application, explaining_missing_libraries
+
+
+def launch(saved: Saved | None) -> int:
+    with explaining_missing_libraries():
+        app = application(headless=False)
+        from pyqtgraph.util.garbage_collector import GarbageCollector
+
+        from mcgui.gui.preferences import Preferences
+        from mcgui.gui.window import Window
+
+    app.setApplicationName("mcgui")
+    # A collection on a worker thread can destroy Qt objects there, which crashes.
+    collector = GarbageCollector(interval=1.0)
+    # The GUI thread should not wait the default 5 ms for a busy worker at every call into Qt.
+    sys.setswitchinterval(0.0005)
+    window = Window(Preferences.load(), saved)
+
+    def on_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        traceback.print_exception(kind, error, trace)
+        window.report_failure(error)
+
+    sys.excepthook = on_exception
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: app.closeAllWindows())
+    window.show()
+    gc.freeze()  # what is loaded so far lives for ever, and scanning it would cost frames
+    code = app.exec()
+    collector.timer.stop()
+    window.close()
+    return code

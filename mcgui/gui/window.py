@@ -1,0 +1,197 @@
+"""The window: a tab for each experiment, built when it is first shown."""
+
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QFrame,
+    QLabel,
+    QMainWindow,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from mcgui.experiments import EXPERIMENTS
+from mcgui.files.examples import example, examples
+from mcgui.files.experiment import Saved, load
+from mcgui.formula.errors import SettingsError
+from mcgui.gui.banner import Banner
+from mcgui.gui.controls import named, row
+from mcgui.gui.gallery import Gallery, Guide
+from mcgui.gui.menus import Menus
+from mcgui.gui.preferences import Preferences
+from mcgui.gui.sharing import Sharing
+from mcgui.gui.style import apply_style, resource, theme_for
+from mcgui.gui.tab import Tab
+
+_KEYS = {
+    Qt.Key.Key_Space: "Play or pause",
+    Qt.Key.Key_Right: "Step",
+    Qt.Key.Key_Left: "Step back",
+    Qt.Key.Key_Home: "Restart",
+    Qt.Key.Key_End: "Finish",
+    Qt.Key.Key_PageDown: "Next example",
+    Qt.Key.Key_PageUp: "Previous example",
+}
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: Preferences, saved: Saved | None = None) -> None:
+        super().__init__(windowTitle="mcgui", acceptDrops=True)
+        self.setWindowIcon(QIcon(resource("icon.svg")))
+        self.preferences = preferences
+        self.tabs: dict[str, Tab] = {}
+        self.presenting = False
+        self.set_theme(preferences.theme)
+        self.bar = named(QTabBar(drawBase=False, expanding=False), "Experiments")
+        for kind in EXPERIMENTS.values():
+            self.bar.addTab(kind.title)
+        self._stack, top = QStackedWidget(), QFrame(objectName="top")
+        top.setLayout(row(self.bar))
+        self.setCentralWidget(QWidget())
+        layout = QVBoxLayout(self.centralWidget())
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(top)
+        layout.addWidget(self._stack, 1)
+        self.banner = Banner(self)
+        self.banner.crashed.connect(self._crashed)
+        self.sharing = Sharing(self, lambda: self.tab, self.banner, preferences)
+        self.menus = Menus(self, self.menuBar())
+        self.bar.currentChanged.connect(lambda index: self.show_tab(list(EXPERIMENTS)[index]))
+        QApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+        self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode("ascii", "ignore")))
+        if saved:
+            self.open(saved)
+        else:
+            self.show_tab(preferences.tab if preferences.tab in EXPERIMENTS else next(iter(EXPERIMENTS)))
+
+    @property
+    def tab(self) -> Tab:
+        tab = self._stack.currentWidget()
+        assert isinstance(tab, Tab)
+        return tab
+
+    def show_tab(self, name: str) -> None:
+        if name not in self.tabs:
+            tab = self.tabs[name] = Tab(EXPERIMENTS[name])
+            tab.open(self.preferences.left_in(name) or tab.first_example)
+            tab.restyle(theme_for(self.preferences.theme), self.presenting)
+            tab.told.connect(self.banner.tell)
+            tab.crashed.connect(self._crashed)
+            tab.transport.copy_wanted.connect(self.sharing.copy_picture)
+            tab.transport.export_wanted.connect(self.sharing.export)
+            tab.canvas.menu_wanted.connect(self.menus.plot.popup)
+            self._stack.addWidget(tab)
+        self.preferences.tab = name
+        self._stack.setCurrentWidget(self.tabs[name])
+        self.bar.setCurrentIndex(list(EXPERIMENTS).index(name))
+        if not self.bar.hasFocus():
+            self.tab.canvas.setFocus()
+
+    def open(self, saved: Saved) -> None:
+        self.show_tab(saved.settings.experiment)
+        self.tab.open(saved)
+
+    def open_path(self, path: Path) -> None:
+        try:
+            saved = load(path)
+        except SettingsError as error:
+            self.banner.tell(str(error))
+        else:
+            self.preferences.remember(path)
+            self.open(saved)
+
+    def browse(self) -> None:
+        kinds = "Experiments and their pictures (*.json *.png *.svg);;All files (*)"
+        if path := QFileDialog.getOpenFileName(self, "Open", str(self.preferences.export_folder()), kinds)[0]:
+            self.open_path(Path(path))
+
+    def step_example(self, step: int) -> None:
+        """Through the whole course; from the user's own problem, to this tab's first example."""
+        course, tab = list(examples().values()), self.tab
+        places = [index + step for index, each in enumerate(course) if each.title == tab.source.title]
+        self.open(course[places[0] % len(course)] if places else tab.first_example)
+
+    def copy(self) -> None:
+        """The selected result, if there is one, and otherwise the figure."""
+        if isinstance(focused := self.focusWidget(), QLabel) and focused.hasSelectedText():
+            QApplication.clipboard().setText(focused.selectedText())
+        else:
+            self.sharing.copy_picture()
+
+    def show_gallery(self) -> Gallery:
+        gallery = Gallery(self)
+        gallery.chosen.connect(lambda name: self.open(example(name)))
+        gallery.open()
+        return gallery
+
+    def show_guide(self) -> None:
+        Guide(self).show()
+
+    def set_theme(self, choice: str) -> None:
+        self.preferences.theme = choice
+        self._restyle()
+
+    def toggle_presentation(self) -> None:
+        self.presenting = not self.presenting
+        self.menuBar().setVisible(not self.presenting)
+        self._restyle()
+        self.tab.canvas.setFocus()
+        if self.presenting:
+            self.banner.tell(
+                "Space plays, PgDown and PgUp change the example, and Esc leaves presentation mode.", briefly=True
+            )
+
+    def _restyle(self) -> None:
+        theme = theme_for(self.preferences.theme)
+        self.setStyleSheet(apply_style(theme))
+        for tab in self.tabs.values():
+            tab.restyle(theme, self.presenting)
+
+    def _crashed(self, error: BaseException) -> None:
+        traceback.print_exception(error)
+        self.report_failure(error)
+
+    def report_failure(self, error: BaseException) -> None:
+        self.banner.tell(
+            f"Something went wrong inside mcgui ({type(error).__name__}: {str(error)[:200]}). You can carry on."
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _KEYS:
+            self.menus.actions[_KEYS[Qt.Key(event.key())]].trigger()
+        elif event.key() == Qt.Key.Key_Escape and self.presenting:
+            self.toggle_presentation()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.tab.canvas.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_path(Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.banner.place()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.banner.finish()
+        for name, tab in self.tabs.items():
+            tab.player.close()
+            if tab.player.snapshot:
+                with suppress(SettingsError):
+                    self.preferences.tabs[name] = Saved(tab.settings, None, tab.framing, (), *tab.heading).text()
+        self.preferences.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.preferences.save()

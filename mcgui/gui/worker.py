@@ -1,0 +1,142 @@
+"""The app's threads. They never signal: they fill slots, which the GUI reads on a timer at its own pace."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QThread
+
+from mcgui.core.study import Snapshot, Study
+from mcgui.core.work import Cancelled, stopped_by
+from mcgui.gui.drawing.typeset import Typeset, typeset
+
+_PATIENCE = 0.03  # seconds that a new request waits for a block to end, before it interrupts
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    plan: Callable[[], Study]
+
+
+class Worker(QThread):
+    """Runs one study, only as far ahead as it is asked to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.latest: tuple[Request, Snapshot] | None = None
+        self.failure: tuple[Request, Exception] | None = None
+        self.problem: tuple[Study, Typeset] | None = None
+        self._changed = threading.Condition()
+        self._pending: Request | None = None
+        self._interrupt_at = float("inf")
+        self._share = 0.0
+        self._closing = False
+        self._snapshots: Iterator[Snapshot] | None = None
+
+    def submit(self, request: Request) -> None:
+        """The old study stays in place until the new one has given its first snapshot."""
+        with self._changed:
+            self._pending, self._interrupt_at = request, time.monotonic() + _PATIENCE
+            self._changed.notify()
+
+    def want(self, share: float) -> None:
+        """Asks for this share of the frames. A negative one stops the work."""
+        if share != self._share:
+            with self._changed:
+                self._share = share
+                self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing, self._interrupt_at = True, 0.0
+            self._changed.notify()
+        self.wait()
+
+    def _is_behind(self) -> bool:
+        if self.latest is None or self._snapshots is None or self._share < 0:
+            return False
+        snapshot = self.latest[1]
+        return not snapshot.examined or snapshot.frames <= min(
+            self._share * len(snapshot.marks), len(snapshot.marks) - 1
+        )
+
+    def _lacks_problem(self) -> bool:
+        return bool(
+            self.latest
+            and self.latest[1].examined
+            and (self.problem is None or self.problem[0] is not self.latest[1].study)
+        )
+
+    def run(self) -> None:
+        with stopped_by(lambda: time.monotonic() > self._interrupt_at):
+            while True:
+                with self._changed:
+                    self._changed.wait_for(
+                        lambda: self._closing or self._pending or self._is_behind() or self._lacks_problem()
+                    )
+                    if self._closing:
+                        self._snapshots = None
+                        return
+                    request, self._pending, self._interrupt_at = self._pending, None, float("inf")
+                self._step(request)
+
+    def _step(self, request: Request | None) -> None:
+        try:
+            if request:
+                snapshots = request.plan().snapshots()
+                self.latest, self._snapshots = (request, next(snapshots)), snapshots
+            elif (
+                self.latest
+                and self._lacks_problem()
+                and not (self._is_behind() and self.latest[1].marks[-1] <= 10**5 and self.problem)
+            ):
+                study = self.latest[1].study
+                self.problem = (study, Typeset(study.reading.text))  # stands if typesetting fails
+                self.problem = (study, typeset(study.reading))
+            else:
+                self._advance()
+        except Cancelled:
+            if not request and self.latest:
+                self._snapshots = _caught_up(self.latest[1])
+        except Exception as error:
+            if not request:
+                self._snapshots = None
+            if owner := request or (self.latest and self.latest[0]):
+                self.failure = (owner, error)
+
+    def _advance(self) -> None:
+        if self.latest and self._snapshots:
+            if snapshot := next(self._snapshots, None):
+                self.latest = (self.latest[0], snapshot)
+            else:
+                self._snapshots = None
+
+
+def _caught_up(last: Snapshot) -> Iterator[Snapshot]:
+    """An interrupted run is replayed if it is wanted again. Until it is back where it was, the old picture stands."""
+    for snapshot in last.study.snapshots():
+        yield snapshot if snapshot.examined and snapshot.done >= last.done else last
+
+
+class Errand(QThread):
+    """One job that can be cancelled, such as an export. The job reports its progress from 0 to 1."""
+
+    def __init__(self, job: Callable[[Callable[[float], None]], Any]) -> None:
+        super().__init__()
+        self._job = job
+        self.progress = 0.0
+        self.cancelled = False
+        self.result: Any = None
+        self.error: Exception | None = None
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def run(self) -> None:
+        try:
+            with stopped_by(lambda: self.cancelled):
+                self.result = self._job(lambda share: setattr(self, "progress", share))
+        except Exception as error:
+            self.error = error

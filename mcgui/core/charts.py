@@ -77,13 +77,15 @@ def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str
     ]  # fmt: skip
 
 
-def track_marks(track: Track, at: int, label: str, path_band: bool = False) -> tuple[list[Mark], list[Mark]]:
+def track_marks(
+    track: Track, at: int, label: str, path_band: bool = False, one_of_many: bool = False
+) -> tuple[list[Mark], list[Mark]]:
     """The bands of a track so far, and its lines."""
     rows = track.rows(at)
     x = track.at[:rows].astype(float)
     under = bands(x, track.low[:rows], track.high[:rows], track.stated[:rows], track.role, label)
     sparse = track.units is None and len(track.at) < 60
-    over: list[Mark] = [Line(x, track.value[:rows], markers=sparse, label=label, role=track.role)]
+    over: list[Mark] = [Line(x, track.value[:rows], markers=sparse or one_of_many, label=label, role=track.role)]
     if path_band and (path := whole_path(track)):
         edges = [np.where(track.stated, edge, np.nan)[:rows] for edge in path]
         both = np.concatenate([edges[0], [np.nan], edges[1]])
@@ -119,7 +121,7 @@ def from_first_draw(plot: Plot) -> Plot:
 def running_plot(
     tracks: Sequence[Track], at: int, x: Axis, y_label: str, title: str, path_band: bool = False, key: str = "running"
 ) -> Plot:
-    parts = [track_marks(track, at, capital(track.case or track.name), path_band) for track in tracks]
+    parts = [track_marks(track, at, capital(track.case or track.name), path_band, len(tracks) > 1) for track in tracks]
     exacts = {track.exact.value: None for track in tracks if track.exact}
     rules = [Rule(value, label="Exact") for value in exacts]
     marks = [mark for under, _ in parts for mark in under] + rules + [mark for _, over in parts for mark in over]
@@ -159,7 +161,7 @@ def joint_card(title: str, cards: Sequence[Card]) -> Card:
     """Several cards as the lines of one."""
     entries = []
     for card in cards:
-        mark = " (no interval)" if card.footer.startswith("no interval") else ""
+        mark = " (no ±)" if card.footer.startswith("no interval") else ""
         role = "muted" if card.role is None else card.role
         entries += [Entry(entry.label or card.title, entry.text + mark, role) for entry in card.entries]
     return Card(title, tuple(entries))
@@ -169,6 +171,6 @@ def tiled(plots: Sequence[Plot], columns: int) -> list[Plot]:
     """Fills a grid, row by row."""
     rows = math.ceil(len(plots) / columns)
     return [
-        replace(plot, cell=(index % columns / columns, index // columns / rows, 1 / columns, 1 / rows))
+        replace(plot, cell=(index % columns / columns, index // columns / rows, 1 / columns, 1 / rows), column=None)
         for index, plot in enumerate(plots)
     ]

@@ -46,7 +46,7 @@ class Framing:
 
     def applied(self, view: View) -> View:
         plots = [self.zooms[plot.key].applied(plot) if plot.key in self.zooms else plot for plot in view.plots]
-        alone = [replace(plot, cell=(0, 0, 1, 1)) for plot in plots if plot.key == self.plot]
+        alone = [replace(plot, cell=(0, 0, 1, 1), column=None) for plot in plots if plot.key == self.plot]
         return replace(view, plots=tuple(alone or plots))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.charts import from_first_draw, joint_card, tiled
+from mcgui.core.charts import capital, from_first_draw, joint_card, tiled
 from mcgui.core.estimate import Counts, Estimate, Track
 from mcgui.core.model import Case, Model
 from mcgui.core.numbers import short
@@ -54,8 +54,15 @@ class Snapshot:
         with np.errstate(all="ignore"):
             plots, cards, tracks = self.study.show(self, at, page)
         plots = [from_first_draw(plot) for plot in plots] if at < 10 else plots
-        doubts = [doubt for track in tracks if (doubt := track.doubt(at)) and (doubt.lasting or not passing)]
-        notes = tuple(dict.fromkeys(doubt.sentence for doubt in doubts)) or (self.study.cases.models[0].remark,)
+        doubted: dict[str, dict[str, None]] = {}
+        for track in tracks:
+            if (doubt := track.doubt(at)) and (doubt.lasting or not passing):
+                doubted.setdefault(doubt.sentence, {})[track.case] = None
+        everyone = len({track.case for track in tracks})
+        notes = [
+            f"{capital(', '.join(cases))}: {sentence}" if len(cases) < everyone else sentence
+            for sentence, cases in doubted.items()
+        ] or [self.study.cases.models[0].remark]
         return View(
             tuple(plots), tuple(cards), tuple(filter(None, notes)), f"{at:,} of {self.marks[-1]:,} {self.study.unit}"
         )
@@ -191,4 +198,8 @@ class Panels(Study):
             joint_card(self.cases.heading(index), each[: 4 if len(cases) <= 6 else 1])
             for index, each in enumerate(cards)
         ]
-        return tiled(grid, len(cases) if len(cases) <= 4 else 3 if len(cases) in (5, 6, 9) else 4), joined, tracks
+        columns = len(cases) if len(cases) <= 4 else 3 if len(cases) in (5, 6, 9) else 4
+        grid = tiled(grid, columns)
+        if columns > 2 and len(cases) % columns == 0:
+            grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
+        return grid, joined, tracks

@@ -112,7 +112,7 @@ class Sweep(Study):
                 cards.append(_card(label, role, low, high, stated == 1, exact))
             top.append(Line(x, exact, 1.2, dashed=True, label="Exact"))
             if typed is not None:
-                top.insert(0, Line(x, typed, 4.0, role="muted", opacity=0.5, label=self.compare_label))
+                top.insert(0, Line(x, typed, 4.0, role="muted", opacity=0.5, label=f"Formula {self.compare_label}"))
                 bottom.append(Line(x, exact - typed, 1.2, dashed=True, label="Exact", legend=False))
                 spans.append(typed)
                 gaps.append(np.abs(exact - typed))

@@ -1,5 +1,6 @@
 """Trees back to writing: LaTeX for the window, and plain text that reads back as the same tree."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -110,7 +111,7 @@ def _latex_condition(node: Node) -> str:
 
 def to_latex(node: Node, least: int = _LOGIC) -> str:
     if is_op(node, *CONDITIONS):
-        return rf"\mathbf{{1}}\left[{_latex_condition(node)}\right]"
+        return rf"\mathbb{{1}}\left[{_latex_condition(node)}\right]"
     scientific = isinstance(node, Number) and not node.symbol and "e" in spell(node.value)
     if (_PRODUCT if scientific and _level(node) == _ATOM else _level(node)) < least:
         return _bracketed(to_latex(node))
@@ -121,9 +122,11 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
     op, args = node.op, node.args
     if op == "add":
         first = to_latex(args[0], _SUM if is_op(args[0], "neg") else _PRODUCT)
-        return " ".join([first, *[to_latex(a) if is_op(a, "neg") else "+ " + to_latex(a, _PRODUCT) for a in args[1:]]])
+        return " ".join(
+            [first, *["- " + to_latex(a)[3:] if is_op(a, "neg") else "+ " + to_latex(a, _PRODUCT) for a in args[1:]]]
+        )
     if op == "neg":
-        return "-" + to_latex(args[0], _PRODUCT)
+        return "{-}" + to_latex(args[0], _PRODUCT)
     if op == "mul":
         return _latex_product(args)
     if op == "div":
@@ -147,7 +150,7 @@ def _latex_product(factors: tuple[Node, ...]) -> str:
     written = ""
     for index, factor in enumerate(factors):
         part = to_latex(factor, _POWER if is_op(factor, "mul") else _PRODUCT)
-        if index and re.match(r"[0-9]|\\frac", part):
+        if index and re.match(r"[0-9]|\\frac|\\mathb", part):
             written += r" \cdot "  # 2·3 is not 23, and 2·½ is not two and a half
         elif index and not (isinstance(factors[index - 1], Number) and isinstance(factor, Name | Number)):
             written += r"\,"
@@ -157,6 +160,11 @@ def _latex_product(factors: tuple[Node, ...]) -> str:
 
 def write(node: Node) -> Reading:
     return Reading(to_text(node), to_latex(node))
+
+
+def write_range(low: float, high: float) -> Reading:
+    text = f"{'(' if low == -math.inf else '['}{low:.10g}, {high:.10g}{')' if high == math.inf else ']'}"
+    return Reading(text, text.replace("inf", r"\infty ").replace("-", "{-}"))
 
 
 def _term_tree(term: Term) -> Node:

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from mcgui.core.moment import Zoom
 from mcgui.core.numbers import magnitude, to_place
 from mcgui.core.plots import Line, Plot
-from mcgui.gui.drawing.plot import Layout, PlotPainter, cell_of, layout_of
+from mcgui.gui.drawing.plot import Layout, PlotPainter, arranged
 from mcgui.gui.drawing.scales import Scale
 from mcgui.gui.drawing.theme import THEMES, text_width, write
 
@@ -41,12 +41,12 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
 
     def _follow(self) -> None:
         """Takes up the ranges on show. It is done only when the mouse needs them, which keeps it out of every frame."""
-        x, y = self.panel.shape_now.x, self.panel.shape_now.y
+        x, y = self.panel.drawn.x, self.panel.drawn.y
         self.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
         self.updateMatrix()
 
     def _zoomed(self) -> None:
-        layout = self.panel.shape_now
+        layout = self.panel.drawn
         x, y = (
             replace(scale, low=low, high=high).range
             for scale, (low, high) in zip((layout.x, layout.y), self.viewRange(), strict=True)
@@ -93,30 +93,29 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
 
 
 class Panel(pg.GraphicsWidget):  # type: ignore[misc]
-    def __init__(self, canvas: "Canvas", plot: Plot) -> None:
+    plot: Plot
+    drawn: Layout
+
+    def __init__(self, canvas: "Canvas") -> None:
         super().__init__()
-        self.canvas, self.plot = canvas, plot
+        self.canvas = canvas
         self.pointer: QPointF | None = None
         self._painter = PlotPainter(quick=True)
         self._box = _Box(self)
 
-    @property
-    def shape_now(self) -> Layout:
-        return layout_of(self.plot, self.size(), self.canvas.text)
-
-    def show_plot(self, plot: Plot, cell: QRectF) -> None:
-        self.plot = plot
+    def show_plot(self, plot: Plot, cell: QRectF, layout: Layout) -> None:
+        self.plot, self.drawn = plot, layout
         if cell != self.geometry():
             self.setGeometry(cell)
-        if (area := self.shape_now.area) != self._box.geometry():
+        if (area := self.drawn.area) != self._box.geometry():
             self._box.setGeometry(area)
         self.update()
 
     def value_at(self, place: QPointF) -> tuple[float, float]:
-        return self.shape_now.x.value(place.x()), self.shape_now.y.value(place.y())
+        return self.drawn.x.value(place.x()), self.drawn.y.value(place.y())
 
     def line_at(self, place: QPointF) -> Line | None:
-        layout = self.shape_now
+        layout = self.drawn
         for mark in self.plot.marks:
             if isinstance(mark, Line) and mark.drag:
                 heights = np.interp(place.x() + np.arange(-_GRIP, _GRIP) / 2, layout.x(mark.x), layout.y(mark.y))
@@ -126,9 +125,9 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         theme = self.canvas.theme
-        self._painter.paint(painter, self.plot, self.size(), theme, self.canvas.text)
+        self._painter.paint(painter, self.plot, self.drawn, theme)
         if self.pointer is not None and not self.plot.x.hidden:
-            layout = self.shape_now
+            layout = self.drawn
             text = f"{_reading(layout.x, self.pointer.x())}, {_reading(layout.y, self.pointer.y())}"
             room = QRectF(0, 0, text_width(text, 12) + 10, 18)
             room.moveBottomRight(layout.area.bottomRight() - QPointF(2, 2))
@@ -167,13 +166,14 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             for key in set(self.panels) - set(keys):
                 self.scene().removeItem(gone := self.panels[key])
                 gone.deleteLater()
-            self.panels = {plot.key: self.panels.get(plot.key) or self._added(plot) for plot in plots}
+            self.panels = {plot.key: self.panels.get(plot.key) or self._added() for plot in plots}
             self.current = self.current if self.current in keys else keys[0]
-        for plot in plots:
-            self.panels[plot.key].show_plot(plot, cell_of(plot, QRectF(8, 0, self.width() - 12, self.height() - 2)))
+        whole = QRectF(8, 0, self.width() - 12, self.height() - 2)
+        for plot, place in zip(plots, arranged(plots, whole, self.text), strict=True):
+            self.panels[plot.key].show_plot(plot, *place)
 
-    def _added(self, plot: Plot) -> Panel:
-        self.addItem(panel := Panel(self, plot))
+    def _added(self) -> Panel:
+        self.addItem(panel := Panel(self))
         return panel
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

@@ -10,6 +10,10 @@ from mcgui.files.experiment import Saved
 from mcgui.gui.startup import application, explaining_missing_libraries
 
 
+# The GUI thread should not wait the default 5 ms for a busy worker after every call into Qt.
+SWITCH_INTERVAL = 0.0005
+
+
 def launch(saved: Saved | None) -> int:
     with explaining_missing_libraries():
         app = application(headless=False)
@@ -21,8 +25,7 @@ def launch(saved: Saved | None) -> int:
     app.setApplicationName("mcgui")
     # A collection on a worker thread can destroy Qt objects there, which crashes.
     collector = GarbageCollector(interval=1.0)
-    # The GUI thread should not wait the default 5 ms for a busy worker at every call into Qt.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     window = Window(Preferences.load(), saved)
 
     def on_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

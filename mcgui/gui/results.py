@@ -12,7 +12,7 @@ from mcgui.gui.drawing.header import arrange, card_size, figures, paint_card
 from mcgui.gui.drawing.theme import THEMES, font
 from mcgui.gui.drawing.typeset import Typeset
 
-_MARGIN, _TOP = 18, 10
+_MARGIN, _TOP, _SLACK = 18, 8, 32
 
 
 class Results(QWidget):
@@ -40,12 +40,15 @@ class Results(QWidget):
             self._arrange()
 
     def show_cards(self, cards: Sequence[Card], steady: bool) -> None:
-        """While `steady`, cards only ever grow, so that changing digits do not shake the layout."""
+        """While `steady`, cards are slow to shrink, so that changing digits do not shake the layout."""
         if cards == self.cards and steady:
             return
         sizes = list(map(card_size, cards))
         if steady and len(sizes) == len(self._sizes):
-            sizes = [new.expandedTo(old) for new, old in zip(sizes, self._sizes, strict=True)]
+            sizes = [
+                new.expandedTo(old) if old.width() < new.width() + _SLACK else new
+                for new, old in zip(sizes, self._sizes, strict=True)
+            ]
         self.cards, self._sizes = cards, sizes
         self._arrange()
 

@@ -19,7 +19,7 @@ from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, naming
 from mcgui.formula.tree import Array
 from mcgui.formula.wide import Wide
-from mcgui.formula.writing import Reading, latex_name
+from mcgui.formula.writing import Reading, latex_name, write_range
 
 _LEAST_RATE = 1e-6
 _MOST_PROPOSALS = 1e12
@@ -66,11 +66,11 @@ class Problem:
         self.reading = self._reading(target_reading, candidate_reading, low, high)
 
     def _reading(self, target: Reading, candidate: Reading, low: float, high: float) -> Reading:
-        symbol, ends = latex_name(self.name), f"[{low:g}, {high:g}]"
+        symbol, ends = latex_name(self.name), write_range(low, high)
         left = rf"{symbol} \sim" if isinstance(self.source, Distribution) else f"f({symbol}) ="
-        on = r"\;\mathrm{on}\;" + ends.replace("inf", r"\infty ") if math.isfinite(low) or math.isfinite(high) else ""
+        on = r"\;\mathrm{on}\;" + ends.latex if math.isfinite(low) or math.isfinite(high) else ""
         return Reading(
-            f"draws from {target.text} for {self.name} in {ends}, proposed by {candidate.text}",
+            f"draws from {target.text} for {self.name} in {ends.text}, proposed by {candidate.text}",
             rf"{left} {target.latex}{on},\quad g = {candidate.latex}",
         )
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 from zlib import crc32
 
-from mcgui.core.charts import result_cards
+from mcgui.core.charts import result_cards, track_card
 from mcgui.core.estimate import Exact, Track
 from mcgui.core.model import Case, Model, Together, in_step, timeline
 from mcgui.core.numbers import short
@@ -20,6 +20,7 @@ from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.proposals import read_proposals
 from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, Spreads, undefined_mean
 from mcgui.experiments.bayes.views import Views
+from mcgui.formula.writing import pretty
 
 _CREDIBLE = "This is an end of the 95% credible interval, by quadrature. It does not narrow with more draws."
 
@@ -101,4 +102,9 @@ class BayesModel(Model[Together[Tally], Reference]):
         marginals = result_cards(case.named(name), at) if self.posterior.log_prior_mass is not None else []
         symbol = "log m(x)" if name == LOG_MARGINAL else "m(x)"
         titled = [Card(f"{symbol}, {card.title.lower()}", card.entries, card.footer, card.role) for card in marginals]
-        return [Card("Credible interval", (ends,), f"95%, for {self.posterior.quantity_reading.text} itself"), *titled]
+        mean = track_card(case.leading[0], at, "Posterior mean")
+        mean = replace(mean, footer=mean.footer.replace("95% interval", "95% Monte Carlo interval"))
+        credible = Card(
+            "Credible interval", (ends,), f"95% of the posterior of {pretty(self.posterior.quantity_reading.text)}", 4
+        )
+        return [mean, credible, *titled]

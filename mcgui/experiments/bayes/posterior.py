@@ -18,7 +18,7 @@ from mcgui.formula.evaluate import Formula
 from mcgui.formula.parameters import read_sample
 from mcgui.formula.tree import Array, Name, substitute
 from mcgui.formula.wide import Wide
-from mcgui.formula.writing import Reading, latex_name, write
+from mcgui.formula.writing import Reading, latex_name, write, write_range
 
 
 class Posterior:
@@ -119,12 +119,9 @@ class Posterior:
             first = Reading(f"{name} ~ {prior.text}", rf"{symbol} \sim {prior.latex}")
         else:
             first = Reading(f"prior proportional to {prior.text}", rf"\pi({symbol}) \propto {prior.latex}")
-        if math.isfinite(self.prior.low) or math.isfinite(self.prior.high):
-            ends = f"[{self.prior.low:g}, {self.prior.high:g}]"
-            if not self.whole_law:
-                first = Reading(
-                    f"{first.text} on {ends}", first.latex + r"\;\mathrm{on}\;" + ends.replace("inf", r"\infty ")
-                )
+        if not self.whole_law and (math.isfinite(self.prior.low) or math.isfinite(self.prior.high)):
+            ends = write_range(self.prior.low, self.prior.high)
+            first = Reading(f"{first.text} on {ends.text}", rf"{first.latex}\;\mathrm{{on}}\;{ends.latex}")
         data = f"x_1,\\ldots,x_{{{len(self.likelihood.sample)}}}" if many else "x"
         if isinstance(self.likelihood.source, Distribution):
             second = Reading(f"x ~ {likelihood.text}", rf"{data} \sim {likelihood.latex}")

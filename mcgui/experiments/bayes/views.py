@@ -51,17 +51,9 @@ class Views:
         likelihood = np.exp(log_likelihood - np.fmax.reduce(log_likelihood)) * top
         prior = np.exp(self.model.log_prior(self.grid))
         proper = self.model.log_prior_mass is not None
-        inside = np.linspace(*self.density.area.quantile([0.025, 0.975]), 120)
-        inside = np.unique(np.round(inside)) if self.density.discrete else inside
+        inside = self.density.area.quantile([0.025, 0.975])
         return (
-            Band(
-                inside,
-                np.zeros(len(inside)),
-                self.density.pdf(inside),
-                role="muted",
-                opacity=0.22,
-                label="95% credible",
-            ),
+            Band(inside, np.zeros(2), np.full(2, 2 * top), role=4, opacity=0.14, label="95% credible"),
             Line(
                 self.grid,
                 prior if proper else prior / robust_top(prior) * top / 2,
@@ -104,7 +96,13 @@ class Views:
             for ratio, tally in zip(self.ratios, parts, strict=True)
         ]
         marks = [
-            Line(track.at[: track.rows(at)] * 1.0, (track.value / track.n)[: track.rows(at)], label=label, role=role)
+            Line(
+                track.at[: track.rows(at)] * 1.0,
+                (track.value / track.n)[: track.rows(at)],
+                markers=True,
+                label=label,
+                role=role,
+            )
             for (label, role, _), track in zip(series, sizes, strict=True)
         ]
         share = Plot(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.charts import tiled, track_card
-from mcgui.core.estimate import Track
+from mcgui.core.estimate import Doubt, Track
 from mcgui.core.intervals import Spread, judge, mean_track
 from mcgui.core.kinds import chosen
 from mcgui.core.model import Case, Model
@@ -26,6 +26,7 @@ from mcgui.formula.evaluate import Formula
 from mcgui.formula.tree import Array, Name, substitute
 from mcgui.formula.writing import Reading, write
 
+_SAME = Doubt("every split scored this", "Every split scored the same, so there is no spread to make an interval from.")
 _SCOPE = (
     "The interval covers the mean accuracy over random splits of these points. It does not cover the accuracy on new "
     "data, which is less certain."
@@ -111,8 +112,9 @@ class ClassifiersModel(Model[Trials, None]):
         for name, column in zip(self.names, state.accuracy.T, strict=True):
             sums = np.cumsum((column - column[0]) ** np.arange(1, 5)[:, None], axis=1)
             moments = Moments(n * 1.0, float(column[0]), np.ones(len(n)), sums)
+            track = mean_track("accuracy", name, n, moments).doubting((moments.sd == 0) & (n >= 20), _SAME)
             track = judge(
-                mean_track("accuracy", name, n, moments),
+                track,
                 moments.n,
                 moments.sd,
                 moments.effective,

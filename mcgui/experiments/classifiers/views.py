@@ -15,6 +15,7 @@ from mcgui.experiments.classifiers.table import Labelled
 from mcgui.formula.tree import Array
 
 _CELLS = 200
+_MOST_SLACK = 60  # more lines than this would hide the points
 _REACH = 7.0  # pixels within which a click removes a point
 
 
@@ -90,10 +91,11 @@ class Views:
                         label="Margin",
                     )
                 )
+            if fit.margin and np.count_nonzero(fit.slack) <= _MOST_SLACK:
                 marks.append(self._slack(fit.plane, fit.slack))
         marks += self.dots
         if len(fit.support):
-            marks.append(Points(*self.data.points[fit.support].T, 11.0, "ring", opacity=0.6, label="Support vectors"))
+            marks.append(Points(*self.data.points[fit.support].T, 11.0, "ring", opacity=0.6, label="Support"))
         return Plot(name, LABELS[name], self.x, self.y, tuple(marks), click=self._click)
 
     def _slack(self, plane: Array, slack: Array) -> Line:

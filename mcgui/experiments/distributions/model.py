@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.core.charts import (
-    calm,
+    decades,
     count_axis,
     from_zero,
     histogram,
@@ -106,11 +106,13 @@ class DistributionsModel(Model[Together[Drawn], bool]):
             )
             plots.append(Plot(f"histogram {role + 1}", source.label, x, y, marks, (role / count, 0, 1 / count, 0.48)))
         draws = count_axis("draws", int(self.marks[-1]))
-        extremes = [drawn.extremes[: row + 1] for drawn in case.state.parts]
+        extremes = [
+            (drawn.extremes[: row + 1, 0], np.abs(drawn.extremes[: row + 1, 1:] - source.limit[0]).max(axis=1))
+            for source, drawn in zip(self.sources, case.state.parts, strict=True)
+        ]
         dots = [
             Points(
-                np.tile(rows[:, 0], 2),
-                rows[:, 1:].T.ravel(),
+                *rows,
                 3.5,
                 role=role,
                 label=self.sources[role].label,
@@ -118,9 +120,15 @@ class DistributionsModel(Model[Together[Drawn], bool]):
             )
             for role, rows in enumerate(extremes)
         ]
-        span = calm(padded(*(rows[:, 1:] for rows in extremes), *(source.window for source in self.sources)))
+        widths = [source.window[1] - source.window[0] for source in self.sources]
+        span = decades(min(widths) / 20, max(widths), [sizes.max() for _, sizes in extremes])
         tails = Plot(
-            "tails", "The most extreme draws", draws, Axis("x", span), tuple(reversed(dots)), (0, 0.48, 0.5, 0.52)
+            "tails",
+            "Tails: the largest draws",
+            draws,
+            Axis("distance from the centre", span, log=True),
+            tuple(dots),
+            (0, 0.48, 0.5, 0.52),
         )
         running = running_plot(case.tracks, at, draws, "mean", "Running means", self.path_band)
         return [*plots, replace(running, cell=(0.5, 0.48, 0.5, 0.52)), tails]

@@ -95,9 +95,10 @@ class Adaptive(Method):
             track = self.vouched(track, tally.a, survey, self.ladder.scrambles)
         else:
             # Under a good proposal most terms are alike, so it is normal for a few to carry the variance.
-            track = judge(
-                flawed(track, plain_spread(survey)), tally.a.n, tally.a.sd, tally.a.effective, Spread(), ADVICE, 4
-            )
+            # In one variable the floors already allow for those.
+            carriers = 4 if self.cuts is None else 0
+            track = flawed(track, plain_spread(survey))
+            track = judge(track, tally.a.n, tally.a.sd, tally.a.effective, Spread(), ADVICE, carriers)
         ends = np.array([each.end for each in learned.rounds], dtype=np.int64)
         means, errors = (np.array([getattr(each, name) for each in learned.rounds]) for name in ("mean", "se"))
         early = interval_track(NAME, self.name, ends, ends, means, errors, 100, 0.0)

@@ -108,7 +108,7 @@ class Integrand:
 
 
 def _aimed(axis: Span, line: Density) -> Span:
-    """Centres the draws on the integrand's mass, where the default of 0 ± 1 would be far worse."""
+    """Centres the draws on the integrand's mass, where the default of 0 ± 1 would be worse."""
     if not (line.area.is_within(0.01) and line.area.mass):
         return axis
     low, middle, high = map(float, line.area.quantile([0.2, 0.5, 0.8]))
@@ -121,4 +121,4 @@ def _aimed(axis: Span, line: Density) -> Span:
         log_ratio = log_size - line.area.log_unit - span.log_plain(line.area.x, {})
         return float(np.sum(np.abs(line.area.weights) * np.exp(log_ratio), where=line.area.weights != 0))
 
-    return fitted if 2 * second_moment(fitted) < second_moment(axis) < math.inf else axis
+    return fitted if second_moment(fitted) < second_moment(axis) < math.inf else axis

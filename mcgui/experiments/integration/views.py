@@ -9,7 +9,21 @@ import numpy as np
 
 from mcgui.core.charts import count_axis, decades, filled, histogram, padded, robust_top, running_plot, tiled
 from mcgui.core.estimate import Track
-from mcgui.core.plots import BOTTOM, TOP_LEFT, TOP_RIGHT, Axis, Line, Mark, Plot, Points, Range, Regions
+from mcgui.core.plots import (
+    BOTTOM,
+    LEFT,
+    LOWER_RIGHT,
+    TOP_LEFT,
+    TOP_RIGHT,
+    UPPER_RIGHT,
+    Axis,
+    Line,
+    Mark,
+    Plot,
+    Points,
+    Range,
+    Regions,
+)
 from mcgui.core.region import Random, Span
 from mcgui.core.streams import PILOT, Stream
 from mcgui.core.sums import FIRST_BLOCK
@@ -57,7 +71,8 @@ class Views:
         draws = count_axis("draws", self.methods[0].draws)
         running = running_plot(tracks, at, draws, "estimate", "Running estimate with its 95% band", path_band)
         plots = (self._draws(parts, tracks, at), running, self._errors(tracks, at, draws))
-        return [replace(plot, cell=cell) for plot, cell in zip(plots, (TOP_LEFT, BOTTOM, TOP_RIGHT), strict=True)]
+        cells = (LEFT, UPPER_RIGHT, LOWER_RIGHT) if len(self.names) == 2 else (TOP_LEFT, BOTTOM, TOP_RIGHT)
+        return [replace(plot, cell=cell) for plot, cell in zip(plots, cells, strict=True)]
 
     def _errors(self, tracks: Sequence[Track], at: int, draws: Axis) -> Plot:
         marks, reach = [], []
@@ -67,7 +82,16 @@ class Views:
             se = np.where(se > 1e-15 * np.abs(track.value), se, np.nan)
             rows, ahead = track.rows(at), track.rows(max(at, FIRST_BLOCK))
             sparse = track.units is None
-            marks.append(Line(track.at[:rows] * 1.0, se[:rows], markers=sparse, label=method.label, role=track.role))
+            x, sound = track.at[:rows] * 1.0, (track.stated & np.isfinite(track.se))[:rows]
+            if not sound.all():
+                nominal = np.where(sound & np.append(True, sound[:-1]), np.nan, se[:rows])
+                marks.append(
+                    Line(x, nominal, 1.0, label=f"{method.label}, nominal", legend=False, role=track.role, opacity=0.55)
+                )
+            shaped = len(tracks) > 1 or sparse
+            marks.append(
+                Line(x, np.where(sound, se[:rows], np.nan), markers=shaped, label=method.label, role=track.role)
+            )
             if ahead:
                 fall = (track.at[ahead - 1] / method.draws) ** (1.0 if sparse else 0.5)
                 reach += [se[min(track.rows(9), ahead - 1) : ahead], se[ahead - 1] * fall]
@@ -88,7 +112,10 @@ class Views:
             padded(edges, margin=0),
         )
         marks = (histogram(edges, counts, len(values), role=tracks[0].role),)
-        return Plot("integrand", "Values at the latest draws", x, Axis("density", (0, top)), marks)
+        # When one bin holds nearly everything, only a log axis shows the rest.
+        lopsided = top * (edges[1] - edges[0]) > 0.7
+        y = Axis("density", (top * 1e-5, 2 * top), log=True) if lopsided else Axis("density", (0, top))
+        return Plot("integrand", "Values at the latest draws", x, y, marks)
 
     @cached_property
     def _value_bins(self) -> tuple[Array, float]:
@@ -148,10 +175,10 @@ class Views:
         inside = self.integrand.region.log_measure(points) > -np.inf
         size = np.nan_to_num(np.abs(self.integrand.formula(points))) * inside
         shades = np.clip(size / (robust_top(size[inside]) or 1.0), 0, 1).reshape(x.shape)
-        return Regions(shades, self.axes[0].range, self.axes[1].range, role="muted", opacity=0.35)
+        return Regions(shades, self.axes[0].range, self.axes[1].range, role="muted", opacity=0.22)
 
     def _in_plane(self, progress: Progress, track: Track, at: int) -> Plot:
-        x, y, height = self.methods[-1].latest(progress, at, 900)
+        x, y, height = self.methods[-1].latest(progress, at, 1200)
         hit, region = np.abs(height) > 0, bool((self.integrand.pilot[1] == 0).any())
         marks: list[Mark] = [
             self._shading,

@@ -1,7 +1,7 @@
 """A map of the unit cube that crowds points where an integrand is large, learned as in Lepage's VEGAS.
 
-VEGAS stretches each bin evenly, and the steps between bins would spoil Sobol points. Here the stretch
-is piecewise linear instead, so a smooth integrand stays continuous.
+VEGAS stretches each bin evenly, and the steps between bins would spoil Sobol points. Here the same knots are
+joined by Gregory and Delbourgo's monotone rational spline, so a smooth integrand stays smooth.
 """
 
 from __future__ import annotations
@@ -11,45 +11,61 @@ from functools import cached_property
 
 import numpy as np
 
+from mcgui.core.landmarks import refine_roots
 from mcgui.formula.tree import Array
 
 _DEFENCE = 0.02  # the share of each variable's points that stays spread evenly, which bounds the weights
+_BELOW_ONE = 1 - 2.0**-53
 
 
 @dataclass(frozen=True)
 class Warp:
-    slopes: Array  # for each variable, dx/du at evenly spaced knots of u
+    knots: Array  # for each variable, where evenly spaced values of u go
 
     @staticmethod
     def even(dimensions: int) -> Warp:
-        return Warp(np.ones((dimensions, 2)))
+        return Warp(np.tile(np.linspace(0, _BELOW_ONE, 3), (dimensions, 1)))
 
     @property
     def bins(self) -> int:
-        return self.slopes.shape[1] - 1
+        return self.knots.shape[1] - 1
 
     @cached_property
-    def knots(self) -> Array:
-        widths = (self.slopes[:, 1:] + self.slopes[:, :-1]) / (2 * self.bins)
-        return np.column_stack([np.zeros(len(widths)), widths.cumsum(axis=1)])
+    def _tables(self) -> Array:
+        """For each variable and bin: its start, its width, and the slopes at its ends relative to its own."""
+        widths = np.diff(self.knots)
+        ratios = np.sqrt(widths[:, 1:] / widths[:, :-1])
+        ratios = np.column_stack([np.clip(ratios[:, 0], 0.5, 2), ratios, np.clip(ratios[:, -1], 0.5, 2)])
+        return np.stack([self.knots[:, :-1], widths, 1 / ratios[:, :-1], ratios[:, 1:]], axis=1)
 
     def __call__(self, u: Array) -> Array:
         """Moves `u` in place, and returns the weights."""
         weight = np.ones(u.shape[1])
-        for row, slopes, rises, knots in zip(u, self.slopes, np.diff(self.slopes), self.knots, strict=True):
-            row *= self.bins
-            whole = np.floor(row)
-            row -= whole
+        for t, table in zip(u, self._tables, strict=False):
+            t *= self.bins
+            whole = np.floor(t)
+            t -= whole
             index = whole.astype(np.intp)
-            start, slope = slopes.take(index, mode="clip"), rises.take(index, mode="clip")
-            slope *= row
-            slope += start
+            start, width, first, last = (column.take(index, mode="clip") for column in table)
+            # With p = t + first·(1 − t) and q = (1 − t) + last·t, the spline is t·p / (t·p + (1 − t)·q).
+            rest = np.subtract(1, t, out=whole)
+            first *= rest
+            first += t
+            last *= t
+            last += rest
+            slope = first * rest
+            first *= t
+            rest *= last
+            last *= t
+            slope += last
+            rest += first
+            width /= rest
+            slope *= width
+            slope /= rest
+            slope *= self.bins
             weight *= slope
-            slope += start
-            row *= slope
-            row *= 0.5 / self.bins
-            row += knots.take(index, mode="clip")
-            np.minimum(row, 1 - 2.0**-53, out=row)
+            np.multiply(first, width, out=t)
+            t += start
         return weight
 
     def refined(self, u: Array, terms: Array, bins: int) -> Warp:
@@ -57,9 +73,8 @@ class Warp:
         largest = np.abs(terms).max()
         if not 0 < largest < np.inf:
             return self
-        squares = np.square(terms / largest)
-        edges = np.tile(np.linspace(0, 1 - 2.0**-53, bins + 1), (len(u), 1))
-        self(edges)
+        squares, shares = np.square(terms / largest), np.linspace(0, _BELOW_ONE, bins + 1)
+        self(edges := np.tile(shares, (len(u), 1)))
         mass = np.array([np.bincount((row * bins).astype(np.intp), squares, bins) for row in u])
         # Where a few terms carry the sum, the bins are mostly noise: smooth more, and move less.
         evidence = squares.sum() ** 2 / np.square(squares).sum() / bins
@@ -71,17 +86,16 @@ class Warp:
         mass = trust * mass / mass.sum(axis=1, keepdims=True) + (1 - trust) / bins
         mass = (1 - _DEFENCE) * mass + _DEFENCE * np.diff(edges)
         cumulative = np.column_stack([np.zeros(len(u)), mass.cumsum(axis=1)])
-        shares = np.linspace(0, 1, bins + 1)
-        inverse = np.array([np.interp(shares, row / row[-1], shares) for row in cumulative]) * (1 - 2.0**-53)
-        self(inverse)
-        log_widths = np.log(np.maximum(np.diff(inverse), 1e-15))
-        ends = 1.5 * log_widths[:, [0, -1]] - 0.5 * log_widths[:, [1, -2]]
-        slopes = np.exp(np.column_stack([ends[:, 0], (log_widths[:, 1:] + log_widths[:, :-1]) / 2, ends[:, 1]]))
-        return Warp(slopes / Warp(slopes).knots[:, -1:])
+        self(knots := np.array([np.interp(shares, row / row[-1], shares) for row in cumulative]))
+        knots[:, -1] = _BELOW_ONE
+        return Warp(knots) if (np.diff(knots) > 0).all() else self
 
     def inverse(self, x: Array) -> Array:
         """The uniforms that the first variable's map sends to `x`."""
+
+        def gap(u: Array) -> Array:
+            self(moved := u.reshape(1, -1).copy())
+            return moved.reshape(u.shape) - x[:, None]
+
         index = np.clip(np.searchsorted(self.knots[0], x) - 1, 0, self.bins - 1)
-        start, rise = self.slopes[0, index], np.diff(self.slopes[0])[index]
-        gap = (x - self.knots[0, index]) * self.bins
-        return np.asarray((index + 2 * gap / (start + np.sqrt(np.maximum(start**2 + 2 * rise * gap, 0)))) / self.bins)
+        return refine_roots(gap, index / self.bins, np.minimum((index + 1) / self.bins, _BELOW_ONE)) if len(x) else x

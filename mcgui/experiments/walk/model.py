@@ -111,6 +111,6 @@ class WalkModel(Model[History, None]):
         if self.rule.diffusion and (page == "Diffusion" or not number):
             remark = f", exact {short(diffusion.exact.value, 4)}" if diffusion.exact else ""
             cards.append(track_card(diffusion, at, f"D = r²/{2 * self.rule.dimensions}t{units[1]}", remark))
-        return cards[-2 if page == "Diffusion" and number else 0 :] + [
+        return cards[-1 if page == "Diffusion" and number else 0 :] + [
             track_card(each, at, each.name, ", a demonstration") for each in number
         ]

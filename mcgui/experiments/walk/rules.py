@@ -101,7 +101,7 @@ class Simple(Rule):
 
     @property
     def reading(self) -> Reading:
-        return Reading("steps of +1 with probability p, else -1", r"X_{n+1} = X_n \pm 1,\quad \mathrm{P}(+1) = p")
+        return Reading("steps of +1 with probability p, else -1", r"X_{n+1} = X_n \pm 1,\quad \mathrm{P}({+}1) = p")
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Lattice(Rule):
 
     @property
     def reading(self) -> Reading:
-        return Reading("unit steps north, south, east or west", r"X_{n+1} - X_n \in \{(\pm 1, 0), (0, \pm 1)\}")
+        return Reading("unit steps north, south, east or west", r"X_{n+1} - X_n \in \{({\pm}1, 0), (0, {\pm}1)\}")
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,8 @@ class Views:
                 Points(x, y, 3.4, "dot", role=0, opacity=0.5, label=shown, legend=self.walkers > 1),
                 Line(path[0], path[1], 1.0, role=1, label="One path"),
                 Points(np.zeros(1), np.zeros(1), 8.0, "ring", label="Start", legend=False),
-                Points(path[0][-1:], path[1][-1:], 10.0, "dot", role=1, label="Head", legend=False),
+                Points(path[0][-1:], path[1][-1:], 12.0, "dot", legend=False),
+                Points(path[0][-1:], path[1][-1:], 9.0, "dot", role=1, label="Head", legend=False),
             )
             x_axis, y_axis = Axis(f"x{self.in_length}", self.x_range), Axis(f"y{self.in_length}", self.y_range)
             picture = Plot("walk", "The walk", x_axis, y_axis, marks, LEFT, equal_aspect=True)

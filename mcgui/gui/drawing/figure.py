@@ -12,7 +12,7 @@ from mcgui.core.moment import SIZES, Look
 from mcgui.core.plots import View
 from mcgui.formula.writing import Reading
 from mcgui.gui.drawing.header import arrange, card_size, paint_card
-from mcgui.gui.drawing.plot import PlotPainter, cell_of
+from mcgui.gui.drawing.plot import PlotPainter, arranged
 from mcgui.gui.drawing.theme import THEMES, elided, wrapped, write
 from mcgui.gui.drawing.typeset import typeset
 
@@ -64,11 +64,11 @@ class FigurePainter:
                 plots, key=lambda plot: (plot.cell[0], plot.cell[1]) if len(plots) > 4 else plot.cell[1::-1]
             )
             plots = tuple(tiled(ordered, 1 if len(plots) <= 4 else 2))
-        for plot in plots:
-            cell = cell_of(plot, QRectF(_MARGIN - 8, self.top, self.inner + 16, bottom - self.top))
+        whole = QRectF(_MARGIN - 8, self.top, self.inner + 16, bottom - self.top)
+        for plot, (cell, layout) in zip(plots, arranged(plots, whole), strict=True):
             painter.save()
             painter.translate(cell.topLeft())
-            self._painters[plot.key].paint(painter, plot, cell.size(), theme)
+            self._painters[plot.key].paint(painter, plot, layout, theme)
             painter.restore()
 
     def paint(self, painter: QPainter, view: View, caption: str) -> None:

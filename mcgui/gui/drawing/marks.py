@@ -104,7 +104,11 @@ class Brush:
                 x, y = self.x(mark.x), self.y(mark.y)
                 self._stroke(*clipped(x, y, self.box), colour, mark.width * self.enlarge, mark.dashed)
                 if mark.markers:
-                    self._scatter(x, y, shape_of(mark), 5.0, colour)
+                    if len(x) > 80:  # a long line needs only enough markers to be told from its neighbours
+                        stagger = 23 * mark.role if isinstance(mark.role, int) else 0
+                        rows = np.flatnonzero(np.diff((x + stagger) // 70))
+                        x, y = x[rows], y[rows]
+                    self._scatter(x, y, shape_of(mark), 5.5, colour)
             case Points():
                 self._scatter(self.x(mark.x), self.y(mark.y), shape_of(mark), mark.size, colour)
             case Band():

@@ -1,6 +1,7 @@
 """One plot: its title, legend and axes around its marks. The legend has its own line, so it never hides data."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -51,16 +52,38 @@ class Layout:
     x_ticks: Ticks
     y_ticks: Ticks
     legend: tuple[tuple[float, float, Key], ...]
+    legend_rows: int
     left: float  # of the title
     text: float  # enlargement
+    width: float
+    height: float
 
     @property
     def area(self) -> QRectF:
         return QRectF(self.x.start, self.y.end, self.x.end - self.x.start, self.y.start - self.y.end)
 
 
-def layout_of(plot: Plot, size: QSizeF, text: float = 1.0) -> Layout:
-    return _layout(plot.title, plot.x, plot.y, plot.equal_aspect, _keys(plot.marks), size.width(), size.height(), text)
+def _heading(plot: Plot) -> tuple[str, tuple[Key, ...]]:
+    """In a row of like plots, the first says what they show, and the others share out the legend."""
+    keys = _keys(plot.marks)
+    if plot.column is None:
+        return plot.title, keys
+    index, count = plot.column
+    each = math.ceil(len(keys) / (count - 1))
+    return (plot.title.partition(":")[0], keys[(index - 1) * each : index * each]) if index else (plot.title, ())
+
+
+def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tuple[QRectF, Layout]]:
+    """The room and the layout of each plot. Neighbours keep equal space for their legends, so their axes line up."""
+    cells = [_cell(plot, whole) for plot in plots]
+    inputs = [
+        (*_heading(plot), plot.x, plot.y, plot.equal_aspect, cell.width(), cell.height(), text)
+        for plot, cell in zip(plots, cells, strict=True)
+    ]
+    rows: dict[float, int] = {}
+    for cell, each in zip(cells, inputs, strict=True):
+        rows[cell.top()] = max(rows.get(cell.top(), 0), _layout(*each, 0).legend_rows)
+    return [(cell, _layout(*each, rows[cell.top()])) for cell, each in zip(cells, inputs, strict=True)]
 
 
 def _place_legend(
@@ -81,7 +104,15 @@ def _place_legend(
 
 @lru_cache(maxsize=256)
 def _layout(
-    title: str, x_axis: Axis, y_axis: Axis, equal: bool, keys: tuple[Key, ...], width: float, height: float, text: float
+    title: str,
+    keys: tuple[Key, ...],
+    x_axis: Axis,
+    y_axis: Axis,
+    equal: bool,
+    width: float,
+    height: float,
+    text: float,
+    rows: int,
 ) -> Layout:
     right, bottom = max(width - 14, 90), max(height - (40 if height > 220 else 35) * text, 50)
     left, start = 54 * text, 22 * text
@@ -90,11 +121,12 @@ def _layout(
     legend = _place_legend(
         keys,
         start + text_width(title, round(_TITLE * text)),
-        min(left, 30 * text) if width < 420 else left,
+        min(left, 30 * text) if len(keys) > 3 and width < 420 else left,
         right,
         text,
     )
-    top = min((27 + 15 * max((row for _, row, _ in legend), default=0)) * text, bottom - 20)
+    rows = max([rows, *(row for _, row, _ in legend)])
+    top = min((28 + 16 * rows) * text, bottom - 20)
     x, y = Scale.of(x_axis), Scale.of(y_axis)
     for _ in range(2):  # the tick labels set the margin, which at equal aspect sets the ticks
         x, y = (
@@ -113,7 +145,7 @@ def _layout(
         elided(y_axis.label + y_ticks.suffix, height - 6, round(_LABEL * text)),
     )
     placed = tuple((at, (13 + 16 * row) * text, key) for at, row, key in legend)
-    return Layout(title, labels, x, y, x_ticks, y_ticks, placed, start, text)
+    return Layout(title, labels, x, y, x_ticks, y_ticks, placed, rows, start, text, width, height)
 
 
 def _widened(scale: Scale, unit: float) -> Scale:
@@ -143,8 +175,9 @@ def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
         write(painter, area.left() - 6, place, name, theme.muted, small, 1)
     painter.setPen(pen(QColor(theme.border), 1))
     left, bottom = round(area.left()) - 0.5, round(area.bottom()) + 0.5
-    painter.drawLine(QLineF(left, area.top(), left, bottom))
-    painter.drawLine(QLineF(left, bottom, area.right(), bottom))
+    if layout.x_ticks.values:
+        painter.drawLine(QLineF(left, area.top(), left, bottom))
+        painter.drawLine(QLineF(left, bottom, area.right(), bottom))
     half = text_width(layout.labels[0], label) / 2
     write(
         painter,
@@ -197,8 +230,7 @@ class PlotPainter:
         self._key: object = None
         self._backdrop = QImage()
 
-    def paint(self, painter: QPainter, plot: Plot, size: QSizeF, theme: Theme, text: float = 1.0) -> None:
-        layout = layout_of(plot, size, text)
+    def paint(self, painter: QPainter, plot: Plot, layout: Layout, theme: Theme) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self.quick:
             _paint_frame(painter, layout, theme)
@@ -208,8 +240,11 @@ class PlotPainter:
         still = plot.marks[: same.index(False) if False in same else len(same)]
         self._previous = plot.marks
         scale = painter.deviceTransform().m11()
-        if (key := (layout, still, theme, scale, size)) != self._key:
-            self._key, self._backdrop = key, QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
+        if (key := (layout, still, theme, scale)) != self._key:
+            self._key, self._backdrop = (
+                key,
+                QImage((QSizeF(layout.width, layout.height) * scale).toSize(), QImage.Format.Format_RGB32),
+            )
             self._backdrop.setDevicePixelRatio(scale)
             self._backdrop.fill(QColor(theme.paper))
             with QPainter(self._backdrop) as behind:
@@ -220,7 +255,7 @@ class PlotPainter:
         _paint_marks(painter, layout, plot.marks[len(still) :], theme, quick=True)
 
 
-def cell_of(plot: Plot, whole: QRectF) -> QRectF:
+def _cell(plot: Plot, whole: QRectF) -> QRectF:
     """On whole pixels, so that neighbours meet exactly."""
     left, top, width, height = plot.cell
     xs = [round(whole.left() + share * whole.width()) for share in (left, left + width)]

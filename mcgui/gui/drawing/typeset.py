@@ -57,7 +57,7 @@ def typeset(reading: Reading) -> Typeset:
 
         ziamath.config.svg2 = False  # Qt cannot draw SVG 2 symbols
         try:
-            drawing = ziamath.Latex(reading.latex, size=20, color=_INK)
+            drawing = ziamath.Latex(reading.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=_INK)
             root, svg = drawing.svgxml(), drawing.svg()
         except (RecursionError, ValueError, KeyError, IndexError):
             return Typeset(reading.text)

@@ -1,0 +1,31 @@
+import time
+
+from mcgui.core import planning
+from mcgui.experiments.integration import model
+
+
+def forget():
+    """Drops what mcgui remembers of earlier problems, so that a timed run pays for its own quadrature."""
+    planning._models.cache_clear()
+    model.surveyed.cache_clear()
+
+
+def seconds(job):
+    forget()
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def best(job, times=3):
+    return min(seconds(job) for _ in range(times))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def table(title, *headings):
+    print(f"\n### {title}\n")
+    row(*headings)
+    row(*["---"] * len(headings))

@@ -20,7 +20,7 @@ def count_by_row(places: Array, rows: Any, row_count: int, bins: int) -> Array:
 def counts_at(x: Array, edges: Array, cuts: Any) -> Array:
     """The counts in even bins after each cut, and after the whole of `x`."""
     places = (x - edges[0]) * ((len(edges) - 1) / (edges[-1] - edges[0]))
-    rows = np.repeat(np.arange(len(cuts) + 1), np.diff(cuts, prepend=0, append=len(x))) if len(cuts) else 0
+    rows = np.repeat(np.arange(len(cuts) + 1), np.diff([0, *cuts.tolist(), len(x)])) if len(cuts) else 0
     return count_by_row(places, rows, len(cuts) + 1, len(edges) - 1).cumsum(axis=0)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mcgui.core.estimate import Track
 from mcgui.core.intervals import whole_path
-from mcgui.core.plots import Axis, Band, Bars, Card, Entry, Line, Mark, Plot, Range, Role, Rule
+from mcgui.core.plots import Axis, Band, Bars, Card, Entry, Line, Mark, Plot, Range, Remark, Role, Rule
 from mcgui.core.sums import FIRST_BLOCK
 from mcgui.formula.tree import Array
 
@@ -63,7 +63,12 @@ def filled(x: Array, y: Array, label: str, role: Role = "ink") -> tuple[Mark, Ma
 
 def histogram(edges: Array, counts: Any, total: float, label: str = "", role: Role = 0) -> Bars:
     """Scaled as a density of all `total` draws, so that those beyond the axis still count."""
-    return Bars(edges, counts / (max(total, 1e-300) * np.diff(edges)), label=label, role=role, opacity=0.6)
+    return Bars(edges, counts / (max(total, 1e-300) * np.diff(edges)), label=label, role=role, opacity=0.5)
+
+
+def beyond(count: float) -> Remark:
+    """Draws that a histogram's axis leaves out are counted, never dropped silently."""
+    return Remark(f"{count:,.0f} beyond the axis" if count else "")
 
 
 def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str) -> list[Mark]:
@@ -124,7 +129,7 @@ def running_plot(
     parts = [track_marks(track, at, capital(track.case or track.name), path_band, len(tracks) > 1) for track in tracks]
     exacts = {track.exact.value: None for track in tracks if track.exact}
     rules = [Rule(value, label="Exact") for value in exacts]
-    marks = [mark for under, _ in parts for mark in under] + rules + [mark for _, over in parts for mark in over]
+    marks = rules + [mark for under, _ in parts for mark in under] + [mark for _, over in parts for mark in over]
     return Plot(key, title, x, Axis(y_label, settled_range(tracks, at)), tuple(marks))
 
 

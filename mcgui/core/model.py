@@ -110,6 +110,6 @@ def timeline(total: int, frames: int = 640) -> Counts:
     """Every draw at first, then geometric steps at round numbers, and never more than 1/400 of a long run."""
     places = np.geomspace(1, total, frames)
     if total > 10**7:
-        places = np.append(places[places < total / 10], np.linspace(total / 10, total, 360))
+        places = np.append(places[places < total / 10], np.linspace(total / 10, total, 360 if total < 3e8 else 901))
     step = 10.0 ** np.maximum(np.floor(np.log10(places)) - 2, 0)
     return np.unique(np.append(np.minimum(np.round(places / step) * step, total), total)).astype(np.int64)

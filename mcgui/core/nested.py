@@ -95,7 +95,7 @@ def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator
     left, right = edges[:, :-1], edges[:, 1:]
     owners, pieces = np.nonzero(right - left > 1e-14 * np.minimum(np.abs(left), np.abs(right)))
     left, right = left[owners, pieces][:, None], right[owners, pieces][:, None]
-    widths = _width(axis, given, len(edges))[owners][:, None]
+    widths = _width(axis, given, len(edges))[owners][:, None] if np.isinf(right - left).any() else left
     step = 3.05 / order
     t = (np.arange(-order, order) + 0.5) * step
     z, rate = math.pi * np.sinh(t), math.pi * np.cosh(t) * step
@@ -112,9 +112,13 @@ def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator
             distance = width * np.exp(far)
             x = np.where(endless, np.where(np.isinf(b), a + distance, b - distance), x)
             weight, depth = np.where(endless, distance * far_rate, weight), np.where(endless, np.abs(far), depth)
-        inside = (x > a) & (x < b)
-        rows = np.broadcast_to(owners[start : start + batch, None], x.shape)
-        yield rows[inside], x[inside], weight[inside], depth[inside]
+        columns = np.repeat(owners[start : start + batch], len(t)), x.ravel(), weight.ravel(), depth.ravel()
+        inside = ((x > a) & (x < b)).ravel()
+        yield (
+            columns
+            if inside.all()
+            else (columns[0][inside], columns[1][inside], columns[2][inside], columns[3][inside])
+        )
 
 
 def _counts(axis: Random, given: Points, rows: int, order: int) -> Iterator[tuple[Any, Array, Array, Array]]:

@@ -58,7 +58,14 @@ class Bars(Mark):
     heights: Array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Remark(Mark):
+    """A few words in the top right corner."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Rule(Mark):
     value: float
     vertical: bool = False

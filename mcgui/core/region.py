@@ -170,7 +170,8 @@ class Region:
         """−∞ outside the region, where later bounds need not be defined."""
         total: Any = 0.0
         for axis in self.axes:
-            total = np.where(total == -np.inf, total, total + axis.log_measure(points[axis.name], points))
+            own = axis.log_measure(points[axis.name], points)
+            total = np.where(total == -np.inf, total, total + own) if np.ndim(total) else own
         return total
 
     def log_plain(self, points: Points) -> Any:

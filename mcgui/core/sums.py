@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,8 +22,8 @@ from mcgui.formula.tree import Array
 T = TypeVar("T")
 
 FIRST_BLOCK = 1 << 12
-BLOCK = 1 << 16
-_KEPT_IN_FULL = FIRST_BLOCK + BLOCK
+BLOCK = 1 << 17  # long enough that threads seldom wait for the GIL
+_KEPT_IN_FULL = 50_000
 _KEPT_PER_MARK = 32
 _TINY = 5e-324
 # The powers of the two columns' units in each sum: a, a², a³, a⁴, b, b², b³, b⁴, ab.
@@ -157,24 +158,33 @@ class Tally:
         return self.kept[max(0, end - latest) if latest else 0 : end, 1:].T
 
 
-def dot(left: Array, right: Array) -> float:
+def _dot(left: Array, right: Array) -> Any:
     """BLAS splits a long dot product among its threads, which changes the rounding; short rows it does not."""
     whole = len(left) & ~4095
-    rows = np.vecdot(left[:whole].reshape(-1, 4096), right[:whole].reshape(-1, 4096))
-    return float(rows.sum() + np.dot(left[whole:], right[whole:]))
+    rest = np.dot(left[whole:], right[whole:])
+    return rest + np.vecdot(left[:whole].reshape(-1, 4096), right[:whole].reshape(-1, 4096)).sum() if whole else rest
 
 
-def _centre(column: Array, pivot: float) -> tuple[Array, float]:
-    """Takes the pivot from `column` and rescales it, in place. Returns its squares and its unit."""
+def _totals(left: Array, right: Array, starts: list[int]) -> Any:
+    """The sum of products from each start to the next."""
+    if len(starts) > 6:
+        return np.add.reduceat(left * right, starts)
+    return [_dot(left[start:stop], right[start:stop]) for start, stop in pairwise([*starts, len(left)])]
+
+
+def _power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[list[Any], float]:
+    """Takes the pivot from `column` and rescales it, in place. Returns the sums of four powers, and its unit."""
     if pivot:
         column -= pivot
-    squares = column * column
-    if 1e-60 < squares.max() < 1e60:
-        return squares, 1.0
-    largest = float(np.abs(column).max())
-    unit = 2.0 ** (math.frexp(largest)[1] - 1) if 0 < largest < math.inf else _TINY if largest == 0 else 1.0
-    column /= unit
-    return column * column, unit
+    squares, unit = np.square(column), 1.0
+    second = np.add.reduceat(squares, starts)
+    if not 1e-60 < second.sum() < 1e60:
+        largest = float(np.abs(column).max())
+        unit = 2.0 ** (math.frexp(largest)[1] - 1) if 0 < largest < math.inf else _TINY if largest == 0 else 1.0
+        column /= unit
+        second = np.add.reduceat(np.square(column, out=squares), starts)
+    third, fourth = (_totals(squares, other, starts) for other in (column, squares))
+    return [np.add.reduceat(column, starts), second, third, fourth], unit
 
 
 @dataclass(frozen=True)
@@ -190,35 +200,35 @@ class Part:
 def _reduce(block: Block, batch: Batch, marks: Counts, pivots: tuple[float, float], detail: bool) -> Part:
     cuts = block.cuts(marks)
     kept = _keep(block, batch, cuts) if detail and batch.shown else None
-    starts = np.append(0, cuts[cuts < block.size])
-    sums, units, powers = np.zeros((len(starts), _SUMS)), np.full(2, _TINY), _POWERS
-
-    def total(left: Array, right: Array | None = None) -> Any:
-        if len(starts) > 1:
-            return np.add.reduceat(left if right is None else left * right, starts)
-        return left.sum() if right is None else dot(left, right)
-
-    for index, column in enumerate([batch.a] if batch.b is None else [batch.a, batch.b]):
-        squares, units[index] = _centre(column, pivots[index])
-        for power, factors in enumerate([(column,), (squares,), (squares, column), (squares, squares)]):
-            sums[:, 4 * index + power] = total(*factors)
+    starts = [0, *(cut for cut in cuts.tolist() if cut < block.size)]
+    sums, units, powers = np.zeros((_SUMS, len(starts))), np.full(2, _TINY), _POWERS
+    sums[:4], units[0] = _power_sums(batch.a, pivots[0], starts)
     if batch.b is not None:
-        sums[:, 8] = total(batch.a, batch.b)
+        sums[4:8], units[1] = _power_sums(batch.b, pivots[1], starts)
+        sums[8] = _totals(batch.a, batch.b, starts)
     if batch.summarise:
         extras, extra_powers = batch.summarise(batch.a)
-        sums = np.hstack([sums, extras[None]])  # such methods mark only the ends of blocks
-        powers = np.hstack([_POWERS, [np.broadcast_to(extra_powers, extras.shape), np.zeros(len(extras))]])
-    sums = sums.cumsum(axis=0)
-    return Part(block, block.start + cuts, units, np.vstack([sums[: len(cuts)], sums[-1:]]), powers, kept)
+        sums = np.append(sums, extras)[:, None]  # such methods mark only the ends of blocks
+        powers = np.zeros((2, len(sums)), dtype=int)
+        powers[:, :_SUMS], powers[0, _SUMS:] = _POWERS, extra_powers
+    return Part(block, block.start + cuts, units, sums.cumsum(axis=1).T[[*range(len(cuts)), -1]], powers, kept)
+
+
+def rows_before(ends: Counts, most: int) -> Counts:
+    """Up to `most` rows before each of the increasing `ends`, none twice."""
+    rows = ends[:, None] - np.arange(most, 0, -1)
+    return np.asarray(rows[rows >= np.append(0, ends[:-1])[:, None]])
 
 
 def _keep(block: Block, batch: Batch, cuts: Counts) -> Array | None:
-    if block.start + block.size <= _KEPT_IN_FULL:
-        return np.column_stack([np.arange(block.start, block.start + block.size), *batch.shown])
-    if not len(cuts):
+    whole = min(block.size, max(0, _KEPT_IN_FULL - block.start))
+    if whole == block.size:
+        return np.array([np.arange(block.start, block.start + block.size), *batch.shown]).T
+    if not whole and not len(cuts):
         return None
-    rows = np.unique(np.maximum(cuts[:, None] - np.arange(1, _KEPT_PER_MARK + 1), 0))
-    return np.column_stack([block.start + rows, *(column[rows] for column in batch.shown)])
+    rows = rows_before(cuts, _KEPT_PER_MARK)
+    rows = np.append(np.arange(whole), rows[rows >= whole]) if whole else rows
+    return np.array([block.start + rows, *(column[rows] for column in batch.shown)]).T
 
 
 def _pivot(column: Array | None) -> float:
@@ -258,8 +268,9 @@ class Accumulator:
                 sums, self._units = sums * factors[0] + self._total * factors[1], common
         self._total = sums[-1]
         if len(part.marks) or opening:
-            units = np.broadcast_to(self._units, (len(part.marks), 2))
-            self._table.append(np.column_stack([part.marks, units, sums[:-1]]))
+            rows = np.empty((len(part.marks), 3 + sums.shape[1]))
+            rows[:, 0], rows[:, 1:3], rows[:, 3:] = part.marks, self._units, sums[:-1]
+            self._table.append(rows)
         if part.kept is not None:
             self._kept.append(part.kept)
         assert self._pivots
@@ -275,7 +286,7 @@ def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int) ->
 
     plan = iter(plan)
     yield quietly(next(plan))
-    yield from ordered_map(quietly, plan, parallel=total > BLOCK)
+    yield from ordered_map(quietly, plan, parallel=total > BLOCK + FIRST_BLOCK)
 
 
 def accumulate(plan: Iterable[Block], marks: Counts, draw: Callable[[Block], Batch], detail: bool) -> Iterator[Tally]:

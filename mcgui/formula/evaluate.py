@@ -40,14 +40,21 @@ class Formula:
     def wide(self, values: Values) -> Wide:
         return evaluate_wide(self.tree, values)
 
+    def _alike(self, values: Values) -> tuple[tuple[int, ...], dict[str, Any]]:
+        """The values in one shape, which reusing temporaries relies on."""
+        shapes = set(map(np.shape, values.values()))
+        shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+        return shape, {name: _spread(values[name], shape) for name in self.names}
+
     def __call__(self, values: Values) -> Array:
         """The values, with the points where an intermediate result overflowed computed again carefully."""
-        shape = np.broadcast_shapes(*map(np.shape, values.values()))
+        shape, full = self._alike(values)
         with np.errstate(all="ignore"):
-            full = {name: _spread(values[name], shape) for name in self.names}
             result = np.asarray(self._step(full), dtype=float)
             if not isinstance(self.tree, Apply) or result.shape != shape:
-                return np.array(np.broadcast_to(result, shape))
+                result = np.array(_spread(result, shape))
+            if isinstance(self.tree, Name):
+                return result
             if not math.isfinite(result.sum()):
                 bad = ~np.isfinite(result)
                 result[bad] = self.wide({name: np.asarray(array)[bad] for name, array in full.items()}).value
@@ -55,9 +62,8 @@ class Formula:
 
     def log(self, values: Values) -> Array:
         """The logarithm, even of values beyond floating point; NaN where the formula is negative or undefined."""
-        shape = np.broadcast_shapes(*map(np.shape, values.values()))
+        shape, full = self._alike(values)
         with np.errstate(all="ignore"):
-            full = {name: _spread(values[name], shape) for name in self.names}
             result = np.log(_spread(self._step(full), shape))
             if (doubtful := ~(np.abs(result) < 690)).any():
                 careful = self.wide({name: array[doubtful] for name, array in full.items()})

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,10 @@ class Family:
     def valid(self, *parameters: Any) -> Any:
         valid: Any = True
         for name, value in zip(self.parameters, parameters, strict=True):
-            valid = valid & np.isfinite(value) & (value > 0 if name in self.positive else True)
+            if name in self.positive:
+                valid = (value > 0) & (value < _INF) & valid
+            elif np.ndim(value) == 0:
+                valid = valid & math.isfinite(value)  # an undefined array spreads its NaN by itself
         return valid & self.condition[0](*parameters) if self.condition else valid
 
     @property
@@ -55,7 +59,8 @@ class Family:
             result = self.log_density(x, *parameters)
             low, high = self.support(*parameters)
             if np.any(low > -_INF):
-                outside = (x < low) | (x > high) | (self.discrete and x != np.floor(x))
+                outside = (x < low) | (x > high)
+                outside = outside | (x != np.floor(x)) if self.discrete else outside
                 if np.any(outside):
                     result = np.where(outside, -_INF, result)
             valid = self.valid(*parameters)
@@ -113,10 +118,15 @@ def _count_quantile(u: Any, cdf: Rule, mean: Any, sd: Any, most: Any) -> Any:
 def _von_mises_quantile(u: Any, mu: Any, kappa: Any) -> Any:
     if np.ndim(kappa):
         return mu + np.vectorize(lambda v, k: _von_mises_quantile(v, 0.0, k))(u, kappa)
+    return mu + np.interp(u, *_von_mises_table(float(kappa)))
+
+
+@lru_cache(maxsize=16)
+def _von_mises_table(kappa: float) -> tuple[Any, Any]:
     reach = min(math.pi, 12 / math.sqrt(max(kappa, 1)))
     edges = np.linspace(-reach, reach, 32769)
     mass = np.cumsum(np.exp(-2 * kappa * np.sin((edges[1:] + edges[:-1]) / 4) ** 2))
-    return mu + np.interp(u, np.append(0.0, mass / mass[-1]), edges)
+    return np.append(0.0, mass / mass[-1]), edges
 
 
 def _half_line(*_: Any) -> tuple[float, float]:

@@ -32,9 +32,9 @@ def _log(x: Any, base: Any = None) -> Any:
 
 def _test(relation: Callable[[Any, Any], Any]) -> Function:
     def call(left: Any, right: Any) -> Any:
-        result = relation(left, right) * 1.0
+        result = relation(left, right).astype(float)
         # A comparison with an undefined value is undefined, not false.
-        if np.isnan(np.sum(left) + np.sum(right)):
+        if np.isnan(np.max(left, initial=0) + np.max(right, initial=0)):
             return np.where(np.isnan(left) | np.isnan(right), np.nan, result)
         return result
 

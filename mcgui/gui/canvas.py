@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
 
 from mcgui.core.moment import Zoom
 from mcgui.core.numbers import magnitude, to_place
@@ -31,6 +31,8 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
     def __init__(self, panel: "Panel") -> None:
         super().__init__(panel, enableMenu=False, defaultPadding=0)
         self.disableAutoRange()
+        self.setFlag(self.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)
         self._dragged: Line | None = None
         self.sigRangeChangedManually.connect(self._zoomed)
 
@@ -107,9 +109,10 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
         self.plot, self.drawn = plot, layout
         if cell != self.geometry():
             self.setGeometry(cell)
-        if (area := self.drawn.area) != self._box.geometry():
+        if (area := layout.area) != self._box.geometry():
             self._box.setGeometry(area)
-        self.update()
+        if not (changed := self._painter.show(plot, layout, self.canvas.theme)).isEmpty():
+            self.update(changed)
 
     def value_at(self, place: QPointF) -> tuple[float, float]:
         return self.drawn.x.value(place.x()), self.drawn.y.value(place.y())
@@ -118,14 +121,18 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
         layout = self.drawn
         for mark in self.plot.marks:
             if isinstance(mark, Line) and mark.drag:
-                heights = np.interp(place.x() + np.arange(-_GRIP, _GRIP) / 2, layout.x(mark.x), layout.y(mark.y))
+                with np.errstate(all="ignore"):
+                    heights = np.interp(place.x() + np.arange(-_GRIP, _GRIP) / 2, layout.x(mark.x), layout.y(mark.y))
                 if heights.min() - _GRIP < place.y() < heights.max() + _GRIP:
                     return mark
         return None
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         theme = self.canvas.theme
-        self._painter.paint(painter, self.plot, self.drawn, theme)
+        exposed = QRectF(self.canvas.exposed.intersected(self.geometry().toRect()).boundingRect())
+        if exposed.isEmpty():
+            return
+        self._painter.paint(painter, exposed.translated(-self.pos()))
         if self.pointer is not None and not self.plot.x.hidden:
             layout = self.drawn
             text = f"{_reading(layout.x, self.pointer.x())}, {_reading(layout.y, self.pointer.y())}"
@@ -143,8 +150,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self) -> None:
         self.panels: dict[str, Panel] = {}
-        super().__init__(background=None)
         self.theme, self.text = THEMES["light"], 1.0
+        super().__init__(background=None)  # which already resizes
+        self.exposed = QRegion()
         self.current = ""  # the plot that the View menu acts on
         self.setAccessibleName("Plots")
         self.setAcceptDrops(False)
@@ -179,6 +187,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         self.show_plots(self.plots)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Qt tells each item only the box around all that is exposed, which is most of the canvas.
+        self.exposed = event.region()
+        super().paintEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # the window's keys work while the plots have the focus

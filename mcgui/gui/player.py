@@ -12,8 +12,8 @@ from mcgui.gui.drawing.typeset import Typeset
 from mcgui.gui.worker import Request, Worker
 
 _WATCH_SECONDS = 10.0
-_FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 33, 4, 250
-_SETTLE = 0.15  # seconds that the old picture may stand while a new run catches up with the playhead
+_FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
+_SETTLE = 0.06  # seconds that the old picture may stand while a new run catches up with the playhead
 
 
 @dataclass(frozen=True)

@@ -31,25 +31,35 @@ QPushButton#link {{ background: none; border: none; color: {accent}; padding: 0;
 QPushButton#link:focus {{ text-decoration: underline; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
 QComboBox::down-arrow {{ image: url("{chevron}"); width: 10px; height: 10px; }}
-QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; background: {paper}; }}
+QCheckBox::indicator {{
+    width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; background: {paper};
+}}
 QCheckBox::indicator:checked {{ background: {accent}; border-color: {accent}; image: url("{tick}"); }}
 QCheckBox:focus {{ color: {accent}; }}
 QSlider {{ min-height: 18px; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {border}; }}
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {accent}; }}
 QSlider::sub-page:horizontal:disabled {{ background: {border}; }}
-QSlider::handle:horizontal {{ width: 12px; margin: -6px 0; border-radius: 8px; background: {paper}; border: 2px solid {accent}; }}
+QSlider::handle:horizontal {{
+    width: 12px; margin: -6px 0; border-radius: 8px; background: {paper}; border: 2px solid {accent};
+}}
 QSlider::handle:horizontal:focus {{ background: {accent}; }}
 QSlider::handle:horizontal:disabled {{ border-color: {border}; }}
-QTabBar::tab {{ padding: 6px 16px 5px; color: {muted}; border: none; border-bottom: 3px solid transparent; font-size: 14px; }}
+QTabBar::tab {{
+    padding: 6px 16px 5px; color: {muted}; border: none; border-bottom: 3px solid transparent; font-size: 14px;
+}}
 QTabBar::tab:hover {{ color: {ink}; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
 QTabBar::tab:selected:focus {{ color: {accent}; }}
-#pages::tab {{ padding: 3px 11px; margin-right: 4px; border: 1px solid transparent; border-radius: 11px; font-size: 12px; }}
+#pages::tab {{
+    padding: 3px 11px; margin-right: 4px; border: 1px solid transparent; border-radius: 11px; font-size: 12px;
+}}
 #pages::tab:selected {{ background: {side}; border-color: {border}; }}
 QScrollBar:vertical {{ width: 8px; background: transparent; }}
 QScrollBar::handle:vertical {{ background: {border}; border-radius: 4px; min-height: 30px; }}
-QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{ height: 0; background: none; }}
+QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{
+    height: 0; background: none;
+}}
 """
 
 

@@ -75,7 +75,7 @@ def main():
         patience, target = min(
             (trial(all_solvers[peer], 2**20, truth) for peer in ("vegas", "qmc_quad")), key=lambda t: t[1]
         )
-        times = [time_to(solve, target, truth, 1.5 * patience) for solve in all_solvers.values()]
+        times = [time_to(solve, target, truth, 2.5 * patience) for solve in all_solvers.values()]
         ratios.append(min(times[:2]) / min(times[2:]))
         row(
             name,

@@ -6,6 +6,7 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 
 from mcgui import Integration, run
+from tests.benchmarks.timing import row, table
 from tests.cases import CASES, METHODS, count_case, named, settings_of
 
 
@@ -38,16 +39,16 @@ def summarise(results):
                 case["kind"] == "ordinary" and (count.stated < least * count.runs or count.coverage < 0.92)
             ):
                 faults.append(f"{name}, {estimate}, {variant}, {size:,}: {count}")
-    print(
-        "| Method | Size | Least stated | Pooled coverage | Least coverage | Most missed, any case |\n|---|--:|--:|--:|--:|--:|"
-    )
+    table("Coverage", "Method", "Size", "Least stated", "Pooled coverage", "Least coverage", "Most missed, any case")
     for (method, size), rows in groups.items():
         ordinary = [count for is_ordinary, count in rows if is_ordinary and count.stated]
         if ordinary:
             stated, coverage = min(c.stated / c.runs for c in ordinary), min(c.coverage for c in ordinary)
             pooled = sum(c.held for c in ordinary) / sum(c.stated for c in ordinary)
-            print(
-                f"| {method} | {size:,} | {stated:.1%} | {pooled:.1%} | {coverage:.1%} | {max(c.missed for _, c in rows):.1%} |"
+            row(
+                method,
+                f"{size:,}",
+                *(f"{share:.1%}" for share in (stated, pooled, coverage, max(c.missed for _, c in rows))),
             )
     print("\nBelow the targets:", *faults or ["none"], sep="\n  ")
 

@@ -5,7 +5,7 @@ from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
-from mcgui.core.plots import Band, Bars, Line, Points, Regions, Rule
+from mcgui.core.plots import Band, Bars, Line, Points, Regions, Remark, Rule
 
 
 def outline(mark):
@@ -26,6 +26,8 @@ def artist_for(axes, mark):
         return axes.add_patch(
             Polygon(outline(mark), linewidth=0, hatch="//" * getattr(mark, "hatched", False), **style)
         )
+    if isinstance(mark, Remark):
+        return axes.text(1, 1, mark.text, transform=axes.transAxes, ha="right", va="top", size=8)
     if isinstance(mark, Regions):
         return axes.imshow(
             mark.cells,
@@ -55,7 +57,7 @@ class Blitted:
             axes = self.canvas.figure.add_axes((left + 0.05, 1 - top - height + 0.07, width - 0.06, height - 0.12))
             for place, mark in enumerate(plot.marks):
                 artist = artist_for(axes, mark)
-                if not any(mark is other for other in later.marks):
+                if not any(mark == other for other in later.marks):
                     artist.set_animated(True)
                     self.moving.append((index, place, type(mark), artist))
             axes.set(title=plot.title, xlabel=plot.x.label, ylabel=plot.y.label, xlim=plot.x.range, ylim=plot.y.range)
@@ -72,6 +74,10 @@ class Blitted:
                 artist.set_data(mark.x, mark.y)
             elif isinstance(mark, Band | Bars):
                 artist.set_xy(outline(mark))
+            elif isinstance(mark, Remark):
+                artist.set_text(mark.text)
+            elif isinstance(mark, Rule):
+                (artist.set_xdata if mark.vertical else artist.set_ydata)([mark.value] * 2)
             elif isinstance(mark, Regions):
                 artist.set_data(mark.cells)
             artist.axes.draw_artist(artist)

@@ -18,18 +18,18 @@ from tests.benchmarks.peer_plots import Blitted
 from tests.benchmarks.timing import best, row, table
 
 
-def spin(until, limit=120.0):
-    """Runs the event loop. Returns how long that took, and how late a 5 ms timer ever was, which is what input waits."""
+def spin(until, limit=60.0):
+    """Runs the event loop. Returns how long that took, and the longest gap of a 10 ms timer, which input shares."""
     loop, timer, start = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer), time.perf_counter()
     stamps = [start]
 
     def check():
         stamps.append(time.perf_counter())
-        if until() or stamps[-1] > start + limit:
+        if stamps[-1] > start + limit or until():
             loop.quit()
 
     timer.timeout.connect(check)
-    timer.start(5)
+    timer.start(10)
     loop.exec()
     return stamps[-1] - start, np.diff(stamps).max()
 
@@ -41,7 +41,7 @@ def opened(window, saved):
     return player
 
 
-def watch(player, until, limit=120.0):
+def watch(player, until, limit=60.0):
     frames = []
     connection = player.changed.connect(lambda: frames.append(0))
     elapsed, delay = spin(until, limit)
@@ -119,7 +119,8 @@ def responses(window):
         spin(lambda player=player: player.is_settled)
         for value in values:
             window.tab.form.enter({field: value if isinstance(value, str) else float(value)}, live=True)
-            times.append(spin(lambda player=player: not player.awaited)[0])
+            # A classifier's picture is whole at once; its 200 splits follow.
+            times.append(spin(lambda p=player, name=name: not p.awaited and (p.is_settled or name == "margin"))[0])
         row(f"Slider step to redraw, {name}", f"{np.median(times) * 1e3:.0f} ms", "100 ms")
     opened(window, Saved(Integration(draws=10**9))).finish()
     spin(lambda: False, 1.0)

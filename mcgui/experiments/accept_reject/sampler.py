@@ -10,7 +10,7 @@ import numpy as np
 from mcgui.core.binning import RunningCounts, counts_at
 from mcgui.core.estimate import Counts
 from mcgui.core.streams import Stream
-from mcgui.core.sums import BLOCK, FIRST_BLOCK, Accumulator, Batch, Block, Ledger, Tally, map_blocks
+from mcgui.core.sums import BLOCK, FIRST_BLOCK, Accumulator, Batch, Block, Ledger, Tally, map_blocks, rows_before
 from mcgui.experiments.accept_reject.problem import TOLERANCE, Envelope, Problem
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.tree import Array
@@ -35,7 +35,9 @@ class _Proposed:
     start: int
     x: Array
     level: Array
+    height: Array
     accepted: Any  # indices
+    kept: Array
     breach: float | None
 
 
@@ -58,7 +60,7 @@ def _propose(problem: Problem, envelope: Envelope, stream: Stream, block: Block)
     breach = (
         float(x[np.argmax(np.where(above, height / roof, 0))]) if above.any() and height[above].max() > 1e-290 else None
     )
-    return _Proposed(block.start, x, level, accepted, breach)
+    return _Proposed(block.start, x, level, height, accepted, x[accepted], breach)
 
 
 def _run(
@@ -73,21 +75,23 @@ def _run(
         Block(index, first + (index - 1) * size if index else 0, size if index else first)
         for index in itertools.count()
     )
-    for part in map_blocks(lambda block: _propose(problem, envelope, stream, block), plan, int(expected / 3)):
+    for part in map_blocks(lambda block: _propose(problem, envelope, stream, block), plan, int(expected / 4)):
         if part.breach is not None and not envelope.violated:
             raise _Breach(part.breach)
         if not len(accepted := part.accepted[: wanted - done]):
             continue
-        block, x = Block(0, done, len(accepted)), part.x[accepted]
+        block, x = Block(0, done, len(accepted)), part.kept[: len(accepted)]
         cuts = block.cuts(marks)
         if len(cuts):
             proposals.append(part.start + accepted[cuts - 1, None] + 1.0)
         if edges is not None:
             counts.add(counts_at(x, edges, cuts))
             if len(cuts):
-                rows = np.unique(np.maximum(accepted[cuts - 1, None] - np.arange(_SHOWN_PER_MARK), 0))
+                rows = rows_before(accepted[cuts - 1] + 1, _SHOWN_PER_MARK)
                 shown.append(
-                    np.column_stack([part.start + rows, part.x[rows], part.level[rows], np.isin(rows, accepted)])
+                    np.column_stack(
+                        [part.start + rows, part.x[rows], part.level[rows], part.level[rows] < part.height[rows]]
+                    )
                 )
         tally = sums.merge(sums.reduce(block, Batch(x, shown=(x,))))
         done = tally.done

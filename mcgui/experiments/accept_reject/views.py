@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from mcgui.core.charts import (
+    beyond,
     calm,
     count_axis,
     filled,
@@ -82,6 +83,10 @@ class Views:
     def _normalised(self) -> Line:
         return Line(self.grid, self.target.pdf(self.grid), 1.6, markers=self.target.discrete, label="Target")
 
+    @cached_property
+    def _density(self) -> Axis:
+        return Axis("density", from_zero(1.25 * robust_top(self._normalised.y)))
+
     def sampling(self, state: Sample, mean: Track, rate: Track, at: int) -> list[Plot]:
         row = mean.rows(at) - 1
         still, y, unit = self._still(state.envelope.log_bound, state.envelope.violated)
@@ -94,21 +99,19 @@ class Views:
         proposals = Plot("envelope", "Proposals under the envelope", self._wide_axis, y, (*still, *dots), LEFT)
 
         counts = state.counts[row]
-        beyond = int(counts[0] + counts[-1])
         marks = (
-            histogram(self.edges, counts[1:-1], at),
             self._normalised,
+            histogram(self.edges, counts[1:-1], at),
             Rule(float(mean.value[row]), True, role=1, label="Mean"),
+            beyond(counts[0] + counts[-1]),
         )
-        x_axis = replace(self.x, label=f"{self.x.label} ({beyond:,} beyond the axis)") if beyond else self.x
-        density = Axis("density", from_zero(1.25 * robust_top(self._normalised.y)))
-        accepted = Plot("histogram", "Accepted draws", x_axis, density, marks, UPPER_RIGHT)
+        accepted = Plot("histogram", "Accepted draws", self.x, self._density, marks, UPPER_RIGHT)
 
         under, over = track_marks(rate, at, "Observed")
         expected = state.envelope.rate
         reach = 0.5 * expected * math.sqrt(1.02 - expected)
         span = calm((max(0.0, expected - reach), min(1.02, expected + reach)))
-        rates = (*under, Rule(expected, label="Expected"), *over)
+        rates = (Rule(expected, label="Expected"), *under, *over)
         return [
             proposals,
             accepted,

@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.core.charts import (
-    decades,
+    beyond,
     count_axis,
+    decades,
     from_zero,
     histogram,
     padded,
@@ -27,18 +28,12 @@ from mcgui.core.streams import Stream
 from mcgui.experiments.distributions.source import Drawn, Source
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.tokens import normalise, split_outside_brackets
-from mcgui.formula.tree import Array
 from mcgui.formula.writing import Reading
 
 _MOST = 6
 _ADVICE = "Take more draws."
 
 DistributionsCase = Case[Together[Drawn], bool]
-
-
-def _counted_axis(label: str, edges: Array, counts: Array) -> Axis:
-    beyond = int(counts[0] + counts[-1])
-    return Axis(f"{label} ({beyond:,} beyond the axis)" if beyond else label, (float(edges[0]), float(edges[-1])))
 
 
 class DistributionsModel(Model[Together[Drawn], bool]):
@@ -99,9 +94,10 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         for role, (source, drawn, density) in enumerate(
             zip(self.sources, case.state.parts, self._densities, strict=True)
         ):
-            marks = (histogram(source.edges, drawn.counts[row, 1:-1], at, role=role), density)
+            counts = drawn.counts[row]
+            marks = (density, histogram(source.edges, counts[1:-1], at, role=role), beyond(counts[0] + counts[-1]))
             x, y = (
-                _counted_axis("x", source.edges, drawn.counts[row]),
+                Axis("x", padded(source.edges, margin=0)),
                 Axis("density", from_zero(1.15 * robust_top(density.y))),
             )
             plots.append(Plot(f"histogram {role + 1}", source.label, x, y, marks, (role / count, 0, 1 / count, 0.48)))
@@ -145,8 +141,12 @@ class DistributionsModel(Model[Together[Drawn], bool]):
             dashed=not source.theory[1].sd,
             label=label,
         )
-        marks = (histogram(edges, counts[1:-1], at // source.sample_size, "Sample means", role), curve)
-        x = _counted_axis(f"mean of {source.sample_size:,}", edges, counts)
+        marks = (
+            histogram(edges, counts[1:-1], at // source.sample_size, "Sample means", role),
+            curve,
+            beyond(counts[0] + counts[-1]),
+        )
+        x = Axis(f"mean of {source.sample_size:,}", padded(edges, margin=0))
         return Plot(
             f"means {role + 1}",
             f"{source.label}: {at // source.sample_size:,} means",

@@ -28,7 +28,7 @@ class Integrand:
         self.setting = setting
         self.dimensions = len(region.axes)
         # Narrower blocks keep many variables within the processor's cache, and within memory.
-        self.block = BLOCK >> (0 if self.dimensions <= 4 else 1 if self.dimensions <= 24 else 2)
+        self.block = BLOCK >> min(3, (self.dimensions // 8).bit_length())
 
     def refuse_if_undefined(self) -> None:
         if (line := self.line) and (where := line.where(lambda x: np.isnan(line.curve(x).sign))):
@@ -72,9 +72,10 @@ class Integrand:
 
     def evaluate(self, points: Points, weight: Numeric) -> tuple[Array, Array]:
         """The formula at the points, and that times their weights, as an array that may be overwritten."""
-        height = self.formula(points)
+        height = self.formula.raw(points)
         terms = height * weight
-        if math.isnan(terms.sum()):
+        if np.ndim(height) == 0 or not math.isfinite(terms.sum()):
+            terms = (height := self.formula(points)) * weight
             for axis in self.region.axes:
                 if (lost := np.isnan(points[axis.name])).any():
                     where = place({name: points[name] for name in sorted(axis.names)}, lost.argmax())

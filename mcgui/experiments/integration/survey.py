@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from mcgui.core.estimate import Doubt, Exact
 from mcgui.core.intervals import Spread
 from mcgui.core.line import SURE_ENOUGH
 from mcgui.core.nested import Nodes, TooIntricateError, nodes, watches_by_axis
-from mcgui.core.region import Region
+from mcgui.core.region import Random, Region
 from mcgui.core.streams import PILOT
 from mcgui.core.work import ordered_map
 from mcgui.experiments.integration.integrand import Integrand
@@ -19,7 +20,7 @@ from mcgui.formula.evaluate import Formula
 from mcgui.formula.tree import Array, Number, Numeric, is_op, operands
 
 MOST_DIMENSIONS = 3
-_ORDERS = {1: (12, 24, 48, 96, 192, 384), 2: (12, 24, 48, 96, 192, 384, 768), 3: (8, 12, 17, 24, 34, 48, 68, 96)}
+_ORDERS = {1: (12, 24, 48, 96, 192, 384), 2: (12, 24, 48, 96, 192, 384, 768), 3: (12, 17, 24, 34, 48, 68, 96)}
 _MOST_NODES = 12_000_000
 _DEPTHS = np.array([8.0, 16.0, 24.0, 32.0])
 _PROPOSAL_ADVICE = "Try importance sampling from a proposal that is heavier there."
@@ -121,76 +122,70 @@ def _along_axes(integrand: Integrand) -> Spread:
 
 
 def _sums(integrand: Integrand, drawn: Sequence[Region], mean: float, unit: float, chunk: Nodes) -> Array:
-    """Rows: the integrand, its size, and a variance for each way of drawing. Columns: in all, then by depth."""
+    """Rows: the integrand, its size, and a variance for each way of drawing. Columns: in all, by depth, and nodes.
+
+    With no ways of drawing, it gives only the totals, which is several times quicker.
+    """
     with np.errstate(all="ignore"):
         region, points = integrand.region, chunk.points
-        log_density: Numeric = sum(a.log_measure(points[a.name], points) for a in region.axes if hasattr(a, "law"))
+        log_density: Numeric = sum(a.log_measure(points[a.name], points) for a in region.axes if isinstance(a, Random))
         density = np.exp(log_density) * region.sign(points)
-        values = np.where(density == 0, 0.0, integrand.formula(points) * (density / unit))
-        values[np.isnan(values) & (chunk.depth > 20)] = 0.0
+        values = integrand.formula(points) * (density / unit)
+        if not math.isfinite(values.sum()):
+            values[(density == 0) | (np.isnan(values) & (chunk.depth > 20))] = 0.0
         rows = [values, np.abs(values)]
         for each in drawn:
             q = np.exp(each.log_plain(points))
             rows.append(np.where(q > 0, np.square(values - mean * q) / q, 0.0))
-        deep = np.flatnonzero(chunk.depth > 0.5)
-        slot, share = np.divmod(chunk.depth[deep], _DEPTHS[0])
-        slot, share = np.minimum(slot.astype(np.intp), 4), share / _DEPTHS[0]
-        table = []
-        for row in rows:
-            terms = row * chunk.weights
-            if row is values:
-                table.append(np.append(terms.sum(), np.zeros(4)))
-                continue
-            # Overlapping triangular windows, so that the sums do not depend on where the nodes happen to lie.
-            upper = terms[deep] * share
-            windows = np.bincount(slot + 1, upper, 6) + np.bincount(slot, terms[deep] - upper, 6)
-            table.append(np.append(terms.sum(), windows[1:5]))
-    return np.column_stack([table, np.full(len(table), len(chunk.weights))])
+        table = np.zeros((len(rows), 6))
+        table[:, 0], table[:, 5] = [np.einsum("i,i", row, chunk.weights) for row in rows], len(values)
+        # Overlapping triangular windows, so that the sums do not depend on where the nodes happen to lie.
+        for column, depth in enumerate(_DEPTHS if drawn else (), 1):
+            window = np.maximum(1 - np.abs(chunk.depth - depth) / _DEPTHS[0], 0) * chunk.weights
+            table[1:, column] = [np.einsum("i,i", row, window) for row in rows[1:]]
+    return table
 
 
-def _keeps_coming(row: Array) -> bool:
-    """True if each stretch nearer an end or a pole adds as much as the one before."""
-    return bool(row[3] > 0.8 * row[2] and row[2] > 0.8 * row[1] and row[3] > 1e-9 * row[0])
+def _keeps_coming(row: Array, share: float) -> bool:
+    """True if each stretch nearer an end or a pole adds at least this share of what the one before did."""
+    return bool(row[3] > share * row[2] and row[2] > share * row[1] and row[3] > 1e-9 * row[0])
 
 
 def _nested(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
     unit = float(np.abs(integrand.pilot[1]).max())
     unit = unit if 1e-100 < unit < math.inf else 1e-100
-    values, changes, table, mean = [0.0], [math.inf], np.empty(0), 0.0
+    value, changes, mean, thorough = 0.0, [math.inf], 0.0, np.empty(0)
     try:
         watched = watches_by_axis(integrand.formula.tree, integrand.region)
-        orders = _ORDERS[integrand.dimensions]
-        for order in orders:
-            mean = values[-1] if math.isfinite(values[-1]) else 0.0
-            chunks = nodes(integrand.region, watched, order)
-            parts = list(
-                ordered_map(lambda chunk, mean=mean: _sums(integrand, drawn, mean, unit, chunk), chunks, order > 17)
-            )  # type: ignore[misc]
-            if not parts:
+        for index, order in enumerate(_ORDERS[integrand.dimensions]):
+            # Variances need few digits, so they are dropped once the integral has a few.
+            wanted = drawn if index > 0 and (not len(thorough) or changes[-1] > 3e-3) else ()
+            mean = value if wanted and math.isfinite(value) else mean
+            work = partial(_sums, integrand, wanted, mean, unit)
+            if not (parts := list(ordered_map(work, nodes(integrand.region, watched, order), index > 1))):
                 raise TooIntricateError
             table = np.sum(parts, axis=0)
-            changes.append(abs(table[0, 0] - values[-1]) / table[1, 0] if table[1, 0] else math.inf)
-            values.append(table[0, 0])
-            if order >= 24 and _keeps_coming(table[1]):
+            changes.append(abs(table[0, 0] - value) / table[1, 0] if table[1, 0] else math.inf)
+            value, thorough = table[0, 0], table if wanted else thorough
+            if wanted and order >= 24 and _keeps_coming(table[1], 0.8):
                 return Survey(None, (_divergence("at an edge or a pole", certain=False),))
-            settled = order >= 24 and changes[-1] < 1e-8 and changes[-2] < 1e-3
-            if settled or not math.isfinite(table[1, 0]) or 3 * table[0, -1] > _MOST_NODES:
+            settled = changes[-1] < 1e-8 and changes[-2] < 1e-3
+            if settled or (index > 0 and not math.isfinite(table[1, 0])) or 3 * table[0, -1] > _MOST_NODES:
                 break
     except TooIntricateError:
         return Survey(None, (Spread(),) * len(drawn))
-    # Two rules can agree by luck, so the change before the last counts too.
-    error = (
-        3 * max(changes[-1], changes[-2] / (8 if changes[-1] > 1e-8 else 1e5)) + 1e-13 + 2 * table[1, 4] / table[1, 0]
-    )
-    exact = Exact(float(values[-1] * unit), float(error * table[1, 0] * unit)) if error <= SURE_ENOUGH else None
-    spreads = [
-        _heavy("at an edge or a pole")
-        if _keeps_coming(row)
-        else Spread(
-            math.sqrt(max(row[0] - 2 * (values[-1] - mean) ** 2, 0)) * unit
-            if error < 0.1 and row[0] < math.inf
-            else None
+    if not len(thorough) or not 0 < table[1, 0] < math.inf:
+        return Survey(None, (Spread(),) * len(drawn))
+    # Two rules can agree by luck, so the change before the last counts too; and so does what lies beyond the nodes.
+    error = 3 * max(changes[-1], changes[-2] / (1e5 if settled else 8)) + 1e-13 + 2 * thorough[1, 4] / table[1, 0]
+    exact = Exact(float(value * unit), float(error * table[1, 0] * unit)) if error <= SURE_ENOUGH else None
+    spreads = []
+    for row in thorough[2:]:
+        variance = max(row[0] - (value - mean) ** 2, 0)
+        known = error < 0.1 and variance < math.inf
+        spreads.append(
+            _heavy("at an edge or a pole")
+            if _keeps_coming(row, 0.7)
+            else Spread(math.sqrt(variance) * unit if known else None)
         )
-        for row in table[2:]
-    ]
     return Survey(exact, tuple(spreads))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import count_axis, decades, filled, histogram, padded, robust_top, running_plot, tiled
+from mcgui.core.charts import beyond, count_axis, decades, filled, histogram, padded, robust_top, running_plot, tiled
 from mcgui.core.estimate import Track
 from mcgui.core.plots import (
     BOTTOM,
@@ -106,12 +106,8 @@ class Views:
         edges, top = self._value_bins
         values = self.methods[0].latest(parts[0], at, 20_000)[-1]
         counts = np.histogram(values[np.isfinite(values)], edges)[0]
-        beyond = len(values) - counts.sum()
-        x = Axis(
-            f"value of the formula ({beyond:,} beyond the axis)" if beyond else "value of the formula",
-            padded(edges, margin=0),
-        )
-        marks = (histogram(edges, counts, len(values), role=tracks[0].role),)
+        x = Axis("value of the formula", padded(edges, margin=0))
+        marks = (histogram(edges, counts, len(values), role=tracks[0].role), beyond(len(values) - counts.sum()))
         # When one bin holds nearly everything, only a log axis shows the rest.
         lopsided = top * (edges[1] - edges[0]) > 0.7
         y = Axis("density", (top * 1e-5, 2 * top), log=True) if lopsided else Axis("density", (0, top))

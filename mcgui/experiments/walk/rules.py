@@ -3,16 +3,21 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 
+from mcgui.formula.families import FAMILIES
 from mcgui.formula.special import scipy_function
 from mcgui.formula.tree import Array
 from mcgui.formula.writing import Reading
 
 GAS_CONSTANT = 8.31446261815324
 AVOGADRO = 6.02214076e23
+_VON_MISES = FAMILIES["VonMises"]
+_ANGLE_BINS, _TAIL_BINS = 8192, 32
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,6 @@ def _unit_steps(angles: Any, turn: Any = None) -> Steps:
     """float32 sines are ten times faster than float64 ones; the steps are still summed in float64."""
     angles = angles.astype(np.float32, copy=False)
     return Steps(np.cos(angles), np.sin(angles), turn)
-
-
-def _any_angles(rng: np.random.Generator, shape: tuple[int, int]) -> Any:
-    return _bits(rng, shape, "<i2").astype(np.float32) * np.float32(math.tau / 65536)
 
 
 class Rule(ABC):
@@ -126,7 +127,26 @@ class _VonMises(Rule):
     settings = ("kappa",)
     rounding = 3e-7
 
-    @property
+    @cached_property
+    def _quantiles(self) -> tuple[Any, Any]:
+        table = _VON_MISES.quantile(np.linspace(0, 1, _ANGLE_BINS + 1), 0.0, self.kappa)
+        return table[:-1].astype(np.float32), (np.diff(table) * _ANGLE_BINS / 2.0**32).astype(np.float32)
+
+    def angles(self, rng: np.random.Generator, shape: tuple[int, int]) -> Any:
+        """By a table of quantiles, ten times faster than rejection. The tails, where it is coarse, are done finely."""
+        if not self.kappa:
+            return np.multiply(_bits(rng, shape, "<i2"), np.float32(math.tau / 65536), dtype=np.float32)
+        bits, (starts, slopes) = _bits(rng, shape, "<u4"), self._quantiles
+        width = 2**32 // _ANGLE_BINS
+        index = (bits >> width.bit_length() - 1).astype(np.intp)
+        angles = (bits & width - 1).astype(np.float32)
+        angles *= slopes.take(index, mode="clip")
+        angles += starts.take(index, mode="clip")
+        tails = np.flatnonzero(bits + np.uint32(_TAIL_BINS * width) < 2 * _TAIL_BINS * width)
+        angles.flat[tails] = _VON_MISES.quantile((bits.flat[tails] + 0.5) / 2.0**32, 0.0, self.kappa)
+        return angles
+
+    @cached_property
     def rho(self) -> float:
         """The mean cosine of an angle, I₁(κ)/I₀(κ)."""
         return float(scipy_function("i1e")(self.kappa) / scipy_function("i0e")(self.kappa)) if self.kappa else 0.0
@@ -136,7 +156,7 @@ class Heading(_VonMises):
     label = "Von Mises headings"
 
     def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
-        return _unit_steps(rng.vonmises(0.0, self.kappa, shape) if self.kappa else _any_angles(rng, shape))
+        return _unit_steps(self.angles(rng, shape))
 
     def msd(self, n: Array) -> Array:
         return n + n * (n - 1) * self.rho**2
@@ -162,10 +182,15 @@ class Turning(_VonMises):
 
     def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
         if not self.kappa:
-            return _unit_steps(_any_angles(rng, shape))
-        headings = rng.vonmises(0.0, self.kappa, shape).cumsum(axis=0)
+            return _unit_steps(self.angles(rng, shape))
+        headings = self.angles(rng, shape).astype(float)
+        if shape[1] < 256:
+            headings.cumsum(axis=0, out=headings)
+        else:
+            for before, row in pairwise(headings):
+                row += before
         headings -= math.tau * np.rint(headings / math.tau)
-        return _unit_steps(headings, headings[-1])
+        return _unit_steps(headings, headings[-1].copy())
 
     def msd(self, n: Array) -> Array:
         rho = self.rho

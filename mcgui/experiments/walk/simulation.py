@@ -16,10 +16,10 @@ from mcgui.formula.tree import Array
 
 BINS = 41
 CLOUD = 1000  # walkers drawn
-_TILE = 1 << 18
+_TILE = 1 << 19
 _WIDEST = 1 << 12
 _PATH_POINTS = 2000
-_MEASURED = 600_000  # positions that are worth measuring for the plots
+_MEASURED = 560_000  # positions that are worth measuring for the plots
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,18 @@ def x_bins(rule: Rule, n: Array) -> tuple[Array, Array]:
     return n + (np.round((mean - width * BINS / 2 - n) / rule.spacing + 0.5) - 0.5) * rule.spacing, width
 
 
-def _partial_sums(steps: Any, cuts: Counts) -> Array:
-    """The displacement after each cut. The last cut is the whole tile."""
-    starts = np.append(0, cuts[:-1])
-    if steps.shape[1] < 64:
-        return np.asarray(np.add.reduceat(steps, starts, axis=0, dtype=float).cumsum(axis=0))
-    sums = np.empty((len(cuts), steps.shape[1]))
-    for row, (start, stop) in enumerate(zip(starts.tolist(), cuts.tolist(), strict=True)):
-        np.add.reduce(steps[start:stop], axis=0, dtype=float, out=sums[row])
-        if row:
-            sums[row] += sums[row - 1]
+def _partial_sums(parts: list[Any], cuts: Counts) -> Array:
+    """For each coordinate, the displacement after each cut."""
+    sums, starts = np.empty((len(parts), len(cuts), parts[0].shape[1])), [0, *cuts[:-1].tolist()]
+    for steps, rows in zip(parts, sums, strict=True):
+        if steps.shape[1] < 64 and len(cuts):
+            np.add.reduceat(steps[: cuts[-1]], starts, axis=0, dtype=float).cumsum(axis=0, out=rows)
+            continue
+        # Whole rows at a time: NumPy's own cumsum runs down each column, which is several times slower.
+        for row, (start, stop) in enumerate(zip(starts, cuts.tolist(), strict=False)):
+            np.add.reduce(steps[start:stop], axis=0, dtype=float, out=rows[row])
+            if row:
+                rows[row] += rows[row - 1]
     return sums
 
 
@@ -65,11 +67,9 @@ def _partial_sums(steps: Any, cuts: Counts) -> Array:
 class _Tile:
     slab: Block
     walkers: slice
-    cuts: Counts
-    moves: Array  # x and y after each cut
-    path_cuts: Counts
-    path: Array | None
+    moves: Array  # x and y at each measured step, and at the end
     turn: Any
+    drawn: tuple[Array, Counts, Array] | None = None  # the cloud at each mark; the steps and the places of the path
 
 
 def _power_sums(values: Array) -> Array:
@@ -89,7 +89,6 @@ class Simulation:
         self.measured = np.unique(np.append(chosen, [rule.forgetting] * (0 < rule.forgetting < self.steps))).astype(
             np.int64
         )
-        self.drawn = np.union1d(marks, self.measured) if detail else self.measured
         self.path_marks = np.union1d(marks, np.linspace(1, self.steps, _PATH_POINTS).round().astype(np.int64))
 
     def _plan(self) -> Iterator[tuple[Block, int]]:
@@ -103,14 +102,14 @@ class Simulation:
         walkers = slice(first, min(first + _WIDEST, self.walkers))
         steps = self.rule.steps(self.stream.generator(slab.index, first), (slab.size, walkers.stop - first))
         parts = [steps.x, steps.y][: self.rule.dimensions]
-        cuts = np.union1d(slab.cuts(self.measured if first else self.drawn), slab.size)
-        path_cuts = np.union1d(slab.cuts(self.path_marks), slab.size)
-        path = (
-            np.array([_partial_sums(part[:, :1], path_cuts) for part in parts]) if self.detail and not first else None
-        )
-        return _Tile(
-            slab, walkers, cuts, np.array([_partial_sums(part, cuts) for part in parts]), path_cuts, path, steps.turn
-        )
+        cuts = slab.cuts(self.measured)
+        moves = _partial_sums(parts, cuts if len(cuts) and cuts[-1] == slab.size else np.append(cuts, slab.size))
+        if first or not self.detail:
+            return _Tile(slab, walkers, moves, steps.turn)
+        cloud = _partial_sums([part[:, :CLOUD] for part in parts], slab.cuts(self.marks))
+        path_cuts = slab.cuts(self.path_marks)
+        path = _partial_sums([part[:, :1] for part in parts], path_cuts)
+        return _Tile(slab, walkers, moves, steps.turn, (cloud, slab.start + path_cuts, path))
 
     def run(self) -> Iterator[History]:
         rule = self.rule
@@ -133,20 +132,17 @@ class Simulation:
 
         for tile in ordered_map(self._tile, self._plan(), parallel=self.steps * self.walkers > _TILE):
             start, done, turning = tile.slab.start, tile.slab.start + tile.slab.size, tile.turn is not None
-            if tile.path is not None:
-                wanted = np.isin(start + tile.path_cuts, self.path_marks)
-                path.append(
-                    np.column_stack([start + tile.path_cuts, *placed(tile.path, slice(1), turning)[..., 0]])[wanted]
-                )
+            if tile.drawn:
+                crowd, steps, one = tile.drawn
+                cloud.append(np.hstack(list(placed(crowd, slice(CLOUD), turning))))
+                path.append(np.column_stack([steps, *placed(one, slice(1), turning)[..., 0]]))
             places = placed(tile.moves, tile.walkers, turning)
             position[:, tile.walkers] = places[:, -1]
             if turning:
                 heading[tile.walkers] = (heading[tile.walkers] + tile.turn) % (2 * np.pi)
-            if tile.path is not None:
-                cloud.append(np.hstack(list(places[:, np.isin(start + tile.cuts, self.marks), :CLOUD])))
             rows = slice(*self.measured.searchsorted((start, done), side="right"))
             if rows.stop > rows.start:
-                places = places[:, tile.cuts.searchsorted(self.measured[rows] - start)]
+                places = places[:, : rows.stop - rows.start]
                 squared = np.einsum("drw,drw->rw", places, places)
                 sums[rows, :4] += _power_sums(squared - theory[rows])
                 if rule.forgetting:

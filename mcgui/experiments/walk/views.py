@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.core.charts import decades, from_zero, histogram, padded, track_marks
+from mcgui.core.charts import beyond, decades, from_zero, histogram, padded, track_marks
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
 from mcgui.experiments.walk import rules
@@ -109,7 +109,11 @@ class Views:
         if abs(mean * self.length - self.mean[-1]) > 2 * final:
             window = self.x_range
         top = 0.5 / final * 2 ** math.ceil(math.log2(final / sd) - 0.05)
-        marks = (histogram(edges, state.counts[row, 1:-1], self.walkers, "Walkers"), normal)
+        marks = (
+            histogram(edges, state.counts[row, 1:-1], self.walkers, "Walkers"),
+            normal,
+            beyond(state.counts[row, [0, -1]].sum()),
+        )
         ends = Plot(
             "ends", "Where the walkers are", Axis(f"x{self.in_length}", window), Axis("density", (0, top)), marks, LEFT
         )

@@ -68,7 +68,8 @@ class FigurePainter:
         for plot, (cell, layout) in zip(plots, arranged(plots, whole), strict=True):
             painter.save()
             painter.translate(cell.topLeft())
-            self._painters[plot.key].paint(painter, plot, layout, theme)
+            self._painters[plot.key].show(plot, layout, theme)
+            self._painters[plot.key].paint(painter)
             painter.restore()
 
     def paint(self, painter: QPainter, view: View, caption: str) -> None:

@@ -11,10 +11,10 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from mcgui.core.plots import Band, Bars, Line, Mark, Points, Regions, Rule
+from mcgui.core.plots import Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 from mcgui.formula.tree import Array
 from mcgui.gui.drawing.scales import Scale, clipped, runs
-from mcgui.gui.drawing.theme import Theme
+from mcgui.gui.drawing.theme import Theme, write
 
 _SHAPES = ("dot", "square", "triangle", "diamond", "wedge", "plus", "hexagon")
 _CORNERS = {
@@ -26,6 +26,7 @@ _CORNERS = {
 }
 _STROKED = ("cross", "plus", "ring")
 _HATCH = 7.0
+_OFF_PAGE = 2000.0
 _HINT = QPainter.RenderHint
 
 
@@ -91,7 +92,8 @@ class Brush:
     y: Scale
     theme: Theme
     quick: bool
-    enlarge: float = 1.0
+    enlarge: float
+    wanted: tuple[float, float]  # the stretch of the page, left to right, that needs painting
 
     @property
     def box(self) -> tuple[float, float, float, float]:
@@ -101,10 +103,12 @@ class Brush:
         colour = self.theme.colour(mark.role, mark.opacity)
         match mark:
             case Line():
-                x, y = self.x(mark.x), self.y(mark.y)
+                # Cutting a line would shift its dashes.
+                part = slice(None) if mark.dashed or len(mark.x) <= 80 else self._needed(mark.x)
+                x, y = self.x(mark.x[part]), self.y(mark.y[part])
                 self._stroke(*clipped(x, y, self.box), colour, mark.width * self.enlarge, mark.dashed)
                 if mark.markers:
-                    if len(x) > 80:  # a long line needs only enough markers to be told from its neighbours
+                    if len(mark.x) > 80:  # a long line needs only enough markers to be told from its neighbours
                         stagger = 23 * mark.role if isinstance(mark.role, int) else 0
                         rows = np.flatnonzero(np.diff((x + stagger) // 70))
                         x, y = x[rows], y[rows]
@@ -116,19 +120,37 @@ class Brush:
             case Bars():
                 self._bars(mark, colour)
             case Rule():
-                across, along = (self.x, self.y) if mark.vertical else (self.y, self.x)
-                ends = np.full(2, across(mark.value)), np.array([along.start, along.end])
-                x, y = ends if mark.vertical else ends[::-1]
-                self._stroke(
-                    *clipped(x, y, self.box), colour, (1.5 if mark.vertical else 1.0) * self.enlarge, mark.dashed
-                )
+                self._rule(mark, colour)
+            case Remark():
+                size = round(11 * self.enlarge)
+                write(self.painter, self.x.end, self.y.end + 0.6 * size, mark.text, self.theme.muted, size, 1)
             case Regions():
                 self._image(mark)
+
+    def _needed(self, x: Array) -> slice:
+        """The points from the first segment that crosses the wanted stretch to the last."""
+        after, before = x >= self.x.value(self.wanted[0]), x <= self.x.value(self.wanted[1])
+        (crossing,) = ((after[:-1] | after[1:]) & (before[:-1] | before[1:])).nonzero()
+        return slice(crossing[0], crossing[-1] + 2) if len(crossing) else slice(0)
+
+    def _rule(self, rule: Rule, colour: QColor) -> None:
+        across, along = (self.x, self.y) if rule.vertical else (self.y, self.x)
+        place, (start, end) = across.place(rule.value), sorted((along.start, along.end))
+        if not min(across.start, across.end) - 2 <= place <= max(across.start, across.end) + 2:
+            return
+        # Explicit dashes are several times quicker than a dashed pen, and can be painted in part.
+        starts = np.arange(start, end, 8.5) if rule.dashed else np.array([start])
+        if rule.dashed and not rule.vertical:
+            starts = starts[(starts >= self.wanted[0]) & (starts <= self.wanted[1])]
+        ends = np.full((len(starts), 4), place)
+        ends[:, int(rule.vertical)], ends[:, 2 + rule.vertical] = starts, starts + 5 if rule.dashed else end
+        self.painter.setPen(pen(colour, (1.5 if rule.vertical else 1.0) * self.enlarge))
+        self._segments(ends)
 
     def _stroke(self, x: Array, y: Array, colour: QColor, width: float, dashed: bool) -> None:
         painter, finite = self.painter, np.isfinite(x + y)
         pieces = [polygon(x[part], y[part]) for part in runs(finite)]
-        if not self.quick or dashed or len(x) < 30:
+        if not self.quick or dashed:
             painter.setPen(pen(colour, width, dashed))
             for piece in pieces:
                 painter.drawPolyline(piece)
@@ -138,24 +160,29 @@ class Brush:
         reach = (width * scale - 1) / 2 / scale
         count = 1 if reach < 0.1 else 3 if reach * scale < 0.7 else 6
         if count > 1:
+            colour = QColor(colour)
             colour.setAlphaF(1 - (1 - colour.alphaF()) ** (2 / count))
         painter.setPen(QPen(colour, 0))
-        for angle in np.linspace(0.3, 0.3 + math.tau, count, endpoint=False).tolist():
+        for angle in (0.3 + math.tau * turn / count for turn in range(count)):
             offset = QPointF(math.cos(angle), math.sin(angle)) * reach * (count > 1)
             for piece in pieces:
                 painter.drawPolyline(piece.translated(offset))
 
     def _segments(self, ends: Array) -> None:
+        if not len(ends):
+            return
         lines = PrimitiveArray(QLineF, 4)
         lines.resize(len(ends))
         lines.ndarray()[:] = ends
         self.painter.drawLines(*lines.drawargs())
 
     def _scatter(self, x: Array, y: Array, shape: str, size: float, colour: QColor) -> None:
-        left, top, right, bottom = self.box
+        (left, right), (_, top, _, bottom) = self.wanted, self.box
         inside = (x > left) & (x < right) & (y > top) & (y < bottom)
         x, y, size = x[inside], y[inside], size * self.enlarge
-        if not self.quick or len(x) < 20:
+        if not len(x):
+            return
+        if not self.quick:
             paint_markers(self.painter, list(zip(x.tolist(), y.tolist(), strict=True)), shape, size, colour)
             return
         scale = self.painter.deviceTransform().m11()
@@ -169,28 +196,23 @@ class Brush:
 
     def _band(self, band: Band, colour: QColor) -> None:
         left, top, right, bottom = self.box
-        x, upper, lower = self.x(band.x), self.y(band.high), self.y(band.low)
+        needed = self._needed(band.x)
+        if not np.isfinite(band.low[needed]).any():
+            return
+        x, upper, lower = self.x(band.x[needed]), self.y(band.high[needed]), self.y(band.low[needed])
         for part in runs(np.isfinite(x + upper + lower)):
             along, edges = x[part], (upper[part], lower[part])
             if along[-1] <= left or along[0] >= right:
                 continue
             if band.hatched:
                 self._hatch(along, edges, band)
-            if (
-                along[0] < left
-                or along[-1] > right
-                or min(map(np.min, edges)) < top - 2000
-                or max(map(np.max, edges)) > bottom + 2000
-            ):
-                # Far off the page, resample: holding the far corners at the edge would bend what is in view.
-                inside = np.linspace(
-                    max(left, along[0]),
-                    min(right, along[-1]),
-                    2 if self.quick and along[0] < left and len(along) > 99 else 600,
-                )
+            outline = np.append(edges[0], edges[1][::-1])
+            if along[0] < left - _OFF_PAGE or along[-1] > right + _OFF_PAGE or np.abs(outline).max() > 2 * _OFF_PAGE:
+                # Resample, because pulling far corners in to the page would bend what is in view.
+                inside = np.linspace(max(left, along[0]), min(right, along[-1]), 600)
                 inside = np.union1d(inside, along[(along > left) & (along < right)])
-                along, edges = inside, (np.interp(inside, along, edges[0]), np.interp(inside, along, edges[1]))
-            outline = np.clip(np.append(edges[0], edges[1][::-1]), top - 2000, bottom + 2000)
+                outline = np.append(np.interp(inside, along, edges[0]), np.interp(inside, along, edges[1])[::-1])
+                along, outline = inside, np.clip(outline, top - _OFF_PAGE, bottom + _OFF_PAGE)
             fill = self.theme.colour(band.role, 0.06) if band.hatched else colour
             self._fill(polygon(np.append(along, along[::-1]), outline), fill, smooth=not self.quick)
 
@@ -203,8 +225,8 @@ class Brush:
 
     def _hatch(self, x: Array, edges: tuple[Array, Array], band: Band) -> None:
         """Diagonal lines, as real segments: pattern brushes differ from one renderer to the next."""
-        left, top, right, bottom = self.box
-        along = np.arange(max(left, x[0]), min(right, x[-1]), 2.0)
+        _, top, _, bottom = self.box
+        along = np.arange(math.ceil(max(self.wanted[0], x[0])), min(self.wanted[1], x[-1]))
         if len(along) < 2:
             return
         slope = 1 if not isinstance(band.role, int) or band.role % 2 == 0 else -1
@@ -214,24 +236,23 @@ class Brush:
         inside[:, 1:-1] = (levels[:, None] >= upper) & (levels[:, None] <= lower)
         rows, columns = np.divmod(np.flatnonzero(inside[:, 1:] != inside[:, :-1]), len(along) + 1)
         if len(rows):
-            level, start, stop = levels[rows[::2]], along[columns[::2]] - 1, along[columns[1::2] - 1] + 1
+            level, start, stop = levels[rows[::2]], along[columns[::2]] - 0.5, along[columns[1::2] - 1] + 0.5
             self.painter.setPen(pen(self.theme.colour(band.role, 0.4), 0.9))
             self._segments(np.column_stack([start, level - slope * start, stop, level - slope * stop]))
 
     def _bars(self, bars: Bars, colour: QColor) -> None:
         left, top, right, bottom = self.box
-        edges, tops = (
-            np.clip(self.x(bars.edges), left, right),
-            np.clip(np.nan_to_num(self.y(bars.heights), nan=bottom), top, bottom),
-        )
-        base = float(np.clip(self.y(0.0), top, bottom))
-        gap = 0.5 if np.diff(edges).max() > 6 else 0.0
-        starts, stops = np.minimum(edges[:-1] + gap, edges[1:]), np.maximum(edges[1:] - gap, edges[:-1])
-        x = np.column_stack([starts, starts, stops, stops] if gap else [starts, stops]).ravel()
-        y = np.column_stack([0 * tops + base, tops, tops, 0 * tops + base] if gap else [tops, tops]).ravel()
-        self._fill(
-            polygon(np.concatenate([x[:1], x, x[-1:]]), np.concatenate([[base], y, [base]])), colour, not self.quick
-        )
+        edges = np.minimum(np.maximum(self.x(bars.edges), left), right)
+        tops = np.maximum(np.fmin(self.y(bars.heights), bottom), top)
+        base = min(max(self.y.place(0.0), top), bottom)
+        gap = 0.5 if edges[-1] - edges[0] > 6 * len(tops) else 0.0
+        if gap:
+            x = (edges.repeat(4)[2:-2].reshape(-1, 4) + np.array([gap, gap, -gap, -gap])).ravel()
+            y = tops.repeat(4)
+            y[::4] = y[3::4] = base
+        else:
+            x, y = edges.repeat(2), np.concatenate([[base], tops.repeat(2), [base]])
+        self._fill(polygon(x, y), colour, not self.quick)
 
     def _image(self, mark: Regions) -> None:
         """Resampled to the plot, which also serves log axes and any zoom."""

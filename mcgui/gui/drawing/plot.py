@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from PySide6.QtCore import QLineF, QRectF, QSizeF, Qt
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from mcgui.core.plots import Axis, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
+from mcgui.gui.drawing.damage import damage
 from mcgui.gui.drawing.marks import Brush, paint_markers, pen, shape_of
 from mcgui.gui.drawing.scales import Scale, Ticks, ticks
 from mcgui.gui.drawing.theme import Theme, elided, text_width, write
@@ -16,6 +18,7 @@ from mcgui.gui.drawing.theme import Theme, elided, text_width, write
 _TITLE, _LABEL, _TICK = 14, 12, 11
 _SAMPLE = 18.0  # width of a legend's sample
 _MOST_LEGEND_ROWS = 3
+_REACH = 10.0  # how far ink can lie from the point that it marks
 
 
 @dataclass(frozen=True)
@@ -157,7 +160,7 @@ def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
     area, text = layout.area, layout.text
     label, small = round(_LABEL * text), round(_TICK * text)
     write(painter, layout.left, 13 * text, layout.title, theme.ink, round(_TITLE * text))
-    for place, name in zip(layout.x(layout.x_ticks.values).tolist(), layout.x_ticks.labels, strict=True):
+    for place, name in zip(map(layout.x.place, layout.x_ticks.values), layout.x_ticks.labels, strict=True):
         painter.setPen(pen(QColor(theme.border), 1))
         painter.drawLine(QLineF(place, area.bottom(), place, area.bottom() + 4))
         write(
@@ -169,7 +172,7 @@ def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
             small,
             0.5,
         )
-    for place, name in zip(layout.y(layout.y_ticks.values).tolist(), layout.y_ticks.labels, strict=True):
+    for place, name in zip(map(layout.y.place, layout.y_ticks.values), layout.y_ticks.labels, strict=True):
         painter.setPen(pen(QColor(theme.grid), 1))
         painter.drawLine(QLineF(area.left(), round(place) + 0.5, area.right(), round(place) + 0.5))
         write(painter, area.left() - 6, place, name, theme.muted, small, 1)
@@ -212,47 +215,70 @@ def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
         write(painter, x + width + 5 * text, y, key.label, theme.ink, small)
 
 
-def _paint_marks(painter: QPainter, layout: Layout, marks: tuple[Mark, ...], theme: Theme, quick: bool) -> None:
-    painter.save()
-    painter.setClipRect(layout.area.toAlignedRect().adjusted(0, -3, 3, 0), Qt.ClipOperation.IntersectClip)
-    brush = Brush(painter, layout.x, layout.y, theme, quick, layout.text)
-    for mark in marks:
-        brush.paint(mark)
-    painter.restore()
+def _marks_area(layout: Layout) -> QRectF:
+    return QRectF(layout.area.toAlignedRect().adjusted(0, -3, 3, 0))
+
+
+def _paint_marks(
+    painter: QPainter, layout: Layout, marks: tuple[Mark, ...], theme: Theme, quick: bool, exposed: QRectF
+) -> None:
+    if not (area := _marks_area(layout) & exposed).isEmpty():
+        painter.save()
+        painter.setClipRect(area.toAlignedRect(), Qt.ClipOperation.IntersectClip)
+        brush = Brush(
+            painter, layout.x, layout.y, theme, quick, layout.text, (area.left() - _REACH, area.right() + _REACH)
+        )
+        with np.errstate(all="ignore"):
+            for mark in marks:
+                brush.paint(mark)
+        painter.restore()
 
 
 class PlotPainter:
     """Paints one plot over and over. With `quick`, its frame and its unchanging marks are kept as pixels."""
 
     def __init__(self, quick: bool) -> None:
-        self.quick = quick
-        self._previous: tuple[Mark, ...] = ()
+        self._quick = quick
+        self._shown: tuple[Layout, Theme] | None = None
+        self._marks: tuple[Mark, ...] = ()
+        self._still: tuple[Mark, ...] = ()
         self._key: object = None
         self._backdrop = QImage()
 
-    def paint(self, painter: QPainter, plot: Plot, layout: Layout, theme: Theme) -> None:
+    def show(self, plot: Plot, layout: Layout, theme: Theme) -> QRectF:
+        """Takes the next frame, and returns the part that must be painted again."""
+        old, self._marks = self._marks, plot.marks
+        same = [after == before for before, after in zip(old, plot.marks, strict=False)]
+        self._still = plot.marks[: same.index(False) if False in same else len(same)]
+        if (layout, theme) != self._shown:
+            self._shown = layout, theme
+            return QRectF(0, 0, layout.width, layout.height)
+        if (span := damage(old, plot.marks)) is None:
+            return QRectF()
+        area = _marks_area(layout)
+        left, right = (min(max(layout.x.place(end), area.left()), area.right()) for end in span)
+        return area & QRectF(left - _REACH, area.top(), right - left + 2 * _REACH, area.height())
+
+    def paint(self, painter: QPainter, exposed: QRectF | None = None) -> None:
+        assert self._shown
+        layout, theme = self._shown
+        whole = QRectF(0, 0, layout.width, layout.height)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if not self.quick:
+        if not self._quick:
             _paint_frame(painter, layout, theme)
-            _paint_marks(painter, layout, plot.marks, theme, quick=False)
+            _paint_marks(painter, layout, self._marks, theme, False, whole)
             return
-        same = [new is old for new, old in zip(plot.marks, self._previous, strict=False)]
-        still = plot.marks[: same.index(False) if False in same else len(same)]
-        self._previous = plot.marks
         scale = painter.deviceTransform().m11()
-        if (key := (layout, still, theme, scale)) != self._key:
-            self._key, self._backdrop = (
-                key,
-                QImage((QSizeF(layout.width, layout.height) * scale).toSize(), QImage.Format.Format_RGB32),
-            )
+        if (key := (layout, self._still, theme, scale)) != self._key:
+            self._key, self._backdrop = key, QImage((whole.size() * scale).toSize(), QImage.Format.Format_RGB32)
             self._backdrop.setDevicePixelRatio(scale)
             self._backdrop.fill(QColor(theme.paper))
             with QPainter(self._backdrop) as behind:
                 behind.setRenderHint(QPainter.RenderHint.Antialiasing)
                 _paint_frame(behind, layout, theme)
-                _paint_marks(behind, layout, still, theme, quick=True)
+                _paint_marks(behind, layout, self._still, theme, True, whole)
         painter.drawImage(0, 0, self._backdrop)
-        _paint_marks(painter, layout, plot.marks[len(still) :], theme, quick=True)
+        _paint_marks(painter, layout, self._marks[len(self._still) :], theme, True, exposed or whole)
 
 
 def _cell(plot: Plot, whole: QRectF) -> QRectF:

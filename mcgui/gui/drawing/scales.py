@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,15 +27,22 @@ class Scale:
     @staticmethod
     def of(axis: Axis) -> "Scale":
         low, high = (math.log10(max(end, 1e-307)) for end in axis.range) if axis.log else axis.range
-        if not high - low > 1e-15 * abs(high) + 1e-305:
-            low, high = low - (1e-15 * abs(low) or 1.0), high + (1e-15 * abs(high) or 1.0)
+        if not high - low > 1e-15 * abs(high) + 1e-303:
+            low, high = low - max(1e-15 * abs(low), 1e-303), high + max(1e-15 * abs(high), 1e-303)
         return Scale(float(low), float(high), axis.log)
 
-    def __call__(self, values: Any) -> Array:
-        with np.errstate(all="ignore"):
-            values = np.log10(np.maximum(values, 1e-320)) if self.log else np.asarray(values, dtype=float)
-            places = (values - self.low) / (self.high - self.low) * (self.end - self.start) + self.start
-        return np.asarray(np.maximum(np.minimum(places, _FAR), -_FAR))
+    def __call__(self, values: Array) -> Array:
+        places: Array = (np.log10(np.maximum(values, 1e-320)) if self.log else values) - self.low
+        places *= self._gain
+        places += self.start
+        return np.maximum(np.minimum(places, _FAR, out=places), -_FAR, out=places)
+
+    @cached_property
+    def _gain(self) -> float:
+        return (self.end - self.start) / (self.high - self.low)
+
+    def place(self, value: float) -> float:
+        return ((math.log10(max(value, 1e-320)) if self.log else float(value)) - self.low) * self._gain + self.start
 
     def value(self, place: float) -> float:
         return self.unscaled(self.low + (place - self.start) / (self.end - self.start) * (self.high - self.low))
@@ -113,5 +121,7 @@ def clipped(x: Array, y: Array, box: tuple[float, float, float, float]) -> tuple
 
 def runs(finite: Any) -> list[slice]:
     """The stretches of two or more True values."""
+    if finite.all():
+        return [slice(len(finite))] * (len(finite) > 1)
     edges = np.flatnonzero(np.diff(finite, prepend=False, append=False)).tolist()
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if stop - start > 1]

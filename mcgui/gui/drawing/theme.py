@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QPainter
@@ -56,6 +56,7 @@ def font(pixels: int, bold: bool = False) -> QFont:
     return result
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, pixels: int, bold: bool = False) -> float:
     return QFontMetricsF(font(pixels, bold)).horizontalAdvance(text)
 

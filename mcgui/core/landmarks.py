@@ -41,7 +41,19 @@ def watches(node: Node) -> list[Node]:
             found[part] = None
 
     visit(node, False)
-    return [part for part in found if names_in(part)][:_MOST_WATCHES]
+    return [part for part in found if names_in(part) and not _is_sum_of_sizes(part)][:_MOST_WATCHES]
+
+
+def _is_sum_of_sizes(node: Node) -> bool:
+    """A sum such as x² + |y| + 1 is small only where its terms are, and their own insides are watched."""
+
+    def is_size(term: Node) -> bool:
+        if isinstance(term, Apply) and term.op == "mul":
+            return all(map(is_size, term.args))
+        square = isinstance(term, Apply) and term.op == "pow" and term.args[1] == Number(2.0)
+        return square or is_op(term, "abs") or (isinstance(term, Number) and term.value >= 0)
+
+    return isinstance(node, Apply) and node.op == "add" and all(map(is_size, node.args))
 
 
 def _sharpens(node: Apply, index: int, sharp: bool) -> bool:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.estimate import Exact
-from mcgui.core.landmarks import distinct, local_peaks, refine_peaks, scan_grid
+from mcgui.core.landmarks import distinct, local_peaks, refine_peaks, refine_roots, scan_grid
 from mcgui.core.work import checkpoint
 from mcgui.formula.tree import Array
 from mcgui.formula.wide import Wide
@@ -186,6 +186,11 @@ def _probe(curve: WideCurve, halves: _Halves, noise: float) -> _Ends:
     unknown = np.fmax.reduce(before(last, np.arange(4)), axis=1, keepdims=True) + 2
     log_error = np.where(modelled, here + np.log((2 * np.abs(bend) + error[rows, last]) / -slope), unknown)
     log_distance = exponent[rows, last] * _LOG_2
+    # A jump is placed only to the nearest float.
+    misplaced = np.where(
+        singular | halves.outward, -np.inf, here - log_distance + np.log(2.0**-52 * np.abs(halves.anchor))
+    )
+    log_error = np.logaddexp(log_error, misplaced)
     # With no reliable probe the function is all rounding noise, and every node may as well be evaluated.
     blind = ~reliable.any(axis=1, keepdims=True)
     return _Ends(
@@ -291,10 +296,13 @@ def first_stretch(is_bad: Callable[[Array], Any], low: float, high: float, marks
         return None
     first = runs[0]
     last = first + np.argmin(np.append(bad[first:], False)) - 1
-    # Report the landmarks that the stretch reaches, where there are any.
-    start = edges[np.searchsorted(edges, grid[first]) - 1]
-    stop = edges[np.searchsorted(edges, grid[last])]
-    return (
-        float(start if first == 0 or start >= grid[first - 1] else grid[first]),
-        float(stop if last == len(grid) - 1 or stop <= grid[last + 1] else grid[last]),
-    )
+
+    def boundary(before: int) -> float:
+        if (reached := edges[(edges >= grid[before]) & (edges <= grid[before + 1])]).size:
+            return float(reached[0])
+        with np.errstate(all="ignore"):
+            return float(
+                refine_roots(lambda x: is_bad(x.ravel()).reshape(x.shape) - 0.5, grid[[before]], grid[[before + 1]])[0]
+            )
+
+    return boundary(first - 1) if first else low, boundary(last) if last < len(grid) - 1 else high

@@ -49,11 +49,9 @@ def short(value: float, digits: int = 4) -> str:
 
 def plus_minus(value: float, half_width: float) -> str:
     """`0.970 ± 0.011`: two digits of the uncertainty, and the value to the same place."""
-    if half_width == 0:
-        return short(value, 12)
+    if half_width <= 1e-13 * abs(value):
+        return short(value, 12)  # only rounding is left
     last_place = magnitude(half_width) - 1
-    if half_width < 1e-10 * abs(value) and half_width < 1e-9:
-        return f"{short(value, 12)} ± {short(max(half_width, 10.0 ** (magnitude(value) - 11)), 1)}"
     exponent = _exponent(max(abs(value), half_width), last_place)
     pair = f"{_fixed(value, exponent, last_place)} ± {_fixed(half_width, exponent, last_place)}"
     return f"({pair}) × {power_of_ten(exponent)}" if exponent else pair

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,7 +37,7 @@ class Span:
     def names(self) -> frozenset[str]:
         return self.start.names | self.stop.names
 
-    @property
+    @cached_property
     def infinite(self) -> bool:
         return any(end.constant is not None and math.isinf(end.constant) for end in (self.start, self.stop))
 

@@ -70,9 +70,9 @@ class Formula:
                 result[doubtful] = np.where(careful.sign < 0, np.nan, careful.log)
         return np.asarray(result)
 
-    @property
+    @cached_property
     def constant(self) -> float | None:
-        return None if self.names else float(self({}))
+        return None if self.names else float(self.tree.value if isinstance(self.tree, Number) else self({}))
 
 
 def _spread(value: Any, shape: tuple[int, ...]) -> Any:

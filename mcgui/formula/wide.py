@@ -21,12 +21,18 @@ _EPS = 2.0**-53
 _NORMAL_LOG = 690.0  # inside e^±690 a float holds the value to full precision
 
 
+def _finite(log: Any) -> Any:
+    """Its size, except that an exact zero or infinity carries no rounding."""
+    return np.where(np.isinf(log), 0.0, np.abs(log))
+
+
 @dataclass(frozen=True)
 class Wide:
     value: Any  # the nearest float, which may be 0 or ±inf
     sign: Any
     log: Any  # of the magnitude
     error: Any  # relative
+    lost: Any = -np.inf  # where a sum cancelled to zero: the log of its absolute error
 
     @staticmethod
     def of(value: Any, error: Any = _EPS) -> Wide:
@@ -35,8 +41,7 @@ class Wide:
 
     @staticmethod
     def from_log(log: Any, sign: Any = 1.0, error: Any = 0.0) -> Wide:
-        alive = log != -np.inf
-        return Wide(sign * np.exp(log), sign * alive, log, np.where(alive, error + 4 * _EPS * (1 + np.abs(log)), 0.0))
+        return Wide(sign * np.exp(log), sign * (log != -np.inf), log, error + 4 * _EPS * (1 + _finite(log)))
 
     @property
     def normal(self) -> Any:
@@ -49,7 +54,7 @@ class Wide:
         return Wide(*(np.where(condition, mine, theirs) for mine, theirs in pairs))
 
     def __neg__(self) -> Wide:
-        return Wide(-self.value, -self.sign, self.log, self.error)
+        return Wide(-self.value, -self.sign, self.log, self.error, self.lost)
 
     def __mul__(self, other: Wide) -> Wide:
         return self._scaled(other, self.value * other.value, self.log + other.log)
@@ -63,7 +68,7 @@ class Wide:
         plain = self.normal & other.normal & direct.normal
         if np.all(plain):
             return direct
-        return direct.where(plain, Wide.from_log(log, sign, error + _EPS * np.abs(self.log)))
+        return direct.where(plain, Wide.from_log(log, sign, error + _EPS * _finite(self.log)))
 
     def __add__(self, other: Wide) -> Wide:
         top = np.maximum(self.log, other.log)
@@ -75,13 +80,16 @@ class Wide:
             total = self.sign * mine + other.sign * theirs
             result = result.where(plain, Wide.from_log(top + np.log(np.abs(total)), np.sign(total)))
         noise = np.where(mine > 0, mine * self.error, 0) + np.where(theirs > 0, theirs * other.error, 0)
+        noise = noise + np.exp(np.maximum(self.lost, other.lost) - top)
         error = np.where(noise > 0, noise * np.exp(top - result.log), 0.0) + result.error
-        return Wide(result.value, result.sign, result.log, error)
+        cancelled = result.sign == 0
+        lost = np.where(cancelled, top + np.log(noise), -np.inf) if np.any(cancelled) else -np.inf
+        return Wide(result.value, result.sign, result.log, error, lost)
 
     def __pow__(self, other: Wide) -> Wide:
         log = np.where(other.value == 0, 0.0, other.value * self.log)
         sign = np.where(self.sign < 0, np.power(-1.0, other.value), 1.0) + 0 * self.sign
-        error = np.abs(other.value) * self.error + np.where(np.isinf(log), 0, np.abs(log)) * other.error
+        error = np.abs(other.value) * self.error + _finite(log) * other.error
         direct = Wide(np.power(self.value, other.value), sign, log + 0 * sign, error + _EPS)
         return direct.where(self.normal & direct.normal, Wide.from_log(direct.log, sign, error))
 
@@ -137,7 +145,7 @@ def _call(op: str, args: list[Wide]) -> Wide:
     first, x = args[0], args[0].value
     plain = [arg.value for arg in args]
     if op == "exp":
-        return Wide.from_log(x, error=np.abs(x) * first.error)
+        return Wide.from_log(x, error=_finite(x) * first.error)
     if op == "sqrt":
         return first ** Wide.of(0.5, 0.0)
     if op == "abs":

@@ -10,7 +10,7 @@ from mcgui.files.experiment import Saved
 from mcgui.gui.startup import application, explaining_missing_libraries
 
 # The GUI thread should not wait the default 5 ms for a busy worker after every call into Qt.
-SWITCH_INTERVAL = 0.0005
+SWITCH_INTERVAL = 0.002
 
 
 def launch(saved: Saved | None) -> int:

@@ -13,7 +13,7 @@ from mcgui.gui.worker import Request, Worker
 
 _WATCH_SECONDS = 10.0
 _FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
-_SETTLE = 0.06  # seconds that the old picture may stand while a new run catches up with the playhead
+_SETTLE = 0.07  # seconds that the old picture may stand while a new run catches up with the playhead
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,13 @@ class Player(QObject):
             self.changed.emit()
         idle = self.is_settled and self.problem
         interval = (
-            _EAGER_MS if self.awaited else _FLAT_OUT_MS if self.frame < self.target else _IDLE_MS if idle else _FRAME_MS
+            _EAGER_MS
+            if self.awaited or (now < self._asked + 2 * _SETTLE and not self.playing)
+            else _FLAT_OUT_MS
+            if self.frame < self.target
+            else _IDLE_MS
+            if idle
+            else _FRAME_MS
         )
         if self._timer.isActive() and interval != self._timer.interval():
             self._timer.start(interval)

@@ -13,6 +13,7 @@ from mcgui.formula.tree import Array
 from mcgui.formula.wide import ZERO, Wide
 
 _PEAKS_REFINED = 64
+_SLOWING = 0.6  # a rise that keeps this much of its pace over four octaves, as a logarithm does, has no limit
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,9 @@ def supremum(target: Density, candidate: Distribution, suspects: tuple[float, ..
     for end, logs in approaches(lambda x: _ratio(target, candidate, x), target.low, target.high, target.marks):
         if len(logs) >= 6 and np.isfinite(logs[-6:]).all():
             latest, earlier = logs[-1] - logs[-2], logs[-5] - logs[-6]
-            if latest > 1e-6 and latest > 0.9 * earlier > 0:
+            if latest > 1e-6 and latest > _SLOWING * earlier > 0:
                 return Supremum(math.inf, end)
-            if 0 < latest < 0.9 * earlier:
+            if 0 < latest < _SLOWING * earlier:
                 shrink = (latest / earlier) ** 0.25
                 best = max(best, logs[-1] + latest * shrink / (1 - shrink))  # the limit of a geometric approach
         best = max(best, logs.max(initial=-math.inf))

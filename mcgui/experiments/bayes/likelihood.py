@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.landmarks import find_landmarks, scan_grid, zeros
-from mcgui.core.work import checkpoint
+from mcgui.core.work import ordered_map
 from mcgui.formula.distribution import Distribution, is_distribution
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import Formula
@@ -17,7 +17,7 @@ from mcgui.formula.parser import parse
 from mcgui.formula.tokens import GREEK
 from mcgui.formula.tree import Array, bind, names_in
 
-_CHUNK = 1 << 16
+_CHUNK = 1 << 17
 _MOST_STAND_INS = 6
 
 
@@ -52,6 +52,7 @@ class Likelihood:
             raise SettingsError(f"This does not depend on {name}. Use it, as in Normal({name}, 1).", "likelihood")
         self.points, counts = np.unique(sample, return_counts=True)
         self.weights, self.offset = counts.astype(float), 0.0
+        self._memory = np.empty(0), np.empty(0)
 
     def _terms(self, theta: Any, x: Any) -> Array:
         if isinstance(self.source, Formula):
@@ -61,15 +62,31 @@ class Likelihood:
     def __call__(self, theta: Array) -> Array:
         if len(self.sample) == 1:
             return self._terms(theta, self.points[0])
-        total = np.empty(len(theta))
-        for start in range(0, len(theta), step := max(1, _CHUNK // len(self.points))):
-            checkpoint()
-            terms = self._terms(theta[None, start : start + step], self.points[:, None])
-            total[start : start + step] = np.einsum("i,in->n", self.weights, terms)
-            if len(self.points) < len(self.sample):
-                # A stand-in's weight may be negative, and an impossible observation must stay impossible.
-                total[start : start + step][terms.min(axis=0) == -np.inf] = -np.inf
-        return total + self.offset
+        step = max(1, _CHUNK // len(self.points))
+        parts = [theta[start : start + step] for start in range(0, len(theta), step)]
+        return np.concatenate([np.empty(0), *ordered_map(self._total, parts, parallel=len(parts) > 4)])
+
+    def _total(self, theta: Array) -> Array:
+        with np.errstate(all="ignore"):
+            # The longer of the two runs along the rows, where NumPy is quick.
+            if len(theta) < len(self.points):
+                terms = self._terms(theta[:, None], self.points[None, :]).T
+            else:
+                terms = self._terms(theta[None, :], self.points[:, None])
+            total: Array = np.einsum("i,in->n", self.weights, terms) + self.offset
+        if self.weights.min() < 0:
+            total[terms.min(axis=0) == -np.inf] = -np.inf  # an impossible observation stays impossible
+        return total
+
+    def remembered(self, theta: Array) -> Array:
+        """For quadrature, whose integrals all use much the same nodes."""
+        if len(self.points) < 100:
+            return self(theta)
+        known, values = self._memory
+        if len(fresh := np.setdiff1d(theta, known)):
+            order = np.argsort(known := np.append(known, fresh))
+            self._memory = known, values = known[order], np.append(values, self(fresh))[order]
+        return np.asarray(values[np.searchsorted(known, theta)])
 
     def landmarks(self, low: float, high: float) -> Array:
         """The values of the unknown that put an observation on an edge or at the centre of the likelihood."""

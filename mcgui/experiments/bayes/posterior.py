@@ -66,9 +66,9 @@ class Posterior:
             (theta >= self.prior.low) & (theta <= self.prior.high), log - (self.log_prior_mass or 0), -np.inf
         )
 
-    def log_joint(self, theta: Array) -> Array:
+    def log_joint(self, theta: Array, drawn: bool = False) -> Array:
         prior = self.log_prior(theta)
-        joint = prior + self.likelihood(theta)
+        joint = prior + (self.likelihood(theta) if drawn else self.likelihood.remembered(theta))
         # Where the prior rules a value out, the likelihood need not be defined.
         return np.where(prior == -np.inf, prior, joint) if math.isnan(joint.sum()) else joint
 

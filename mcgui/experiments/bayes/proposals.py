@@ -46,7 +46,9 @@ class Staircase:
 
 def _weighted(label: str, law: Law, posterior: Posterior) -> Proposal:
     marks = tuple(map(float, law.landmarks())) if isinstance(law, Distribution) else ()
-    return Proposal(label, law.sample, law.log_pdf, lambda t: posterior.log_joint(t) - law.log_pdf(t), marks)
+    return Proposal(
+        label, law.sample, law.log_pdf, lambda t: posterior.log_joint(t, drawn=True) - law.log_pdf(t), marks
+    )
 
 
 def _prior(posterior: Posterior) -> Proposal:
@@ -70,11 +72,11 @@ def _likelihood(posterior: Posterior) -> Proposal:
     if len(likelihood.sample) == 1:
         x, origin = float(likelihood.sample[0]), {name: np.float64(0), "x": likelihood.sample[0]}
         return Proposal("likelihood", lambda rng, n: x - law.sample(rng, n, origin), likelihood, posterior.log_prior)
-    alone = replace(posterior.density, curve=lambda theta: Wide.from_log(likelihood(theta))).marked()
+    alone = replace(posterior.density, curve=lambda theta: Wide.from_log(likelihood.remembered(theta))).marked()
     if not (alone.area.is_within(0.01) and alone.area.mass):
         raise IdleSettingError("The likelihood has no finite integral, so it cannot be drawn from. Use fitted instead.")
     proposal = _weighted("likelihood", Staircase(alone.area), posterior)
-    return replace(proposal, log_pdf=lambda theta: likelihood(theta) - alone.area.log)
+    return replace(proposal, log_pdf=lambda theta: likelihood.remembered(theta) - alone.area.log)
 
 
 def _fitted(posterior: Posterior) -> Proposal:

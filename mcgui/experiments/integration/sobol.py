@@ -1,5 +1,6 @@
 """Quasi-Monte Carlo. Sobol points are not independent, so the error comes from independent scrambles of them."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from mcgui.experiments.integration.survey import Survey
 from mcgui.formula.tree import Array, Numeric
 
 _SCRAMBLES = 16  # at least; up to twice as many, to use up the budget
+_LONG_RUN = 400_000  # from here, half as many scrambles of twice the points give the smaller error
 _FIRST_LEVEL = 2
 
 # Moves points of the unit cube, in place, and returns the weight that makes up for it.
@@ -36,8 +38,9 @@ class Ladder:
 
     @staticmethod
     def within(draws: int, least: int = 0) -> "Ladder":
-        levels = max(0, (draws // _SCRAMBLES).bit_length() - 1)
-        first = min(levels, max(_FIRST_LEVEL, (least // _SCRAMBLES).bit_length()))
+        scrambles = _SCRAMBLES if draws < _LONG_RUN else _SCRAMBLES // 2
+        levels = max(0, (draws // scrambles).bit_length() - 1)
+        first = min(levels, max(_FIRST_LEVEL, (least // scrambles).bit_length()))
         return Ladder(draws >> levels, 2 ** np.arange(first, levels + 1))
 
     @property
@@ -45,8 +48,8 @@ class Ladder:
         return self.scrambles * self.sizes
 
     def climb(self, integrand: Integrand, stream: Stream, detail: bool, warp: Warp | None = None) -> Iterator[Tally]:
-        count, widest = self.scrambles, integrand.block // (2 * _SCRAMBLES)
-        widest *= 2 if count < 1.5 * _SCRAMBLES else 1
+        count = self.scrambles
+        widest = integrand.block >> round(math.log2(count))
         levels = int(self.sizes[-1]).bit_length() - 1
         sequence = Scrambles(stream.generator(), integrand.dimensions, count, levels, widest)
 

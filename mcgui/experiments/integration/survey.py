@@ -46,6 +46,7 @@ def _heavy(where: str) -> Spread:
     return Spread(flaw=Doubt("infinite variance", sentence, lasting=True))
 
 
+@np.errstate(all="ignore")
 def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
     """Spreads are of plain draws, then of draws from the proposal."""
     needed, volume = integrand.region.needed_for(integrand.formula.names)

@@ -42,6 +42,12 @@ def _unit_steps(angles: Any, turn: Any = None) -> Steps:
     return Steps(np.cos(angles), np.sin(angles), turn)
 
 
+def _exp_remainder(z: Any) -> Any:
+    """e^−z − 1 + z."""
+    series = sum((-np.minimum(z, 0.1)) ** k / math.factorial(k) for k in range(2, 14))
+    return np.where(z < 0.1, series, np.expm1(-z) + z)
+
+
 class Rule(ABC):
     label: ClassVar[str]
     settings: ClassVar[tuple[str, ...]] = ()
@@ -196,7 +202,9 @@ class Turning(_VonMises):
         rho = self.rho
         if not rho:
             return n
-        return np.asarray(n * (1 + rho) / (1 - rho) + 2 * rho * np.expm1(n * math.log(rho)) / (1 - rho) ** 2)
+        # n(1 + ρ)/(1 − ρ) − 2ρ(1 − ρⁿ)/(1 − ρ)², rearranged so that nothing cancels when ρ is near 1.
+        rate = -math.log(rho)
+        return np.asarray(n + 2 * rho * (_exp_remainder(n * rate) - n * _exp_remainder(rate)) / (1 - rho) ** 2)
 
     @property
     def forgetting(self) -> int:  # type: ignore[override]

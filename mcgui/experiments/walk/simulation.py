@@ -106,7 +106,10 @@ class Simulation:
         moves = _partial_sums(parts, cuts if len(cuts) and cuts[-1] == slab.size else np.append(cuts, slab.size))
         if first or not self.detail:
             return _Tile(slab, walkers, moves, steps.turn)
-        cloud = _partial_sums([part[:, :CLOUD] for part in parts], slab.cuts(self.marks))
+        if np.array_equal(shown := slab.cuts(self.marks), cuts):
+            cloud = moves[:, : len(cuts), :CLOUD].copy()
+        else:
+            cloud = _partial_sums([part[:, :CLOUD] for part in parts], shown)
         path_cuts = slab.cuts(self.path_marks)
         path = _partial_sums([part[:, :1] for part in parts], path_cuts)
         return _Tile(slab, walkers, moves, steps.turn, (cloud, slab.start + path_cuts, path))

@@ -12,9 +12,8 @@ from mcgui.formula.tree import Array
 
 Z = 1.959963984540054
 ROUNDING = 16 * 2.0**-53
-# Coverage falls away once fewer draws than this carry the variance (see docs/error-bars.md).
-_CARRIERS = 20
-_CARRIERS_WITH_KNOWN_SPREAD = 10
+# Coverage falls away once fewer draws than this carry the variance; half will do if quadrature knows the variance.
+CARRIERS = 20
 _SEEN_SPREAD = 0.75  # the least share of the true standard deviation that the draws must show
 _GROSS_MISS = 3.0  # half-widths; an honest interval misses by this much about once in 10^8 runs
 
@@ -61,7 +60,7 @@ def flawed(track: Track, spread: Spread | None) -> Track:
 
 
 def judge(
-    track: Track, n: Array, sd: Array, effective: Array, spread: Spread | None, advice: str, carriers: int = _CARRIERS
+    track: Track, n: Array, sd: Array, effective: Array, spread: Spread | None, advice: str, carriers: int = CARRIERS
 ) -> Track:
     """Withholds the interval wherever draws with this `sd` and `effective` count cannot vouch for it."""
     track = flawed(track, spread)
@@ -72,7 +71,7 @@ def judge(
         track = track.doubting(varies & (n < 20), FEW)
         missed = f"The draws have missed a peak, a tail or a rare event that carries much of the variance. {advice}"
         track = track.doubting(varies & ~(sd >= _SEEN_SPREAD * true_sd), Doubt("a peak or tail was missed", missed))
-        sparse = varies & (effective < _CARRIERS_WITH_KNOWN_SPREAD)
+        sparse = varies & (effective < CARRIERS // 2)
     else:
         flat = f"Every draw gave the same value, so a peak or a rare event may have been missed. {advice}"
         track = track.doubting(n < 20, FEW).doubting(sd <= noise, Doubt("every draw was the same", flat))
@@ -107,7 +106,7 @@ def count_limits(hits: Array, n: Array) -> tuple[Array, Array]:
 def with_binomial_bound(track: Track, hits: Array, n: Array, height: float, rows: Any = True) -> Track:
     """For a mean of zeros and `height`: a binomial bound wherever one of the outcomes is rare."""
     misses = n - hits
-    rare = (np.minimum(hits, misses) < _CARRIERS) & rows
+    rare = (np.minimum(hits, misses) < CARRIERS) & rows
     low, high = count_limits(np.minimum(hits, misses), n)
     ends = np.sort(height * np.where(hits <= misses, (low, high), (1 - high, 1 - low)), axis=0)
     return replace(

@@ -90,7 +90,10 @@ class Adaptive(Method):
     def track(self, progress: Progress, survey: Survey | None) -> Track:
         assert (tally := progress.tally)
         learned: Learned = progress.own
-        track = self.ladder.track(self.name, tally, learned.floors, self.spent)
+        # Quadrature's floors are for even draws. Without them, the interval must be more cautious.
+        floors = learned.floors if learned.warp else self.ladder.raised(learned.floors, survey)
+        caution = 3 if learned.warp and self.cuts is None else 2
+        track = self.ladder.track(self.name, self.integrand, tally, floors, self.spent, caution)
         if learned.warp is None:
             track = self.vouched(track, tally.a, survey, self.ladder.scrambles)
         else:

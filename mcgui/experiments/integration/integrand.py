@@ -13,9 +13,10 @@ from mcgui.core.landmarks import find_landmarks
 from mcgui.core.region import Points, Random, Region, Span, place
 from mcgui.core.streams import PILOT
 from mcgui.core.sums import BLOCK
+from mcgui.experiments.integration.extremes import RARE
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.evaluate import Formula
-from mcgui.formula.tree import CONDITIONS, Array, Number, Numeric, is_op, operands
+from mcgui.formula.tree import CONDITIONS, Array, Number, Numeric, descend, is_op, operands
 from mcgui.formula.wide import ZERO, Wide
 
 
@@ -69,6 +70,20 @@ class Integrand:
         """Plain draws that no seed changes, with the formula at each."""
         points, weight = self.region.sample(PILOT.generator(), 2048)
         return points, self.evaluate(points, weight)[0]
+
+    @cached_property
+    def usual_terms(self) -> Array:
+        """The range that all but rare plain terms lie in."""
+        terms = np.sort(self.evaluate(*self.region.sample(PILOT.generator(), 2048))[1])
+        outside = int(2 * RARE * len(terms))
+        return terms[[outside, -outside]]
+
+    @cached_property
+    def jumps(self) -> bool:
+        steps = (*CONDITIONS, "floor", "ceil", "round", "sign", "mod", "dunif")
+        return any(is_op(part, *steps) for part in descend(self.formula.tree)) or any(
+            a.discrete for a in self.region.axes
+        )
 
     def evaluate(self, points: Points, weight: Numeric) -> tuple[Array, Array]:
         """The formula at the points, and that times their weights, as an array that may be overwritten."""

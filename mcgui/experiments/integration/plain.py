@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.core.estimate import Counts, Track
-from mcgui.core.intervals import ROUNDING, Spread, judge, mean_track
+from mcgui.core.intervals import CARRIERS, ROUNDING, Spread, judge, mean_track
 from mcgui.core.region import Points
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
@@ -65,8 +65,9 @@ class _Reduced(Method):
         noise = 100 * ROUNDING * size
         perfect = (tally.a.sd <= noise) & ((true_sd or 0.0) <= noise)
         sd, effective = (np.where(perfect, np.inf, column) for column in (tally.a.sd, tally.a.effective))
+        carriers = CARRIERS if survey is None or survey.spreads[0].sd is None else CARRIERS // 2
         track = self.vouched(track, tally.b, survey, tally.a.n)
-        rejudged = judge(track, tally.a.n, sd, effective, Spread(true_sd), ADVICE)
+        rejudged = judge(track, tally.a.n, sd, effective, Spread(true_sd), ADVICE, carriers)
         return replace(rejudged, verdict=np.where(np.isnan(track.se), track.verdict, rejudged.verdict))
 
 

@@ -78,16 +78,26 @@ class Ladder:
             return np.zeros(len(self.sizes))
         return np.array([error_floor(terms, cuts, int(size)) for size in self.sizes]) / np.sqrt(self.scrambles)
 
-    def track(self, case: str, tally: Tally, floors: Array | None, spent: int = 0) -> Track:
+    def raised(self, floors: Array, survey: Survey | None) -> Array:
+        return (
+            np.maximum(floors, survey.extremes.floor(self.sizes, self.ends)) if survey and survey.extremes else floors
+        )
+
+    def track(
+        self, case: str, integrand: Integrand, tally: Tally, floors: Array, spent: int = 0, caution: int = 2
+    ) -> Track:
         means = tally.extras / (tally.n // self.scrambles)[:, None]
         centre = means.mean(axis=1)
         spread = means - centre[:, None]
         variance = np.square(spread).mean(axis=1)
         value = tally.a.pivot + tally.a.unit * centre
         se = np.sqrt(variance / np.float64(self.scrambles - 1)) * tally.a.unit
-        se = se if floors is None else np.maximum(se, floors[: len(se)])
+        se = np.maximum(se, floors[: len(se)])
+        if integrand.jumps and integrand.dimensions > 1:
+            # All scrambles may put equally many points beyond a jump, and all be off by a part of one point.
+            se = np.maximum(se, 0.6 * tally.a.sd * math.sqrt(self.scrambles) / tally.n)
         # One corner cell often dominates, which skews the scrambles' means; fewer degrees of freedom allow for it.
-        dof = (self.scrambles - 1) / 2
+        dof = (self.scrambles - 1) / caution
         size = np.abs(value) + np.nan_to_num(tally.a.sd)
         return interval_track(NAME, case, tally.n + spent, tally.n + spent, value, se, dof, size)
 
@@ -115,7 +125,7 @@ class Sobol(Method):
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
         assert (tally := progress.tally)
-        track = self.ladder.track(self.name, tally, self.floors if survey else None)
+        track = self.ladder.track(self.name, self.integrand, tally, self.ladder.raised(self.floors, survey))
         return self.vouched(track, tally.a, survey, self.ladder.scrambles)
 
     def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:

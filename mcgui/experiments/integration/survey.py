@@ -15,6 +15,7 @@ from mcgui.core.nested import Nodes, TooIntricateError, nodes, watches_by_axis
 from mcgui.core.region import Random, Region
 from mcgui.core.streams import PILOT
 from mcgui.core.work import ordered_map
+from mcgui.experiments.integration.extremes import Extremes
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.formula.evaluate import Formula
 from mcgui.formula.tree import Array, Number, Numeric, is_op, operands
@@ -30,6 +31,7 @@ _PROPOSAL_ADVICE = "Try importance sampling from a proposal that is heavier ther
 class Survey:
     exact: Exact | None
     spreads: tuple[Spread, ...]  # of one term, for each way of drawing
+    extremes: Extremes | None = None
 
 
 def _divergence(where: str, certain: bool = True) -> Spread:
@@ -52,7 +54,7 @@ def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
     needed, volume = integrand.region.needed_for(integrand.formula.names)
     whole = len(needed.axes) == integrand.dimensions
     inner = integrand if whole else Integrand(integrand.formula, needed, integrand.setting)
-    drawn = [needed, *([proposal] if proposal and whole else [])]
+    drawn = [inner.region, *([proposal] if proposal and whole else [])]
     if not needed.axes or integrand.formula.tree == Number(0.0):
         value = (integrand.formula.constant or 0.0) * volume + 0.0
         exact = Exact(value, 1e-15 * abs(value), "the formula is constant") if math.isfinite(value) else None
@@ -68,11 +70,14 @@ def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
         plain = edge
     if plain.sd is not None:
         plain = replace(plain, sd=plain.sd * abs(volume))
+    extremes = found.extremes and replace(found.extremes, unit=found.extremes.unit * abs(volume))
     diverges = bool(plain.flaw and plain.flaw.label == "the integral diverges")
     exact = None if diverges else found.exact
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
     return Survey(
-        exact if exact and math.isfinite(exact.value) else None, (plain, plain if diverges else [*others, Spread()][0])
+        exact if exact and math.isfinite(exact.value) else None,
+        (plain, plain if diverges else [*others, Spread()][0]),
+        extremes,
     )
 
 
@@ -122,10 +127,11 @@ def _along_axes(integrand: Integrand) -> Spread:
     )
 
 
-def _sums(integrand: Integrand, drawn: Sequence[Region], mean: float, unit: float, chunk: Nodes) -> Array:
+def _sums(integrand: Integrand, drawn: Sequence[Region], mean: float, unit: float, chunk: Nodes) -> tuple[Array, Array]:
     """Rows: the integrand, its size, and a variance for each way of drawing. Columns: in all, by depth, and nodes.
 
-    With no ways of drawing, it gives only the totals, which is several times quicker.
+    Also the rare values of a plain term, with their chances. With no ways of drawing, it gives only the totals,
+    which is several times quicker.
     """
     with np.errstate(all="ignore"):
         region, points = integrand.region, chunk.points
@@ -134,17 +140,21 @@ def _sums(integrand: Integrand, drawn: Sequence[Region], mean: float, unit: floa
         values = integrand.formula(points) * (density / unit)
         if not math.isfinite(values.sum()):
             values[(density == 0) | (np.isnan(values) & (chunk.depth > 20))] = 0.0
-        rows = [values, np.abs(values)]
+        rows, rare = [values, np.abs(values)], np.empty((2, 0))
         for each in drawn:
             q = np.exp(each.log_plain(points))
             rows.append(np.where(q > 0, np.square(values - mean * q) / q, 0.0))
+            if each is region:
+                (low, high), terms = integrand.usual_terms / unit, values / q
+                outside = np.flatnonzero(((terms <= low) | (terms >= high)) & (q > 0))
+                rare = np.array([terms[outside], (q * chunk.weights)[outside]])
         table = np.zeros((len(rows), 6))
         table[:, 0], table[:, 5] = [np.einsum("i,i", row, chunk.weights) for row in rows], len(values)
         # Overlapping triangular windows, so that the sums do not depend on where the nodes happen to lie.
         for column, depth in enumerate(_DEPTHS if drawn else (), 1):
             window = np.maximum(1 - np.abs(chunk.depth - depth) / _DEPTHS[0], 0) * chunk.weights
             table[1:, column] = [np.einsum("i,i", row, window) for row in rows[1:]]
-    return table
+    return table, rare
 
 
 def _keeps_coming(row: Array, share: float) -> bool:
@@ -156,6 +166,7 @@ def _nested(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
     unit = float(np.abs(integrand.pilot[1]).max())
     unit = unit if 1e-100 < unit < math.inf else 1e-100
     value, changes, mean, thorough = 0.0, [math.inf], 0.0, np.empty(0)
+    rare: list[Array] = []
     try:
         watched = watches_by_axis(integrand.formula.tree, integrand.region)
         for index, order in enumerate(_ORDERS[integrand.dimensions]):
@@ -165,7 +176,8 @@ def _nested(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
             work = partial(_sums, integrand, wanted, mean, unit)
             if not (parts := list(ordered_map(work, nodes(integrand.region, watched, order), index > 1))):
                 raise TooIntricateError
-            table = np.sum(parts, axis=0)
+            table = np.sum([sums for sums, _ in parts], axis=0)
+            rare = [values for _, values in parts] if wanted else rare
             changes.append(abs(table[0, 0] - value) / table[1, 0] if table[1, 0] else math.inf)
             value, thorough = table[0, 0], table if wanted else thorough
             if wanted and order >= 24 and _keeps_coming(table[1], 0.8):
@@ -189,4 +201,4 @@ def _nested(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
             if _keeps_coming(row, 0.7)
             else Spread(math.sqrt(variance) * unit if known else None)
         )
-    return Survey(exact, tuple(spreads))
+    return Survey(exact, tuple(spreads), Extremes(unit, rare) if error < 0.1 else None)

@@ -16,7 +16,7 @@ from mcgui.formula.tree import Array
 
 def padded(*columns: Any, margin: float = 0.06) -> Range:
     """A range around the finite values, never empty."""
-    values = np.concatenate([np.ravel(column) for column in columns] or [[]])
+    values = np.concatenate([np.empty(0), *map(np.ravel, columns)])
     values = np.clip(values[np.isfinite(values)], -1e305, 1e305)
     if not len(values):
         return 0.0, 1.0
@@ -38,7 +38,7 @@ def from_zero(top: float) -> Range:
 
 def decades(*columns: Any) -> Range:
     """Whole decades around the positive values."""
-    values = np.concatenate([np.ravel(column) for column in columns] or [[]])
+    values = np.concatenate([np.empty(0), *map(np.ravel, columns)])
     values = values[(values > 1e-305) & (values < 1e305)]
     if not len(values):
         return 0.1, 1.0
@@ -75,11 +75,14 @@ def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str
     """Solid where the interval is stated, and hatched where it is withheld."""
     doubted = ~stated
     doubted = doubted | np.append(False, doubted[:-1]) | np.append(doubted[1:], False)
-    return [
-        Band(x, np.where(rows, low, np.nan), np.where(rows, high, np.nan), hatched, role=role, opacity=0.2, label=name, legend=False)
-        for rows, hatched, name in ((stated, False, f"{label} 95%"), (doubted, True, f"{label} withheld"))
-        if rows.any()
-    ]  # fmt: skip
+    marks: list[Mark] = []
+    for rows, hatched in ((stated, False), (doubted, True)):
+        if rows.any():
+            edges = np.where(rows, low, np.nan), np.where(rows, high, np.nan)
+            marks.append(
+                Band(x, edges[0], edges[1], hatched, role=role, opacity=0.2, label=f"{label} 95%", legend=False)
+            )
+    return marks
 
 
 def track_marks(

@@ -93,7 +93,7 @@ def scan_grid(low: float, high: float, anchors: Iterable[float] = ()) -> Array:
     with np.errstate(over="ignore"):
         parts += [centre + side * steps for centre in sorted(centres)[:12] for side in (-1, 1)]
     grid = np.unique(np.concatenate(parts))
-    return grid[(grid >= low) & (grid <= high) & np.isfinite(grid)]
+    return np.asarray(grid[(grid >= low) & (grid <= high) & np.isfinite(grid)])
 
 
 def refine_roots(curve: Curve, left: Array, right: Array, sections: int = 16) -> Array:
@@ -130,7 +130,7 @@ def refine_peaks(curve: Curve, grid: Array, peaks: Any) -> Array:
         left, best, right = (x[rows, np.clip(top + step, 0, 32)] for step in (-1, 0, 1))
         if np.all(y[rows, top] - np.minimum(y[:, 0], y[:, -1]) <= 1e-13 * np.abs(y[rows, top])):
             break
-    return best
+    return np.asarray(best)
 
 
 def local_peaks(y: Array) -> Any:
@@ -193,4 +193,4 @@ def distinct(marks: Array, low: float, high: float) -> Array:
         apart = np.diff(edges) > 2e-14 * np.minimum(np.abs(edges[1:]), np.abs(edges[:-1]))
     keep = apart[:-1].copy()
     keep[-1:] &= apart[-1]
-    return edges[1:-1][keep]
+    return np.asarray(edges[1:-1][keep])

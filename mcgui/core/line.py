@@ -90,7 +90,7 @@ class _Halves:
         near = np.where(np.isfinite(left), left, right)
         width = np.where(bounded, right - left, np.maximum(1.0, 1e-3 * np.abs(near)))
         side = np.where(np.isfinite(left), 1.0, -1.0)
-        pairs = (
+        pairs: tuple[tuple[Any, Any], ...] = (
             (near, np.where(bounded, right, near)),
             (side, np.where(bounded, -1.0, side)),
             (np.log(width), np.log(width)),

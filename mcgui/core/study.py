@@ -158,10 +158,11 @@ def _cut_at_precision(cases: list[Case[Any, Any]], marks: Counts, passed: int) -
     """Stopping when an interval is narrow favours runs that understate their spread, so it must be so with room."""
     reached = marks[:passed] >= _LEAST_FOR_PRECISION
     for case in cases:
+        wanted = case.model.precision or 0.0
         for track in case.leading:
             with np.errstate(all="ignore"):
                 half = np.maximum(track.high - track.value, track.value - track.low)
-                narrow = np.append(False, track.stated & (half * (1 + 3 / np.sqrt(track.n)) <= case.model.precision))
+                narrow = np.append(False, track.stated & (half * (1 + 3 / np.sqrt(track.n)) <= wanted))
             reached &= narrow[np.searchsorted(track.at, marks[:passed], side="right")]
     return marks[: np.argmax(reached) + 1] if reached.any() else marks
 

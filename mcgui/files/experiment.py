@@ -111,16 +111,11 @@ def _framing(view: dict[str, Any]) -> Framing:
 def _estimate(stored: Any) -> Estimate:
     if not isinstance(stored, dict) or not (stored.get("value") is None or _is_number(stored["value"])):
         raise SettingsError("The file is damaged: a stored result is not a number.")
-    numbers = [
-        stored[name] if _is_number(stored.get(name)) else None for name in ("value", "se", "low", "high", "exact")
-    ]
-    return Estimate(
-        _field(stored, "name", str, ""),
-        _field(stored, "case", str, ""),
-        *numbers[:4],
-        _field(stored, "n", int, 0),
-        numbers[4],
-    )  # type: ignore[call-arg]
+    value, se, low, high, exact = (
+        stored[key] if _is_number(stored.get(key)) else None for key in ("value", "se", "low", "high", "exact")
+    )
+    name, case = _field(stored, "name", str, ""), _field(stored, "case", str, "")
+    return Estimate(name, case, value, se, low, high, _field(stored, "n", int, 0), exact)
 
 
 def from_text(text: bytes | str) -> Saved:

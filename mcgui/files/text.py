@@ -141,7 +141,8 @@ def as_python(moment: Moment) -> str:
     name = type(moment.snapshot.study.settings).__name__
     arguments = "".join(f"    {setting}={value!r},\n" for setting, value in _needed(moment).items())
     at = "" if moment.is_end else f", at={moment.at}"
-    return f"from mcgui import {name}, run\n\nsettings = {name}(\n{arguments})\nresult = run(settings{at})\nprint(result)\n"
+    setup = f"from mcgui import {name}, run\n\nsettings = {name}(\n{arguments})\n"
+    return f"{setup}result = run(settings{at})\nprint(result)\n"
 
 
 def as_command(moment: Moment) -> str:

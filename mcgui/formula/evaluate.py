@@ -97,10 +97,10 @@ def _fold(node: Node) -> Node:
     if not isinstance(node, Apply):
         return node
     args = [_fold(arg) for arg in node.args]
-    if node.op == "mul" and len(numbers := [arg for arg in args if isinstance(arg, Number)]) > 1:
-        if 1e-290 < abs(product := math.prod(number.value for number in numbers)) < 1e290:
-            args = [arg for arg in args if not isinstance(arg, Number)] + [Number(product)]
-            return Apply("mul", tuple(args)) if len(args) > 1 else args[0]
+    numbers = [arg.value for arg in args if isinstance(arg, Number)]
+    if node.op == "mul" and len(numbers) > 1 and 1e-290 < abs(math.prod(numbers)) < 1e290:
+        args = [arg for arg in args if not isinstance(arg, Number)] + [Number(math.prod(numbers))]
+        return Apply("mul", tuple(args)) if len(args) > 1 else args[0]
     folded = Apply(node.op, tuple(args))
     if folded.names:
         return folded

@@ -62,7 +62,11 @@ def read_values(name: str, text: str) -> Parameter:
             raise SettingsError(f"{name} = {value:g} must lie inside its slider's range, [{low:g}, {high:g}].")
         return Parameter(name, (value,), slider=(low, high))
     if match := re.fullmatch(r"(.+?)(?:\.{2,3}|\s+to\s+)(.+?)(?:\s+(?:step|by)\s+(.+))?", text):
-        return Parameter(name, _sweep(*(part and read_number(part) for part in match.groups())), sweep=True)
+        return Parameter(
+            name,
+            _sweep(read_number(match[1]), read_number(match[2]), read_number(match[3]) if match[3] else None),
+            sweep=True,
+        )
     _refuse_comma_in_number(text)
     parts = split_outside_brackets(text, ",;")
     if all(map(_PLAIN_NUMBER.fullmatch, text.split())):

@@ -13,9 +13,12 @@ from mcgui.formula.functions import SPELLINGS
 
 MAX_CHARACTERS = 2000
 
+_GREEK_WORDS = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+)
 GREEK = dict(
     zip(
-        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega".split(),  # noqa: SIM905
+        _GREEK_WORDS.split(),
         "αβγδεζηθικλμνξπρστφχψω",
         strict=True,
     )

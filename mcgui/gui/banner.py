@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from mcgui.core.work import Cancelled
 from mcgui.formula.errors import SettingsError
-from mcgui.gui.controls import button, label, row
+from mcgui.gui.controls import button, label, named, row
 from mcgui.gui.worker import Errand
 
 
@@ -16,10 +16,11 @@ class Banner(QFrame):
     crashed = Signal(object)
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, objectName="banner")
+        super().__init__(parent)
+        self.setObjectName("banner")
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._bar = QProgressBar(maximum=1000, textVisible=False, accessibleName="Progress")
+        self._bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress")
         self._bar.setFixedSize(180, 10)
         self.dismiss = button("Close", self._dismissed)
         self.setLayout(layout := row(self.message, self._bar, self.dismiss))

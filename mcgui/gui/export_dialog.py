@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QHBoxLayout, QLabel, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
 
 from mcgui.core.moment import SIZES, Look, Moment
 from mcgui.files.saving import FORMATS
@@ -28,7 +28,8 @@ _NOTES = {
 
 class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, moment: Moment, window: QImage, look: Look, suffix: str) -> None:
-        super().__init__(parent, windowTitle="Export")
+        super().__init__(parent)
+        self.setWindowTitle("Export")
         self._moment, self._window = moment, window
         plots = moment.snapshot.view(moment.frame, moment.framing.page).plots
         formats = {key: text for key, text in FORMATS.items() if key != ".mp4" or find_spec("av")}
@@ -39,10 +40,10 @@ class ExportDialog(QDialog):
         self.page = Picker("Size", {name: f"{name.title()}, {width} wide" for name, (width, _) in SIZES.items()})
         self.theme = Picker("Theme", {"light": "Light", "dark": "Dark"})
         self.scale = Picker("Scale", {str(scale): f"{scale}×" for scale in (1, 2, 3, 4)})
-        self.seconds = QDoubleSpinBox(
-            minimum=0.5, maximum=120, decimals=1, suffix=" s", value=look.seconds, accessibleName="Length"
-        )
-        self.fps = QSpinBox(minimum=1, maximum=50, value=look.fps, accessibleName="Frames a second")
+        self.seconds = QDoubleSpinBox(minimum=0.5, maximum=120, decimals=1, suffix=" s", value=look.seconds)
+        self.seconds.setAccessibleName("Length")
+        self.fps = QSpinBox(minimum=1, maximum=50, value=look.fps)
+        self.fps.setAccessibleName("Frames a second")
         self._form, self._note = QFormLayout(), label(style="caption", wrap=True)
         starts = (suffix, moment.framing.plot, look.size, look.theme, str(look.scale))
         for picker, start in zip((self.format, self.what, self.page, self.theme, self.scale), starts, strict=True):
@@ -51,7 +52,8 @@ class ExportDialog(QDialog):
             picker.currentIndexChanged.connect(self._refresh)
         for widget in (self.format, self.what, self.page, self.theme, self.scale, self.seconds, self.fps):
             self._form.addRow(widget.accessibleName(), widget)
-        self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter, objectName="side", accessibleName="Preview")
+        self.preview = label(style="side")
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.preview.setFixedSize(_PREVIEW[0] + 16, _PREVIEW[1] + 16)
         save = button("Save…", self.accept, style="primary")
         save.setDefault(True)

@@ -85,7 +85,8 @@ class _Line(QLineEdit):
 class TextField(Field):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
-        self.line = _Line(placeholderText=spec.kind.placeholder, maxLength=1_000_000, acceptDrops=False)
+        self.line = _Line(placeholderText=spec.kind.placeholder, maxLength=1_000_000)
+        self.line.setAcceptDrops(False)  # a dropped file belongs to the window
         self.line.setAccessibleName(spec.label)
         self.line.setToolTip(tooltip(spec.help))
         self.line.editingFinished.connect(self.committed)

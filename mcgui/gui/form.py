@@ -37,7 +37,8 @@ class Form(QScrollArea):
         seed = self.fields["seed"]
         assert isinstance(seed, TextField)
         seed.row.addWidget(button("New seed", self.new_seed, "The same problem with other random numbers"))
-        body = QWidget(objectName="side")
+        body = QWidget()
+        body.setObjectName("side")
         column = QVBoxLayout(body)
         column.setContentsMargins(14, 10, 14, 10)
         column.setSpacing(7)

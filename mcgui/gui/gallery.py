@@ -5,7 +5,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QListView, QListWidget, QListWidgetItem, QTextBrowser, QVBoxLayout, QWidget
 
 from mcgui.files.examples import examples
-from mcgui.gui.controls import label, tooltip
+from mcgui.gui.controls import label, named, tooltip
 from mcgui.gui.style import resource
 
 THUMBNAIL = QSize(240, 135)
@@ -33,11 +33,13 @@ class Gallery(QDialog):
     chosen = Signal(str)
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Examples")
+        super().__init__(parent)
+        self.setWindowTitle("Examples")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.list = QListWidget(
-            viewMode=QListView.ViewMode.IconMode, iconSize=THUMBNAIL, wordWrap=True, accessibleName="Examples"
-        )
+        self.list = named(QListWidget(), "Examples")
+        self.list.setViewMode(QListView.ViewMode.IconMode)
+        self.list.setIconSize(THUMBNAIL)
+        self.list.setWordWrap(True)
         self.list.setGridSize(THUMBNAIL + QSize(20, 50))
         self.list.setMovement(QListView.Movement.Static)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
@@ -59,7 +61,9 @@ class Gallery(QDialog):
 
 class Guide(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Typing and keys")
+        super().__init__(parent)
+        self.setWindowTitle("Typing and keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        QVBoxLayout(self).addWidget(QTextBrowser(markdown=_GUIDE, accessibleName="Guide"))
+        QVBoxLayout(self).addWidget(text := named(QTextBrowser(), "Guide"))
+        text.setMarkdown(_GUIDE)
         self.resize(820, 440)

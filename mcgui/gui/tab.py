@@ -58,9 +58,8 @@ class Tab(QWidget):
         self._cards_at = self._slid_at = 0.0
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
         self.transport = Transport(self.player, repeats="repeats" in kind.specs())
-        self.pages = named(
-            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False, objectName="pages"), "Plots to show"
-        )
+        self.pages = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Plots to show")
+        self.pages.setObjectName("pages")
         self.notes = label(style="caption", wrap=True)
         self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

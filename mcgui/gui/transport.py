@@ -16,7 +16,8 @@ class Transport(QFrame):
     export_wanted = Signal()
 
     def __init__(self, player: Player, repeats: bool) -> None:
-        super().__init__(objectName="bar")
+        super().__init__()
+        self.setObjectName("bar")
         self._player = player
         restart = button("Restart", player.restart, "Play from the first draw (Home)")
         self.play = button("Pause", player.toggle, "Play or pause (Space)", "primary")

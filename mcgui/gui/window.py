@@ -44,7 +44,9 @@ _KEYS = {
 
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences, saved: Saved | None = None) -> None:
-        super().__init__(windowTitle="mcgui", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("mcgui")
+        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(resource("icon.svg")))
         self.preferences = preferences
         self.tabs: dict[str, Tab] = {}
@@ -53,10 +55,11 @@ class Window(QMainWindow):
         self.bar = named(QTabBar(drawBase=False, expanding=False), "Experiments")
         for kind in EXPERIMENTS.values():
             self.bar.addTab(kind.title)
-        self._stack, top = QStackedWidget(), QFrame(objectName="top")
+        self._stack, top = QStackedWidget(), QFrame()
+        top.setObjectName("top")
         top.setLayout(row(self.bar))
-        self.setCentralWidget(QWidget())
-        layout = QVBoxLayout(self.centralWidget())
+        self.setCentralWidget(centre := QWidget())
+        layout = QVBoxLayout(centre)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(top)

@@ -65,7 +65,8 @@ class AcceptRejectModel(Model[Sample, Reference]):
 
     def tracks(self, state: Sample, reference: Reference | None) -> list[Track]:
         tally, envelope = state.tally, state.envelope
-        spread = Spread(flaw=self._bias(reference)) if envelope.violated else reference and reference.spread
+        spread = reference.spread if reference else None
+        spread = Spread(flaw=self._bias(reference)) if envelope.violated else spread
         mean = judge_mean(mean_track("mean", "", tally.n, tally.a), tally.a, spread, _ADVICE)
         mean = against(mean, reference.exact if reference else None, _ADVICE)
         value = tally.n / state.proposals
@@ -75,7 +76,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
         )
         area = envelope.sampled.area
         expected = area.exact(envelope.log_bound, 1e-11)
-        rate = replace(with_binomial_bound(rate, tally.n * 1.0, state.proposals, 1.0), role=2, exact=expected)
+        rate = replace(with_binomial_bound(rate, tally.n.astype(float), state.proposals, 1.0), role=2, exact=expected)
         notes = ["A draw exceeded the first M, so M was corrected and the run restarted."] * (
             state.corrected and not self.typed
         )

@@ -14,7 +14,7 @@ from mcgui.core.landmarks import distinct, scan_grid, zeros
 from mcgui.core.numbers import short
 from mcgui.core.region import single_span
 from mcgui.core.scope import Scope
-from mcgui.experiments.accept_reject.envelope import supremum
+from mcgui.experiments.accept_reject.envelope import Supremum, supremum
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, naming
 from mcgui.formula.tree import Array
@@ -54,9 +54,9 @@ class Problem:
         target.refuse_unless_density("target", "target")
         self.target = target = target.marked(self.candidate.landmarks())
         if target.area.diverges_at is not None:
-            where = towards(self.name, target.area.diverges_at)
+            end = towards(self.name, target.area.diverges_at)
             raise SettingsError(
-                f"The target has no finite integral {where}, so it is no density. Narrow the range.", "target"
+                f"The target has no finite integral {end}, so it is no density. Narrow the range.", "target"
             )
         if not target.area.value > 0:
             raise SettingsError("The target is zero everywhere in this range.", "target")
@@ -80,7 +80,7 @@ class Problem:
         return self._supremum.log
 
     @cached_property
-    def _supremum(self) -> Any:
+    def _supremum(self) -> Supremum:
         return supremum(self.target, self.candidate)
 
     def automatic(self, suspects: tuple[float, ...] = ()) -> Envelope:

@@ -129,7 +129,8 @@ class Posterior:
             second = Reading(f"likelihood {likelihood.text}", rf"f(x \mid {symbol}) = {likelihood.latex}")
         return Reading(
             f"posterior mean of {self.quantity_reading.text}, with {first.text} and {second.text}",
-            rf"\delta(x) = \mathrm{{E}}\left[{self.quantity_reading.latex} \mid x\right],\quad {first.latex},\quad {second.latex}",
+            rf"\delta(x) = \mathrm{{E}}\left[{self.quantity_reading.latex} \mid x\right],\quad "
+            rf"{first.latex},\quad {second.latex}",
         )
 
 

@@ -111,14 +111,17 @@ class Ratio:
             track = judge_mean(track, bottom, spreads.weights, _ADVICE)
         elif spreads:
             track = flawed(track, spreads.weights)
-        return against(judge_mean(track, top, spreads and spreads.numerator, _ADVICE), exact, _ADVICE)
+        return against(judge_mean(track, top, spreads.numerator if spreads else None, _ADVICE), exact, _ADVICE)
 
     def marginals(self, tally: Tally, spreads: Spreads | None) -> list[Track]:
         """The marginal likelihood; and its logarithm, where that is the only usable form."""
         area, proper = self.posterior.density.area, self.posterior.log_prior_mass is not None
         relative = replace(mean_track(MARGINAL, self.case, tally.n, tally.b), role=self.role, minor=True)
         relative = judge_mean(
-            relative.doubting(tally.b.mean <= 1e-200, _NO_WEIGHT), tally.b, spreads and spreads.weights, _ADVICE
+            relative.doubting(tally.b.mean <= 1e-200, _NO_WEIGHT),
+            tally.b,
+            spreads.weights if spreads else None,
+            _ADVICE,
         )
         error = area.error / area.mass + 1e-15 * (4 + abs(area.log))
         relative = against(relative, Exact(1.0, error) if area.is_within(1e-5) else None, _ADVICE)

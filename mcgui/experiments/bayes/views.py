@@ -97,7 +97,7 @@ class Views:
         ]
         marks = [
             Line(
-                track.at[: track.rows(at)] * 1.0,
+                track.at[: track.rows(at)].astype(float),
                 (track.value / track.n)[: track.rows(at)],
                 markers=True,
                 label=label,

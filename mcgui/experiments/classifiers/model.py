@@ -111,7 +111,7 @@ class ClassifiersModel(Model[Trials, None]):
         tracks, n = [], np.arange(1, state.done + 1)
         for name, column in zip(self.names, state.accuracy.T, strict=True):
             sums = np.cumsum((column - column[0]) ** np.arange(1, 5)[:, None], axis=1)
-            moments = Moments(n * 1.0, float(column[0]), np.ones(len(n)), sums)
+            moments = Moments(n.astype(float), float(column[0]), np.ones(len(n)), sums)
             track = mean_track("accuracy", name, n, moments).doubting((moments.sd == 0) & (n >= 20), _SAME)
             track = judge(
                 track,

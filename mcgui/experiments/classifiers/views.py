@@ -41,7 +41,7 @@ class Views:
             scaler(featured(np.array(np.meshgrid(*centres)).reshape(2, -1).T)), posinf=1e6, neginf=-1e6
         )
         self.dots = tuple(
-            Points(*data.points[classes == role].T, 6.0, role=role, label=name)
+            Points(data.points[classes == role, 0], data.points[classes == role, 1], 6.0, role=role, label=name)
             for role, name in enumerate(data.classes)
         )
 
@@ -80,22 +80,18 @@ class Views:
     def regions(self, name: str, fit: Fit) -> Plot:
         marks: list[Mark] = [fit.regions]
         if fit.plane is not None and len(fit.plane) == 3 and fit.plane[:2].any():
-            marks.append(Line(*self._level(fit.plane, 0), 1.8, label="Boundary", legend=False))
+            x, y = self._level(fit.plane, 0)
+            marks.append(Line(x, y, 1.8, label="Boundary", legend=False))
             if fit.margin:
                 gap = np.full((2, 1), np.nan)
-                marks.append(
-                    Line(
-                        *np.hstack([self._level(fit.plane, -1), gap, self._level(fit.plane, 1)]),
-                        1.1,
-                        True,
-                        label="Margin",
-                    )
-                )
+                x, y = np.hstack([self._level(fit.plane, -1), gap, self._level(fit.plane, 1)])
+                marks.append(Line(x, y, 1.1, True, label="Margin"))
             if fit.margin and np.count_nonzero(fit.slack) <= _MOST_SLACK:
                 marks.append(self._slack(fit.plane, fit.slack))
         marks += self.dots
         if len(fit.support):
-            marks.append(Points(*self.data.points[fit.support].T, 11.0, "ring", opacity=0.6, label="Support"))
+            x, y = self.data.points[fit.support].T
+            marks.append(Points(x, y, 11.0, "ring", opacity=0.6, label="Support"))
         return Plot(name, LABELS[name], self.x, self.y, tuple(marks), click=self._click)
 
     def _slack(self, plane: Array, slack: Array) -> Line:

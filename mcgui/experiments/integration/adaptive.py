@@ -88,7 +88,7 @@ class Adaptive(Method):
             )
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
-        assert (tally := progress.tally)
+        tally = progress.tally
         learned: Learned = progress.own
         # Quadrature's floors are for even draws. Without them, the interval must be more cautious.
         floors = learned.floors if learned.warp else self.ladder.raised(learned.floors, survey)

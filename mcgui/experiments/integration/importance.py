@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.intervals import judge_mean, mean_track
@@ -64,16 +65,14 @@ class Importance(Method):
         return self.progress(accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws)
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
-        assert (tally := progress.tally)
+        tally = progress.tally
         track = mean_track(NAME, self.name, tally.n, tally.a)
         return judge_mean(track, tally.a, survey.spreads[1] if survey else None, _ADVICE)
 
     def effective_size(self, progress: Progress) -> Track:
-        assert progress.tally
         return effective_size(self.name, progress.tally.n, progress.tally.b)
 
     def log_weights(self, progress: Progress, at: int) -> Array:
-        assert progress.tally
         return np.asarray(progress.tally.shown(at)[-1])
 
     def latest(self, progress: Progress, at: int, count: int) -> Array:
@@ -83,7 +82,7 @@ class Importance(Method):
         return self.proposal.sample(stream.generator(), PATTERN)[0]
 
 
-def _is_outside(proposal: Region, points: Points) -> Array:
+def _is_outside(proposal: Region, points: Points) -> NDArray[np.bool_]:
     """A density that underflows still reaches a point; only one that is exactly zero does not."""
     outside = proposal.log_plain(points) == -np.inf
     far = np.any([np.abs(column) > 1e100 for column in points.values()], axis=0)

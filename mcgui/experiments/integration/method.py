@@ -29,7 +29,7 @@ PATTERN = 256
 @dataclass(frozen=True)
 class Progress:
     done: int  # evaluations; the whole budget once the method has spent all that it can
-    tally: Tally | None
+    tally: Tally
     own: Any = None
 
 
@@ -58,7 +58,6 @@ class Method(ABC):
 
     def latest(self, progress: Progress, at: int, count: int) -> Array:
         """The columns of `Integrand.shown` for the latest draws."""
-        assert progress.tally
         return progress.tally.shown(at, count)
 
     @cached_property

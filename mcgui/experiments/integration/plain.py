@@ -33,7 +33,7 @@ class Plain(Method):
         return self.progress(accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws)
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
-        assert (tally := progress.tally)
+        tally = progress.tally
         return self.vouched(mean_track(NAME, self.name, tally.n, tally.a), tally.a, survey)
 
 
@@ -102,7 +102,6 @@ class Antithetic(_Reduced):
         return np.asarray(pairs - np.average(pairs, weights=weights))
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
-        assert progress.tally
         return self.judged(progress.tally, 2, survey)
 
     def latest(self, progress: Progress, at: int, count: int) -> Array:
@@ -184,5 +183,4 @@ class Control(_Reduced):
         return np.asarray(left - np.average(left, weights=weights))
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
-        assert progress.tally
         return self.judged(progress.tally, 1, survey, progress.own)

@@ -76,7 +76,7 @@ class Ladder:
         """In one variable, a scramble has exactly one point in each of as many equal cells."""
         if cuts is None:
             return np.zeros(len(self.sizes))
-        return np.array([error_floor(terms, cuts, int(size)) for size in self.sizes]) / np.sqrt(self.scrambles)
+        return np.array([error_floor(terms, cuts, int(size)) / math.sqrt(self.scrambles) for size in self.sizes])
 
     def raised(self, floors: Array, survey: Survey | None) -> Array:
         return (
@@ -124,7 +124,7 @@ class Sobol(Method):
         _ = self.floors
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
-        assert (tally := progress.tally)
+        tally = progress.tally
         track = self.ladder.track(self.name, self.integrand, tally, self.ladder.raised(self.floors, survey))
         return self.vouched(track, tally.a, survey, self.ladder.scrambles)
 

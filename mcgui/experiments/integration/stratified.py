@@ -92,7 +92,7 @@ class Stratified(Method):
         _ = self.floors
 
     def track(self, progress: Progress, survey: Survey | None) -> Track:
-        assert (tally := progress.tally)
+        tally = progress.tally
         total, weight, variance, squared = tally.extras.T
         value = tally.a.pivot + tally.a.unit * (total / weight)
         se = np.sqrt(variance) / weight * tally.a.unit if self.per_cell > 1 else np.full(len(value), np.nan)

@@ -28,7 +28,7 @@ class Warp:
 
     @property
     def bins(self) -> int:
-        return self.knots.shape[1] - 1
+        return len(self.knots[0]) - 1
 
     @cached_property
     def _tables(self) -> Array:

@@ -12,7 +12,6 @@ from mcgui.formula.errors import SettingsError
 
 _DEFAULTS = {"p": 0.5, "kappa": 0.0, "temperature": 293.15, "viscosity": 1.002, "radius": 0.5, "interval": 0.1}
 _MOST_STEPS = 10**12
-_Value = float | str | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -25,16 +24,18 @@ class Walk(MonteCarloSettings):
     model: str = setting(
         Choice(options={name: rule.label for name, rule in RULES.items()}), "Model", "How a step is chosen."
     )
-    p: _Value = setting(Quantity(least=0, most=1, slider=Slider(0, 1)), "Probability p", "The chance of a step up.")
-    kappa: _Value = setting(
+    p: float | str | None = setting(
+        Quantity(least=0, most=1, slider=Slider(0, 1)), "Probability p", "The chance of a step up."
+    )
+    kappa: float | str | None = setting(
         Quantity(least=0, most=1e7, slider=Slider(0, 10)), "Concentration κ", "0 is no preference; more is straighter."
     )
-    temperature: _Value = setting(
+    temperature: float | str | None = setting(
         Quantity(least=1, most=1e5, slider=Slider(250, 400), units={"K": (1, 0), "°C": (1, 273.15), "C": (1, 273.15)}),
         "Temperature (K)",
         "Of the liquid, in kelvin.",
     )
-    viscosity: _Value = setting(
+    viscosity: float | str | None = setting(
         Quantity(
             least=5e-3,
             most=1e12,
@@ -44,7 +45,7 @@ class Walk(MonteCarloSettings):
         "Viscosity (mPa·s)",
         "Of the liquid, in mPa·s; water has about 1.",
     )
-    radius: _Value = setting(
+    radius: float | str | None = setting(
         Quantity(
             least=1e-4,
             most=1e6,
@@ -56,7 +57,7 @@ class Walk(MonteCarloSettings):
     )
     steps: int = setting(Count(), "Steps", "Steps of each walker.", 1000)
     walkers: int = setting(Count(most=10**6), "Walkers", "Independent walkers.", 1000)
-    interval: _Value = setting(
+    interval: float | str | None = setting(
         Quantity(least=1e-12, most=1e9, units={"s": (1, 0), "ms": (1e-3, 0)}),
         "Time step (s)",
         "Seconds in a step.",

@@ -59,7 +59,7 @@ class WalkModel(Model[History, None]):
         rule, n = self.rule, state.at.astype(float)
         theory, area = rule.msd(n), rule.metres**2
         msd = self._mean("mean squared displacement", state, theory, state.sums[:, :4])
-        last = float(rule.msd(self.marks[-1:] * 1.0)[0]) * area
+        last = float(rule.msd(self.marks[-1:].astype(float))[0]) * area
         error = last * 1e-15 * (10 + min(rule.forgetting, int(self.marks[-1])))
         diffusion = self._diffusion(state, theory, msd)
         tracks = [replace(_scaled(msd, area), exact=Exact(last, error, "from theory"), curve=theory * area), diffusion]

@@ -218,7 +218,8 @@ class Turning(_VonMises):
     def reading(self) -> Reading:
         return Reading(
             "unit steps with turns ~ VonMises(mu=0, kappa)",
-            r"X_{n+1} = X_n + (\cos\varphi_n, \sin\varphi_n),\quad \varphi_{n+1} - \varphi_n \sim \mathrm{VonMises}(0, \kappa)",
+            r"X_{n+1} = X_n + (\cos\varphi_n, \sin\varphi_n),\quad "
+            r"\varphi_{n+1} - \varphi_n \sim \mathrm{VonMises}(0, \kappa)",
         )
 
 

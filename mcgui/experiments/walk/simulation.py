@@ -1,4 +1,4 @@
-"""Walks in tiles of steps × walkers. A tile's steps do not depend on where its walkers are, so any thread can take it."""
+"""Walks in tiles of steps × walkers. Steps do not depend on where a walker is, so any thread can take a tile."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -95,7 +95,7 @@ class Views:
 
     def diffusion(self, state: History, msd: Track, diffusion: Track, at: int) -> list[Plot]:
         row = max(msd.rows(at) - 1, 0)
-        n = state.at[row : row + 1] * 1.0
+        n = state.at[row : row + 1].astype(float)
         (first,), (width,) = x_bins(self.rule, n)
         (mean,), (variance,) = self.rule.x_moments(n)
         edges = (first + width * np.arange(BINS + 1)) * self.length

@@ -53,12 +53,15 @@ def typeset(reading: Reading) -> Typeset:
     if len(reading.latex) > _LONGEST or reading.latex.count("{") > 150:
         return Typeset(reading.text)
     with _lock:
-        import ziamath
+        from ziamath.config import config
+        from ziamath.zmath import Latex
 
-        ziamath.config.svg2 = False  # Qt cannot draw SVG 2 symbols
+        config.svg2 = False  # Qt cannot draw SVG 2 symbols
         try:
-            drawing = ziamath.Latex(reading.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=_INK)
+            drawing = Latex(reading.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=_INK)
             root, svg = drawing.svgxml(), drawing.svg()
         except (RecursionError, ValueError, KeyError, IndexError):
             return Typeset(reading.text)
+    # Without this, Qt outlines each glyph in SVG and PDF.
+    svg = svg.replace("<svg ", '<svg stroke-width="0" ', 1)
     return Typeset(reading.text, svg, float(root.attrib["width"]), float(root.attrib["height"]))

@@ -59,9 +59,8 @@ class _Replay:
 def _palette(replay: _Replay) -> Image.Image:
     """One palette for all frames, which is ten times faster than one for each."""
     pictures = [replay.picture(frame) for frame in dict.fromkeys([*replay.samples[1::3], replay.moment.frame])]
-    seen = np.concatenate(
-        [np.array([(n, *rgb) for n, rgb in picture.getcolors(1 << 24) or []]) for picture in pictures]
-    )  # type: ignore[misc]
+    counted = [colour for picture in pictures for colour in picture.getcolors(1 << 24) or []]
+    seen = np.column_stack([[count for count, _ in counted], np.array([rgb for _, rgb in counted])])
     # The paper would swamp the rest, so each colour counts by the root of its area.
     pixels = np.repeat(seen[:, 1:], np.sqrt(seen[:, 0]).astype(int), axis=0).astype(np.uint8)
     colours = np.reshape(

@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.register_profile("long", deadline=None, max_examples=10_000, database=None)
+settings.load_profile(os.environ.get("MCGUI_FUZZ", "quick"))
+
+
+@pytest.fixture(autouse=True)
+def own_preferences(tmp_path, monkeypatch):
+    """No test may read or replace the preferences of whoever runs it."""
+    path = tmp_path / "config" / "mcgui" / "preferences.json"
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(path.parent.parent))
+    monkeypatch.setattr("mcgui.gui.preferences._path", lambda: path)
+    return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def qt_application(qapp):
+    """Garbage must be collected on the GUI thread, as it is in the app."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    return GarbageCollector(interval=1.0)

@@ -1,0 +1,121 @@
+"""Sobol points, distributions and classifiers."""
+
+import numpy as np
+import pytest
+from scipy.stats import qmc
+
+from mcgui import Classifiers, Distributions, SettingsError, run
+from mcgui.core.planning import plan
+from mcgui.experiments.classifiers import model
+from mcgui.experiments.classifiers.table import read_table
+from mcgui.experiments.integration.sequence import Scrambles, directions
+from tests.benchmarks.timing import forget
+
+
+def test_direction_numbers_are_those_of_scipy():
+    index, ours = np.arange(1024), np.zeros((100, 1024), dtype=np.uint64)
+    for bit in range(10):
+        ours ^= directions(100)[:, bit, None] * ((index ^ index >> 1) >> bit & 1).astype(np.uint64)
+    np.testing.assert_array_equal(ours.T / 2.0**52, qmc.Sobol(100, scramble=False).random(1024))
+
+
+def test_each_scramble_has_one_point_in_each_cell():
+    sequence = Scrambles(np.random.default_rng(1), 5, 3, 8, 64)
+    u = np.concatenate([sequence.points(first, 64).reshape(5, 3, 64) for first in range(0, 256, 64)], axis=2)
+    assert (np.sort((u * 256).astype(int)) == np.arange(256)).all()
+    assert len(np.unique((u[0, 0] * 16).astype(int) * 16 + (u[1, 0] * 16).astype(int))) == 256
+
+
+def test_the_normal_mean_settles_and_the_cauchy_mean_is_undefined():
+    normal, cauchy = run(Distributions()).estimates
+    assert normal.se == pytest.approx(0.01, rel=0.03)
+    assert (cauchy.low, cauchy.exact) == (None, None)
+    assert "undefined" in cauchy.notes[0]
+
+
+def test_draws_beyond_the_axis_are_counted():
+    *_, last = plan(Distributions(draws=300_007, sample_size=7)).snapshots()
+    drawn = last.content[0].state.parts[1]
+    np.testing.assert_array_equal(drawn.counts.sum(axis=1), last.marks)
+    np.testing.assert_array_equal(drawn.mean_counts.sum(axis=1), last.marks // 7)
+    assert f"{drawn.counts[-1, [0, -1]].sum():,.0f} beyond" in last.view().plots[1].marks[-1].text
+
+
+def accuracies(**settings):
+    return [each.value for each in run(Classifiers(splits=40, **settings)).estimates]
+
+
+def test_accuracies():
+    assert accuracies() == [
+        pytest.approx(0.86, abs=0.05),
+        pytest.approx(0.96, abs=0.015),
+        pytest.approx(0.96, abs=0.015),
+    ]
+    assert accuracies(data="circles", lift="x1^2 + x2^2")[0] > 0.99
+    assert accuracies(data="xor", lift="x1^2 + x2^2")[0] < 0.65
+    assert accuracies(data="xor", lift="x1 x2", c=100)[0] > 0.96
+
+
+def test_accuracy_is_on_points_that_were_not_trained_on(monkeypatch):
+    noise = "\n".join(
+        f"{x},{y},{'ab'[index % 2]}" for index, (x, y) in enumerate(np.random.default_rng(1).random((60, 2)))
+    )
+    assert accuracies(data=noise, gamma=1000, c=1000)[0] < 0.6
+
+    class Everything(np.ndarray):
+        def __invert__(self):
+            return np.ones(len(self), dtype=bool)
+
+    split = model.split
+    monkeypatch.setattr(model, "split", lambda *args: split(*args).view(Everything))
+    forget()
+    assert accuracies(data=noise, gamma=1000, c=1000)[0] > 0.9
+
+
+def test_the_margin_narrows_as_c_grows():
+    def margin(c):
+        return (
+            next(plan(Classifiers(data="iris-pair", model="svm", c=c)).snapshots()).content[0].state.fits["svm"].margin
+        )
+
+    assert margin(0.1) > margin(1) > margin(100)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,label\n1.5,2,a\n-3,4,b",
+        "Measurements, May\r\n\r\nx;y;label\r\n1,5;2;a\r\n;;\r\n-3;4;b\r\n",
+        "sep=;\nx;y;label;\n1.5;2;a;\n−3;4;b;",
+        "label\tx\ty\na\t1.5\t2\nb\t-3\t4",
+        '"","x","y","label"\n"1",1.5,2,"a"\n"2",-3,4,"b"',
+        'x, y, label\n"1,5", 2, a \n-3, 4, b',
+        "1.5 2 a\n-3 4 b",
+    ],
+)
+def test_tables_as_spreadsheets_save_them(text):
+    table = read_table(text)
+    assert (table.points.tolist(), table.labels) == ([[1.5, 2], [-3, 4]], ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("text", "fragment"),
+    [
+        ("x,y,label\n1,2,a\n3,,b\n5,6,a", "Line 3"),
+        ("x,y,label\n1,NA,a\n3,4,b\n5,6,a", "Line 2"),
+        ("x;y;label\n1,000;2;a\n3;4;b", "ambiguous"),
+        ("1,2,3,4,a\n1,2,3,4,b", "5 columns"),
+        ("x,y\n1,2\n3,4", "three columns"),
+        ("1,2,a\n" * 5001, "limit"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_unclear_tables_name_the_cause(text, fragment):
+    with pytest.raises(SettingsError, match=fragment):
+        read_table(text)
+
+
+def test_a_csv_file_is_stored_in_the_settings(tmp_path):
+    path = tmp_path / "points.csv"
+    path.write_text("x,y,label\n0,0,A\n1,0,a\n0,1,b\n1,1,B\n", encoding="utf-8-sig")
+    assert Classifiers(data=path).data == "x,y,label\n0,0,A\n1,0,A\n0,1,b\n1,1,b"

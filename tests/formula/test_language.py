@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from mcgui import SettingsError
+from mcgui.formula.distribution import Distribution, read_distribution
+from mcgui.formula.domain import read_domain
+from mcgui.formula.parameters import read_count, read_parameters, read_sample, write_parameters
+from mcgui.formula.writing import write_distribution, write_domain
+
+LAWS = {
+    "N(4, 2)": stats.norm(4, 2),
+    "normal(sd=2, mean=4)": stats.norm(4, 2),
+    "Normal(4, var=4)": stats.norm(4, 2),
+    "Cauchy(1, 2)": stats.cauchy(1, 2),
+    "Uniform": stats.uniform(),
+    "Exp(4)": stats.expon(scale=0.25),
+    "4.5 + Exponential(rate=1/3)": stats.expon(4.5, 3),
+    "1 + 2 Laplace(0, 1)": stats.laplace(1, 2),
+    "StudentT(df=5, loc=3, scale=0.5)": stats.t(5, 3, 0.5),
+    "gamma(2, 4)": stats.gamma(2, scale=0.25),
+    "Gamma(shape=2, scale=4)": stats.gamma(2, scale=4),
+    "LogNormal(meanlog=1, sdlog=0.5)": stats.lognorm(0.5, scale=np.e),
+    "Beta(2, 6)": stats.beta(2, 6),
+    "Logistic(1, 2)": stats.logistic(1, 2),
+    "ChiSquared(3)": stats.chi2(3),
+    "Weibull(1.5, 2)": stats.weibull_min(1.5, scale=2),
+    "Pareto(3, 2)": stats.pareto(3, scale=2),
+    "VonMises(0, 2)": stats.vonmises(2),
+    "Poisson(3.5)": stats.poisson(3.5),
+    "Binomial(20, 0.3)": stats.binom(20, 0.3),
+    "Bernoulli(0.3)": stats.bernoulli(0.3),
+    "Geometric(0.2)": stats.geom(0.2, loc=-1),
+}
+
+
+@pytest.mark.parametrize("text", LAWS)
+def test_distributions_agree_with_scipy(text):
+    ours, theirs, u = Distribution(read_distribution(text)), LAWS[text], np.linspace(0.013, 0.987, 9)
+    x = theirs.ppf(u)
+    np.testing.assert_allclose(ours.from_unit(u), x, rtol=1e-6, atol=1e-7)
+    np.testing.assert_allclose(ours.pdf(x), theirs.pmf(x) if ours.discrete else theirs.pdf(x), rtol=1e-10)
+    draws = ours.sample(np.random.default_rng(1), 20_000)
+    np.testing.assert_allclose((draws[:, None] <= x).mean(axis=0), theirs.cdf(x), atol=0.015)
+
+
+def test_a_weighted_sum_is_a_mixture():
+    terms = read_distribution("0.9 Normal(0, 1) + 0.1 Cauchy(5, 1)")
+    assert write_distribution(terms).text.startswith("mixture")
+    above = (Distribution(terms).sample(np.random.default_rng(1), 100_000) > 5).mean()
+    assert above == pytest.approx(0.05, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("text", "fragment"),
+    [
+        ("0.5 N(0, 1) + 0.6 N(1, 1)", "total 1"),
+        ("Normal(0, -1)", "sd > 0"),
+        ("N(rate=2)", "no “rate”"),
+        ("3", "needed"),
+    ],
+)
+def test_impossible_distributions_are_refused(text, fragment):
+    with pytest.raises(SettingsError, match=fragment):
+        Distribution(read_distribution(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("x in (-inf, 60]", "x in [-inf, 60]"),
+        ("x from 0 to pi", "x in [0, pi]"),
+        ("ｘ ∈ [0，∞)", "x in [0, inf]"),
+        ("x, y in [-1, 1]", "x, y in [-1, 1]"),
+        ("x in [0, 1], y in [0, x]", "x in [0, 1]; y in [0, x]"),
+        ("0 ≤ θ ≤ 1", "theta in [0, 1]"),
+        ("x1..x10 ~ N(0, 1)", "x1..x10 ~ Normal(mean=0, sd=1)"),
+    ],
+)
+def test_domains(text, reading):
+    assert write_domain(read_domain(text)).text == reading
+
+
+@pytest.mark.parametrize(
+    ("text", "fragment"),
+    [
+        ("y in [0, x]; x in [0, 1]", "declare x before"),
+        ("x in [0, 1]; x in [0, 2]", "twice"),
+        ("x1..x101 in [0, 1]", "limit"),
+        ("x1..x999999999 in [0, 1]", "limit"),
+        ("x in [0,5, 1]", "point for decimals"),
+        ("x", "no range"),
+    ],
+)
+def test_bad_domains(text, fragment):
+    with pytest.raises(SettingsError, match=fragment):
+        read_domain(text)
+
+
+def test_parameters():
+    slider, panels, sweep = parameters = read_parameters("a = 1/4 in [0, 1]; b = 0, 2, 4, λ = 0..1 step 0.25")
+    assert (slider.values, slider.slider, panels.values) == ((0.25,), (0, 1), (0, 2, 4))
+    assert (sweep.name, sweep.sweep, sweep.values) == ("lambda", True, (0, 0.25, 0.5, 0.75, 1))
+    assert read_parameters(write_parameters(parameters)) == parameters
+    with pytest.raises(SettingsError, match="1000 for one number, or 1, 000"):
+        read_parameters("a = 1,000")
+
+
+@pytest.mark.parametrize("text", ["10000", "10,000", "1e4", "10^4", "10k", "10⁴", "１００００", "10 000"])
+def test_counts(text):
+    assert read_count(text) == 10_000
+
+
+@pytest.mark.parametrize("text", ["1.5", "10.000", "1,00", "many", "1/0"])
+def test_bad_counts(text):
+    with pytest.raises(SettingsError):
+        read_count(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["[8, 3, 4]", "[8,3,4]", "c(8, 3, 4)", "[8 3 4]", "8\r\n3\r\n\r\n4\r\n", "count\n8\n3\n4", "8\t3\t4"]
+)
+def test_samples(text):
+    assert read_sample(text) == (8, 3, 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "fragment"), [("1,5\n2,5", "ambiguous"), ("[1, NA]", "Observation 2"), ("[]", "from 1")]
+)
+def test_bad_samples(text, fragment):
+    with pytest.raises(SettingsError, match=fragment):
+        read_sample(text)

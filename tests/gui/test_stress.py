@@ -1,0 +1,141 @@
+"""Random, seeded use of the whole window. MCGUI_STRESS sets the number of actions."""
+
+import os
+import random
+import threading
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from mcgui import run
+from mcgui.core.moment import Look, Zoom
+from mcgui.experiments import EXPERIMENTS
+from mcgui.files.examples import examples
+from mcgui.gui.fields import ChoiceField, ChoicesField, TextField
+
+ACTIONS = int(os.environ.get("MCGUI_STRESS", "250"))
+NUMBERS = ["0", "1", "2", "0.5", "30", "1000", "1e300", "1e-300", "-1", "0, 1", "0..1 step 0.5", "", "?"]
+TEXTS = {
+    "formula": ["x^2", "1/x", "x y", "a x", "sqrt(-x)", "1e300 x", "1e-300 x", "x > 9", "3", "(", "e^(9x)"],
+    "over": [
+        "x in [0, 1]",
+        "x, y in [-1, 1]",
+        "x ~ Cauchy",
+        "x > 0",
+        "x in [1, 1]",
+        "x ~ Poisson(2)",
+        "x, y, z, w ~ N(0, 1)",
+        "",
+    ],
+    "parameters": ["a = 1", "a = 1, 2, 3", "a = 1..2 step 0.5", "a = 1, 2, 3, 4, 5", "kappa = 1", ""],
+    "draws": ["1", "2", "50", "10k", "10^7", "10^12"],
+    "repeats": ["1", "3", "20"],
+    "x": ["[1, 2, 3]", "1e6", *NUMBERS],
+    "target": ["N(0, 1)", "exp(-a x^2)", "x", "Poisson(2)"],
+    "lift": ["x1 x2", "log x1", ""],
+    "transform": ["log", "1/y", ""],
+    "compare": ["a", ""],
+}
+LAWS = ["N(0, 1)", "Beta(0.5, 0.5)", "Cauchy(0, 3)", "Gamma(2, 1)", "Poisson(theta)", "fitted", "N(theta, 1)", ""]
+TEXTS |= dict.fromkeys(["prior", "likelihood", "proposal", "candidate", "distributions"], LAWS)
+BLOCKING = ("Open…", "Save experiment…", "Export…", "Quit", "Example gallery…", "Typing and keys…")
+
+
+def edit(window, rng):
+    name, field = rng.choice(
+        [each for each in window.tab.form.fields.items() if each[1].isVisible() or rng.random() < 0.2]
+        or [("seed", window.tab.form.fields["seed"])]
+    )
+    if isinstance(field, TextField) and field.slider and rng.random() < 0.5:
+        field.slider.setValue(rng.randrange(200))
+    elif isinstance(field, TextField):
+        field.line.setText(rng.choice(TEXTS.get(name, NUMBERS)))
+        field.line.editingFinished.emit()
+    elif isinstance(field, ChoicesField):
+        rng.choice(list(field.boxes.values())).click()
+    elif isinstance(field, ChoiceField):
+        field.picker.setCurrentIndex(rng.randrange(field.picker.count()))
+        field.picker.activated.emit(0)
+
+
+def pixels(image):
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., :3].astype(int)
+
+
+def assert_not_stale(window, qtbot):
+    """What is on screen, after any number of partial repaints, is what a fresh run and a whole repaint give."""
+    tab = window.tab
+    qtbot.waitUntil(lambda: not tab.player.awaited and tab.moment is not None, timeout=60_000)
+    tab.player.seek(min(tab.player.frame, 150))
+    qtbot.waitUntil(lambda: tab.player.is_settled, timeout=60_000)
+    window.banner.finish()
+    window.banner.hide()
+    qtbot.wait(40)
+    corner, size = tab.canvas.mapTo(window, QPoint()), tab.canvas.size()
+    shown = pixels(
+        window.screen().grabWindow(window.winId(), corner.x(), corner.y(), size.width(), size.height()).toImage()
+    )
+    assert (np.abs(shown - pixels(tab.canvas.grab().toImage())).max(axis=2) > 100).sum() < 25
+    assert tab.moment.estimates == run(tab.settings, at=tab.moment.at).estimates
+    assert tab.transport.progress.text() == tab.moment.view().progress
+
+
+def test_random_use(open_window, qtbot, tmp_path):
+    rng, faults = random.Random(int(os.environ.get("MCGUI_STRESS_SEED", "1"))), []
+
+    def opened():
+        window = open_window()
+        window.preferences.folder = str(tmp_path)
+        window.report_failure = faults.append
+        return window
+
+    def export():
+        if moment := window.tab.moment:
+            suffix = rng.choice([".png", ".svg", ".pdf", ".json", ".csv", ".md", ".gif"])
+            look = Look(rng.choice(["slide", "page", "column"]), scale=1, seconds=0.2)
+            window.sharing.save_to(tmp_path / f"export{suffix}", moment, look)
+
+    def zoom():
+        x, y = (
+            sorted(rng.choice([-1, 1]) * 10 ** rng.uniform(-reach, reach) for _ in range(2))
+            for reach in (rng.choice([1, 300]), 2)
+        )
+        window.tab.zoom(window.tab.canvas.current, Zoom(tuple(x), tuple(y)))
+
+    def click():
+        canvas = window.tab.canvas
+        qtbot.mouseClick(
+            canvas.viewport(),
+            Qt.MouseButton.LeftButton,
+            pos=QPoint(rng.randrange(canvas.width()), rng.randrange(canvas.height())),
+        )
+
+    window = opened()
+    actions = {
+        lambda: edit(window, rng): 30,
+        lambda: rng.choice([each for name, each in window.menus.actions.items() if name not in BLOCKING]).trigger(): 25,
+        lambda: window.tab.transport.timeline.setValue(rng.randrange(window.tab.player.last + 1)): 10,
+        lambda: window.show_tab(rng.choice(list(EXPERIMENTS))): 4,
+        lambda: window.open(rng.choice(list(examples().values()))): 8,
+        lambda: window.open_path(tmp_path / rng.choice(["export.png", "export.svg", "export.json", "export.csv"])): 2,
+        lambda: window.resize(rng.randrange(900, 1500), rng.randrange(500, 900)): 1,
+        lambda: assert_not_stale(window, qtbot): 2,
+        export: 3,
+        zoom: 3,
+        click: 3,
+    }
+    for step in range(1, ACTIONS + 1):
+        rng.choices(list(actions), list(actions.values()))[0]()
+        qtbot.wait(rng.choice([1, 1, 10, 40]))
+        assert not faults
+        if step % 100 == 0:
+            window.close()
+            assert not any(tab.player._worker.isRunning() for tab in window.tabs.values())
+            window.deleteLater()
+            window = opened()
+    QApplication.clipboard().clear()
+    assert not list(tmp_path.glob(".mcgui-*")) or window.banner.errand
+    assert sum(thread.name.startswith("mcgui-pool") for thread in threading.enumerate()) <= 3 + (os.cpu_count() or 1)

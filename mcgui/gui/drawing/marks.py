@@ -192,7 +192,7 @@ class Brush:
         table = fragments.ndarray()
         table[:] = 0, 0, 0, 0, sprite.width(), sprite.height(), 1 / scale, 1 / scale, 0, 1
         table[:, 0], table[:, 1] = x, y
-        self.painter.drawPixmapFragments(*(*fragments.drawargs(), sprite))
+        self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]
 
     def _band(self, band: Band, colour: QColor) -> None:
         left, top, right, bottom = self.box

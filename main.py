@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-APP = ("mcgui", "numpy", "scipy", "PySide6", "pyqtgraph", "ziamath", "PIL", "sklearn", "mcgui.resources")
+APP = ("numpy", "scipy", "PySide6", "pyqtgraph", "ziamath", "PIL", "sklearn")
 TESTS = ("pytest", "pytestqt", "xdist", "hypothesis")
 
 

@@ -45,7 +45,9 @@ def tour(folder):
 
     def settle():
         deadline = time.monotonic() + 0.1
-        while time.monotonic() < deadline or not (window.tab.player.is_settled and window.tab.player.problem):
+        while time.monotonic() < deadline or not (
+            window.tab.player.is_settled and window.tab.player.problem and window.tab.player.problem.svg
+        ):
             app.processEvents()
             window.tab.player.seek(window.tab.player.target)
             time.sleep(0.01)

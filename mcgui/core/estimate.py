@@ -60,7 +60,7 @@ class Estimate:
     se: float | None = None
     low: float | None = None
     high: float | None = None
-    n: int = 0
+    n: int | None = None
     exact: float | None = None
     notes: tuple[str, ...] = ()
 
@@ -157,4 +157,4 @@ class Track:
         notes = ((doubt.sentence,) if doubt else ()) + self.notes
         if se is None and low is not None:
             notes = ("The outcome is too rare for a ±, so the interval is a binomial bound.", *notes)
-        return Estimate(self.name, self.case, value, se, low, high, int(self.n[row]), exact, notes)
+        return Estimate(self.name, self.case, value, se, low, high, int(self.n[row]) or None, exact, notes)

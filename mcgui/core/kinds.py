@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mcgui.formula.errors import SettingsError
-from mcgui.formula.parameters import read_count, spell
+from mcgui.formula.parameters import read_count, read_sample, spell
 from mcgui.formula.tokens import check_length, normalise
 
 MAX_TABLE = 1_000_000  # characters
@@ -91,6 +91,8 @@ class Quantity(Text):
             return f"[{text}]"
         if not self.takes_sample:
             check_length(text)
+        elif re.search(r"[\n\r\t]", text):  # a pasted column, which a field could not show as one
+            return f"[{', '.join(map(spell, read_sample(text) or ()))}]"
         match = re.fullmatch(r"([-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*(.{0,8})", normalise(text[:99]))
         unit = re.sub(r"[\s*]", "", match[2]) if match else ""
         if not match or len(text) > 99 or (unit and unit not in self.units):

@@ -32,7 +32,8 @@ class Line(Mark):
     y: Array
     width: float = 1.6
     dashed: bool = False
-    markers: bool = False
+    markers: bool = False  # at every point
+    shaped: bool = False  # a marker now and then, so that colour is not all that tells it from others
     drag: Callable[[float, float], Changes] | None = None  # the settings that put the line through a point
 
 
@@ -86,7 +87,6 @@ class Axis:
     label: str
     range: Range
     log: bool = False
-    names: tuple[str, ...] = ()  # for categories at 0, 1, 2…
     hidden: bool = False
 
 

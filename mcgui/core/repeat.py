@@ -105,7 +105,9 @@ class Repeat(Study):
                         not each.first.exact
                     )
                     estimates.append(
-                        Estimate(name, each.label, held / stated if stated else None, n=stated, notes=tuple(notes))
+                        Estimate(
+                            name, each.label, held / stated if stated else None, n=stated or None, notes=tuple(notes)
+                        )
                     )
         return estimates
 

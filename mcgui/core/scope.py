@@ -16,6 +16,8 @@ from mcgui.formula.parser import parse
 from mcgui.formula.tree import Node, names_in
 from mcgui.formula.writing import Reading, write, write_distribution
 
+_MOST_CASES = 600
+
 
 def parameters_of(settings: Settings) -> list[Parameter]:
     """The typed parameters, and each numeric setting that holds a list or a range."""
@@ -46,6 +48,10 @@ def combinations(parameters: list[Parameter]) -> list[dict[str, float]]:
     panels = math.prod(len(parameter.values) for parameter in parameters if not parameter.sweep)
     if panels > MAX_PANELS:
         raise SettingsError(f"These lists make {panels:,} panels, and the limit is {MAX_PANELS}.", "parameters")
+    if (cases := math.prod(len(parameter.values) for parameter in parameters)) > _MOST_CASES:
+        raise SettingsError(
+            f"These make {cases:,} runs, and the limit is {_MOST_CASES}. Use a larger step.", "parameters"
+        )
     ordered = sorted(parameters, key=lambda parameter: parameter.sweep)
     names = [parameter.name for parameter in ordered]
     return [dict(zip(names, values, strict=True)) for values in itertools.product(*(p.values for p in ordered))]

@@ -23,11 +23,15 @@ class Spec:
     help: str
     default: Any = None
     folded: bool = False
+    captioned: bool = False  # named under a figure, because the typeset problem leaves it out
 
 
-def setting(kind: Text, label: str, help: str, default: Any = None, *, folded: bool = False) -> Any:
+def setting(
+    kind: Text, label: str, help: str, default: Any = None, *, folded: bool = False, captioned: bool = False
+) -> Any:
     """A dataclass field. None means “not set”, so that a default can give way to the settings that are."""
-    return field(default=None, metadata={"spec": Spec(kind, label, help, default, folded)})
+    spec = Spec(kind, label, help, default, folded, captioned or isinstance(kind, Quantity))
+    return field(default=None, metadata={"spec": spec})
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -91,6 +95,7 @@ class MonteCarloSettings(Settings):
         Text("a = 2   or   a = 0, 2, 4   or   a = 0..5"),
         "Parameters",
         "Named values: one gives a slider, a list gives panels, a range gives a curve.",
+        captioned=True,
     )
     transform: str | None = setting(
         Text("log"), "Transform", "A function, or a formula in y, to apply to the result of a sweep.", folded=True

@@ -25,9 +25,9 @@ def concentration_plot(series: list[tuple[str, int, Array]]) -> Plot:
         log_weights = log_weights[-20_000:]
         if len(log_weights) and np.isfinite(top := np.fmax.reduce(log_weights)):
             carried = np.cumsum(np.sort(np.nan_to_num(np.exp(log_weights - top)))[::-1])
-            counts = np.unique(np.geomspace(1, len(carried), 200).astype(int))
+            counts = np.unique(np.geomspace(1, len(carried), 80).astype(int))
             marks.append(
-                Line(counts / len(carried), carried[counts - 1] / carried[-1], markers=True, label=label, role=role)
+                Line(counts / len(carried), carried[counts - 1] / carried[-1], shaped=True, label=label, role=role)
             )
     x, y = Axis("heaviest share of the draws", (1e-4, 1), log=True), Axis("share of the weight", (0, 1.05))
     return Plot("weights", "Who carries the weight", x, y, tuple(marks))

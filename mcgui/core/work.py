@@ -70,14 +70,18 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], parallel: bool =
             checkpoint()
             return function(item)
 
-    pending: deque[Future[R]] = deque()
+    def collect(item: T, future: Future[R]) -> R:
+        # A generator may be resumed on a pool thread, which must never wait for a task that is queued behind it.
+        return function(item) if getattr(_local, "pooled", False) and future.cancel() else future.result()
+
+    pending: deque[tuple[T, Future[R]]] = deque()
     try:
         for item in items:
-            pending.append(_pool(size).submit(task, item))
+            pending.append((item, _pool(size).submit(task, item)))
             if len(pending) > 2 * size:
-                yield pending.popleft().result()
+                yield collect(*pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield collect(*pending.popleft())
     finally:
-        for future in pending:
+        for _, future in pending:
             future.cancel()

@@ -2,20 +2,16 @@
 
 import difflib
 from functools import cache
-from importlib.resources import files
 
+from mcgui.core.assets import RESOURCES
 from mcgui.files.experiment import Saved, from_text
 from mcgui.formula.errors import SettingsError
 
 
 @cache
 def examples() -> dict[str, Saved]:
-    found = sorted(files("mcgui.resources").joinpath("examples").iterdir(), key=lambda file: file.name)
-    return {
-        file.name.partition("-")[2].removesuffix(".json"): from_text(file.read_bytes())
-        for file in found
-        if file.name.endswith(".json")
-    }
+    found = sorted((RESOURCES / "examples").glob("*.json"))
+    return {file.stem.partition("-")[2]: from_text(file.read_bytes()) for file in found}
 
 
 def examples_of(experiment: str) -> dict[str, Saved]:

@@ -115,7 +115,7 @@ def _estimate(stored: Any) -> Estimate:
         stored[key] if _is_number(stored.get(key)) else None for key in ("value", "se", "low", "high", "exact")
     )
     name, case = _field(stored, "name", str, ""), _field(stored, "case", str, "")
-    return Estimate(name, case, value, se, low, high, _field(stored, "n", int, 0), exact)
+    return Estimate(name, case, value, se, low, high, _field(stored, "n", int, 0) or None, exact)
 
 
 def from_text(text: bytes | str) -> Saved:

@@ -6,6 +6,7 @@ import io
 import re
 import shlex
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -25,7 +26,7 @@ def _rows(estimates: Sequence[Estimate]) -> tuple[list[list[str]], list[str]]:
     rows = [list(_HEADINGS)]
     for e in estimates:
         width = np.inf if e.high is None or e.low is None else (e.high - e.low) / 2
-        pointers = "".join(f" [{notes.index(note) + 1}]" for note in e.notes)
+        pointers = "".join(f" (note {notes.index(note) + 1})" for note in e.notes)
         rows.append(
             [
                 e.name,
@@ -36,7 +37,7 @@ def _rows(estimates: Sequence[Estimate]) -> tuple[list[list[str]], list[str]]:
             ]
         )
     used = [column for column in range(len(_HEADINGS)) if any(row[column] for row in rows[1:])]
-    return [[row[column] for column in used] for row in rows], [f"[{i}] {note}" for i, note in enumerate(notes, 1)]
+    return [[row[column] for column in used] for row in rows], [f"Note {i}: {note}" for i, note in enumerate(notes, 1)]
 
 
 def plain_table(estimates: Sequence[Estimate]) -> str:
@@ -61,17 +62,17 @@ def caption(moment: Moment) -> str:
     study = moment.snapshot.study
     values = study.settings.values()
     specs = study.settings.specs()
-    named = [name for name, value in values.items() if isinstance(value, float) or name in ("walkers", "sample_size")]
-    parts = [f"{specs[name].label} = {specs[name].kind.show(values[name])}" for name in named if name != "angle"]
-    parts += [values[name][:80] for name in ("parameters",) if name in values]
-    parts += [f"{name} {values[name][:60]}" for name in ("proposal", "control") if name in values]
+    texts = {specs[name].label: specs[name].kind.show(value) for name, value in values.items() if specs[name].captioned}
+    parts = [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
     total = int(moment.snapshot.marks[-1])
     progress = f"{total:,}" if moment.is_end else f"{moment.at:,} of {total:,}"
     return " · ".join([*parts, f"seed {study.settings.seed}", f"{progress} {study.unit}"])
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]|$~#])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
+    """Brackets become entities, because a backslash before them starts mathematics in some renderers."""
+    text = re.sub(r"([\\`*_|$~#])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
+    return text.replace("[", "&#91;").replace("]", "&#93;")
 
 
 def markdown(moment: Moment, figure: str, title: str = "") -> str:

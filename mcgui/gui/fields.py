@@ -111,10 +111,8 @@ class TextField(Field):
             self.line.setText(text)
             self.line.setCursorPosition(0)
         self.line.setModified(False)
-        if self.slider:
-            self.slider.setEnabled(isinstance(value, float))
-            if isinstance(value, float):
-                self.slider.show_number(value)
+        if self.slider and isinstance(value, float):
+            self.slider.show_number(value)
 
 
 def _span_for(parameter: Parameter) -> Slider:

@@ -47,7 +47,7 @@ class Menus:
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
         self._add(menu, "Save experiment…", window.sharing.save_experiment, _Key.Save)
         menu.addSeparator()
-        self._add(menu, "Export…", window.sharing.export, "Ctrl+E")
+        self._add(menu, "Export…", window.sharing.export, "Ctrl+Shift+S")
         self._add(menu, "Save figure to the last folder", window.sharing.quick_save, "F12")
         menu.addSeparator()
         self._add(menu, "Quit", window.close, "Ctrl+Q")

@@ -13,6 +13,7 @@ from mcgui.gui.worker import Request, Worker
 
 _WATCH_SECONDS = 10.0
 _FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
+_TYPESETTING = 0.7
 _SETTLE = 0.07  # seconds that the old picture may stand while a new run catches up with the playhead
 
 
@@ -39,7 +40,7 @@ class Player(QObject):
         self.speed = 1.0
         self.awaited: Request | None = None
         self._position = 0.0  # in frames; ahead of `frame` while the worker catches up
-        self._cue, self._asked = Cue(), 0.0
+        self._cue, self._asked, self._began = Cue(), 0.0, 0.0
         self._shown: Request | None = None
         self._failure: object = None
         self._drawn: object = None
@@ -136,7 +137,7 @@ class Player(QObject):
             worker.want((position + 1) / len(snapshot.marks))
             ready = snapshot.frames > position and (snapshot.examined or not self.snapshot)
             if snapshot.frames and (ready or now > self._asked + _SETTLE):
-                self.snapshot, self._shown, self.awaited = snapshot, request, None
+                self.snapshot, self._shown, self.awaited, self._began = snapshot, request, None, now
                 self._position, self.playing = round(position), cue.playing
                 self.frame = min(self.target, snapshot.frames - 1)
                 self.began.emit(request)
@@ -156,13 +157,14 @@ class Player(QObject):
         if latest and latest[0] is self._shown:
             self._worker.want((self._position + 1 + 0.3 * rate * self.playing) / len(snapshot.marks))
         problem = self._worker.problem
-        current = problem[1] if problem and problem[0].reading == snapshot.study.reading else None
-        self.problem = current if current and (current.svg or now > self._asked + 1) else None
+        current = problem[1] if problem and problem[0] == snapshot.study.reading else None
+        # Plain text stands in if typesetting is slow, so that new results never sit under an old problem for long.
+        self.problem = current or (Typeset(snapshot.study.reading.text) if now > self._began + _TYPESETTING else None)
         state = (self._shown, self.frame, self.target, self.last, snapshot.examined, self.playing, self.problem)
         if state != self._drawn and snapshot.frames:
             self._drawn = state
             self.changed.emit()
-        idle = self.is_settled and self.problem
+        idle = self.is_settled and current
         interval = (
             _EAGER_MS
             if self.awaited or (now < self._asked + 2 * _SETTLE and not self.playing)

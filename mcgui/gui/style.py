@@ -1,11 +1,10 @@
 """The look of the widgets. Qt's own colour scheme switch does nothing on some desktops, so the palette is set here."""
 
-from importlib.resources import files
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
+from mcgui.core.assets import RESOURCES
 from mcgui.gui.drawing.theme import THEMES, family
 
 _SHEET = """
@@ -64,7 +63,7 @@ QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::su
 
 
 def resource(name: str) -> str:
-    return str(files("mcgui.resources").joinpath(name)).replace("\\", "/")
+    return (RESOURCES / name).as_posix()
 
 
 def theme_for(choice: str) -> str:

@@ -17,15 +17,14 @@ from mcgui.formula.errors import SettingsError
 from mcgui.gui.canvas import Canvas
 from mcgui.gui.controls import label, named, row, tooltip
 from mcgui.gui.form import Form
+from mcgui.gui.history import History
 from mcgui.gui.player import Cue, Player
 from mcgui.gui.results import Results
 from mcgui.gui.transport import Transport
 from mcgui.gui.worker import Request
 
 _REPEATS = 200
-_HISTORY = 200
 _CARD_SECONDS = 0.12  # digits that change faster cannot be read
-_ONE_DRAG = 0.7  # seconds between slider steps that undo together
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,11 @@ class Tab(QWidget):
         self.first_example = next(iter(examples_of(kind.experiment).values()), None) or Saved(kind())
         self.source = self.first_example  # what was opened last, for its title and note
         self._source_reading: object = None
-        self._history: list[Saved] = []
-        self._place = -1
+        self._history = History()
         self._intent: _Intent | None = None
         self._slid_again = False
         self._unchecked: Saved | None = None
-        self._cards_at = self._slid_at = 0.0
+        self._cards_at = 0.0
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
         self.transport = Transport(self.player, repeats="repeats" in kind.specs())
         self.pages = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Plots to show")
@@ -126,11 +124,11 @@ class Tab(QWidget):
         self._intent, self._slid_again = _Intent(request, saved=saved, place=place), False
 
     def undo(self, steps: int = -1) -> None:
-        place = self._intent.place if self._intent and self._intent.place is not None else self._place
+        place = self._intent.place if self._intent and self._intent.place is not None else self._history.place
         if self.form.changes() and self.player.snapshot and not self._intent:
             self.form.show_settings(self.settings, None)
-        elif 0 <= place + steps < len(self._history):
-            self.open(self._history[place + steps], place + steps)
+        elif 0 <= place + steps < len(self._history.entries):
+            self.open(self._history.entries[place + steps], place + steps)
 
     def toggle_repeat(self) -> None:
         if "repeats" in self.form.fields:
@@ -156,7 +154,7 @@ class Tab(QWidget):
             self._intent if self._intent and self._intent.request is request else _Intent(request, self.form.changes())
         )
         self._intent = None if self._intent is intent else self._intent
-        previous = self._history[self._place].settings.values() if self._history else {}
+        previous = self._history.entries[self._history.place].settings.values() if self._history.entries else {}
         if intent.saved:
             self.source, self.framing, self._source_reading = intent.saved, intent.saved.framing, study.reading
             self._unchecked = intent.saved if intent.saved.estimates else None
@@ -165,7 +163,12 @@ class Tab(QWidget):
             changed = {name for name, _ in previous.items() ^ study.settings.values().items()}
             if not intent.live and changed - {"seed", "draws", "band", "method"}:
                 self.framing = replace(self.framing, zooms={})  # they framed another problem
-        self._record(intent)
+        if intent.place is None:
+            self._history.record(
+                Saved(study.settings, None, Framing(self.framing.page), (), *self.heading), intent.live
+            )
+        else:
+            self._history.go_to(intent.place)
         self.form.show_settings(study.settings, intent.sent)
         title = self.heading[0]
         name = next((name for name, each in examples_of(self.kind.experiment).items() if each.title == title), None)
@@ -174,17 +177,6 @@ class Tab(QWidget):
         self.transport.show_run(f"{study.marks[-1]:,} of {study.marks[-1]:,} {study.unit}", study.unit == "repeats")
         self._cards_at = 0.0
         self._resume_slide()
-
-    def _record(self, intent: _Intent) -> None:
-        if intent.place is not None:
-            self._place = min(intent.place, len(self._history) - 1)
-            return
-        now = time.monotonic()
-        merged = intent.live and now < self._slid_at + _ONE_DRAG
-        self._slid_at = now if intent.live else 0.0
-        entry = Saved(self.settings, None, Framing(self.framing.page), (), *self.heading)
-        self._history = [*self._history[: self._place + (not merged)], entry][-_HISTORY:]
-        self._place = len(self._history) - 1
 
     def _resume_slide(self) -> None:
         if self._slid_again:

@@ -31,6 +31,7 @@ from mcgui.gui.sharing import Sharing
 from mcgui.gui.style import apply_style, resource, theme_for
 from mcgui.gui.tab import Tab
 
+_SIZE = QSize(1366, 768)
 _KEYS = {
     Qt.Key.Key_Space: "Play or pause",
     Qt.Key.Key_Right: "Step",
@@ -70,8 +71,11 @@ class Window(QMainWindow):
         self.menus = Menus(self, self.menuBar())
         self.bar.currentChanged.connect(lambda index: self.show_tab(list(EXPERIMENTS)[index]))
         QApplication.styleHints().colorSchemeChanged.connect(self._restyle)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
-        self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode("ascii", "ignore")))
+        room = self.screen().availableSize()
+        self.resize(room.boundedTo(_SIZE))
+        restored = self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode("ascii", "ignore")))
+        if not restored and room.height() < _SIZE.height() + 30:
+            self.setWindowState(Qt.WindowState.WindowMaximized)  # or the title bar pushes the transport off the screen
         if saved:
             self.open(saved)
         else:

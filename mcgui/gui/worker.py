@@ -10,6 +10,7 @@ from PySide6.QtCore import QThread
 
 from mcgui.core.study import Snapshot, Study
 from mcgui.core.work import Cancelled, stopped_by
+from mcgui.formula.writing import Reading
 from mcgui.gui.drawing.typeset import Typeset, typeset
 
 _PATIENCE = 0.03  # seconds that a new request waits for a block to end, before it interrupts
@@ -27,7 +28,7 @@ class Worker(QThread):
         super().__init__()
         self.latest: tuple[Request, Snapshot] | None = None
         self.failure: tuple[Request, Exception] | None = None
-        self.problem: tuple[Study, Typeset] | None = None
+        self.problem: tuple[Reading, Typeset] | None = None
         self._changed = threading.Condition()
         self._pending: Request | None = None
         self._interrupt_at = float("inf")
@@ -66,7 +67,7 @@ class Worker(QThread):
         return bool(
             self.latest
             and self.latest[1].examined
-            and (self.problem is None or self.problem[0] is not self.latest[1].study)
+            and (self.problem is None or self.problem[0] != self.latest[1].study.reading)
         )
 
     def run(self) -> None:
@@ -87,14 +88,12 @@ class Worker(QThread):
             if request:
                 snapshots = request.plan().snapshots()
                 self.latest, self._snapshots = (request, next(snapshots)), snapshots
-            elif (
-                self.latest
-                and self._lacks_problem()
-                and not (self._is_behind() and self.latest[1].marks[-1] <= 10**5 and self.problem)
-            ):
-                study = self.latest[1].study
-                self.problem = (study, Typeset(study.reading.text))  # stands if typesetting fails
-                self.problem = (study, typeset(study.reading))
+            elif self.latest and self._lacks_problem():
+                reading = self.latest[1].study.reading
+                try:
+                    self.problem = reading, typeset(reading)
+                except Exception:
+                    self.problem = reading, Typeset(reading.text)  # the run matters more than its heading
             else:
                 self._advance()
         except Cancelled:

@@ -19,6 +19,7 @@ from tests.cases import METHODS, count_case
         Bayes(x=2, pairing="both", draws=400_000),
         AcceptReject(parameters="a = 2", draws=200_000),
         Walk(model="turning", kappa=2, walkers=5000, steps=300),
+        Walk(kappa="0..1 step 0.1", steps=4000),
         Distributions(draws=400_000),
     ],
     ids=lambda settings: settings.experiment,

@@ -78,7 +78,8 @@ def assert_not_stale(window, qtbot):
     shown = pixels(
         window.screen().grabWindow(window.winId(), corner.x(), corner.y(), size.width(), size.height()).toImage()
     )
-    assert (np.abs(shown - pixels(tab.canvas.grab().toImage())).max(axis=2) > 100).sum() < 25
+    stale = int((np.abs(shown - pixels(tab.canvas.grab().toImage())).max(axis=2) > 100).sum())
+    assert stale < 25, (tab.settings, tab.framing)
     assert tab.moment.estimates == run(tab.settings, at=tab.moment.at).estimates
     assert tab.transport.progress.text() == tab.moment.view().progress
 

@@ -81,7 +81,13 @@ class Views:
 
     @cached_property
     def _normalised(self) -> Line:
-        return Line(self.grid, self.target.pdf(self.grid), 1.6, markers=self.target.discrete, label="Target")
+        return Line(
+            self.grid,
+            self.target.pdf(self.grid),
+            1.6,
+            markers=self.target.discrete and len(self.grid) < 80,
+            label="Target",
+        )
 
     @cached_property
     def _density(self) -> Axis:

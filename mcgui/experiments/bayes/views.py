@@ -63,7 +63,7 @@ class Views:
                 label="Prior" if proper else "Prior (scaled)",
             ),
             Line(self.grid, likelihood, 1.3, dashed=True, role=3, label="Likelihood (scaled)"),
-            Line(self.grid, self.pdf, 1.8, markers=self.density.discrete, label="Posterior"),
+            Line(self.grid, self.pdf, 1.8, markers=self.density.discrete and len(self.grid) < 80, label="Posterior"),
         )
 
     @staticmethod
@@ -99,7 +99,7 @@ class Views:
             Line(
                 track.at[: track.rows(at)].astype(float),
                 (track.value / track.n)[: track.rows(at)],
-                markers=True,
+                shaped=True,
                 label=label,
                 role=role,
             )

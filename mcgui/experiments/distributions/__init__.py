@@ -17,7 +17,7 @@ class Distributions(MonteCarloSettings):
 
     distributions: str = setting(Text(), "Distributions", "One or more, split by ;.", "Normal(0, 1); Cauchy(0, 1)")
     draws: int = setting(Count(), "Draws", "Draws from each.", 10_000)
-    sample_size: int = setting(Count(most=10**6), "Sample size", "Draws in each sample mean.", 20)
+    sample_size: int = setting(Count(most=10**6), "Sample size", "Draws in each sample mean.", 20, captioned=True)
 
     def build(self, scope: Scope) -> DistributionsModel:
         return DistributionsModel(scope, self.distributions, self.draws, self.sample_size, self.band == "path")

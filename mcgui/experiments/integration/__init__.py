@@ -28,10 +28,16 @@ class Integration(MonteCarloSettings):
         "plain",
     )
     proposal: str | None = setting(
-        Text("Normal(0, 1)"), "Proposal", "Where importance sampling draws from: one distribution, or x ~ …; y ~ …."
+        Text("Normal(0, 1)"),
+        "Proposal",
+        "Where importance sampling draws from: one distribution, or x ~ …; y ~ ….",
+        captioned=True,
     )
     control: str | None = setting(
-        Text("a quadratic in each variable"), "Control variate", "A formula that resembles the integrand."
+        Text("a quadratic in each variable"),
+        "Control variate",
+        "A formula that resembles the integrand.",
+        captioned=True,
     )
     draws: int = setting(Count(), "Draws", "Evaluations of the formula, for each method.", 100_000)
     precision: float | str | None = setting(

@@ -5,11 +5,11 @@ every scramble is one XOR of a table, on any thread. Points have 52 bits: with 3
 """
 
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
+from mcgui.core.assets import RESOURCES
 from mcgui.formula.tree import Array
 
 _BITS = 52
@@ -20,7 +20,7 @@ _ONE = np.uint64(0x3FF << _BITS)  # the exponent of the floats in [1, 2)
 @cache
 def directions(dimensions: int) -> Any:
     """For each dimension, the direction numbers as fractions of 52 bits."""
-    lines = [line for line in files("mcgui.resources").joinpath("sobol.txt").read_text().splitlines() if line[0] != "#"]
+    lines = [line for line in (RESOURCES / "sobol.txt").read_text().splitlines() if line[0] != "#"]
     rows = [[1] * _LEVELS]
     for line in lines[: dimensions - 1]:
         polynomial, *numbers = map(int, line.split())

@@ -88,9 +88,15 @@ class Views:
                 marks.append(
                     Line(x, nominal, 1.0, label=f"{method.label}, nominal", legend=False, role=track.role, opacity=0.55)
                 )
-            shaped = len(tracks) > 1 or sparse
             marks.append(
-                Line(x, np.where(sound, se[:rows], np.nan), markers=shaped, label=method.label, role=track.role)
+                Line(
+                    x,
+                    np.where(sound, se[:rows], np.nan),
+                    markers=sparse,
+                    shaped=len(tracks) > 1,
+                    label=method.label,
+                    role=track.role,
+                )
             )
             if ahead:
                 fall = (track.at[ahead - 1] / method.draws) ** (1.0 if sparse else 0.5)

@@ -56,7 +56,7 @@ class Walk(MonteCarloSettings):
         "Of a particle, in micrometres.",
     )
     steps: int = setting(Count(), "Steps", "Steps of each walker.", 1000)
-    walkers: int = setting(Count(most=10**6), "Walkers", "Independent walkers.", 1000)
+    walkers: int = setting(Count(most=10**6), "Walkers", "Independent walkers.", 1000, captioned=True)
     interval: float | str | None = setting(
         Quantity(least=1e-12, most=1e9, units={"s": (1, 0), "ms": (1e-3, 0)}),
         "Time step (s)",

@@ -104,11 +104,11 @@ class Brush:
         match mark:
             case Line():
                 # Cutting a line would shift its dashes.
-                part = slice(None) if mark.dashed or len(mark.x) <= 80 else self._needed(mark.x)
+                part = slice(None) if mark.dashed or mark.markers else self._needed(mark.x)
                 x, y = self.x(mark.x[part]), self.y(mark.y[part])
                 self._stroke(*clipped(x, y, self.box), colour, mark.width * self.enlarge, mark.dashed)
-                if mark.markers:
-                    if len(mark.x) > 80:  # a long line needs only enough markers to be told from its neighbours
+                if mark.markers or mark.shaped:
+                    if not mark.markers:
                         stagger = 23 * mark.role if isinstance(mark.role, int) else 0
                         rows = np.flatnonzero(np.diff((x + stagger) // 70))
                         x, y = x[rows], y[rows]

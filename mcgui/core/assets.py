@@ -1,0 +1,7 @@
+"""Where the icon, the examples and the Sobol table are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel has the folder inside the package; a checkout has it at the top.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"

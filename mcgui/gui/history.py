@@ -1,0 +1,25 @@
+"""Undo and redo of a tab's settings."""
+
+import time
+
+from mcgui.files.experiment import Saved
+
+_MOST = 200
+_ONE_DRAG = 0.7  # seconds between slider steps that undo together
+
+
+class History:
+    def __init__(self) -> None:
+        self.entries: list[Saved] = []
+        self.place = -1
+        self._slid_at = 0.0
+
+    def record(self, entry: Saved, sliding: bool) -> None:
+        now = time.monotonic()
+        merged = sliding and now < self._slid_at + _ONE_DRAG
+        self._slid_at = now if sliding else 0.0
+        self.entries = [*self.entries[: self.place + (not merged)], entry][-_MOST:]
+        self.place = len(self.entries) - 1
+
+    def go_to(self, place: int) -> None:
+        self.place, self._slid_at = min(place, len(self.entries) - 1), 0.0

@@ -92,8 +92,9 @@ def track_marks(
     rows = track.rows(at)
     x = track.at[:rows].astype(float)
     under = bands(x, track.low[:rows], track.high[:rows], track.stated[:rows], track.role, label)
-    sparse = track.units is None
-    over: list[Mark] = [Line(x, track.value[:rows], markers=sparse, shaped=one_of_many, label=label, role=track.role)]
+    over: list[Mark] = [
+        Line(x, track.value[:rows], markers=track.sparse, shaped=one_of_many, label=label, role=track.role)
+    ]
     if path_band and (path := whole_path(track)):
         edges = [np.where(track.stated, edge, np.nan)[:rows] for edge in path]
         both = np.concatenate([edges[0], [np.nan], edges[1]])

@@ -104,6 +104,7 @@ class Track:
     curve: Array | None = None  # the exact value at each row, where it changes along the timeline
     notes: tuple[str, ...] = ()
     units: Counts | None = None  # how many independent terms are averaged, where a whole-path band applies
+    sparse: bool = False  # known only at a few moments, which plots mark
     minor: bool = False  # reported, but left out of cards, sweeps and repeats
     doubts: tuple[Doubt, ...] = ()
     verdict: Any = field(default=None)  # for each row: 0, or one more than the index of its doubt

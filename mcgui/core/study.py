@@ -201,6 +201,6 @@ class Panels(Study):
         ]
         columns = len(cases) if len(cases) <= 4 else 3 if len(cases) in (5, 6, 9) else 4
         grid = tiled(grid, columns)
-        if columns > 2 and len(cases) % columns == 0:
+        if columns > 2:
             grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
         return grid, joined, tracks

@@ -13,7 +13,7 @@ from mcgui.gui.worker import Request, Worker
 
 _WATCH_SECONDS = 10.0
 _FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
-_TYPESETTING = 0.7
+_TYPESETTING, _PATIENCE = 0.7, 0.3  # seconds
 _SETTLE = 0.07  # seconds that the old picture may stand while a new run catches up with the playhead
 
 
@@ -30,6 +30,7 @@ class Player(QObject):
     began = Signal(object)  # the request whose run is now on show
     failed = Signal(object, object)  # a request and its exception
     changed = Signal()
+    delayed = Signal()  # a request is taking long enough to be worth a word
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -146,6 +147,8 @@ class Player(QObject):
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, 0.1), now
         self._take_news(now)
+        if self.awaited and now > self._asked + _PATIENCE:
+            self.delayed.emit()
         if not (snapshot := self.snapshot):
             return
         rate = max(self.last, 20) / _WATCH_SECONDS * self.speed

@@ -65,6 +65,7 @@ class Tab(QWidget):
         self.player.began.connect(self._began)
         self.player.failed.connect(self._failed)
         self.player.changed.connect(self.redraw)
+        self.player.delayed.connect(lambda: self._show_notes("Preparing the run…"))
         self.form.edited.connect(self._edited)
         self.form.example_chosen.connect(lambda name: self.open(example(name)))
         self.transport.touched.connect(self.form.commit)
@@ -97,6 +98,7 @@ class Tab(QWidget):
         self.notes.setStyleSheet("font-size: 16px" if presenting else "")
         self.results.restyle(theme, 1.3 if presenting else 1.0)
         self.canvas.restyle(theme, 1.35 if presenting else 1.0)
+        self.redraw()
 
     @property
     def settings(self) -> Settings:
@@ -196,6 +198,8 @@ class Tab(QWidget):
                 self.told.emit(str(error))
         if not self.player.snapshot and not self._intent and not (intent and intent.saved is self.first_example):
             self.open(self.first_example)
+        self._show_notes("")
+        self.redraw()
         self._resume_slide()
 
     def _show_pages(self, pages: tuple[str, ...]) -> None:
@@ -222,9 +226,7 @@ class Tab(QWidget):
         if not moving or now > self._cards_at + _CARD_SECONDS:
             self.results.show_cards(view.cards, steady=self._cards_at > 0 and not moment.is_end)
             self._cards_at = now
-            if (notes := " ".join(view.notes[:2])) != self.notes.text():
-                self.notes.setText(notes)
-                self.notes.setToolTip(tooltip(notes))
+            self._show_notes(" ".join(view.notes[:2]) or (self.heading[0] if self.form.isHidden() else ""))
         if (
             (saved := self._unchecked)
             and player.is_settled
@@ -233,6 +235,11 @@ class Tab(QWidget):
             self._unchecked = None
             if difference := saved.difference(moment.estimates):
                 self.told.emit(difference)
+
+    def _show_notes(self, notes: str) -> None:
+        if notes != self.notes.text():
+            self.notes.setText(notes)
+            self.notes.setToolTip(tooltip(notes))
 
     def reframe(self, **changes: object) -> None:
         self.framing = replace(self.framing, **changes)  # type: ignore[arg-type]

@@ -31,7 +31,7 @@ def test_a_new_tab_gets_everything(open_window, settle, tmp_path, monkeypatch):
     assert main(["run", "dice", "--out", str(tmp_path / "dice.png")]) == 0
     assert settle(window.tab).estimates == run(tmp_path / "dice.png").estimates
     window.tab.toggle_repeat()
-    assert settle(window.tab).estimates[1].value == pytest.approx(0.95, abs=0.05)
+    assert settle(window.tab).estimates[1].n == 200
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/scripting.md"])

@@ -83,7 +83,7 @@ class IntegrationModel(Model[Together[Progress], Survey]):
         tracks, sizes = [], []
         for method, progress in zip(self.methods, state.parts, strict=True):
             track = against(method.track(progress, reference), reference.exact if reference else None, ADVICE)
-            tracks.append(replace(track, role=_ROLES[method.name]))
+            tracks.append(replace(track, role=_ROLES[method.name], sparse=track.units is None))
             if isinstance(method, Importance):
                 sizes.append(method.effective_size(progress))
         return tracks + sizes

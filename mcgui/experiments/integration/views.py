@@ -81,7 +81,6 @@ class Views:
             se = np.where(np.isnan(track.se), (track.high - track.low) / 4, track.se)
             se = np.where(se > 1e-15 * np.abs(track.value), se, np.nan)
             rows, ahead = track.rows(at), track.rows(max(at, FIRST_BLOCK))
-            sparse = track.units is None
             x, sound = track.at[:rows].astype(float), (track.stated & np.isfinite(track.se))[:rows]
             if not sound.all():
                 nominal = np.where(sound & np.append(True, sound[:-1]), np.nan, se[:rows])
@@ -92,14 +91,14 @@ class Views:
                 Line(
                     x,
                     np.where(sound, se[:rows], np.nan),
-                    markers=sparse,
+                    markers=track.sparse,
                     shaped=len(tracks) > 1,
                     label=method.label,
                     role=track.role,
                 )
             )
             if ahead:
-                fall = (track.at[ahead - 1] / method.draws) ** (1.0 if sparse else 0.5)
+                fall = (track.at[ahead - 1] / method.draws) ** (1.0 if track.sparse else 0.5)
                 reach += [se[min(track.rows(9), ahead - 1) : ahead], se[ahead - 1] * fall]
         y = Axis("standard error", decades(*reach), log=True)
         return Plot("errors", "Standard error against draws", draws, y, tuple(marks))

@@ -43,8 +43,7 @@ class Views:
     def _mean_marks(self, track: Track, at: int, factor: float, label: str) -> list[Mark]:
         columns = {name: getattr(track, name) * factor for name in ("value", "low", "high")}
         under, over = track_marks(replace(track, **columns), at, label)
-        timed = [replace(mark, x=mark.x * self.rule.seconds) for mark in under + over if isinstance(mark, Line | Band)]
-        return [replace(mark, markers=False) if isinstance(mark, Line) else mark for mark in timed]
+        return [replace(mark, x=mark.x * self.rule.seconds) for mark in under + over if isinstance(mark, Line | Band)]
 
     def walk(self, state: History, msd: Track, at: int) -> list[Plot]:
         frame = int(self.marks.searchsorted(at))

@@ -34,7 +34,7 @@ class FigurePainter:
         if self.narrow:
             count = len(views[-1].plots)
             rows = count if count <= 4 else (count + 1) // 2
-            self.height = 2 * round((self.top + max(340, _LEAST_PLOT * rows) + 40) / 2)
+            self.height = 2 * round((self.top + max(300 * min(rows, 2), _LEAST_PLOT * rows) + 40) / 2)
         self._painters: defaultdict[str, PlotPainter] = defaultdict(lambda: PlotPainter(quick))
         self._blank = QImage()
 

@@ -47,7 +47,7 @@ def arrange(width: float, problem: QSizeF, cards: Sequence[QSizeF]) -> tuple[QRe
     tallest = max((card.height() for card in cards), default=0)
     needed = sum(card.width() + _GAP for card in cards)
     scale = min(1.0, _TALLEST_PROBLEM / problem.height())
-    if width - needed - _GAP >= 0.78 * scale * problem.width():
+    if width - needed - _GAP >= 0.66 * scale * problem.width():
         scale = min(scale, (width - needed - _GAP) / problem.width())
         room = QRectF(0, 0, problem.width() * scale, max(tallest, problem.height() * scale))
         x, y, rows = width - needed + _GAP, 0.0, 1

@@ -80,6 +80,8 @@ def ticks(scale: Scale, most: int) -> Ticks:
     multiple = next(m for m in (1, 2, 5, 10) if m * 10.0**place * most >= high - low)
     size, place = multiple * 10.0**place, place + (multiple == 10)
     values = [k * size for k in range(math.ceil(low / size - 1e-9), math.floor(high / size + 1e-9) + 1)][:40]
+    if len(values) < 2 and most < 8:
+        return ticks(scale, most + 2)  # one tick gives no scale
     largest, offset, suffix = max(abs(low), abs(high)), 0.0, ""
     if magnitude(largest) - place > 6 and values:
         offset = round(values[len(values) // 2], -magnitude(high - low) - 1)

@@ -46,7 +46,7 @@ class Density:
     def of(source: Distribution | Formula, name: str, low: float = -math.inf, high: float = math.inf) -> Density:
         if isinstance(source, Formula):
             marks = find_landmarks([source.tree], name, low, high)
-            return Density(lambda x: source.wide({name: x}), name, low, high, marks)
+            return Density(lambda x: source.wide({name: x}), name, low, high, marks, cost=source.cost)
         first, last = map(float, source.support())
         low, high = max(low, first), min(high, last)
         if low > high or (low == high and not source.discrete):
@@ -83,7 +83,7 @@ class Density:
 
     def integral(self, curve: WideCurve, tolerance: float = 1e-13) -> Area:
         if not self.discrete:
-            return integrate(curve, self.low, self.high, self.marks, max(tolerance, 1e-13 * self.cost), self.cost)
+            return integrate(curve, self.low, self.high, self.marks, max(tolerance, 1e-15 * self.cost), self.cost)
         area = Area()
         for reach in (100, 1000, 10_000, 100_000):
             with np.errstate(all="ignore"):

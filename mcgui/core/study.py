@@ -118,6 +118,8 @@ class Cases:
     def labelled(self, index: int, case: Case[Any, Any], tracks: Sequence[Track], at: int) -> list[Estimate]:
         estimates = []
         for track in tracks:
+            if track.minor and not track.rows(at):
+                continue
             estimate = replace(track.estimate(at), case=self.label(index, track.case))
             wanted = case.model.precision if at == case.model.marks[-1] and track.name == tracks[0].name else None
             if wanted and not _is_narrow(estimate, wanted):

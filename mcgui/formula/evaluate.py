@@ -28,6 +28,11 @@ class Formula:
             self.tree = _fold(bind(lower(tree), parameters or {}))
         self.names = names_in(self.tree)
 
+    @property
+    def cost(self) -> int:
+        """Of one careful evaluation, in plain array operations."""
+        return 10 * self.tree.size if isinstance(self.tree, Apply) else 1
+
     @cached_property
     def _step(self) -> Step:
         return _compile(self.tree)

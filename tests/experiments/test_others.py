@@ -103,6 +103,7 @@ def test_tables_as_spreadsheets_save_them(text):
     [
         ("x,y,label\n1,2,a\n3,,b\n5,6,a", "Line 3"),
         ("x,y,label\n1,NA,a\n3,4,b\n5,6,a", "Line 2"),
+        ("x,y,label\n#DIV/0!,2,a\n3,4,b\n5,6,a", "Line 2"),
         ("x;y;label\n1,000;2;a\n3;4;b", "ambiguous"),
         ("1,2,3,4,a\n1,2,3,4,b", "5 columns"),
         ("x,y\n1,2\n3,4", "three columns"),

@@ -18,6 +18,7 @@ from mcgui.formula.tree import Array
 MOST_POINTS = 5000
 MOST_CLASSES = 8
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
+_COMMENT = re.compile(r"#( |$)")  # but #DIV/0! is a damaged value
 _LABEL_HEADINGS = ("label", "class", "target", "species", "group", "category", "type")
 
 Row = tuple[int, list[str]]
@@ -59,7 +60,7 @@ def _rows(text: str) -> list[Row]:
     def split(separator: str) -> list[Row]:
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
         rows = [(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
-        return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
+        return [(line, cells) for line, cells in rows if any(cells) and not _COMMENT.match(cells[0])]
 
     try:
         return max(map(split, "\t;|, "), key=lambda rows: sum(_is_data(cells) for _, cells in rows))
@@ -98,7 +99,9 @@ def read_table(text: str) -> Labelled:
         and len(rows[first - 1][1]) == len(rows[first][1])
     ):
         first -= 1
-    header = rows[first - 1][1] if first else []
+    # A row of units may stand between the headings and the data.
+    above = [cells for _, cells in rows[max(0, first - 2) : first] if sum(map(bool, cells)) >= 3]
+    header = next((cells for cells in above if len(cells) == len(rows[first][1])), above[-1] if above else [])
     lines, body = [line for line, _ in rows[first:]], [cells for _, cells in rows[first:]]
     if len(body) > MOST_POINTS:
         raise SettingsError(f"The table has {len(body):,} rows, and the limit is {MOST_POINTS:,}.")
@@ -119,8 +122,7 @@ def read_table(text: str) -> Labelled:
             else f"The table has {len(columns)} columns"
         )
         raise SettingsError(f"{where}. Keep two of numbers and one of labels.")
-    named = sum(map(bool, header)) >= 3
-    headings = {index: header[index] if named and index < len(header) else "" for index in columns}
+    headings = {index: header[index] if index < len(header) else "" for index in columns}
     label = _label_column(columns, headings)
     x, y = (index for index in columns if index != label)
     names = (headings[x][:40] or "x₁", headings[y][:40] or "x₂")
@@ -144,7 +146,7 @@ def _labels(column: list[str], lines: list[int]) -> tuple[str, ...]:
     numeric = all(_is_number(cell) and math.isfinite(float(_plain(cell).replace(",", "."))) for cell in set(column))
     spellings: dict[str, str] = {}
     cells = [spell(float(_plain(cell).replace(",", "."))) if numeric else cell for cell in column]
-    labels = tuple(spellings.setdefault(cell.casefold(), cell) for cell in cells)
+    labels = tuple(spellings.setdefault(_plain(cell).casefold().rstrip("."), cell) for cell in cells)
     if len(spellings) > MOST_CLASSES:
         raise SettingsError(f"The labels name {len(spellings):,} classes, and the limit is {MOST_CLASSES}.")
     return labels

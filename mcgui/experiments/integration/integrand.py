@@ -63,7 +63,7 @@ class Integrand:
             return (height * density).where(density.sign != 0, ZERO)
 
         marks = find_landmarks([self.formula.tree], axis.name, low, high, axis.landmarks({}))
-        return Density(curve, axis.name, low, high, marks).marked()
+        return Density(curve, axis.name, low, high, marks, cost=self.formula.cost).marked()
 
     @cached_property
     def pilot(self) -> tuple[Points, Array]:

@@ -29,8 +29,10 @@ def damage(old: tuple[Mark, ...], new: tuple[Mark, ...]) -> Range | None:
     """The range of x in which anything changed."""
     if len(old) != len(new):
         return _EVERYWHERE
-    spans = []
+    spans: list[Range] = []
     for before, after in zip(old, new, strict=True):
+        if isinstance(after, Line) and after.dashed and (spans or before is not after):
+            return _EVERYWHERE  # Qt shifts the dashes of a line that is painted in part
         if before != after and (span := _changed(before, after)):
             if span is _EVERYWHERE:
                 return span

@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 from PySide6.QtCore import QByteArray, QRectF, QSizeF
 from PySide6.QtGui import QPainter
@@ -12,6 +13,7 @@ from mcgui.formula.writing import Reading
 from mcgui.gui.drawing.theme import Theme, elided, text_width, wrapped, write
 
 _LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
+_DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and cannot be interrupted
 _INK = "#010203"
 _PLAIN = 13
 _lock = threading.Lock()
@@ -50,7 +52,8 @@ class Typeset:
 
 @lru_cache(maxsize=64)
 def typeset(reading: Reading) -> Typeset:
-    if len(reading.latex) > _LONGEST or reading.latex.count("{") > 150:
+    depth = max(accumulate((mark == "{") - (mark == "}") for mark in reading.latex), default=0)
+    if len(reading.latex) > _LONGEST or depth > _DEEPEST:
         return Typeset(reading.text)
     with _lock:
         from ziamath.config import config

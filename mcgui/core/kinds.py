@@ -5,12 +5,13 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 from mcgui.formula.errors import SettingsError
-from mcgui.formula.parameters import read_count, read_sample, spell
+from mcgui.formula.parameters import MAX_SAMPLE, read_count, read_sample, spell
 from mcgui.formula.tokens import check_length, normalise
 
 MAX_TABLE = 1_000_000  # characters
@@ -26,7 +27,8 @@ def _as_text(value: object, separator: str = ", ") -> str:
             return spell(float(value))
         raise SettingsError("This is not a finite number.")
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
-        parts = list(value)
+        if len(parts := list(islice(value, MAX_SAMPLE + 1))) > MAX_SAMPLE:
+            raise SettingsError(f"This has more than {MAX_SAMPLE:,} values, which is the limit.")
         if all(isinstance(part, str | Real) for part in parts):
             return separator.join(map(_as_text, parts))
     raise SettingsError(f"Give this as text or a number, not as {type(value).__name__}.")

@@ -202,7 +202,7 @@ def split_outside_brackets(text: str, separators: str) -> list[str]:
 
 def enumerate_names(first: str, last: str, most: int) -> list[str]:
     """The names that `x1..x10` stands for."""
-    ends = [re.fullmatch(r"(.*?)([0-9]{1,9})", name) for name in (first, last)]
+    ends = [re.fullmatch(r"(.*?)([0-9]{1,30})", name) for name in (first, last)]
     if not ends[0] or not ends[1] or ends[0][1] != ends[1][1] or int(ends[0][2]) > int(ends[1][2]):
         raise SettingsError(f"“{first}..{last}” is not a run of names. Write it like x1..x10.")
     numbers = range(int(ends[0][2]), int(ends[1][2]) + 1)

@@ -23,6 +23,7 @@ from mcgui.formula.tree import Array, Number, Numeric, is_op, operands
 MOST_DIMENSIONS = 3
 _ORDERS = {1: (12, 24, 48, 96, 192, 384), 2: (12, 24, 48, 96, 192, 384, 768), 3: (12, 17, 24, 34, 48, 68, 96)}
 _MOST_NODES = 12_000_000
+_MOST_RARE = 500_000
 _DEPTHS = np.array([8.0, 16.0, 24.0, 32.0])
 _PROPOSAL_ADVICE = "Try importance sampling from a proposal that is heavier there."
 
@@ -146,7 +147,7 @@ def _sums(integrand: Integrand, drawn: Sequence[Region], mean: float, unit: floa
             rows.append(np.where(q > 0, np.square(values - mean * q) / q, 0.0))
             if each is region:
                 (low, high), terms = integrand.usual_terms / unit, values / q
-                outside = np.flatnonzero(((terms <= low) | (terms >= high)) & (q > 0))
+                outside = np.flatnonzero(((terms < low) | (terms > high)) & (q > 0))
                 rare = np.array([terms[outside], (q * chunk.weights)[outside]])
         table = np.zeros((len(rows), 6))
         table[:, 0], table[:, 5] = [np.einsum("i,i", row, chunk.weights) for row in rows], len(values)
@@ -201,4 +202,6 @@ def _nested(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
             if _keeps_coming(row, 0.7)
             else Spread(math.sqrt(variance) * unit if known else None)
         )
-    return Survey(exact, tuple(spreads), Extremes(unit, rare) if error < 0.1 else None)
+    usual = np.array([integrand.usual_terms / unit, np.ones(2)])  # where each tail ends
+    kept = error < 0.1 and sum(part.shape[1] for part in rare) < _MOST_RARE
+    return Survey(exact, tuple(spreads), Extremes(unit, [*rare, usual]) if kept else None)

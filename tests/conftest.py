@@ -14,7 +14,6 @@ settings.load_profile(os.environ.get("MCGUI_FUZZ", "quick"))
 def own_preferences(tmp_path, monkeypatch):
     """No test may read or replace the preferences of whoever runs it."""
     path = tmp_path / "config" / "mcgui" / "preferences.json"
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(path.parent.parent))
     monkeypatch.setattr("mcgui.gui.preferences._path", lambda: path)
     return path
 

@@ -101,19 +101,23 @@ def test_no_display_gives_advice_instead_of_an_abort(variables):
     assert "mcgui run" in done.stderr or "apt install" in done.stderr
 
 
-def test_closing_mid_run_exits_cleanly():
+def test_closing_mid_run_exits_cleanly(own_preferences):
     script = """
+import sys
+from pathlib import Path
 from PySide6.QtCore import QTimer
 from mcgui import Integration
 from mcgui.files.experiment import Saved
+from mcgui.gui import preferences
 from mcgui.gui.launch import launch
 from mcgui.gui.startup import application
+preferences._path = lambda: Path(sys.argv[1])
 app = application(headless=True)
 QTimer.singleShot(300, lambda: 1 / 0)
 QTimer.singleShot(1200, lambda: print(app.activeWindow().banner.message.text()) or app.closeAllWindows())
 raise SystemExit(launch(Saved(Integration(draws=10**12), at=10**12)))
 """
-    done = command("-c", script, XDG_CONFIG_HOME=os.environ["XDG_CONFIG_HOME"])
+    done = command("-c", script, own_preferences)
     assert done.returncode == 0
     assert "ZeroDivisionError" in done.stdout
     assert "QThread" not in done.stderr

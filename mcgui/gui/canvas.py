@@ -158,6 +158,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.setMinimumSize(360, 240)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
 
     @property
     def plots(self) -> list[Plot]:
@@ -165,7 +168,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def restyle(self, theme_name: str, text: float) -> None:
         self.theme, self.text = THEMES[theme_name], text
-        self.setBackground(self.theme.paper)
+        self.viewport().update()
         self.show_plots(self.plots)
 
     def show_plots(self, plots: Sequence[Plot]) -> None:
@@ -192,6 +195,14 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         # Qt tells each item only the box around all that is exposed, which is most of the canvas.
         self.exposed = event.region()
         super().paintEvent(event)
+
+    def drawBackground(self, painter: QPainter, _area: QRectF) -> None:
+        """Only between the panels, since each paints all of its own room."""
+        bare = QRegion(self.exposed)
+        for panel in self.panels.values():
+            bare -= QRegion(panel.geometry().toRect())
+        if not bare.isEmpty():
+            painter.fillRect(bare.boundingRect(), QColor(self.theme.paper))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # the window's keys work while the plots have the focus

@@ -97,7 +97,7 @@ class Views:
         row = mean.rows(at) - 1
         still, y, unit = self._still(state.envelope.log_bound, state.envelope.violated)
         end = int(np.searchsorted(state.shown[:, 0], state.proposals[row]))
-        _, x, level, kept = state.shown[max(0, end - 500) : end].T
+        _, x, level, kept = state.shown[max(0, end - 400) : end].T
         dots = (
             Points(x[kept == 0], level[kept == 0] * unit, 4.0, "cross", role="bad", opacity=0.7, label="Rejected"),
             Points(x[kept == 1], level[kept == 1] * unit, 3.8, "dot", role=0, label="Accepted"),

@@ -1,6 +1,7 @@
 """Paints each kind of mark, in page coordinates and with real pens, so every output device shows the same."""
 
 import math
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -28,6 +29,16 @@ _STROKED = ("cross", "plus", "ring")
 _HATCH = 7.0
 _OFF_PAGE = 2000.0
 _HINT = QPainter.RenderHint
+
+
+class _Arrays(threading.local):
+    """Buffers that Qt reads in one call. Each thread that paints keeps its own."""
+
+    def __init__(self) -> None:
+        self.lines, self.fragments = PrimitiveArray(QLineF, 4), PrimitiveArray(QPainter.PixmapFragment, 10)
+
+
+_arrays = _Arrays()
 
 
 def polygon(x: Array, y: Array) -> QPolygonF:
@@ -144,8 +155,10 @@ class Brush:
             starts = starts[(starts >= self.wanted[0]) & (starts <= self.wanted[1])]
         ends = np.full((len(starts), 4), place)
         ends[:, int(rule.vertical)], ends[:, 2 + rule.vertical] = starts, starts + 5 if rule.dashed else end
-        self.painter.setPen(pen(colour, (1.5 if rule.vertical else 1.0) * self.enlarge))
+        self.painter.setPen(pen(colour, (1.6 if rule.vertical else 1.0) * self.enlarge))
+        self.painter.setRenderHint(_HINT.Antialiasing, not self.quick)
         self._segments(ends)
+        self.painter.setRenderHint(_HINT.Antialiasing)
 
     def _stroke(self, x: Array, y: Array, colour: QColor, width: float, dashed: bool) -> None:
         painter, finite = self.painter, np.isfinite(x + y)
@@ -171,7 +184,7 @@ class Brush:
     def _segments(self, ends: Array) -> None:
         if not len(ends):
             return
-        lines = PrimitiveArray(QLineF, 4)
+        lines = _arrays.lines
         lines.resize(len(ends))
         lines.ndarray()[:] = ends
         self.painter.drawLines(*lines.drawargs())
@@ -187,7 +200,7 @@ class Brush:
             return
         scale = self.painter.deviceTransform().m11()
         sprite = _sprite(shape, size, colour.rgba(), scale)
-        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments = _arrays.fragments
         fragments.resize(len(x))
         table = fragments.ndarray()
         table[:] = 0, 0, 0, 0, sprite.width(), sprite.height(), 1 / scale, 1 / scale, 0, 1

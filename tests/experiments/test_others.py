@@ -53,7 +53,8 @@ def test_accuracies():
     ]
     assert accuracies(data="circles", lift="x1^2 + x2^2")[0] > 0.99
     assert accuracies(data="xor", lift="x1^2 + x2^2")[0] < 0.65
-    assert accuracies(data="xor", lift="x1 x2", c=100)[0] > 0.96
+    assert accuracies(data="xor", lift="x1 x2", c=100)[0] > 0.95
+    assert accuracies(data="xor", c=10, gamma=0.1)[0] == pytest.approx(0.94, abs=0.04)
 
 
 def test_accuracy_is_on_points_that_were_not_trained_on(monkeypatch):

@@ -92,7 +92,7 @@ def test_works_up_to_its_limits():
     assert value("1+x(" * 100 + "1" + ")" * 100) == pytest.approx(1 / (1 - X))
 
 
-leaves = st.sampled_from([Name("x"), Name("y"), Number(2.0), Number(0.5), Number(3e-20), Number(math.pi, "pi")])
+leaves = st.sampled_from([Name("x"), Name("y"), Number(2.0), Number(0.5), Number(2e-20), Number(math.pi, "pi")])
 trees = st.recursive(
     leaves,
     lambda inner: (

@@ -11,7 +11,7 @@ DATA_SETS = {"iris": "Iris petals", "iris-pair": "Two overlapping irises", "xor"
 def load(data: str, seed: int) -> Labelled:
     rng = Stream(seed, (2**31,)).generator()
     if data == "xor":
-        points = rng.standard_normal((200, 2)).round(4)
+        points = rng.uniform(-1, 1, (200, 2)).round(4)
         return Labelled(points, tuple("same sign" if x * y > 0 else "opposite signs" for x, y in points))
     if data == "circles":
         angles, radii = rng.uniform(0, 2 * np.pi, 200), np.repeat([0.3, 1.0], 100)

@@ -38,7 +38,9 @@ def main(arguments: list[str]) -> int:
         fresh = {"MCGUI_SET_UP": "1"} if inside else {}
         return subprocess.call([PYTHON, __file__, *arguments], env=os.environ | fresh)
     if testing:
-        return subprocess.call([sys.executable, "-m", "pytest", "-q", "-n", "auto", *arguments[1:]], cwd=ROOT)
+        return subprocess.call(
+            [sys.executable, "-m", "pytest", "-q", "-n", "auto", "--dist", "worksteal", *arguments[1:]], cwd=ROOT
+        )
     from mcgui.cli import main as mcgui
 
     return mcgui(arguments)

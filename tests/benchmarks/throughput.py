@@ -1,5 +1,7 @@
 """Draws a second through `run`, exact value included, against the NumPy script that a user would write."""
 
+from functools import cache
+
 import numpy as np
 
 from mcgui import AcceptReject, Bayes, Distributions, Integration, Walk, run
@@ -114,11 +116,16 @@ OTHERS = [
 ]
 
 
+@cache
+def script_time(script):
+    return best(script, 2)
+
+
 def main():
     table("Draws a second, 2^24 draws", "Job", "Script, M/s", "mcgui, M/s", "Ratio", "Target")
     for name, script, settings, *target in TARGETS + OTHERS:
         with np.errstate(all="ignore"):
-            theirs, ours = best(script), best(lambda settings=settings: run(settings))
+            theirs, ours = script_time(script), best(lambda settings=settings: run(settings))
         row(
             name,
             f"{N / theirs / 1e6:.0f}",

@@ -35,6 +35,8 @@ def learner(name: str, c: float, gamma: float, seed: int) -> Any:
 
     # A perceptron on classes that overlap never converges, which is the lesson.
     warnings.filterwarnings("ignore", category=ConvergenceWarning)
+    # scikit-learn 1.10 renames C, and keeps it until 1.14; versions for Python 3.11 know no other name.
+    warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
     if name == "perceptron":
         return Perceptron(random_state=seed)
     if name == "logistic":

@@ -71,11 +71,11 @@ class Views:
         return replace(fit, support=support, slack=np.where(slack > 2e-3, slack, 0.0), margin=2 / length)
 
     def _level(self, plane: Array, level: float) -> Array:
-        """Two far-apart points of the line on which the score is `level`."""
+        """The line on which the score is `level`, through enough points to bend on log axes."""
         normal = plane[:2] / (plane[:2] @ plane[:2])
         along = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal)
-        ends = normal * (level - plane[2]) + np.array([[-30.0], [30.0]]) * along
-        return np.asarray((ends * self.scaler.width + self.scaler.centre).T)
+        points = normal * (level - plane[2]) + np.sinh(np.linspace(-4.1, 4.1, 301))[:, None] * along
+        return np.asarray((points * self.scaler.width + self.scaler.centre).T)
 
     def regions(self, name: str, fit: Fit) -> Plot:
         marks: list[Mark] = [fit.regions]

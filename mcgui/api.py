@@ -14,7 +14,7 @@ from mcgui.core.settings import Settings
 from mcgui.core.study import Study
 from mcgui.files.experiment import Saved, load
 from mcgui.files.saving import save
-from mcgui.files.text import html_table, plain_table
+from mcgui.files.tables import html_table, plain_table
 from mcgui.formula.errors import SettingsError, naming
 
 Progress = Callable[[int, int], None]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.sums import Ledger
+from mcgui.core.ledger import Ledger
 from mcgui.formula.tree import Array
 
 

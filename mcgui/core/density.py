@@ -11,10 +11,11 @@ import numpy as np
 
 from mcgui.core.estimate import Doubt, Exact
 from mcgui.core.intervals import Spread
-from mcgui.core.landmarks import distinct, find_landmarks
-from mcgui.core.line import Area, WideCurve, first_stretch, integrate, with_mode
 from mcgui.core.numbers import short
 from mcgui.core.plots import Range
+from mcgui.core.quadrature.ends import WideCurve
+from mcgui.core.quadrature.landmarks import distinct, find_landmarks, first_stretch
+from mcgui.core.quadrature.line import Area, integrate, with_mode
 from mcgui.core.region import stretch
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError

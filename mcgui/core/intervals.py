@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.estimate import Counts, Doubt, Exact, Track
-from mcgui.core.sums import Moments
+from mcgui.core.tally import Moments
 from mcgui.formula.tree import Array
 
 Z = 1.959963984540054

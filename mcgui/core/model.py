@@ -10,11 +10,11 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from mcgui.core.charts import result_cards
+from mcgui.core.blocks import FIRST_BLOCK
+from mcgui.core.cards import result_cards
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import Card, Plot
 from mcgui.core.streams import Stream
-from mcgui.core.sums import FIRST_BLOCK
 from mcgui.formula.writing import Reading
 
 

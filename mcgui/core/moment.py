@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -94,3 +95,15 @@ class Look:
         for name, least, most in (("seconds", 0.2, 120), ("fps", 1, 50)):
             if not least <= getattr(self, name) <= most:
                 raise SettingsError(f"This must be from {least} to {most}.", name)
+
+
+def caption(moment: Moment) -> str:
+    """What a figure needs to stand alone: the numbers that its typeset problem leaves out."""
+    study = moment.snapshot.study
+    values = study.settings.values()
+    specs = study.settings.specs()
+    texts = {specs[name].label: specs[name].kind.show(value) for name, value in values.items() if specs[name].captioned}
+    parts = [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
+    total = int(moment.snapshot.marks[-1])
+    progress = f"{total:,}" if moment.is_end else f"{moment.at:,} of {total:,}"
+    return " · ".join([*parts, f"seed {study.settings.seed}", f"{progress} {study.unit}"])

@@ -1,4 +1,4 @@
-"""Numbers for people: rounded to their uncertainty, and never a raw float."""
+"""Numbers and labels for people: rounded to their uncertainty, and never a raw float."""
 
 import math
 from decimal import Decimal
@@ -59,3 +59,7 @@ def plus_minus(value: float, half_width: float) -> str:
 
 def percent(fraction: float) -> str:
     return f"{short(100 * fraction, 3)}%"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:] if text[:2].isascii() and text[1:2].isalpha() else text

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.core.cases import Cases
 from mcgui.core.kinds import Quantity
 from mcgui.core.model import Model
+from mcgui.core.panels import Panels
 from mcgui.core.repeat import Repeat
 from mcgui.core.scope import Scope, combinations, parameters_of
 from mcgui.core.settings import Settings
-from mcgui.core.study import Cases, Panels, Study
+from mcgui.core.study import Study
 from mcgui.core.sweep import Sweep
 from mcgui.core.work import checkpoint
 from mcgui.formula.errors import IdleSettingError, SettingsError, naming

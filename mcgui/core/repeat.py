@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.charts import calm, capital, count_axis, padded, settled_range
+from mcgui.core.cases import Cases
+from mcgui.core.charts import count_axis
 from mcgui.core.estimate import Estimate, Exact, Track
 from mcgui.core.intervals import whole_path
-from mcgui.core.numbers import percent
+from mcgui.core.numbers import capital, percent
 from mcgui.core.plots import Axis, Card, Entry, Line, Mark, Plot, Points, Rule
-from mcgui.core.study import Cases, Snapshot, Study
+from mcgui.core.ranges import calm, padded, settled_range
+from mcgui.core.study import Snapshot, Study
 from mcgui.core.work import ordered_map
 from mcgui.formula.tree import Array
 

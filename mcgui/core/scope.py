@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from mcgui.core.kinds import Quantity
 from mcgui.core.settings import Settings
-from mcgui.formula.distribution import Distribution, Term, is_distribution, names_in_terms, read_distribution, terms_of
+from mcgui.formula.distribution import Distribution
 from mcgui.formula.domain import Clause, read_domain
 from mcgui.formula.errors import SettingsError, UnknownNameError, naming
 from mcgui.formula.evaluate import Formula, read_formula
 from mcgui.formula.parameters import MAX_PANELS, Parameter, read_parameters, read_sample, read_values
 from mcgui.formula.parser import parse
+from mcgui.formula.terms import Term, is_distribution, names_in_terms, read_distribution, terms_of
 from mcgui.formula.tree import Node, names_in
 from mcgui.formula.writing import Reading, write, write_distribution
 

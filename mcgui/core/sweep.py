@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.charts import bands, calm, capital, padded
+from mcgui.core.cases import Cases
+from mcgui.core.charts import bands
 from mcgui.core.estimate import Doubt, Estimate, Exact, Track
 from mcgui.core.model import Case
-from mcgui.core.numbers import short
+from mcgui.core.numbers import capital, short
 from mcgui.core.plots import LOWER, UPPER, Axis, Card, Entry, Line, Mark, Plot, Points, Rule
+from mcgui.core.ranges import calm, padded
 from mcgui.core.scope import Scope
-from mcgui.core.study import Cases, Snapshot, Study
+from mcgui.core.study import Snapshot, Study
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.evaluate import Formula
 from mcgui.formula.functions import SPELLINGS

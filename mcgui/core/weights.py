@@ -4,7 +4,7 @@ import numpy as np
 
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import Axis, Line, Mark, Plot
-from mcgui.core.sums import Moments
+from mcgui.core.tally import Moments
 from mcgui.formula.tree import Array
 
 EFFECTIVE_SIZE = "effective sample size"

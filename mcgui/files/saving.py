@@ -10,7 +10,8 @@ from urllib.parse import quote
 from mcgui.core.moment import Moment
 from mcgui.files.atomic import replacing, unused
 from mcgui.files.experiment import Saved
-from mcgui.files.text import as_csv, markdown
+from mcgui.files.note import markdown
+from mcgui.files.series import as_csv
 from mcgui.formula.errors import SettingsError
 
 FORMATS = {

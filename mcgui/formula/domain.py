@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from mcgui.formula.distribution import Term, names_in_terms, read_distribution
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import read_formula
 from mcgui.formula.parser import MAX_VARIABLES
+from mcgui.formula.terms import Term, names_in_terms, read_distribution
 from mcgui.formula.tokens import check_length, enumerate_names, normalise, read_name, split_outside_brackets
 from mcgui.formula.tree import Node, names_in
 

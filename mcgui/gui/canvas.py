@@ -12,7 +12,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QRe
 from mcgui.core.moment import Zoom
 from mcgui.core.numbers import magnitude, to_place
 from mcgui.core.plots import Line, Plot
-from mcgui.gui.drawing.plot import Layout, PlotPainter, arranged
+from mcgui.gui.drawing.layout import Layout, arranged
+from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.scales import Scale
 from mcgui.gui.drawing.theme import THEMES, text_width, write
 

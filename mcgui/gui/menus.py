@@ -11,7 +11,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from mcgui.experiments import EXPERIMENTS
-from mcgui.files.text import as_command, as_python, plain_table
+from mcgui.files.code import as_command, as_python
+from mcgui.files.tables import plain_table
 
 if TYPE_CHECKING:
     from mcgui.gui.window import Window

@@ -24,7 +24,8 @@ from mcgui.files.experiment import Saved, load
 from mcgui.formula.errors import SettingsError
 from mcgui.gui.banner import Banner
 from mcgui.gui.controls import named, row
-from mcgui.gui.gallery import Gallery, Guide
+from mcgui.gui.gallery import Gallery
+from mcgui.gui.guide import Guide
 from mcgui.gui.menus import Menus
 from mcgui.gui.preferences import Preferences
 from mcgui.gui.sharing import Sharing

@@ -3,9 +3,10 @@ import pytest
 from scipy import stats
 
 from mcgui import SettingsError
-from mcgui.formula.distribution import Distribution, read_distribution
+from mcgui.formula.distribution import Distribution
 from mcgui.formula.domain import read_domain
 from mcgui.formula.parameters import read_count, read_parameters, read_sample, write_parameters
+from mcgui.formula.terms import read_distribution
 from mcgui.formula.writing import write_distribution, write_domain
 
 LAWS = {

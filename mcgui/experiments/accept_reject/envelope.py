@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcgui.core.density import Density
-from mcgui.core.landmarks import local_peaks, refine_peaks, scan_grid
-from mcgui.core.line import approaches
+from mcgui.core.quadrature.ends import approaches
+from mcgui.core.quadrature.search import local_peaks, refine_peaks, scan_grid
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.tree import Array
 from mcgui.formula.wide import ZERO, Wide

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import exact_text, track_card
+from mcgui.core.cards import exact_text, track_card
 from mcgui.core.estimate import Doubt, Exact, Track
 from mcgui.core.intervals import Spread, against, interval_track, judge_mean, mean_track, with_binomial_bound
 from mcgui.core.model import Case, Model, timeline

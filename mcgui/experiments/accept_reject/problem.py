@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.density import Density, towards
-from mcgui.core.landmarks import distinct, scan_grid, zeros
 from mcgui.core.numbers import short
+from mcgui.core.quadrature.landmarks import distinct
+from mcgui.core.quadrature.search import scan_grid, zeros
 from mcgui.core.region import single_span
 from mcgui.core.scope import Scope
 from mcgui.experiments.accept_reject.envelope import Supremum, supremum

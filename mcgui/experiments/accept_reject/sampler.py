@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.binning import RunningCounts, counts_at
+from mcgui.core.blocks import BLOCK, FIRST_BLOCK, Block, map_blocks
 from mcgui.core.estimate import Counts
+from mcgui.core.ledger import Ledger
 from mcgui.core.streams import Stream
-from mcgui.core.sums import BLOCK, FIRST_BLOCK, Accumulator, Batch, Block, Ledger, Tally, map_blocks, rows_before
+from mcgui.core.sums import Accumulator, Batch, rows_before
+from mcgui.core.tally import Tally
 from mcgui.experiments.accept_reject.problem import TOLERANCE, Envelope, Problem
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.tree import Array

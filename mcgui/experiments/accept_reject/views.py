@@ -6,21 +6,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mcgui.core.charts import (
-    beyond,
-    calm,
-    count_axis,
-    filled,
-    from_zero,
-    histogram,
-    padded,
-    robust_top,
-    running_plot,
-    track_marks,
-)
+from mcgui.core.charts import beyond, count_axis, filled, histogram, running_plot, track_marks
 from mcgui.core.density import Density
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
+from mcgui.core.ranges import calm, from_zero, padded, robust_top
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample
 from mcgui.formula.tree import Array

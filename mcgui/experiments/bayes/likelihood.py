@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.landmarks import find_landmarks, scan_grid, zeros
+from mcgui.core.quadrature.landmarks import find_landmarks
+from mcgui.core.quadrature.search import scan_grid, zeros
 from mcgui.core.work import ordered_map
-from mcgui.formula.distribution import Distribution, is_distribution
+from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import Formula
 from mcgui.formula.parameters import read_parameters
 from mcgui.formula.parser import parse
+from mcgui.formula.terms import is_distribution
 from mcgui.formula.tokens import GREEK
 from mcgui.formula.tree import Array, bind, names_in
 

@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any
 from zlib import crc32
 
-from mcgui.core.charts import result_cards, track_card
+from mcgui.core.cards import result_cards, track_card
 from mcgui.core.estimate import Exact, Track
 from mcgui.core.model import Case, Model, Together, in_step, timeline
 from mcgui.core.numbers import short
 from mcgui.core.plots import Card, Entry, Plot
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
-from mcgui.core.sums import Tally
+from mcgui.core.tally import Tally
 from mcgui.core.weights import EFFECTIVE_SIZE, effective_size
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.proposals import read_proposals

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.core.density import Density, towards
-from mcgui.core.landmarks import distinct, find_landmarks
 from mcgui.core.numbers import short
+from mcgui.core.quadrature.landmarks import distinct, find_landmarks
 from mcgui.core.region import single_span
 from mcgui.core.scope import Scope
 from mcgui.experiments.bayes.likelihood import Likelihood, unknown_of

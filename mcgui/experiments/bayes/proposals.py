@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcgui.core.line import Area
+from mcgui.core.quadrature.line import Area
 from mcgui.core.scope import Scope
 from mcgui.experiments.bayes.posterior import Posterior
-from mcgui.formula.distribution import Distribution, Law, Term, uniforms
+from mcgui.formula.distribution import Distribution, Law, uniforms
 from mcgui.formula.errors import IdleSettingError, SettingsError, naming
+from mcgui.formula.terms import Term
 from mcgui.formula.tokens import normalise, split_outside_brackets
 from mcgui.formula.tree import Array, Number, apply
 from mcgui.formula.wide import Wide

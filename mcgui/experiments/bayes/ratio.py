@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mcgui.core.blocks import BLOCK, Block, blocks
 from mcgui.core.density import towards
 from mcgui.core.estimate import Counts, Doubt, Exact, Track
 from mcgui.core.intervals import Spread, against, flawed, interval_track, judge_mean, mean_track
 from mcgui.core.streams import Stream
-from mcgui.core.sums import BLOCK, Batch, Block, Tally, accumulate, blocks
+from mcgui.core.sums import Batch, accumulate
+from mcgui.core.tally import Tally
 from mcgui.core.weights import effective_size
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.proposals import Proposal

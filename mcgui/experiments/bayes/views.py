@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import capital, count_axis, filled, from_zero, histogram, padded, robust_top, running_plot
+from mcgui.core.charts import count_axis, filled, histogram, running_plot
 from mcgui.core.estimate import Track
+from mcgui.core.numbers import capital
 from mcgui.core.plots import LEFT, RIGHT, Axis, Band, Line, Mark, Plot, Points
-from mcgui.core.sums import Tally
+from mcgui.core.ranges import from_zero, padded, robust_top
+from mcgui.core.tally import Tally
 from mcgui.core.weights import concentration_plot
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.ratio import Ratio

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.charts import tiled, track_card
+from mcgui.core.cards import track_card
+from mcgui.core.charts import tiled
 from mcgui.core.estimate import Doubt, Track
 from mcgui.core.intervals import Spread, judge, mean_track
 from mcgui.core.kinds import chosen
@@ -15,7 +16,7 @@ from mcgui.core.numbers import short
 from mcgui.core.plots import Card, Entry, Plot
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
-from mcgui.core.sums import Moments
+from mcgui.core.tally import Moments
 from mcgui.core.work import checkpoint
 from mcgui.experiments.classifiers.data import DATA_SETS, load
 from mcgui.experiments.classifiers.learners import LABELS, Scaler, learner, learning, split

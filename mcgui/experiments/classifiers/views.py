@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.charts import histogram, padded, running_plot
+from mcgui.core.charts import histogram, running_plot
 from mcgui.core.estimate import Track
 from mcgui.core.numbers import magnitude
 from mcgui.core.plots import LEFT, RIGHT, Axis, Changes, Line, Mark, Plot, Points, Regions
+from mcgui.core.ranges import padded
 from mcgui.experiments.classifiers.learners import LABELS, Scaler
 from mcgui.experiments.classifiers.table import Labelled
 from mcgui.formula.tree import Array

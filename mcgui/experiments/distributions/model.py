@@ -7,22 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import (
-    beyond,
-    count_axis,
-    decades,
-    from_zero,
-    histogram,
-    padded,
-    robust_top,
-    running_plot,
-    tiled,
-    track_card,
-)
+from mcgui.core.cards import track_card
+from mcgui.core.charts import beyond, count_axis, histogram, running_plot, tiled
 from mcgui.core.estimate import Track
 from mcgui.core.intervals import against, judge_mean, mean_track
 from mcgui.core.model import Case, Model, Together, in_step, timeline
 from mcgui.core.plots import Axis, Card, Line, Plot, Points
+from mcgui.core.ranges import decades, from_zero, padded, robust_top
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
 from mcgui.experiments.distributions.source import Drawn, Source

@@ -8,11 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.core.binning import RunningCounts, counts_at
+from mcgui.core.blocks import BLOCK, FIRST_BLOCK, Block, blocks, map_blocks
 from mcgui.core.density import Density
 from mcgui.core.estimate import Counts, Exact
 from mcgui.core.intervals import Spread
+from mcgui.core.ledger import Ledger
 from mcgui.core.streams import Stream
-from mcgui.core.sums import BLOCK, FIRST_BLOCK, Accumulator, Batch, Block, Ledger, Part, Tally, blocks, map_blocks
+from mcgui.core.sums import Accumulator, Batch, Part
+from mcgui.core.tally import Tally
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.tree import Array

@@ -15,11 +15,11 @@ from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
 from mcgui.core.work import checkpoint
 from mcgui.experiments.integration.cells import root_mean_square
+from mcgui.experiments.integration.findings import Survey
 from mcgui.experiments.integration.integrand import Integrand
+from mcgui.experiments.integration.ladder import Ladder, first_points
 from mcgui.experiments.integration.method import ADVICE, NAME, Method, Progress, plain_spread
 from mcgui.experiments.integration.sequence import Scrambles
-from mcgui.experiments.integration.sobol import Ladder, first_points
-from mcgui.experiments.integration.survey import Survey
 from mcgui.experiments.integration.warp import Warp
 from mcgui.formula.tree import Array
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mcgui.core.landmarks import refine_roots, scan_grid
+from mcgui.core.quadrature.search import refine_roots, scan_grid
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.formula.tree import Array
 

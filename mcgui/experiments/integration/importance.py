@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from mcgui.core.blocks import Block, blocks
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.intervals import judge_mean, mean_track
 from mcgui.core.region import Points, Random, Region, place
 from mcgui.core.scope import Scope
 from mcgui.core.streams import PILOT, Stream
-from mcgui.core.sums import Batch, Block, accumulate, blocks
+from mcgui.core.sums import Batch, accumulate
 from mcgui.core.weights import effective_size
+from mcgui.experiments.integration.findings import Survey
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.integration.method import NAME, PATTERN, Method, Progress
-from mcgui.experiments.integration.survey import Survey
 from mcgui.formula.errors import SettingsError, naming
 from mcgui.formula.tokens import normalise
 from mcgui.formula.tree import Array

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from mcgui.core.blocks import BLOCK
 from mcgui.core.density import Density
-from mcgui.core.landmarks import find_landmarks
+from mcgui.core.quadrature.landmarks import find_landmarks
 from mcgui.core.region import Points, Random, Region, Span, place
 from mcgui.core.streams import PILOT
-from mcgui.core.sums import BLOCK
 from mcgui.experiments.integration.extremes import RARE
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.evaluate import Formula

@@ -15,10 +15,10 @@ from mcgui.core.intervals import Spread, judge, with_binomial_bound
 from mcgui.core.region import Points
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
-from mcgui.core.sums import Moments, Tally
+from mcgui.core.tally import Moments, Tally
 from mcgui.experiments.integration.cells import unit_landmarks
+from mcgui.experiments.integration.findings import Survey
 from mcgui.experiments.integration.integrand import Integrand
-from mcgui.experiments.integration.survey import Survey
 from mcgui.formula.tree import Array
 
 NAME = "integral"

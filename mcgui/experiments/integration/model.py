@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
-from mcgui.core.charts import result_cards
+from mcgui.core.cards import result_cards
 from mcgui.core.estimate import Track
 from mcgui.core.intervals import against
 from mcgui.core.model import Case, Model, Together, in_step, timeline
@@ -15,13 +15,16 @@ from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
 from mcgui.core.weights import EFFECTIVE_SIZE
 from mcgui.experiments.integration.adaptive import Adaptive
+from mcgui.experiments.integration.antithetic import Antithetic
+from mcgui.experiments.integration.control import Control
+from mcgui.experiments.integration.findings import Survey
 from mcgui.experiments.integration.importance import Importance
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.integration.method import ADVICE, Method, Progress
-from mcgui.experiments.integration.plain import Antithetic, Control, Plain
+from mcgui.experiments.integration.plain import Plain
 from mcgui.experiments.integration.sobol import Sobol
 from mcgui.experiments.integration.stratified import Stratified
-from mcgui.experiments.integration.survey import Survey, survey
+from mcgui.experiments.integration.survey import survey
 from mcgui.experiments.integration.views import Views
 from mcgui.formula.domain import variables_of
 from mcgui.formula.errors import naming

@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.core.blocks import Block
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.intervals import interval_track
 from mcgui.core.region import Points
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
-from mcgui.core.sums import Batch, Block, accumulate
+from mcgui.core.sums import Batch, accumulate
 from mcgui.experiments.integration.cells import error_floor
+from mcgui.experiments.integration.findings import Survey
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.integration.method import NAME, PATTERN, Method, Progress
-from mcgui.experiments.integration.survey import Survey
 from mcgui.formula.distribution import uniforms
 from mcgui.formula.tree import Array
 

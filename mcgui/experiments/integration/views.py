@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import beyond, count_axis, decades, filled, histogram, padded, robust_top, running_plot, tiled
+from mcgui.core.blocks import FIRST_BLOCK
+from mcgui.core.charts import beyond, count_axis, filled, histogram, running_plot, tiled
 from mcgui.core.estimate import Track
 from mcgui.core.plots import (
     BOTTOM,
@@ -24,9 +25,9 @@ from mcgui.core.plots import (
     Range,
     Regions,
 )
+from mcgui.core.ranges import decades, padded, robust_top
 from mcgui.core.region import Random, Span
 from mcgui.core.streams import PILOT, Stream
-from mcgui.core.sums import FIRST_BLOCK
 from mcgui.core.weights import concentration_plot
 from mcgui.experiments.integration.adaptive import Adaptive
 from mcgui.experiments.integration.importance import Importance

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.landmarks import refine_roots
+from mcgui.core.quadrature.search import refine_roots
 from mcgui.formula.tree import Array
 
 _DEFENCE = 0.02  # the share of each variable's points that stays spread evenly, which bounds the weights

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.charts import track_card
+from mcgui.core.cards import track_card
 from mcgui.core.estimate import Doubt, Exact, Track
 from mcgui.core.intervals import ROUNDING, Spread, judge, mean_track
 from mcgui.core.model import Case, Model
 from mcgui.core.numbers import short
 from mcgui.core.plots import Card, Entry, Plot
 from mcgui.core.streams import Stream
-from mcgui.core.sums import Moments
+from mcgui.core.tally import Moments
 from mcgui.experiments.walk.rules import AVOGADRO, Brownian, Rule
 from mcgui.experiments.walk.simulation import History, Simulation, frames
 from mcgui.experiments.walk.views import Views

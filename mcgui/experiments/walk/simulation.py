@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.binning import count_by_row
+from mcgui.core.blocks import Block
 from mcgui.core.estimate import Counts
+from mcgui.core.ledger import Ledger
 from mcgui.core.streams import Stream
-from mcgui.core.sums import Block, Ledger
 from mcgui.core.work import ordered_map
 from mcgui.experiments.walk.rules import Rule
 from mcgui.formula.tree import Array

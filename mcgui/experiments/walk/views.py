@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.core.charts import beyond, decades, from_zero, histogram, padded, track_marks
+from mcgui.core.charts import beyond, histogram, track_marks
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
+from mcgui.core.ranges import decades, from_zero, padded
 from mcgui.experiments.walk import rules
 from mcgui.experiments.walk.simulation import BINS, History, x_bins
 from mcgui.formula.tree import Array

@@ -12,7 +12,8 @@ from mcgui.core.moment import SIZES, Look
 from mcgui.core.plots import View
 from mcgui.formula.writing import Reading
 from mcgui.gui.drawing.header import arrange, card_size, paint_card
-from mcgui.gui.drawing.plot import PlotPainter, arranged
+from mcgui.gui.drawing.layout import arranged
+from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.theme import THEMES, elided, wrapped, write
 from mcgui.gui.drawing.typeset import typeset
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
 from mcgui.core.plots import Card, Role
-from mcgui.gui.drawing.marks import paint_markers, pen
+from mcgui.gui.drawing.shapes import paint_markers, pen
 from mcgui.gui.drawing.theme import Theme, elided, text_width, write
 
 _GAP, _PAD, _LINE = 8.0, 11.0, 16.0

@@ -3,32 +3,21 @@
 import math
 import threading
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from mcgui.core.plots import Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 from mcgui.formula.tree import Array
 from mcgui.gui.drawing.scales import Scale, clipped, runs
+from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon, shape_of
 from mcgui.gui.drawing.theme import Theme, write
 
-_SHAPES = ("dot", "square", "triangle", "diamond", "wedge", "plus", "hexagon")
-_CORNERS = {
-    "square": (4, 45, 1.2),
-    "triangle": (3, -90, 1.3),
-    "diamond": (4, 0, 1.25),
-    "wedge": (3, 90, 1.3),
-    "hexagon": (6, 0, 1.1),
-}
-_STROKED = ("cross", "plus", "ring")
 _HATCH = 7.0
 _OFF_PAGE = 2000.0
-_HINT = QPainter.RenderHint
 
 
 class _Arrays(threading.local):
@@ -39,59 +28,6 @@ class _Arrays(threading.local):
 
 
 _arrays = _Arrays()
-
-
-def polygon(x: Array, y: Array) -> QPolygonF:
-    result: QPolygonF = create_qpolygonf(len(x))
-    points = ndarray_from_qpolygonf(result)
-    points[:, 0], points[:, 1] = x, y
-    return result
-
-
-def pen(colour: QColor, width: float, dashed: bool = False) -> QPen:
-    result = QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
-    if dashed:
-        result.setDashPattern([5 / width, 3.5 / width])
-    return result
-
-
-def shape_of(mark: Mark) -> str:
-    own = mark.shape if isinstance(mark, Points) else "series"
-    return own if own != "series" else _SHAPES[mark.role % len(_SHAPES) if isinstance(mark.role, int) else 0]
-
-
-def paint_markers(
-    painter: QPainter, places: list[tuple[float, float]], shape: str, size: float, colour: QColor
-) -> None:
-    path, radius = QPainterPath(), size / 2
-    if shape in _CORNERS:
-        count, turn, stretch = _CORNERS[shape]
-        angles = np.radians(turn + np.arange(count) * 360 / count)
-        path.addPolygon(polygon(radius * stretch * np.cos(angles), radius * stretch * np.sin(angles)))
-        path.closeSubpath()
-    elif shape in ("cross", "plus"):
-        for dx, dy in ((0.8, 0.8), (0.8, -0.8)) if shape == "cross" else ((1.1, 0), (0, 1.1)):
-            path.moveTo(-radius * dx, -radius * dy)
-            path.lineTo(radius * dx, radius * dy)
-    else:
-        path.addEllipse(QPointF(0, 0), radius, radius)
-    painter.setPen(pen(colour, 1.5 if shape == "plus" else 1.1) if shape in _STROKED else Qt.PenStyle.NoPen)
-    painter.setBrush(Qt.BrushStyle.NoBrush if shape in _STROKED else colour)
-    for x, y in places:
-        painter.drawPath(path.translated(x, y))
-
-
-@lru_cache(maxsize=256)
-def _sprite(shape: str, size: float, rgba: int, scale: float) -> QPixmap:
-    side = math.ceil((1.3 * size + 1.5) * scale)
-    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(0)
-    with QPainter(image) as painter:
-        painter.setRenderHint(_HINT.Antialiasing)
-        painter.translate(side / 2, side / 2)
-        painter.scale(scale, scale)
-        paint_markers(painter, [(0.0, 0.0)], shape, size, QColor.fromRgba(rgba))
-    return QPixmap.fromImage(image)
 
 
 @dataclass(frozen=True)
@@ -156,9 +92,9 @@ class Brush:
         ends = np.full((len(starts), 4), place)
         ends[:, int(rule.vertical)], ends[:, 2 + rule.vertical] = starts, starts + 5 if rule.dashed else end
         self.painter.setPen(pen(colour, (1.6 if rule.vertical else 1.0) * self.enlarge))
-        self.painter.setRenderHint(_HINT.Antialiasing, not self.quick)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self.quick)
         self._segments(ends)
-        self.painter.setRenderHint(_HINT.Antialiasing)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _stroke(self, x: Array, y: Array, colour: QColor, width: float, dashed: bool) -> None:
         painter, finite = self.painter, np.isfinite(x + y)
@@ -199,7 +135,7 @@ class Brush:
             paint_markers(self.painter, list(zip(x.tolist(), y.tolist(), strict=True)), shape, size, colour)
             return
         scale = self.painter.deviceTransform().m11()
-        sprite = _sprite(shape, size, colour.rgba(), scale)
+        sprite = marker_sprite(shape, size, colour.rgba(), scale)
         fragments = _arrays.fragments
         fragments.resize(len(x))
         table = fragments.ndarray()
@@ -232,9 +168,9 @@ class Brush:
     def _fill(self, shape: QPolygonF, colour: QColor, smooth: bool) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(colour)
-        self.painter.setRenderHint(_HINT.Antialiasing, smooth)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
         self.painter.drawPolygon(shape)
-        self.painter.setRenderHint(_HINT.Antialiasing)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _hatch(self, x: Array, edges: tuple[Array, Array], band: Band) -> None:
         """Diagonal lines, as real segments: pattern brushes differ from one renderer to the next."""
@@ -289,9 +225,9 @@ class Brush:
         cells = np.ascontiguousarray(np.pad(cells, 1).take(indices[0], axis=0).take(indices[1], axis=1))
         image = QImage(cells.data, cells.shape[1], cells.shape[0], cells.shape[1], QImage.Format.Format_Indexed8)
         image.setColorTable([0, *table])
-        self.painter.setRenderHint(_HINT.SmoothPixmapTransform, not self.quick)
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self.quick)
         self.painter.drawImage(
             QRectF(left, top, right - left, bottom - top),
             image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied),
         )
-        self.painter.setRenderHint(_HINT.SmoothPixmapTransform, False)
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)

@@ -8,10 +8,9 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
-from mcgui.core.moment import Look, Moment
+from mcgui.core.moment import Look, Moment, caption
 from mcgui.core.plots import View
 from mcgui.core.work import checkpoint, ordered_map
-from mcgui.files.text import caption
 from mcgui.gui.drawing.figure import FigurePainter
 
 _HOLD = 0.12  # of the length, spent on the last picture

@@ -1,0 +1,35 @@
+"""A run as a Markdown note. Users' text stays text in it."""
+
+import html
+import re
+from urllib.parse import quote
+
+from mcgui.core.moment import Moment, caption
+from mcgui.files.code import as_python
+from mcgui.files.tables import table_rows
+
+
+def _escaped(text: str) -> str:
+    """Brackets become entities, because a backslash before them starts mathematics in some renderers."""
+    text = re.sub(r"([\\`*_|$~#])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
+    return text.replace("[", "&#91;").replace("]", "&#93;")
+
+
+def markdown(moment: Moment, figure: str, title: str = "") -> str:
+    study = moment.snapshot.study
+    rows, notes = table_rows(moment.estimates)
+    table = ["| " + " | ".join(map(_escaped, row)) + " |" for row in rows]
+    table.insert(1, "|" + " --- |" * len(rows[0]))
+    latex = study.reading.latex.replace("<", r"\lt ").replace(">", r"\gt ")
+    code = as_python(moment)
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    parts = [
+        f"# {_escaped(title or study.settings.title)}",
+        f"$$\n{latex}\n$$",
+        "\n".join(table),
+        *map(_escaped, notes),
+        f"![{_escaped(study.settings.title)}]({quote(figure)})",
+        _escaped(caption(moment)),
+        f"{fence}python\n{code}{fence}",
+    ]
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,47 @@
+"""The plotted series as CSV."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from mcgui.core.moment import Moment
+from mcgui.core.plots import Band, Bars, Line, Mark, Points, Rule
+
+
+def _series(mark: Mark) -> Iterator[Sequence[Any]]:
+    """Rows of x, y, low and high."""
+    nothing = np.nan
+    if isinstance(mark, Line | Points):
+        columns: tuple[Any, ...] = (mark.x, mark.y, nothing, nothing)
+    elif isinstance(mark, Band) and not mark.hatched and mark.label:
+        columns = (mark.x, nothing, mark.low, mark.high)
+    elif isinstance(mark, Bars):
+        columns = ((mark.edges[1:] + mark.edges[:-1]) / 2, mark.heights, nothing, nothing)
+    elif isinstance(mark, Rule):
+        columns = (
+            ([mark.value], nothing, nothing, nothing) if mark.vertical else (nothing, [mark.value], nothing, nothing)
+        )
+    else:
+        return
+    table = np.column_stack(np.broadcast_arrays(*columns))
+    for row in table[np.isfinite(table[:, 0 if isinstance(mark, Rule) else 1 :]).any(axis=1)].tolist():
+        yield [value if np.isfinite(value) else "" for value in row]
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+
+
+def as_csv(moment: Moment) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(["plot", "series", "x", "y", "low", "high"])
+    for plot in moment.view().plots:
+        for mark in plot.marks:
+            names = _inert(plot.title), _inert(mark.label or type(mark).__name__.lower())
+            writer.writerows([*names, *row] for row in _series(mark))
+    return out.getvalue()

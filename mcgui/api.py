@@ -8,7 +8,8 @@ from typing import Any, BinaryIO
 
 from mcgui.core.estimate import Estimate
 from mcgui.core.kinds import Count
-from mcgui.core.moment import Look, Moment, frame_at
+from mcgui.core.model import frame_at
+from mcgui.core.moment import Look, Moment
 from mcgui.core.planning import plan
 from mcgui.core.settings import Settings
 from mcgui.core.study import Study
@@ -89,13 +90,8 @@ def run_study(study: Study, saved: Saved, at: int | str | None, progress: Progre
     if at is not None:
         with naming("at"):
             saved = replace(saved, at=Count().read(at), estimates=())
-    for snapshot in study.snapshots():
-        frame = frame_at(snapshot.marks, saved.at)
-        if progress:
-            progress(min(snapshot.done, int(snapshot.marks[frame])), int(snapshot.marks[frame]))
-        if snapshot.examined and snapshot.frames > frame:
-            break
-    moment = Moment(snapshot, frame, saved.framing)
+    snapshot = study.run_to(saved.at, progress)
+    moment = Moment(snapshot, frame_at(snapshot.marks, saved.at), saved.framing)
     return Result(
         study.settings, moment.estimates, study.reading.text, saved.difference(moment.estimates), moment, saved
     )

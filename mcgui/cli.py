@@ -143,13 +143,13 @@ def _study(source: str | None, example_name: str | None, flags: list[tuple[str, 
 
 
 class _ProgressLine:
-    def __init__(self, unit: str) -> None:
-        self.unit, self.next = unit, time.monotonic() + 0.3
+    def __init__(self, study: Study) -> None:
+        self.study, self.next = study, time.monotonic() + 0.3
 
     def __call__(self, done: int, total: int) -> None:
         if time.monotonic() > self.next:
             self.next = time.monotonic() + 0.1
-            print(f"\r{done / total:4.0%}  {done:,} of {total:,} {self.unit}", end="", file=sys.stderr, flush=True)
+            print(f"\r{done / total:4.0%}  {self.study.progress(done, total)}", end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:
         print("\r" + " " * 70, end="\r", file=sys.stderr, flush=True)
@@ -178,7 +178,7 @@ def _run(arguments: Sequence[str]) -> None:
     study, saved = _study(
         options.source, options.example, [(name.replace("-", "_"), value) for name, _, value in flags]
     )
-    progress = _ProgressLine(study.unit) if sys.stderr.isatty() else None
+    progress = _ProgressLine(study) if sys.stderr.isatty() else None
     try:
         result = run_study(study, saved, options.at, progress)
     finally:

@@ -11,7 +11,7 @@ from mcgui.core.plots import Card, Entry
 def track_card(track: Track, at: int, title: str, remark: str = "") -> Card:
     estimate, doubt = track.estimate(at), track.doubt(at)
     footer = f"no interval: {doubt.label}" if doubt else "" if estimate.low is None else f"95% interval{remark}"
-    return Card(capital(title), (Entry("", estimate.text),), footer, track.role)
+    return Card(capital(title), (Entry("", estimate.text),), footer, track.role, withheld=bool(doubt))
 
 
 def exact_text(tracks: Sequence[Track], at: int) -> str | None:
@@ -37,7 +37,7 @@ def joint_card(title: str, cards: Sequence[Card]) -> Card:
     """Several cards as the lines of one."""
     entries = []
     for card in cards:
-        mark = " (no ±)" if card.footer.startswith("no interval") else ""
+        mark = " (no ±)" if card.withheld else ""
         role = "muted" if card.role is None else card.role
         entries += [Entry(entry.label or card.title, entry.text + mark, role) for entry in card.entries]
     return Card(title, tuple(entries))

@@ -51,7 +51,7 @@ class Cases:
         marks, checked = self.models[0].marks, 0
         if detail:
             early = [Case(model, state, None, stream) for model, state in zip(self.models, states, strict=True)]
-            yield early, marks, min(*(state.done for state in states), marks[-1]), False
+            yield early, marks, max(1, min(*(state.done for state in states), marks[-1])), False
         while True:
             cases = [
                 Case(model, state, model.reference, stream) for model, state in zip(self.models, states, strict=True)
@@ -59,7 +59,8 @@ class Cases:
             done = min(state.done for state in states)
             if self.models[0].precision and (passed := int(np.searchsorted(marks, done, side="right"))) > checked:
                 marks, checked = _cut_at_precision(cases, marks, passed), passed
-            yield cases, marks, done, True
+            if done:
+                yield cases, marks, done, True
             if done >= marks[-1]:
                 return
             behind = [index for index, state in enumerate(states) if state.done == done]

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.core.density import Density
 from mcgui.core.estimate import Track
 from mcgui.core.intervals import whole_path
 from mcgui.core.numbers import capital
-from mcgui.core.plots import Axis, Band, Bars, Line, Mark, Plot, Remark, Role, Rule
+from mcgui.core.plots import Axis, Band, Bars, Line, Mark, Plot, Range, Remark, Role, Rule
 from mcgui.core.ranges import settled_range
 from mcgui.formula.tree import Array
 
@@ -19,6 +20,22 @@ def filled(x: Array, y: Array, label: str, role: Role = "ink") -> tuple[Mark, Ma
     return Band(x, np.zeros_like(y), y, role="muted" if role == "ink" else role, opacity=0.14), Line(
         x, y, label=label, role=role, width=1.4
     )
+
+
+def density_line(density: Density, window: Range, label: str) -> Line:
+    x = density.grid(window, 300)
+    return Line(x, density.pdf(x), markers=density.discrete and len(x) < 80, label=label)
+
+
+def normal_line(mean: float, sd: float, label: str) -> Line:
+    z = np.linspace(-4.5, 4.5, 150)
+    return Line(mean + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.5, label=label)
+
+
+def apart(x: Any, y: Any) -> tuple[Array, Array]:
+    """Rows of points as one line that lifts the pen after each row."""
+    x, y = (np.column_stack([rows, np.full(len(rows), np.nan)]).ravel() for rows in np.broadcast_arrays(x, y))
+    return x, y
 
 
 def histogram(edges: Array, counts: Any, total: float, label: str = "", role: Role = 0) -> Bars:
@@ -57,8 +74,7 @@ def track_marks(
     ]
     if path_band and (path := whole_path(track)):
         edges = [np.where(track.stated, edge, np.nan)[:rows] for edge in path]
-        both = np.concatenate([edges[0], [np.nan], edges[1]])
-        over.append(Line(np.concatenate([x, [np.nan], x]), both, 1.0, True, role=track.role, label="Whole path"))
+        over.append(Line(*apart(x, edges), 1.0, True, role=track.role, label="Whole path"))
     return under, over
 
 
@@ -90,3 +106,8 @@ def tiled(plots: Sequence[Plot], columns: int) -> list[Plot]:
         replace(plot, cell=(index % columns / columns, index // columns / rows, 1 / columns, 1 / rows), column=None)
         for index, plot in enumerate(plots)
     ]
+
+
+def gridded(plots: Sequence[Plot]) -> list[Plot]:
+    """One row of up to three, or two rows."""
+    return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))

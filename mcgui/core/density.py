@@ -118,6 +118,10 @@ class Density:
         area = self.integral(product)
         return area, area.exact(self.area.log, self.area.error / self.area.mass)
 
+    def rough_mean(self, area: Area) -> float:
+        """From the integral that `mean_of` gave, even where that is not sure enough to show."""
+        return area.value * math.exp(min(area.log_unit - self.area.log, 700))
+
     def spread(self, curve: WideCurve, mean: float, log_drawn: Any, doubt: str) -> Spread:
         """Of curve(x)/q(x), whose mean is `mean`, when x is drawn from the density q."""
 
@@ -168,7 +172,7 @@ class Density:
             where = towards(self.name, area.diverges_at)
             sentence = f"The mean is undefined: its integral diverges {where}, so the average never settles. {advice}"
             return None, Spread(flaw=Doubt("the mean is undefined", sentence, lasting=True))
-        mean = area.value * math.exp(min(area.log_unit - self.area.log, 700))
+        mean = self.rough_mean(area)
         return exact, self.spread(
             lambda x: Wide.of(x) * self.normalised(x), mean, lambda x: self.normalised(x).log, advice
         )

@@ -126,6 +126,9 @@ class Track:
             return self
         return replace(self, doubts=(*self.doubts, doubt), verdict=np.where(fresh, len(self.doubts) + 1, self.verdict))
 
+    def scaled(self, factor: Any) -> Track:
+        return replace(self, **{name: getattr(self, name) * factor for name in ("value", "se", "low", "high")})
+
     def rows(self, at: int) -> int:
         """How many rows are known at this place on the timeline."""
         return int(self.at.searchsorted(at, side="right"))
@@ -158,4 +161,6 @@ class Track:
         notes = ((doubt.sentence,) if doubt else ()) + self.notes
         if se is None and low is not None:
             notes = ("The outcome is too rare for a ±, so the interval is a binomial bound.", *notes)
+        if self.curve is not None and self.at[row] != at:
+            notes = (*notes, f"This was last measured at {self.at[row]:,}, not at {at:,}.")
         return Estimate(self.name, self.case, value, se, low, high, int(self.n[row]) or None, exact, notes)

@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from mcgui.core.slider import Slider
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.parameters import MAX_SAMPLE, read_count, read_sample, spell
 from mcgui.formula.tokens import check_length, normalise
@@ -68,13 +69,6 @@ class Count(Text):
 
     def show(self, value: Any) -> str:
         return f"{value:,}" if self.grouped else str(value)
-
-
-@dataclass(frozen=True)
-class Slider:
-    low: float
-    high: float
-    log: bool = False
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,10 @@ class Model(ABC, Generic[S, R]):
 
     @abstractmethod
     def simulate(self, stream: Stream, detail: bool) -> Iterator[S]:
-        """Immutable states of bounded size. Without `detail` they need only serve `tracks`."""
+        """Immutable states of bounded size. Without `detail` they need only serve `tracks`.
+
+        With it, a first state that has done nothing may stand in for the first frame while slow work begins.
+        """
 
     @abstractmethod
     def examine(self) -> R:
@@ -113,3 +116,8 @@ def timeline(total: int, frames: int = 640) -> Counts:
         places = np.append(places[places < total / 10], np.linspace(total / 10, total, 360 if total < 3e8 else 901))
     step = 10.0 ** np.maximum(np.floor(np.log10(places)) - 2, 0)
     return np.unique(np.append(np.minimum(np.round(places / step) * step, total), total)).astype(np.int64)
+
+
+def frame_at(marks: Counts, at: int | None) -> int:
+    """The last frame at or before a place on the timeline. None is the end."""
+    return len(marks) - 1 if at is None else max(0, int(marks.searchsorted(at, side="right")) - 1)

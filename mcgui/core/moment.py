@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mcgui.core.estimate import Counts, Estimate
+from mcgui.core.estimate import Estimate
 from mcgui.core.plots import Axis, Plot, Range, View
 from mcgui.core.study import Snapshot
 from mcgui.formula.errors import SettingsError
@@ -62,6 +62,10 @@ class Moment:
         return int(self.snapshot.marks[self.frame])
 
     @property
+    def end(self) -> int:
+        return int(self.snapshot.marks[-1])
+
+    @property
     def is_end(self) -> bool:
         return self.frame == len(self.snapshot.marks) - 1
 
@@ -71,11 +75,6 @@ class Moment:
 
     def view(self, passing: bool = False) -> View:
         return self.framing.applied(self.snapshot.view(self.frame, self.framing.page, passing))
-
-
-def frame_at(marks: Counts, at: int | None) -> int:
-    """The last frame at or before a place on the timeline. None is the end."""
-    return len(marks) - 1 if at is None else max(0, int(marks.searchsorted(at, side="right")) - 1)
 
 
 @dataclass(frozen=True)
@@ -104,6 +103,5 @@ def caption(moment: Moment) -> str:
     specs = study.settings.specs()
     texts = {specs[name].label: specs[name].kind.show(value) for name, value in values.items() if specs[name].captioned}
     parts = [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
-    total = int(moment.snapshot.marks[-1])
-    progress = f"{total:,}" if moment.is_end else f"{moment.at:,} of {total:,}"
-    return " · ".join([*parts, f"seed {study.settings.seed}", f"{progress} {study.unit}"])
+    progress = f"{moment.end:,} {study.unit}" if moment.is_end else study.progress(moment.at, moment.end)
+    return " · ".join([*parts, f"seed {study.settings.seed}", progress])

@@ -117,6 +117,7 @@ class Card:
     entries: tuple[Entry, ...]
     footer: str = ""
     role: Role | None = None
+    withheld: bool = False  # the footer says why there is no interval
 
 
 @dataclass(frozen=True)

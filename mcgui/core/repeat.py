@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.cases import Cases
-from mcgui.core.charts import count_axis
+from mcgui.core.charts import apart, count_axis
 from mcgui.core.estimate import Estimate, Exact, Track
 from mcgui.core.intervals import whole_path
 from mcgui.core.numbers import capital, percent
@@ -129,8 +129,7 @@ class Repeat(Study):
 
     def _fan(self, series: _Series, count: int, index: int) -> Plot:
         track, paths = series.first, series.paths[:count]
-        x = np.tile(np.append(series.path_at, np.nan), len(paths))
-        y = np.column_stack([paths, np.full(len(paths), np.nan)]).ravel()
+        x, y = apart(series.path_at, paths)
         marks: list[Mark] = [Line(x, y, 1.0, role=track.role, opacity=0.22, label="Paths", legend=False)]
         marks.append(Line(series.path_at, paths[-1], role=track.role, label="Latest", legend=False))
         low, high = settled_range([track], int(self.inner_marks[-1]))
@@ -150,10 +149,7 @@ class Repeat(Study):
         x, role, target = np.arange(first + 1.0, count + 1), series.first.role, series.target(count)
 
         def sticks(rows: Any) -> tuple[Array, Array]:
-            gaps = np.full(rows.sum(), np.nan)
-            return np.column_stack([x[rows], x[rows], gaps]).ravel(), np.column_stack(
-                [low[rows], high[rows], gaps]
-            ).ravel()
+            return apart(x[rows, None], np.column_stack([low[rows], high[rows]]))
 
         missed = stated & ~held
         marks: list[Mark] = [

@@ -105,6 +105,9 @@ class Scope:
         self.used.update(*(clause.names for clause in clauses))
         return clauses
 
+    def optional_number(self, setting: str) -> float | None:
+        return None if getattr(self.settings, setting) is None else self.number(setting)
+
     def number(self, setting: str) -> float:
         value, kind = getattr(self.settings, setting), self.settings.specs()[setting].kind
         assert isinstance(kind, Quantity)

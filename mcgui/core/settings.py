@@ -58,7 +58,7 @@ class Settings:
     @classmethod
     def specs(cls) -> dict[str, Spec]:
         """In the order shown: an experiment's own settings, then the shared ones."""
-        shared = {each.name for each in fields(MonteCarloSettings)}
+        shared = {each.name for each in fields(StoppableSettings)}
         ordered = sorted(fields(cls), key=lambda each: (each.name in shared, each.name != "parameters"))
         return {each.name: each.metadata["spec"] for each in ordered}
 
@@ -73,6 +73,9 @@ class Settings:
 
     def values(self) -> dict[str, Any]:
         return {name: value for name in self.specs() if (value := getattr(self, name)) is not None}
+
+    def differences(self, other: Settings) -> set[str]:
+        return {name for name, _ in self.values().items() ^ other.values().items()}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.values().items())})"
@@ -120,6 +123,19 @@ class MonteCarloSettings(Settings):
             names = {parameter.name for parameter in read_parameters(given.get("parameters", ""))}
         numeric = {name for name, spec in self.specs().items() if isinstance(spec.kind, Quantity)}
         return {name: name for name in names & numeric} | given
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StoppableSettings(MonteCarloSettings):
+    """For experiments that can run until their intervals are narrow enough, with `draws` as a cap."""
+
+    precision: float | str | None = setting(
+        Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True
+    )
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = super().complete(given)
+        return ({"draws": 10**8} if "precision" in given else {}) | given
 
 
 def refuse_idle(given: Mapping[str, Any], name: str, reason: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from mcgui.core.cases import Cases
 from mcgui.core.charts import from_first_draw
 from mcgui.core.estimate import Counts, Estimate, Track
+from mcgui.core.model import frame_at
 from mcgui.core.numbers import capital
 from mcgui.core.plots import Card, Plot, View
 
@@ -32,9 +33,8 @@ class Snapshot:
         """How many of the marks can be shown."""
         return int(np.searchsorted(self.marks, self.done, side="right"))
 
-    @property
-    def finished(self) -> bool:
-        return self.examined and self.frames == len(self.marks)
+    def reaches(self, at: int | None) -> bool:
+        return self.examined and self.frames > frame_at(self.marks, at)
 
     def estimates(self, frame: int = -1) -> list[Estimate]:
         return self.study.estimates(self, int(self.marks[: self.frames][frame]))
@@ -55,9 +55,7 @@ class Snapshot:
             f"{capital(', '.join(cases))}: {sentence}" if len(cases) < everyone else sentence
             for sentence, cases in doubted.items()
         ] or [self.study.cases.models[0].remark]
-        return View(
-            tuple(plots), tuple(cards), tuple(filter(None, notes)), f"{at:,} of {self.marks[-1]:,} {self.study.unit}"
-        )
+        return View(tuple(plots), tuple(cards), tuple(filter(None, notes)), self.study.progress(at, self.marks[-1]))
 
 
 class Study(ABC):
@@ -68,6 +66,19 @@ class Study(ABC):
         self.settings = cases.settings
         first = cases.models[0]
         self.marks, self.unit, self.pages, self.reading = first.marks, first.unit, first.pages, first.reading
+
+    def progress(self, done: int, total: int) -> str:
+        return f"{done:,} of {total:,} {self.unit}"
+
+    def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot:
+        """The first snapshot that has its exact values and can show this place on the timeline. None is the end."""
+        for snapshot in self.snapshots():
+            goal = int(snapshot.marks[frame_at(snapshot.marks, at)])
+            if progress:
+                progress(min(snapshot.done, goal), goal)
+            if snapshot.reaches(at):
+                break
+        return snapshot
 
     @abstractmethod
     def snapshots(self) -> Iterator[Snapshot]: ...

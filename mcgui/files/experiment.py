@@ -40,6 +40,10 @@ class Saved:
         settings, at = moment.snapshot.study.settings, None if moment.is_end else moment.at
         return Saved(settings, at, moment.framing, tuple(moment.estimates[:_MOST_STORED]), title, note)
 
+    @property
+    def heading(self) -> tuple[str, str]:
+        return self.title, self.note
+
     def text(self) -> str:
         zooms = {
             key: {k: v for k, v in asdict(zoom).items() if v is not None} for key, zoom in self.framing.zooms.items()

@@ -1,42 +1,31 @@
 """An editor for each kind of setting."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
-from mcgui.core.kinds import Choice, Choices, Quantity, Slider, Table, chosen
-from mcgui.core.numbers import magnitude, short
+from mcgui.core.kinds import Choice, Choices, Quantity, Table, chosen
+from mcgui.core.numbers import short
 from mcgui.core.settings import Spec
+from mcgui.core.slider import STEPS, Slider
 from mcgui.formula.parameters import Parameter, read_parameters, spell, write_parameters
 from mcgui.formula.writing import pretty
 from mcgui.gui.controls import Picker, Scrubber, button, label, named, row, tooltip
 
-_STEPS = 200
-
 
 class ValueSlider(Scrubber):
     def __init__(self, name: str, span: Slider, moved: Callable[[float], None]) -> None:
-        super().__init__(f"{name} slider", _STEPS)
+        super().__init__(f"{name} slider", STEPS)
         self.span = span
-        self.valueChanged.connect(lambda step: moved(self._value_at(step)))
-
-    def _value_at(self, step: int) -> float:
-        low, high = self.span.low, self.span.high
-        if self.span.log:
-            return float(f"{low * (high / low) ** (step / _STEPS):.3g}")
-        value = round(low + (high - low) * (step / _STEPS), -magnitude((high - low) / _STEPS)) + 0.0
-        return min(max(value, low), high)
+        self.valueChanged.connect(lambda step: moved(self.span.value_at(step)))
 
     def show_number(self, value: float) -> None:
-        low, high = self.span.low, self.span.high
-        value = min(max(value, low), high)
-        share = math.log(value / low) / math.log(high / low) if self.span.log else (value - low) / (high - low)
-        self.show_value(round(share * _STEPS))
+        self.show_value(self.span.step_of(value))
 
 
 class Field(QWidget):
@@ -115,19 +104,6 @@ class TextField(Field):
             self.slider.show_number(value)
 
 
-def _span_for(parameter: Parameter) -> Slider:
-    if parameter.slider:
-        return Slider(*parameter.slider)
-    value = parameter.values[0]
-    reach = next(
-        m * unit
-        for unit in [10.0 ** min(magnitude(value or 2.0), 300)]
-        for m in (1, 2, 5, 10, 20, 1e7)
-        if m * unit >= min(2 * abs(value or 2.0), 1e306)
-    )
-    return Slider(reach / _STEPS if value > 0 else -reach, reach)
-
-
 class ParametersField(TextField):
     """Gives each parameter that has one value a slider."""
 
@@ -150,16 +126,17 @@ class ParametersField(TextField):
             gone.deleteLater()
         for name, parameter in single.items():
             if name not in self._sliders:
-                slider = ValueSlider(name, _span_for(parameter), lambda number, name=name: self._moved(name, number))  # type: ignore[misc]
+                slider = ValueSlider(name, Slider.around(parameter), partial(self._moved, name))
                 holder = QWidget()
                 holder.setLayout(row(label(pretty(name)), slider, stretch=1))
                 self.body.addWidget(holder)
                 self._sliders[name] = holder, slider
             slider = self._sliders[name][1]
-            if parameter.slider or not slider.span.low <= parameter.values[0] <= slider.span.high:
-                slider.span = _span_for(parameter)
+            number, span = parameter.values[0], slider.span
+            if parameter.slider or not span.low <= number <= span.high or (span.whole and number % 1):
+                slider.span = Slider.around(parameter)
             slider.setToolTip(f"{short(slider.span.low)} to {short(slider.span.high)}")
-            slider.show_number(parameter.values[0])
+            slider.show_number(number)
 
 
 class ChoiceField(Field):

@@ -82,10 +82,8 @@ class Form(QScrollArea):
 
     def show_settings(self, settings: Settings, sent: Mapping[str, str] | None) -> None:
         """Anything typed since `sent` went off stays as typed. With None, every field is replaced."""
-        waiting = (
-            {} if sent is None else {name: value for name, value in self.changes().items() if sent.get(name) != value}
-        )
-        waiting |= {name: value for name in sent or {} if (value := self.fields[name].value()) != (sent or {})[name]}
+        expected = {} if sent is None else self._shown | dict(sent)
+        waiting = {name for name, text in expected.items() if self.fields[name].value() != text}
         self._settings, self._last_sent = settings, {}
         for name, field in self.fields.items():
             value = getattr(settings, name)

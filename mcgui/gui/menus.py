@@ -62,8 +62,8 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         window, sharing = self._window, self._window.sharing
-        self._add(menu, "Undo", lambda: window.tab.undo(), _Key.Undo)
-        self._add(menu, "Redo", lambda: window.tab.undo(+1), _Key.Redo)
+        self._add(menu, "Undo", lambda: window.tab.editor.undo(), _Key.Undo)
+        self._add(menu, "Redo", lambda: window.tab.editor.undo(+1), _Key.Redo)
         menu.addSeparator()
         self._add(menu, "Copy figure", window.copy, _Key.Copy)
         self.plot.addAction(self._add(menu, "Copy this plot", lambda: sharing.copy_picture("plot")))
@@ -87,7 +87,7 @@ class Menus:
         self._add(menu, "Finish\tEnd", lambda: window.tab.player.finish())
         menu.addSeparator()
         self._add(menu, "New seed", lambda: window.tab.form.new_seed(), "Ctrl+N")
-        self._add(menu, "Repeat, or single run", lambda: window.tab.toggle_repeat(), "Ctrl+R")
+        self._add(menu, "Repeat, or single run", lambda: window.tab.editor.toggle_repeat(), "Ctrl+R")
         self._add(menu, "Next example\tPgDown", lambda: window.step_example(+1))
         self._add(menu, "Previous example\tPgUp", lambda: window.step_example(-1))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mcgui.core.moment import frame_at
+from mcgui.core.model import frame_at
 from mcgui.core.study import Snapshot, Study
 from mcgui.gui.drawing.typeset import Typeset
 from mcgui.gui.worker import Request, Worker

@@ -9,6 +9,7 @@ from PySide6.QtCore import QByteArray, QMimeData, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from mcgui.core.model import frame_at
 from mcgui.core.moment import Look, Moment
 from mcgui.files.atomic import unused
 from mcgui.files.saving import FORMATS, save
@@ -24,19 +25,10 @@ Progress = Callable[[float], None]
 
 def _completed(moment: Moment, to_end: bool, progress: Progress) -> Moment:
     """The same moment with its exact values, or the end of the same run. Usually the worker has them already."""
-    snapshot = moment.snapshot
-
-    def is_enough() -> bool:
-        return snapshot.finished if to_end else snapshot.examined and snapshot.frames > moment.frame
-
-    if not is_enough():
-        for snapshot in moment.snapshot.study.snapshots():
-            progress(snapshot.done / snapshot.marks[-1])
-            if snapshot.finished or is_enough():
-                break
-    return replace(
-        moment, snapshot=snapshot, frame=snapshot.frames - 1 if to_end else min(moment.frame, snapshot.frames - 1)
-    )
+    snapshot, at = moment.snapshot, None if to_end else moment.at
+    if not snapshot.reaches(at):
+        snapshot = snapshot.study.run_to(at, lambda done, total: progress(done / total))
+    return replace(moment, snapshot=snapshot, frame=frame_at(snapshot.marks, at))
 
 
 class Sharing:
@@ -113,7 +105,7 @@ class Sharing:
         return dialog
 
     def save_to(self, path: Path, moment: Moment, look: Look, picture: QImage | None = None) -> None:
-        title, note = self._tab().heading
+        title, note = self._tab().editor.heading
 
         def job(progress: Progress) -> None:
             whole = _completed(moment, path.suffix.lower() in (".gif", ".mp4"), progress)

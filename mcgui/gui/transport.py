@@ -4,8 +4,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from mcgui.gui.controls import Scrubber, button, label, row
+from mcgui.gui.editor import REPEATS
 from mcgui.gui.player import Player
 
+_REPEAT = f"Repeat ×{REPEATS}"
 _SPEEDS = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8)
 
 
@@ -36,9 +38,7 @@ class Transport(QFrame):
         self.speed.setFixedWidth(90)
         self.speed.setValue(_SPEEDS.index(1))
         self.speed.valueChanged.connect(lambda index: setattr(player, "speed", _SPEEDS[index]))
-        self.repeat = button(
-            "Repeat ×200", self.repeat_wanted.emit, "Rerun many times, and count the intervals that hold"
-        )
+        self.repeat = button(_REPEAT, self.repeat_wanted.emit, "Rerun many times, and count the intervals that hold")
         copy, export = button("Copy figure", self.copy_wanted.emit), button("Export…", self.export_wanted.emit)
         layout = row(
             restart,
@@ -60,7 +60,7 @@ class Transport(QFrame):
 
     def show_run(self, widest: str, repeating: bool) -> None:
         self.progress.setFixedWidth(self.progress.fontMetrics().horizontalAdvance(widest) + 14)
-        self.repeat.setText("Single run" if repeating else "Repeat ×200")
+        self.repeat.setText("Single run" if repeating else _REPEAT)
 
     def show_playhead(self, progress: str) -> None:
         player = self._player

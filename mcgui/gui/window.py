@@ -91,10 +91,10 @@ class Window(QMainWindow):
     def show_tab(self, name: str) -> None:
         if name not in self.tabs:
             tab = self.tabs[name] = Tab(EXPERIMENTS[name])
-            tab.open(self.preferences.left_in(name) or tab.first_example)
+            tab.editor.open(self.preferences.left_in(name) or tab.editor.first_example)
             tab.restyle(theme_for(self.preferences.theme), self.presenting)
             tab.told.connect(self.banner.tell)
-            tab.crashed.connect(self._crashed)
+            tab.editor.crashed.connect(self._crashed)
             tab.transport.copy_wanted.connect(self.sharing.copy_picture)
             tab.transport.export_wanted.connect(self.sharing.export)
             tab.canvas.menu_wanted.connect(self.menus.plot.popup)
@@ -107,7 +107,7 @@ class Window(QMainWindow):
 
     def open(self, saved: Saved) -> None:
         self.show_tab(saved.settings.experiment)
-        self.tab.open(saved)
+        self.tab.editor.open(saved)
 
     def open_path(self, path: Path) -> None:
         try:
@@ -126,8 +126,8 @@ class Window(QMainWindow):
     def step_example(self, step: int) -> None:
         """Through the whole course; from the user's own problem, to this tab's first example."""
         course, tab = list(examples().values()), self.tab
-        places = [index + step for index, each in enumerate(course) if each.title == tab.source.title]
-        self.open(course[places[0] % len(course)] if places else tab.first_example)
+        places = [index + step for index, each in enumerate(course) if each.title == tab.editor.source.title]
+        self.open(course[places[0] % len(course)] if places else tab.editor.first_example)
 
     def copy(self) -> None:
         """The selected result, if there is one, and otherwise the figure."""
@@ -200,6 +200,8 @@ class Window(QMainWindow):
             tab.player.close()
             if tab.player.snapshot:
                 with suppress(SettingsError):
-                    self.preferences.tabs[name] = Saved(tab.settings, None, tab.framing, (), *tab.heading).text()
+                    self.preferences.tabs[name] = Saved(
+                        tab.editor.settings, None, tab.framing, (), *tab.editor.heading
+                    ).text()
         self.preferences.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
         self.preferences.save()

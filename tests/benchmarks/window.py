@@ -55,7 +55,7 @@ def frame_times(window):
     )
     for name, kind in EXPERIMENTS.items():
         window.show_tab(name)
-        player, canvas = opened(window, window.tab.first_example), window.tab.canvas
+        player, canvas = opened(window, window.tab.editor.first_example), window.tab.canvas
         player.finish()
         spin(lambda player=player: player.is_settled)
         frames = range(int(0.55 * player.last), int(0.95 * player.last), 2)

@@ -10,7 +10,7 @@ from mcgui.core import planning
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.bayes.ratio import Ratio
 from mcgui.experiments.distributions.source import Source
-from mcgui.experiments.integration import plain, sequence, stratified, warp
+from mcgui.experiments.integration import control, reduced, sequence, stratified, warp
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.walk import rules
 from tests.benchmarks.timing import forget
@@ -92,18 +92,18 @@ def forgets_the_weight(patch):
 
 
 def counts_points_as_independent(patch):
-    track = plain.mean_track
+    track = reduced.mean_track
 
     def narrowed(*args):
         found = track(*args)
         return replace(found, low=found.value - 1.96 * found.se / 2**0.5, high=found.value + 1.96 * found.se / 2**0.5)
 
-    patch(plain, "mean_track", narrowed)
+    patch(reduced, "mean_track", narrowed)
 
 
 def misjudges_the_control(patch):
-    controls = plain.Control._controls
-    patch(plain.Control, "_controls", lambda self, u: controls(self, u) + 0.02)
+    controls = control.Control._controls
+    patch(control.Control, "_controls", lambda self, u: controls(self, u) + 0.02)
 
 
 def skips_a_cell(patch):

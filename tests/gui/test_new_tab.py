@@ -30,7 +30,7 @@ def test_a_new_tab_gets_everything(open_window, settle, tmp_path, monkeypatch):
     window.show_tab("dice")
     assert main(["run", "dice", "--out", str(tmp_path / "dice.png")]) == 0
     assert settle(window.tab).estimates == run(tmp_path / "dice.png").estimates
-    window.tab.toggle_repeat()
+    window.tab.editor.toggle_repeat()
     assert settle(window.tab).estimates[1].n == 200
 
 

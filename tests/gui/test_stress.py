@@ -79,10 +79,10 @@ def assert_not_stale(window, qtbot):
         corner, size = tab.canvas.mapTo(window, QPoint()), tab.canvas.size()
         shown = window.screen().grabWindow(window.winId(), corner.x(), corner.y(), size.width(), size.height())
         stale = int((np.abs(pixels(shown.toImage()) - pixels(tab.canvas.grab().toImage())).max(axis=2) > 100).sum())
-        assert stale < 25, (tab.settings, tab.framing)
+        assert stale < 25, (tab.editor.settings, tab.framing)
 
     qtbot.waitUntil(is_current, timeout=3000)  # a repaint may still be on its way; looking does not cause one
-    assert tab.moment.estimates == run(tab.settings, at=tab.moment.at).estimates
+    assert tab.moment.estimates == run(tab.editor.settings, at=tab.moment.at).estimates
     assert tab.transport.progress.text() == tab.moment.view().progress
 
 

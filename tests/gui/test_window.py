@@ -36,11 +36,11 @@ def test_each_tab_plays_and_ends_on_the_numbers_of_python(name, window, qtbot, s
         qtbot.keyClick(window, key)
     tab.transport.timeline.setValue(player.last // (8 if name == "classifiers" else 2))
     halfway = settle(tab, finish=False)
-    assert halfway.estimates == run(tab.settings, at=halfway.at).estimates
+    assert halfway.estimates == run(tab.editor.settings, at=halfway.at).estimates
     if name != "classifiers":
         tab.transport.speed.setValue(9)
         player.restart()
-        assert settle(tab).estimates == run(tab.settings).estimates
+        assert settle(tab).estimates == run(tab.editor.settings).estimates
     assert window.minimumSizeHint().width() <= 1366
     assert window.minimumSizeHint().height() <= 700
     kinds = (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
@@ -73,11 +73,11 @@ def test_a_slider_reruns_in_place_and_undoes_as_one(open_window, qtbot, settle):
     settle(tab)
     for step in (20, 40, 60):
         tab.form.fields["kappa"].slider.setValue(step)
-    qtbot.waitUntil(lambda: tab.settings.kappa == 3, timeout=10_000)
+    qtbot.waitUntil(lambda: tab.editor.settings.kappa == 3, timeout=10_000)
     assert settle(tab, finish=False).estimates == run(Walk(steps=100, kappa=3)).estimates
-    tab.undo()
+    tab.editor.undo()
     assert settle(tab).snapshot.study.settings.kappa == 0
-    tab.undo(+1)
+    tab.editor.undo(+1)
     settle(tab)
     assert tab.form.fields["kappa"].line.text() == "3"
 
@@ -90,7 +90,7 @@ def test_choosing_a_method_asks_for_what_it_needs(window, qtbot, settle):
     assert [each.case for each in settle(window.tab).estimates[:2]] == ["plain", "importance"]
     form.fields["method"].boxes["importance"].click()
     settle(window.tab)
-    assert window.tab.settings.proposal is None
+    assert window.tab.editor.settings.proposal is None
 
 
 def test_repeat_and_new_seed(window, qtbot, settle):
@@ -145,7 +145,7 @@ def test_dragging_the_envelope_edits_the_bound(open_window, qtbot, settle):
         qtbot.wait(40)
         qtbot.mouseMove(view, end := place_of(tab, "envelope", 0.7, height))
     qtbot.mouseRelease(view, LEFT, pos=end)
-    qtbot.waitUntil(lambda: tab.settings.bound > 2.7, timeout=10_000)
+    qtbot.waitUntil(lambda: tab.editor.settings.bound > 2.7, timeout=10_000)
     assert settle(tab).estimates[0].low is not None
 
 
@@ -154,7 +154,7 @@ def test_clicks_add_and_remove_points(open_window, qtbot):
     for rows in (101, 100):
         qtbot.wait(500)  # or the second click would be a double one
         qtbot.mouseClick(tab.canvas.viewport(), LEFT, pos=place_of(tab, "svm", 6.5, 1.2))
-        qtbot.waitUntil(lambda rows=rows: tab.settings.data.count("\n") == rows, timeout=20_000)
+        qtbot.waitUntil(lambda rows=rows: tab.editor.settings.data.count("\n") == rows, timeout=20_000)
 
 
 def test_a_dropped_picture_reopens_at_its_moment(window, qtbot, settle, tmp_path):
@@ -217,7 +217,7 @@ def test_it_reopens_as_it_was_left(open_window, qtbot, settle):
     first.set_theme("dark")
     first.close()
     second = open_window()
-    assert (second.tab.settings, second.preferences.theme) == (Walk(steps=77), "dark")
+    assert (second.tab.editor.settings, second.preferences.theme) == (Walk(steps=77), "dark")
 
 
 UNRUNNABLE = json.dumps({"tabs": {"integration": Saved(Integration(formula="sqrt(-x)")).text()}})
@@ -238,7 +238,7 @@ def test_damaged_preferences_do_not_stop_it(text, open_window, own_preferences):
     own_preferences.parent.mkdir(parents=True)
     own_preferences.write_text(text, encoding="utf-8")
     window = open_window()
-    assert window.tab.settings == Integration()
+    assert window.tab.editor.settings == Integration()
     assert window.preferences.export_look().scale == 2
     window.close()
     assert Preferences.load().tab == "integration"

@@ -8,16 +8,22 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.core.cards import exact_text, track_card
+from mcgui.core.density import Density
 from mcgui.core.estimate import Doubt, Exact, Track
 from mcgui.core.intervals import Spread, against, interval_track, judge_mean, mean_track, with_binomial_bound
 from mcgui.core.model import Case, Model, timeline
 from mcgui.core.numbers import short
-from mcgui.core.plots import Card, Entry, Plot
+from mcgui.core.plots import (
+    Card,
+    Entry,
+    Plot,
+)
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample, sample
-from mcgui.experiments.accept_reject.views import BINS, Views, kolmogorov_smirnov
+from mcgui.experiments.accept_reject.views import BINS, Views
+from mcgui.formula.tree import Array
 from mcgui.formula.wide import Wide
 
 _ADVICE = "Take more draws."
@@ -122,3 +128,13 @@ class AcceptRejectModel(Model[Sample, Reference]):
             else f"exp({short(case.state.envelope.log_bound, 7)})"
         )
         return [*cards, track_card(rate, at, "Accepted", expected), Card("M", (Entry("", text),), origin)]
+
+
+def kolmogorov_smirnov(draws: Array, target: Density) -> float:
+    """The greatest gap between the sample's distribution function and the target's."""
+    area, draws = target.area, np.sort(draws)
+    if target.discrete:
+        seen = np.searchsorted(draws, area.x, side="right") / len(draws)
+        return float(np.abs(seen - area.weights.cumsum() / area.mass).max())
+    gaps = area.cdf(draws) - np.arange(len(draws)) / len(draws)
+    return float(max(gaps.max(), 1 / len(draws) - gaps.min()))

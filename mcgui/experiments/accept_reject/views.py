@@ -6,8 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mcgui.core.charts import beyond, count_axis, filled, histogram, running_plot, track_marks
-from mcgui.core.density import Density
+from mcgui.core.charts import beyond, count_axis, density_line, filled, histogram, running_plot, track_marks
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
 from mcgui.core.ranges import calm, from_zero, padded, robust_top
@@ -19,22 +18,11 @@ from mcgui.formula.writing import pretty
 BINS = 150
 
 
-def kolmogorov_smirnov(draws: Array, target: Density) -> float:
-    """The greatest gap between the sample's distribution function and the target's."""
-    area, draws = target.area, np.sort(draws)
-    if target.discrete:
-        seen = np.searchsorted(draws, area.x, side="right") / len(draws)
-        return float(np.abs(seen - area.weights.cumsum() / area.mass).max())
-    gaps = area.cdf(draws) - np.arange(len(draws)) / len(draws)
-    return float(max(gaps.max(), 1 / len(draws) - gaps.min()))
-
-
 class Views:
     def __init__(self, problem: Problem, edges: Array, marks: Counts) -> None:
         self.problem, self.edges, self.marks, self.target = problem, edges, marks, problem.target
         self.draws = count_axis("accepted draws", int(marks[-1]))
         self.x = Axis(pretty(problem.name), (float(edges[0]), float(edges[-1])))
-        self.grid = self.target.grid(self.x.range)
         self._still = lru_cache(maxsize=1)(self._curves)
 
     @cached_property
@@ -61,23 +49,15 @@ class Views:
             Line(x, roof, 1.8, dashed=True, role=3, label="Envelope", drag=drag if abs(log_bound) < 600 else None)
         )
         # Steps of √2 keep the axis still while the envelope is dragged.
-        top = max(robust_top(height), min(robust_top(roof), 40 * robust_top(height)))
-        top = (
-            robust_top(height) * 2 ** (math.ceil(2 * math.log2(top / robust_top(height)) - 1e-6) / 2)
-            if robust_top(height) > 0
-            else top
-        )
+        peak = robust_top(height)
+        top = max(peak, min(robust_top(roof), 40 * peak))
+        if peak > 0:
+            top = peak * 2 ** (math.ceil(2 * math.log2(top / peak) - 1e-6) / 2)
         return tuple(marks), Axis("height" if abs(log_bound) < 600 else "height ÷ M", from_zero(top)), unit
 
     @cached_property
     def _normalised(self) -> Line:
-        return Line(
-            self.grid,
-            self.target.pdf(self.grid),
-            1.6,
-            markers=self.target.discrete and len(self.grid) < 80,
-            label="Target",
-        )
+        return density_line(self.target, self.x.range, "Target")
 
     @cached_property
     def _density(self) -> Axis:

@@ -5,13 +5,13 @@ from typing import Any
 
 from mcgui.core.kinds import Choice, Count, Quantity, Text
 from mcgui.core.scope import Scope
-from mcgui.core.settings import MonteCarloSettings, refuse_idle, setting
+from mcgui.core.settings import StoppableSettings, refuse_idle, setting
 from mcgui.experiments.bayes.likelihood import takes_data
 from mcgui.experiments.bayes.model import BayesModel
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Bayes(MonteCarloSettings):
+class Bayes(StoppableSettings):
     """The posterior mean of `quantity`, by self-normalised importance sampling."""
 
     experiment = "bayes"
@@ -40,18 +40,13 @@ class Bayes(MonteCarloSettings):
         Text(), "Quantity", "The function of theta whose posterior mean is wanted.", "theta", folded=True
     )
     over: str | None = setting(Text("theta in [0, inf]"), "Over", "The range of a formula prior.", folded=True)
-    precision: float | str | None = setting(
-        Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True
-    )
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         given = super().complete(given)
-        defaults: dict[str, Any] = {"draws": 10**8} if "precision" in given else {}
         if takes_data(given):
-            defaults["x"] = "0, 2, 4"
-        else:
-            refuse_idle(given, "x", "The likelihood does not use x. Write x in it, or remove the observation.")
-        return defaults | given
+            return {"x": "0, 2, 4"} | given
+        refuse_idle(given, "x", "The likelihood does not use x. Write x in it, or remove the observation.")
+        return given
 
     def build(self, scope: Scope) -> BayesModel:
-        return BayesModel(scope, self.values(), None if self.precision is None else scope.number("precision"))
+        return BayesModel(scope, self.values())

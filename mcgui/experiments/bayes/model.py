@@ -37,14 +37,14 @@ BayesCase = Case[Together[Tally], Reference]
 class BayesModel(Model[Together[Tally], Reference]):
     pages = ("Estimator", "Posterior", "Weights")
 
-    def __init__(self, scope: Scope, given: Mapping[str, Any], precision: float | None) -> None:
+    def __init__(self, scope: Scope, given: Mapping[str, Any]) -> None:
         self.posterior = posterior = Posterior(scope)
-        self.reading, self.marks, self.precision = posterior.reading, timeline(given["draws"]), precision
-        self.path_band = given["band"] == "path"
+        self.reading, self.marks = posterior.reading, timeline(given["draws"])
+        self.precision, self.path_band = scope.optional_number("precision"), given["band"] == "path"
         self.numerator, self.exact = posterior.density.mean_of(lambda t: posterior.quantity.wide({posterior.name: t}))
         low, median, high = map(float, posterior.quantiles([0.025, 0.5, 0.975]))
         self.credible = low, high
-        self.mean = self.numerator.value * math.exp(min(self.numerator.log_unit - posterior.density.area.log, 700))
+        self.mean = posterior.density.rough_mean(self.numerator)
         self.mean = self.mean if math.isfinite(self.mean) else median
         pairings = ["shared", "independent"] if given["pairing"] == "both" else [given["pairing"]]
         pairs = [(proposal, pairing) for proposal in read_proposals(scope, posterior) for pairing in pairings]
@@ -101,7 +101,7 @@ class BayesModel(Model[Together[Tally], Reference]):
         name = LOG_MARGINAL if case.named(LOG_MARGINAL) else MARGINAL
         marginals = result_cards(case.named(name), at) if self.posterior.log_prior_mass is not None else []
         symbol = "log m(x)" if name == LOG_MARGINAL else "m(x)"
-        titled = [Card(f"{symbol}, {card.title.lower()}", card.entries, card.footer, card.role) for card in marginals]
+        titled = [replace(card, title=f"{symbol}, {card.title.lower()}") for card in marginals]
         mean = track_card(case.leading[0], at, "Posterior mean")
         mean = replace(mean, footer=mean.footer.replace("95% interval", "95% Monte Carlo interval"))
         credible = Card(

@@ -130,9 +130,8 @@ class Ratio:
         slack = 1e-15 * abs(area.log) * relative.value
         relative = replace(relative, low=np.maximum(relative.low - slack, 0), high=relative.high + slack)
         unit = math.exp(area.log) if proper and abs(area.log) < 700 else math.nan
-        columns = {name: getattr(relative, name) * unit for name in ("value", "se", "low", "high")}
-        columns["value"] = np.where(columns["value"] > 0, columns["value"], np.nan)
-        plain = replace(relative, **columns, exact=Exact(unit, unit * error) if relative.exact and unit > 0 else None)
+        plain, exact = relative.scaled(unit), Exact(unit, unit * error) if relative.exact and unit > 0 else None
+        plain = replace(plain, value=np.where(plain.value > 0, plain.value, np.nan), exact=exact)
         if not proper:
             return [replace(plain, notes=("An improper prior has no marginal likelihood.",))]
         if len(self.posterior.likelihood.sample) == 1 and unit > 0:

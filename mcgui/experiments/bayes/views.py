@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import count_axis, filled, histogram, running_plot
+from mcgui.core.charts import count_axis, density_line, filled, histogram, running_plot
 from mcgui.core.estimate import Track
 from mcgui.core.numbers import capital
 from mcgui.core.plots import LEFT, RIGHT, Axis, Band, Line, Mark, Plot, Points
@@ -65,7 +65,7 @@ class Views:
                 label="Prior" if proper else "Prior (scaled)",
             ),
             Line(self.grid, likelihood, 1.3, dashed=True, role=3, label="Likelihood (scaled)"),
-            Line(self.grid, self.pdf, 1.8, markers=self.density.discrete and len(self.grid) < 80, label="Posterior"),
+            density_line(self.density, self.x.range, "Posterior"),
         )
 
     @staticmethod

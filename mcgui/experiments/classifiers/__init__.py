@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choices, Count, Quantity, Slider, Table, Text, chosen
+from mcgui.core.kinds import Choices, Count, Quantity, Table, Text, chosen
 from mcgui.core.scope import Scope
 from mcgui.core.settings import Settings, refuse_idle, setting
+from mcgui.core.slider import Slider
 from mcgui.experiments.classifiers.data import DATA_SETS
 from mcgui.experiments.classifiers.learners import LABELS
 from mcgui.experiments.classifiers.model import ClassifiersModel

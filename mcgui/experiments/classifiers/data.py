@@ -1,7 +1,10 @@
 """The built-in data sets."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from mcgui.core.assets import RESOURCES
 from mcgui.core.streams import Stream
 from mcgui.experiments.classifiers.table import Labelled, read_table
 
@@ -19,8 +22,5 @@ def load(data: str, seed: int) -> Labelled:
         return Labelled(points.round(4), ("inner",) * 100 + ("outer",) * 100)
     if data not in DATA_SETS:
         return read_table(data)
-    from sklearn.datasets import load_iris  # Anderson's measurements, published by Fisher in 1936
-
-    iris, rows = load_iris(), slice(50 if data == "iris-pair" else 0, None)
-    labels = tuple(map(str, iris.target_names[iris.target[rows]]))
-    return Labelled(iris.data[rows, 2:], labels, ("petal length (cm)", "petal width (cm)"))
+    iris = read_table((RESOURCES / "iris.csv").read_text(encoding="utf-8"))
+    return replace(iris, points=iris.points[50:], labels=iris.labels[50:]) if data == "iris-pair" else iris

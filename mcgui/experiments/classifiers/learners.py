@@ -1,5 +1,6 @@
 """scikit-learn's classifiers, on standardised coordinates. It takes half a second to import, so that waits for use."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,6 +29,10 @@ class Scaler:
         return (features - self.centre) / self.width
 
 
+def is_loaded() -> bool:
+    return "sklearn.svm" in sys.modules
+
+
 def learner(name: str, c: float, gamma: float, seed: int) -> Any:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression, Perceptron
@@ -44,12 +49,17 @@ def learner(name: str, c: float, gamma: float, seed: int) -> Any:
     return SVC(kernel="linear" if name == "svm" else "rbf", C=c, gamma=gamma, max_iter=_MOST_ITERATIONS)
 
 
+def held_out(members: int) -> int:
+    """30% of a class, leaving at least one point to train on."""
+    return min(members - 1, max(1, round(0.3 * members)))
+
+
 def split(classes: Any, rng: np.random.Generator) -> Any:
-    """Which points are for testing: 30% of each class, leaving at least one to train on."""
+    """Which points are for testing."""
     testing = np.zeros(len(classes), dtype=bool)
     for each in np.unique(classes):
         members = rng.permutation(np.flatnonzero(classes == each))
-        testing[members[: min(len(members) - 1, max(1, round(0.3 * len(members))))]] = True
+        testing[members[: held_out(len(members))]] = True
     return testing
 
 

@@ -6,13 +6,15 @@ import math
 import numpy as np
 
 from mcgui.core.plots import Axis, Line, Mark, Plot, Points
-from mcgui.experiments.classifiers.views import Fit, Views
+from mcgui.experiments.classifiers.fits import Fit
+from mcgui.experiments.classifiers.views import Views
 from mcgui.formula.tree import Array
 
 _TILT = math.radians(14)
 
 
-def lifted_plot(views: Views, scaled: Array, fit: Fit, degrees: float) -> Plot:
+def lifted_plot(views: Views, fit: Fit | None, degrees: float) -> Plot:
+    scaled = views.plane.scaled
     low, high = scaled.min(axis=0), scaled.max(axis=0)
     centre, half = (low + high) / 2, np.maximum((high - low) / 2, 1e-9)
     turn = math.radians(degrees)
@@ -31,12 +33,12 @@ def lifted_plot(views: Views, scaled: Array, fit: Fit, degrees: float) -> Plot:
         if sum(p != q for p, q in zip(a, b, strict=True)) == 1
     ]
     marks: list[Mark] = [Line(*project(np.reshape(edges, (-1, 3))), 1.0, role="muted", opacity=0.5)]
-    if fit.plane is not None:
+    if fit and fit.plane is not None:
         weights, offset = fit.plane[:3] * half, fit.plane[3] + fit.plane[:3] @ centre
         marks.append(Line(*project(_mesh(weights, offset)), 1.0, role=2, opacity=0.8, label="Separating plane"))
     box = (scaled - centre) / half
     marks += [
-        Points(*project(box[views.classes == role]), 6.0, role=role, label=name)
+        Points(*project(box[views.plane.classes == role]), 6.0, role=role, label=name)
         for role, name in enumerate(views.data.classes)
     ]
     x, y = Axis("x₁ and x₂, turning", (-1.5, 1.5), hidden=True), Axis("x₃, the lift", (-1.4, 1.4), hidden=True)

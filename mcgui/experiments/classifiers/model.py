@@ -7,26 +7,29 @@ from typing import Any
 import numpy as np
 
 from mcgui.core.cards import track_card
-from mcgui.core.charts import tiled
+from mcgui.core.charts import gridded
 from mcgui.core.estimate import Doubt, Track
 from mcgui.core.intervals import Spread, judge, mean_track
 from mcgui.core.kinds import chosen
 from mcgui.core.model import Case, Model
 from mcgui.core.numbers import short
 from mcgui.core.plots import Card, Entry, Plot
+from mcgui.core.ranges import padded
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
 from mcgui.core.tally import Moments
 from mcgui.core.work import checkpoint
 from mcgui.experiments.classifiers.data import DATA_SETS, load
-from mcgui.experiments.classifiers.learners import LABELS, Scaler, learner, learning, split
+from mcgui.experiments.classifiers.fits import Fit, Plane
+from mcgui.experiments.classifiers.learners import LABELS, Scaler, held_out, is_loaded, learner, learning, split
 from mcgui.experiments.classifiers.lifted import lifted_plot
-from mcgui.experiments.classifiers.views import Fit, Views, accuracy_plots
+from mcgui.experiments.classifiers.views import Views, accuracy_plots
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.evaluate import Formula
 from mcgui.formula.tree import Array, Name, substitute
 from mcgui.formula.writing import Reading, write
 
+_CARRIERS = 8  # accuracies are bounded, so fewer suffice than for an unknown integrand
 _SAME = Doubt("every split scored this", "Every split scored the same, so there is no spread to make an interval from.")
 _SCOPE = (
     "The interval covers the mean accuracy over random splits of these points. It does not cover the accuracy on new "
@@ -71,13 +74,14 @@ class ClassifiersModel(Model[Trials, None]):
             self.reading = Reading(
                 f"{self.reading.text}, x3 = {third.text}", rf"{self.reading.latex},\quad x_3 = {third.latex}"
             )
-        self.features = self.featured(self.data.points)
-        if (lost := ~(np.abs(self.features) < 1e100).all(axis=1)).any():
+        box = padded(self.data.points[:, 0], margin=0.1), padded(self.data.points[:, 1], margin=0.1)
+        self.plane = Plane(self.data.points, self.classes, self.featured, box)
+        if (lost := ~(np.abs(self.plane.features) < 1e100).all(axis=1)).any():
             x, y = self.data.points[lost.argmax()]
             raise SettingsError(f"This is undefined, or too large, at the point ({x:g}, {y:g}).", "lift")
         self.pages = ("Lift",) * bool(self.lift) + ("Regions", "Accuracy")
         self.marks = np.unique(np.linspace(1, given["splits"], 400).round().astype(np.int64))
-        self.views = Views(self.data, self.classes, self.featured, Scaler.of(self.features), given["brush"])
+        self.views = Views(self.data, self.plane, box, given["brush"])
 
     def featured(self, points: Array) -> Array:
         return np.column_stack([points, self.lift({"x1": points[:, 0], "x2": points[:, 1]})]) if self.lift else points
@@ -87,15 +91,17 @@ class ClassifiersModel(Model[Trials, None]):
         return learner(name, self.given.get("c", 1.0), self.given.get("gamma", 1.0), seed).fit(features, classes)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:
-        scaled, total = self.views.scaler(self.features), int(self.marks[-1])
+        scaled, total = self.plane.scaled, int(self.marks[-1])
+        if detail and not is_loaded():
+            yield Trials(0, np.empty((0, len(self.names))), {}, ())  # the points need not wait for scikit-learn
         shown = [name for name in self.names if detail and name != "perceptron"]
-        fits = {name: self.views.fit(self._fitted(name, scaled, self.classes, 0), scaled) for name in shown}
+        fits = {name: self.plane.fit(self._fitted(name, scaled, self.classes, 0)) for name in shown}
         lessons = learning(scaled, self.classes, len(self.marks), stream.generator())
         accuracy, weights = np.empty((total, len(self.names))), list[Array]()
         for index in range(total):
             rng = stream.generator(index)
             testing, seed = split(self.classes, rng), int(rng.integers(2**31))
-            features = Scaler.of(self.features[~testing])(self.features)
+            features = Scaler.of(self.plane.features[~testing])(self.plane.features)
             for column, name in enumerate(self.names):
                 guesses = self._fitted(name, features[~testing], self.classes[~testing], seed).predict(
                     features[testing]
@@ -111,52 +117,35 @@ class ClassifiersModel(Model[Trials, None]):
     def tracks(self, state: Trials, reference: None) -> list[Track]:
         tracks, n = [], np.arange(1, state.done + 1)
         for name, column in zip(self.names, state.accuracy.T, strict=True):
-            sums = np.cumsum((column - column[0]) ** np.arange(1, 5)[:, None], axis=1)
-            moments = Moments(n.astype(float), float(column[0]), np.ones(len(n)), sums)
+            sums = np.cumsum((column - column[:1]) ** np.arange(1, 5)[:, None], axis=1)
+            moments = Moments(n.astype(float), float(column[:1].sum()), np.ones(len(n)), sums)
             track = mean_track("accuracy", name, n, moments).doubting((moments.sd == 0) & (n >= 20), _SAME)
-            track = judge(
-                track,
-                moments.n,
-                moments.sd,
-                moments.effective,
-                Spread(),
-                "Take more splits.",
-                8,
-            )
+            track = judge(track, moments.n, moments.sd, moments.effective, Spread(), "Take more splits.", _CARRIERS)
             track = replace(track, low=np.maximum(track.low, 0), high=np.minimum(track.high, 1))
             tracks.append(replace(track, role=list(LABELS).index(name), notes=(_SCOPE,)))
         return tracks
 
-    def _fit(self, state: Trials, name: str, at: int) -> Fit:
-        return (
-            self.views.linear_fit(state.weights[self.marks.searchsorted(at)])
-            if name == "perceptron"
-            else state.fits[name]
-        )
+    def _fit(self, state: Trials, name: str, at: int) -> Fit | None:
+        if name == "perceptron" and state.weights:
+            return self.plane.linear_fit(state.weights[self.marks.searchsorted(at)])
+        return state.fits.get(name)
 
     def plots(self, case: ClassifiersCase, at: int, page: str) -> list[Plot]:
         if page == "Accuracy":
-            return accuracy_plots(
-                case.tracks,
-                case.state.accuracy[:at],
-                at,
-                int(self.marks[-1]),
-                int(split(self.classes, np.random.default_rng(0)).sum()),
-            )
+            tested = sum(map(held_out, np.bincount(self.classes)))
+            return accuracy_plots(case.tracks, case.state.accuracy[:at], at, int(self.marks[-1]), tested)
         names = self.names[-1:] if page == "Lift" else self.names
-        plots = [self.views.regions(name, self._fit(case.state, name, at)) for name in names]
-        if page == "Lift":
-            angle = self.given["angle"] + 360 * (at / self.marks[-1] - 1)
-            solid = lifted_plot(
-                self.views, self.views.scaler(self.features), self._fit(case.state, names[0], at), angle
-            )
-            return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
-        return tiled(plots, 2 if len(plots) == 4 else len(plots))
+        fits = [self._fit(case.state, name, at) for name in names]
+        plots = list(map(self.views.regions, names, fits))
+        if page != "Lift":
+            return gridded(plots)
+        solid = lifted_plot(self.views, fits[0], self.given["angle"] + 360 * (at / self.marks[-1] - 1))
+        return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
 
     def cards(self, case: ClassifiersCase, at: int, page: str) -> list[Card]:
         cards = []
         for track, column in zip(case.tracks, case.state.accuracy[:at].T, strict=True):
-            spread = f", sd {short(float(column.std(ddof=1)), 2)}" if at > 1 else ""
+            spread = f", sd {short(float(column.std(ddof=1)), 2)}" if len(column) > 1 else ""
             cards.append(track_card(track, at, f"{LABELS[track.case]} accuracy", spread))
         if (fit := case.state.fits.get("svm")) and fit.margin:
             footer = f"{len(fit.support)} support vectors, slack {short(float(fit.slack.sum()), 3)}"

@@ -1,22 +1,18 @@
-"""Several distributions, their means, and the plots that compare them."""
+"""Several distributions and their means."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
 from mcgui.core.cards import track_card
-from mcgui.core.charts import beyond, count_axis, histogram, running_plot, tiled
 from mcgui.core.estimate import Track
 from mcgui.core.intervals import against, judge_mean, mean_track
 from mcgui.core.model import Case, Model, Together, in_step, timeline
-from mcgui.core.plots import Axis, Card, Line, Plot, Points
-from mcgui.core.ranges import decades, from_zero, padded, robust_top
+from mcgui.core.plots import Card, Plot
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
 from mcgui.experiments.distributions.source import Drawn, Source
+from mcgui.experiments.distributions.views import Views
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.tokens import normalise, split_outside_brackets
 from mcgui.formula.writing import Reading
@@ -67,81 +63,10 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         ]
 
     @cached_property
-    def _densities(self) -> list[Line]:
-        grids = [source.density.grid(source.window, 300) for source in self.sources]
-        return [
-            Line(x, source.law.pdf(x), 1.5, markers=source.law.discrete and len(x) < 80, label="Density", legend=False)
-            for source, x in zip(self.sources, grids, strict=True)
-        ]
+    def _views(self) -> Views:
+        return Views(self.sources, self.marks)
 
     def plots(self, case: DistributionsCase, at: int, page: str) -> list[Plot]:
-        row, count = int(self.marks.searchsorted(at)), len(self.sources)
         if page == "Sample means":
-            return tiled(
-                [self._means(role, drawn, row, at) for role, drawn in enumerate(case.state.parts)],
-                count if count <= 3 else math.ceil(count / 2),
-            )
-        plots = []
-        for role, (source, drawn, density) in enumerate(
-            zip(self.sources, case.state.parts, self._densities, strict=True)
-        ):
-            counts = drawn.counts[row]
-            marks = (density, histogram(source.edges, counts[1:-1], at, role=role), beyond(counts[0] + counts[-1]))
-            x, y = (
-                Axis("x", padded(source.edges, margin=0)),
-                Axis("density", from_zero(1.15 * robust_top(density.y))),
-            )
-            plots.append(Plot(f"histogram {role + 1}", source.label, x, y, marks, (role / count, 0, 1 / count, 0.48)))
-        draws = count_axis("draws", int(self.marks[-1]))
-        extremes = [
-            (drawn.extremes[: row + 1, 0], np.abs(drawn.extremes[: row + 1, 1:] - source.limit[0]).max(axis=1))
-            for source, drawn in zip(self.sources, case.state.parts, strict=True)
-        ]
-        dots = [
-            Points(
-                *rows,
-                3.5,
-                role=role,
-                label=self.sources[role].label,
-                opacity=0.8,
-            )
-            for role, rows in enumerate(extremes)
-        ]
-        widths = [source.window[1] - source.window[0] for source in self.sources]
-        span = decades(min(widths) / 20, max(widths), [sizes.max() for _, sizes in extremes])
-        tails = Plot(
-            "tails",
-            "Tails: the largest draws",
-            draws,
-            Axis("distance from the centre", span, log=True),
-            tuple(dots),
-            (0, 0.48, 0.5, 0.52),
-        )
-        running = running_plot(case.tracks, at, draws, "mean", "Running means", self.path_band)
-        return [*plots, replace(running, cell=(0.5, 0.48, 0.5, 0.52)), tails]
-
-    def _means(self, role: int, drawn: Drawn, row: int, at: int) -> Plot:
-        source = self.sources[role]
-        (centre, sd), counts, edges = source.limit, drawn.mean_counts[row], source.mean_edges
-        z = np.linspace(-4.5, 4.5, 160)
-        label = "Central limit" if source.theory[1].sd else "Central limit, if it held"
-        curve = Line(
-            centre + sd * z,
-            np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)),
-            1.5,
-            dashed=not source.theory[1].sd,
-            label=label,
-        )
-        marks = (
-            histogram(edges, counts[1:-1], at // source.sample_size, "Sample means", role),
-            curve,
-            beyond(counts[0] + counts[-1]),
-        )
-        x = Axis(f"mean of {source.sample_size:,}", padded(edges, margin=0))
-        return Plot(
-            f"means {role + 1}",
-            f"{source.label}: {at // source.sample_size:,} means",
-            x,
-            Axis("density", from_zero(0.5 / sd)),
-            marks,
-        )
+            return self._views.sample_means(case.state.parts, at)
+        return self._views.drawn(case.state.parts, case.tracks, at, self.path_band)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choices, Count, Quantity, Text, chosen
+from mcgui.core.kinds import Choices, Count, Text, chosen
 from mcgui.core.scope import Scope
-from mcgui.core.settings import MonteCarloSettings, refuse_idle, setting
+from mcgui.core.settings import StoppableSettings, refuse_idle, setting
 from mcgui.experiments.integration.model import METHODS, IntegrationModel
 from mcgui.formula.errors import SettingsError
 
@@ -13,7 +13,7 @@ _OWNERS = {"proposal": "importance", "control": "control"}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Integration(MonteCarloSettings):
+class Integration(StoppableSettings):
     """The integral of `formula` over a domain, or its expectation under distributions."""
 
     experiment = "integration"
@@ -40,9 +40,6 @@ class Integration(MonteCarloSettings):
         captioned=True,
     )
     draws: int = setting(Count(), "Draws", "Evaluations of the formula, for each method.", 100_000)
-    precision: float | str | None = setting(
-        Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True
-    )
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         given = super().complete(given)
@@ -55,11 +52,10 @@ class Integration(MonteCarloSettings):
             raise SettingsError(
                 "Importance sampling needs a distribution to draw from, such as Normal(0, 1).", "proposal"
             )
-        return ({"draws": 10**8} if "precision" in given else {}) | given
+        return given
 
     def applies(self, name: str) -> bool:
         return name not in _OWNERS or _OWNERS[name] in chosen(self.method)
 
     def build(self, scope: Scope) -> IntegrationModel:
-        precision = None if self.precision is None else scope.number("precision")
-        return IntegrationModel(scope, chosen(self.method), self.draws, precision)
+        return IntegrationModel(scope, chosen(self.method), self.draws)

@@ -6,6 +6,7 @@ from mcgui.core.estimate import Doubt, Exact
 from mcgui.core.intervals import Spread
 from mcgui.experiments.integration.extremes import Extremes
 
+DIVERGES = "the integral diverges"
 PROPOSAL_ADVICE = "Try importance sampling from a proposal that is heavier there."
 
 
@@ -22,7 +23,7 @@ def divergence(where: str, certain: bool = True) -> Spread:
         f"The integral of the absolute value {verb} {where}, so the mean of the draws is undefined and never "
         "settles. Leave that part out of the range, or change the formula."
     )
-    return Spread(flaw=Doubt("the integral diverges", sentence, lasting=True))
+    return Spread(flaw=Doubt(DIVERGES, sentence, lasting=True))
 
 
 def heavy(where: str) -> Spread:

@@ -57,14 +57,14 @@ def surveyed(problem: _Problem) -> Survey:
 class IntegrationModel(Model[Together[Progress], Survey]):
     pages = ("Convergence", "Points")
 
-    def __init__(self, scope: Scope, methods: list[str], draws: int, precision: float | None) -> None:
+    def __init__(self, scope: Scope, methods: list[str], draws: int) -> None:
         clauses = scope.domain("over")
         tree = scope.tree("formula", variables_of(clauses))
         with naming("over"):
             region = Region.of(clauses, scope.values)
         self.integrand = Integrand(Formula(tree, scope.values), region).checked()
         self.reading = write_integral(tree, clauses)
-        self.marks, self.precision = timeline(draws), precision
+        self.marks, self.precision = timeline(draws), scope.optional_number("precision")
         self.methods = [METHODS[name](self.integrand, self.marks, scope) for name in methods]
         given = scope.settings.values()
         self.path_band = given["band"] == "path"

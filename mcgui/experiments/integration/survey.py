@@ -11,7 +11,7 @@ from mcgui.core.estimate import Exact
 from mcgui.core.intervals import Spread
 from mcgui.core.region import Region
 from mcgui.core.streams import PILOT
-from mcgui.experiments.integration.findings import PROPOSAL_ADVICE, Survey, divergence, heavy
+from mcgui.experiments.integration.findings import DIVERGES, PROPOSAL_ADVICE, Survey, divergence, heavy
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.integration.nested_survey import nested_survey
 from mcgui.formula.evaluate import Formula
@@ -43,7 +43,7 @@ def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
     if plain.sd is not None:
         plain = replace(plain, sd=plain.sd * abs(volume))
     extremes = found.extremes and replace(found.extremes, unit=found.extremes.unit * abs(volume))
-    diverges = bool(plain.flaw and plain.flaw.label == "the integral diverges")
+    diverges = bool(plain.flaw and plain.flaw.label == DIVERGES)
     exact = None if diverges else found.exact
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
     return Survey(

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.core.blocks import FIRST_BLOCK
-from mcgui.core.charts import beyond, count_axis, filled, histogram, running_plot, tiled
+from mcgui.core.charts import beyond, count_axis, filled, gridded, histogram, running_plot
 from mcgui.core.estimate import Track
 from mcgui.core.plots import (
     BOTTOM,
@@ -212,4 +212,4 @@ class Views:
             plots.append(Plot(method.name, f"{method.label}: {len(y)} points", self.axes[0], axis, marks))
             if isinstance(method, Importance):
                 plots.append(concentration_plot([("Importance", track.role, method.log_weights(progress, at))]))
-        return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))
+        return gridded(plots)

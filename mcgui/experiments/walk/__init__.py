@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choice, Count, Quantity, Slider
+from mcgui.core.kinds import Choice, Count, Quantity
 from mcgui.core.scope import Scope
 from mcgui.core.settings import MonteCarloSettings, refuse_idle, setting
+from mcgui.core.slider import Slider
 from mcgui.experiments.walk.model import WalkModel
 from mcgui.experiments.walk.rules import RULES
 from mcgui.formula.errors import SettingsError

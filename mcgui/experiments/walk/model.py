@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -26,10 +25,6 @@ _DEMONSTRATION = "This is a demonstration, not a measurement: the simulation was
 _CARRIERS = 8  # squared distances have light tails, so fewer suffice than for an unknown integrand
 
 WalkCase = Case[History, None]
-
-
-def _scaled(track: Track, factor: Any) -> Track:
-    return replace(track, **{name: getattr(track, name) * factor for name in ("value", "se", "low", "high")})
 
 
 class WalkModel(Model[History, None]):
@@ -62,7 +57,7 @@ class WalkModel(Model[History, None]):
         last = float(rule.msd(self.marks[-1:].astype(float))[0]) * area
         error = last * 1e-15 * (10 + min(rule.forgetting, int(self.marks[-1])))
         diffusion = self._diffusion(state, theory, msd)
-        tracks = [replace(_scaled(msd, area), exact=Exact(last, error, "from theory"), curve=theory * area), diffusion]
+        tracks = [replace(msd.scaled(area), exact=Exact(last, error, "from theory"), curve=theory * area), diffusion]
         if isinstance(rule, Brownian):
             value, low, high = (rule.einstein / column for column in (diffusion.value, diffusion.high, diffusion.low))
             number = replace(diffusion, name="Avogadro's number", value=value, low=low, high=high, role=3)
@@ -83,7 +78,7 @@ class WalkModel(Model[History, None]):
             note += f" It is the slope from step {rule.forgetting:,} on, when the first heading is forgotten."
         elapsed = np.where(state.at >= 1.5 * rule.forgetting, state.at - rule.forgetting, np.nan)
         unit = rule.metres**2 / rule.seconds
-        track = _scaled(track, unit / (2 * rule.dimensions * elapsed) if rule.diffusion else np.nan)
+        track = track.scaled(unit / (2 * rule.dimensions * elapsed) if rule.diffusion else np.nan)
         if not rule.diffusion:
             return replace(track, role=2, minor=True, doubts=(_DRIFTS,), verdict=np.ones_like(track.verdict))
         early = Doubt(
@@ -105,7 +100,8 @@ class WalkModel(Model[History, None]):
     def cards(self, case: WalkCase, at: int, page: str) -> list[Card]:
         msd, diffusion, *number = case.tracks
         units = (" (m²)", " (m²/s)") if number else ("", "")
-        cards = [track_card(msd, at, f"Mean r²{units[0]}")]
+        measured = int(msd.at[msd.rows(at) - 1])  # a large crowd is measured at only some frames
+        cards = [track_card(msd, at, f"Mean r²{units[0]}", f", at step {measured:,}" * (measured != at))]
         if exact := msd.exact_at(at):
             cards.append(Card("Exact r²", (Entry("", short(exact.value, 6)),), "from theory", "ink"))
         if self.rule.diffusion and (page == "Diffusion" or not number):

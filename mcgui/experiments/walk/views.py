@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.core.charts import beyond, histogram, track_marks
+from mcgui.core.charts import apart, beyond, histogram, normal_line, track_marks
 from mcgui.core.estimate import Counts, Track
 from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
 from mcgui.core.ranges import decades, from_zero, padded
@@ -21,6 +21,7 @@ class Views:
         self.rule, self.marks, self.walkers = rule, marks, walkers
         physical = isinstance(rule, rules.Brownian)
         self.length = rule.metres * 1e6 if physical else 1.0
+        self.area = (self.length / rule.metres) ** 2  # from the unit of the estimates to that of the plots
         self.in_length, self.in_area = (" (μm)", " (μm²)") if physical else ("", "")
         self.time = Axis("time (s)" if physical else "steps", (0, marks[-1] * rule.seconds))
         self.n = np.append(0.0, marks)
@@ -41,9 +42,8 @@ class Views:
         )
         self.y_range = padded(-across, across, margin=0.03)
 
-    def _mean_marks(self, track: Track, at: int, factor: float, label: str) -> list[Mark]:
-        columns = {name: getattr(track, name) * factor for name in ("value", "low", "high")}
-        under, over = track_marks(replace(track, **columns), at, label)
+    def _mean_marks(self, track: Track, at: int, label: str) -> list[Mark]:
+        under, over = track_marks(track.scaled(self.area), at, label)
         return [replace(mark, x=mark.x * self.rule.seconds) for mark in under + over if isinstance(mark, Line | Band)]
 
     def walk(self, state: History, msd: Track, at: int) -> list[Plot]:
@@ -67,11 +67,7 @@ class Views:
         every = 1 + len(state.path) // 1000 if self.marks[-1] > 1000 else 1
         squared: Array = sum(np.square(column[::every]) for column in path)  # type: ignore[assignment]
         one = Line(steps[::every] * self.rule.seconds, squared, 1.0, role=1, label="One path")
-        mean = (
-            self._mean_marks(msd, at, (self.length / self.rule.metres) ** 2, "Mean of walkers")
-            if self.walkers > 1
-            else []
-        )
+        mean = self._mean_marks(msd, at, "Mean of walkers") if self.walkers > 1 else []
         top = self.msd[-1] * (1.1 if self.mean[-1] > 3 * self.sd[-1] else 1.6)
         top *= 1.5 ** max(0, math.ceil(math.log(max(squared.max() / top, 1e-9), 1.5)))
         y = Axis(f"squared distance{self.in_area}", from_zero(top / 1.1))
@@ -83,8 +79,7 @@ class Views:
     def _on_line(self, state: History, steps: Array, path: Array, frame: int) -> Plot:
         rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.marks) // 150), frame))
         others = state.cloud[rows, 1 : 1 + _COMPANIONS].T
-        x = np.tile(np.concatenate([[0], self.marks[rows], [np.nan]]), len(others))
-        y = np.column_stack([np.zeros(len(others)), others, np.full(len(others), np.nan)]).ravel()
+        x, y = apart(np.append(0, self.marks[rows]), np.pad(others, ((0, 0), (1, 0))))
         marks = (
             self.envelope,
             Line(x, y, 1.0, role=0, opacity=0.4, label="Other walkers", legend=self.walkers > 1),
@@ -100,10 +95,7 @@ class Views:
         (mean,), (variance,) = self.rule.x_moments(n)
         edges = (first + width * np.arange(BINS + 1)) * self.length
         sd = max(math.sqrt(variance), width / 4) * self.length
-        z = np.linspace(-4.5, 4.5, 150)
-        normal = Line(
-            mean * self.length + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.4, label="Normal limit"
-        )
+        normal = normal_line(mean * self.length, sd, "Normal limit")
         final = max(self.sd[-1], sd)
         window = padded(self.mean[-1] + 4.2 * final * np.array([-1, 1]), margin=0)
         if abs(mean * self.length - self.mean[-1]) > 2 * final:
@@ -120,14 +112,13 @@ class Views:
 
         exact = replace(self.theory, x=self.theory.x[1:], y=self.msd[1:])
         log_time = Axis(self.time.label, (self.rule.seconds, max(self.time.range[1], 2 * self.rule.seconds)), log=True)
-        mean_marks = self._mean_marks(msd, at, (self.length / self.rule.metres) ** 2, "Mean of walkers")
+        mean_marks = self._mean_marks(msd, at, "Mean of walkers")
         y = Axis(f"mean r²{self.in_area}", decades(self.msd), log=True)
         growth = Plot("growth", "Mean squared displacement", log_time, y, (*mean_marks, exact), UPPER_RIGHT)
         if not diffusion.exact:
             return [ends, replace(growth, cell=RIGHT)]
-        factor = (self.length / self.rule.metres) ** 2
-        target = diffusion.exact.value * factor
+        target = diffusion.exact.value * self.area
         reach = min(1.0, 12 / math.sqrt(self.walkers)) * target
         y = Axis("D (μm²/s)" if self.in_area else "D", (target - reach, target + reach))
-        running = (*self._mean_marks(diffusion, at, factor, "Estimate"), Rule(target, label="Exact"))
+        running = (*self._mean_marks(diffusion, at, "Estimate"), Rule(target, label="Exact"))
         return [ends, growth, Plot("coefficient", "Diffusion coefficient", self.time, y, running, LOWER_RIGHT)]

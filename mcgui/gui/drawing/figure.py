@@ -14,7 +14,7 @@ from mcgui.formula.writing import Reading
 from mcgui.gui.drawing.header import arrange, card_size, paint_card
 from mcgui.gui.drawing.layout import arranged
 from mcgui.gui.drawing.plot import PlotPainter
-from mcgui.gui.drawing.theme import THEMES, elided, wrapped, write
+from mcgui.gui.drawing.theme import THEMES, wrapped, write
 from mcgui.gui.drawing.typeset import typeset
 
 _MARGIN, _NOTE, _CAPTION = 18, 12, 11
@@ -54,8 +54,7 @@ class FigurePainter:
             paint_card(painter, card, room.translated(_MARGIN, _MARGIN), theme, with_figures=True)
         for row, line in enumerate(self._notes(view)):
             write(painter, _MARGIN, _MARGIN + self.header + 14 + 16 * row, line, theme.muted, _NOTE)
-        lines = wrapped(caption, self.inner, _CAPTION)
-        lines[1:] = [elided(" ".join(lines[1:]), self.inner, _CAPTION)] * (len(lines) > 1)
+        lines = wrapped(caption, self.inner, _CAPTION, most=2)
         bottom = self.height - 12 - 14 * len(lines)
         for row, line in enumerate(lines):
             write(painter, self.width - _MARGIN, bottom + 10 + 14 * row, line, theme.muted, _CAPTION, 1)

@@ -101,7 +101,7 @@ def paint_card(painter: QPainter, card: Card, room: QRectF, theme: Theme, with_f
         _SMALL,
     )
     if _is_single(card):
-        colour = theme.bad if card.footer.startswith("no interval") else theme.muted
+        colour = theme.bad if card.withheld else theme.muted
         write(
             painter, left, room.top() + 57, elided(card.footer, room.width() - _PAD - 3, _SMALL - 1), colour, _SMALL - 1
         )

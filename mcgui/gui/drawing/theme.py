@@ -70,14 +70,14 @@ def elided(text: str, width: float, pixels: int, bold: bool = False) -> str:
     return text + "…"
 
 
-def wrapped(text: str, width: float, pixels: int) -> list[str]:
+def wrapped(text: str, width: float, pixels: int, most: int = 99) -> list[str]:
     lines: list[str] = []
     for word in text.split():
         if lines and text_width(f"{lines[-1]} {word}", pixels) <= width:
             lines[-1] += f" {word}"
         else:
             lines.append(elided(word, width, pixels))
-    return lines
+    return lines if len(lines) <= most else [*lines[: most - 1], elided(" ".join(lines[most - 1 :]), width, pixels)]
 
 
 def write(

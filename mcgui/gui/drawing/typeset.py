@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from mcgui.formula.writing import Reading
-from mcgui.gui.drawing.theme import Theme, elided, text_width, wrapped, write
+from mcgui.gui.drawing.theme import Theme, text_width, wrapped, write
 
 _LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
 _DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and cannot be interrupted
@@ -32,8 +32,7 @@ class Typeset:
     def paint(self, painter: QPainter, room: QRectF, theme: Theme) -> None:
         scale = min(room.width() / self.width, room.height() / self.height) if self.svg else 0
         if scale < 0.4:
-            lines = wrapped(self.text[:1000], room.width(), _PLAIN)
-            lines[1:] = [elided(" ".join(lines[1:]), room.width(), _PLAIN)] * (len(lines) > 1)
+            lines = wrapped(self.text[:1000], room.width(), _PLAIN, most=2)
             for index, line in enumerate(lines):
                 write(
                     painter,

@@ -1,0 +1,61 @@
+"""The plots that compare distributions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mcgui.core.charts import beyond, count_axis, density_line, gridded, histogram, normal_line, running_plot
+from mcgui.core.estimate import Counts, Track
+from mcgui.core.plots import Axis, Plot, Points
+from mcgui.core.ranges import decades, from_zero, padded, robust_top
+from mcgui.experiments.distributions.source import Drawn, Source
+
+_UPPER = 0.48  # share of the height that the histograms take
+
+
+class Views:
+    def __init__(self, sources: Sequence[Source], marks: Counts) -> None:
+        self.sources, self.marks = sources, marks
+        self.draws = count_axis("draws", int(marks[-1]))
+        self.densities = [
+            replace(density_line(source.density, source.window, "Density"), legend=False) for source in sources
+        ]
+
+    def drawn(self, parts: Sequence[Drawn], tracks: Sequence[Track], at: int, path_band: bool) -> list[Plot]:
+        running = running_plot(tracks, at, self.draws, "mean", "Running means", path_band)
+        return [
+            *(self._histogram(role, drawn, at) for role, drawn in enumerate(parts)),
+            replace(running, cell=(0.5, _UPPER, 0.5, 1 - _UPPER)),
+            replace(self._tails(parts, at), cell=(0, _UPPER, 0.5, 1 - _UPPER)),
+        ]
+
+    def _histogram(self, role: int, drawn: Drawn, at: int) -> Plot:
+        source, density, counts = self.sources[role], self.densities[role], drawn.counts[self.marks.searchsorted(at)]
+        marks = (density, histogram(source.edges, counts[1:-1], at, role=role), beyond(counts[0] + counts[-1]))
+        x, y = Axis("x", padded(source.edges, margin=0)), Axis("density", from_zero(1.15 * robust_top(density.y)))
+        width = 1 / len(self.sources)
+        return Plot(f"histogram {role + 1}", source.label, x, y, marks, (role * width, 0, width, _UPPER))
+
+    def _tails(self, parts: Sequence[Drawn], at: int) -> Plot:
+        dots = []
+        for role, (source, drawn) in enumerate(zip(self.sources, parts, strict=True)):
+            extremes = drawn.extremes[: self.marks.searchsorted(at) + 1]
+            distances = np.abs(extremes[:, 1:] - source.limit[0]).max(axis=1)
+            dots.append(Points(extremes[:, 0], distances, 3.5, role=role, label=source.label, opacity=0.8))
+        widths = [source.window[1] - source.window[0] for source in self.sources]
+        span = decades(min(widths) / 20, max(widths), [each.y.max() for each in dots])
+        y = Axis("distance from the centre", span, log=True)
+        return Plot("tails", "Tails: the largest draws", self.draws, y, tuple(dots))
+
+    def sample_means(self, parts: Sequence[Drawn], at: int) -> list[Plot]:
+        return gridded([self._means(role, drawn, at) for role, drawn in enumerate(parts)])
+
+    def _means(self, role: int, drawn: Drawn, at: int) -> Plot:
+        source, counts = self.sources[role], drawn.mean_counts[self.marks.searchsorted(at)]
+        (centre, sd), edges, means = source.limit, source.mean_edges, at // source.sample_size
+        holds = bool(source.theory[1].sd)
+        curve = replace(normal_line(centre, sd, "Central limit" + ", if it held" * (not holds)), dashed=not holds)
+        marks = (histogram(edges, counts[1:-1], means, "Sample means", role), curve, beyond(counts[0] + counts[-1]))
+        x, y = Axis(f"mean of {source.sample_size:,}", padded(edges, margin=0)), Axis("density", from_zero(0.5 / sd))
+        return Plot(f"means {role + 1}", f"{source.label}: {means:,} means", x, y, marks)

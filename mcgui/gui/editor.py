@@ -1,0 +1,134 @@
+"""Decides what a tab runs: an edit of the form, something opened, or a step through the undo history."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from mcgui.core.moment import Framing
+from mcgui.core.planning import plan, revise
+from mcgui.core.settings import Settings
+from mcgui.files.examples import example, examples_of
+from mcgui.files.experiment import Saved
+from mcgui.formula.errors import SettingsError
+from mcgui.gui.form import Form
+from mcgui.gui.history import History
+from mcgui.gui.player import Cue, Player
+from mcgui.gui.worker import Request
+
+REPEATS = 200
+_SAME_PROBLEM = {"seed", "draws", "band", "method"}  # settings that leave a zoom meaningful
+
+
+@dataclass(frozen=True)
+class _Intent:
+    """Why a run was asked for."""
+
+    request: Request
+    sent: Mapping[str, str] | None = None  # the edited fields
+    live: bool = False  # by a slider or a drag
+    saved: Saved | None = None
+    place: int | None = None  # in the undo history
+
+
+class Editor(QObject):
+    began = Signal(object, bool)  # what was opened, or None after an edit; and whether the edit made another problem
+    refused = Signal(str)  # with a message, unless one now stands under a field
+    crashed = Signal(object)
+
+    def __init__(self, kind: type[Settings], form: Form, player: Player, page: Callable[[], str]) -> None:
+        super().__init__(form)
+        self._form, self._player, self._page = form, player, page
+        self._examples = examples_of(kind.experiment)
+        self.first_example = next(iter(self._examples.values()), None) or Saved(kind())
+        self.source = self.first_example  # what was opened last, for its title and note
+        self._source_reading: object = None
+        self._history = History()
+        self._intent: _Intent | None = None
+        self._slid_again = False
+        player.began.connect(self._began)
+        player.failed.connect(self._failed)
+        form.edited.connect(self._edited)
+        form.example_chosen.connect(lambda name: self.open(example(name)))
+
+    @property
+    def settings(self) -> Settings:
+        return self._player.snapshot.study.settings if self._player.snapshot else self.source.settings
+
+    @property
+    def heading(self) -> tuple[str, str]:
+        """The title and the note of what was opened, while they still describe the problem on show."""
+        return ("", "") if self.settings.differences(self.source.settings) - {"seed"} else self.source.heading
+
+    def open(self, saved: Saved, place: int | None = None) -> None:
+        """A file with results goes to the moment it was saved at; anything else plays from the start."""
+        cue = Cue(playing=False, share=1.0, at=saved.at) if saved.estimates or saved.at else Cue()
+        request = self._player.start(lambda: plan(saved.settings), cue if place is None else self._player.in_place())
+        self._intent, self._slid_again = _Intent(request, saved=saved, place=place), False
+
+    def undo(self, steps: int = -1) -> None:
+        """An edit that was refused is undone first."""
+        place = self._intent.place if self._intent and self._intent.place is not None else self._history.place
+        if self._form.changes() and self._player.snapshot and not self._intent:
+            self._form.show_settings(self.settings, None)
+        elif 0 <= place + steps < len(self._history.entries):
+            self.open(self._history.entries[place + steps], place + steps)
+
+    def toggle_repeat(self) -> None:
+        if repeats := self.settings.values().get("repeats"):
+            self._form.enter({"repeats": 1 if repeats > 1 else REPEATS}, live=False)
+
+    def _edited(self, live: bool) -> None:
+        if live and self._intent:
+            self._slid_again = True  # one run at a time, or a quick drag would never show any
+            return
+        settings, sent = self.settings, self._form.changes()
+        if not sent and not self._intent:
+            self._form.show_error(None)
+            return
+        changes = {name: text or None for name, text in sent.items()}  # an emptied field asks for its default
+        request = self._player.start(lambda: revise(settings, changes), self._player.in_place() if live else Cue())
+        self._intent = _Intent(request, sent, live)
+
+    def _answered(self, request: Request) -> _Intent:
+        """An earlier request can still answer once a later one has failed; it then takes over the form."""
+        intent = self._intent
+        if intent is None or intent.request is not request:
+            return _Intent(request, self._form.changes())
+        self._intent = None
+        return intent
+
+    def _began(self, request: Request) -> None:
+        assert self._player.snapshot
+        intent, settings, reading = self._answered(request), self.settings, self._player.snapshot.study.reading
+        previous = self._history.entries[self._history.place].settings if self._history.entries else settings
+        if intent.saved:
+            self.source, self._source_reading = intent.saved, reading
+        self.began.emit(intent.saved, not intent.live and bool(settings.differences(previous) - _SAME_PROBLEM))
+        if intent.place is None:
+            self._history.record(Saved(settings, None, Framing(self._page()), (), *self.heading), intent.live)
+        else:
+            self._history.go_to(intent.place)
+        self._form.show_settings(settings, intent.sent)
+        name = next((name for name, each in self._examples.items() if each.title == self.heading[0]), None)
+        self._form.show_note(name, self.source.note if reading == self._source_reading else "")
+        self._resume_slide()
+
+    def _failed(self, request: Request, error: Exception) -> None:
+        opened, message = self._answered(request).saved, ""
+        if not isinstance(error, SettingsError):
+            self.crashed.emit(error)
+        elif opened or error.setting not in self._form.fields:
+            message = f"That cannot be run. {error}"
+        else:
+            self._form.show_error(error)
+            message = str(error) if self._form.isHidden() else ""
+        self.refused.emit(message)
+        if not self._player.snapshot and not self._intent and opened is not self.first_example:
+            self.open(self.first_example)
+        self._resume_slide()
+
+    def _resume_slide(self) -> None:
+        if self._slid_again:
+            self._slid_again = False
+            self._edited(live=True)

@@ -12,8 +12,8 @@ from typing import Any
 
 from mcgui.core.slider import Slider
 from mcgui.formula.errors import SettingsError
+from mcgui.formula.notation import check_length, normalise
 from mcgui.formula.parameters import MAX_SAMPLE, read_count, read_sample, spell
-from mcgui.formula.tokens import check_length, normalise
 
 MAX_TABLE = 1_000_000  # characters
 
@@ -33,6 +33,11 @@ def _as_text(value: object, separator: str = ", ") -> str:
         if all(isinstance(part, str | Real) for part in parts):
             return separator.join(map(_as_text, parts))
     raise SettingsError(f"Give this as text or a number, not as {type(value).__name__}.")
+
+
+def _unnamed(value: object) -> str:
+    """Numbers are copied with their names, as in `n = 1000` and `x <- c(8, 3)`."""
+    return re.sub(r"^[^\W\d]\w{0,11} *(?:[=＝](?!=)|<-) *", "", _as_text(value))
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Count(Text):
     grouped: bool = True
 
     def read(self, value: object) -> Any:
-        count = read_count(_as_text(value))
+        count = read_count(_unnamed(value))
         if not self.least <= count <= self.most:
             raise SettingsError(f"This must be from {self.least:,} to {self.most:,}, which is the limit.")
         return count
@@ -82,7 +87,7 @@ class Quantity(Text):
     takes_sample: bool = False
 
     def read(self, value: object) -> Any:
-        text = _as_text(value)
+        text = _unnamed(value)
         if self.takes_sample and not isinstance(value, str | Real):
             return f"[{text}]"
         if not self.takes_sample:

@@ -51,7 +51,7 @@ def plus_minus(value: float, half_width: float) -> str:
     """`0.970 ± 0.011`: two digits of the uncertainty, and the value to the same place."""
     if half_width <= 1e-13 * abs(value):
         return short(value, 12)  # only rounding is left
-    last_place = magnitude(half_width) - 1
+    last_place = magnitude(half_width / 0.995) - 1  # from 0.0995 on, two digits are 0.10
     exponent = _exponent(max(abs(value), half_width), last_place)
     pair = f"{_fixed(value, exponent, last_place)} ± {_fixed(half_width, exponent, last_place)}"
     return f"({pair}) × {power_of_ten(exponent)}" if exponent else pair

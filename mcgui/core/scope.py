@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from mcgui.core.kinds import Quantity
@@ -10,9 +10,10 @@ from mcgui.core.settings import Settings
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.domain import Clause, read_domain
 from mcgui.formula.errors import SettingsError, UnknownNameError, naming
-from mcgui.formula.evaluate import Formula, read_formula
+from mcgui.formula.evaluate import Formula, checked, read_formula
 from mcgui.formula.parameters import MAX_PANELS, Parameter, read_parameters, read_sample, read_values
 from mcgui.formula.parser import parse
+from mcgui.formula.statement import has_mean, without_means
 from mcgui.formula.terms import Term, is_distribution, names_in_terms, read_distribution, terms_of
 from mcgui.formula.tree import Node, names_in
 from mcgui.formula.writing import Reading, write, write_distribution
@@ -71,7 +72,15 @@ class Scope:
 
     def tree(self, setting: str, variables: Collection[str] = (), text: str | None = None) -> Node:
         with naming(setting):
-            tree = read_formula(self._text(setting, text), [*variables, *self.values])
+            return self._used(read_formula(self._text(setting, text), [*variables, *self.values]))
+
+    def averaged(self, setting: str, variables: Collection[str], text: str | None = None) -> tuple[Node, bool]:
+        """A formula whose mean is wanted, and whether it was typed inside E[…] or P(…)."""
+        with naming(setting):
+            typed = parse(self._text(setting, text), [*variables, *self.values])
+            return self._used(checked(without_means(typed, variables) if has_mean(typed) else typed)), has_mean(typed)
+
+    def _used(self, tree: Node) -> Node:
         self.used |= names_in(tree)
         return tree
 
@@ -90,18 +99,17 @@ class Scope:
         with naming(setting):
             return self._law(read_distribution(self._text(setting, text), self.values), ())
 
-    def density(self, setting: str, variables: Collection[str]) -> tuple[Distribution | Formula, Reading]:
+    def density(self, setting: str, variables: Sequence[str]) -> tuple[Distribution | Formula, Reading]:
         """A setting that takes either a distribution or a formula."""
         with naming(setting):
             tree = parse(self._text(setting, None), [*variables, *self.values])
-            constant_exp = not names_in(tree) and self._text(setting, None).startswith("Exp")
-            if is_distribution(tree) or constant_exp:
+            if is_distribution(tree, variables):
                 return self._law(terms_of(tree), variables)
         return self.formula(setting, variables)
 
-    def domain(self, setting: str, text: str | None = None) -> tuple[Clause, ...]:
+    def domain(self, setting: str, variable: str = "x") -> tuple[Clause, ...]:
         with naming(setting):
-            clauses = read_domain(self._text(setting, text), self.values)
+            clauses = read_domain(self._text(setting, None), self.values, variable)
         self.used.update(*(clause.names for clause in clauses))
         return clauses
 

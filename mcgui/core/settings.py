@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from mcgui.core.kinds import Choice, Count, Quantity, Text
 from mcgui.formula.errors import IdleSettingError, SettingsError, naming
 from mcgui.formula.parameters import read_parameters
+from mcgui.formula.statement import split_domain
 
 if TYPE_CHECKING:
     from mcgui.core.model import Model
@@ -141,3 +142,15 @@ class StoppableSettings(MonteCarloSettings):
 def refuse_idle(given: Mapping[str, Any], name: str, reason: str) -> None:
     if name in given:
         raise IdleSettingError(reason, name)
+
+
+def with_own_domain(given: dict[str, Any], name: str) -> dict[str, Any]:
+    """Moves a domain that is written into this setting, such as an integral's limits, to `over`."""
+    if name not in given:
+        return given
+    with naming(name):
+        formula, domain = split_domain(given[name])
+    if domain is None:
+        return given | {name: formula}
+    refuse_idle(given, "over", f"The {name} has its own range. Remove one of them.")
+    return given | {name: formula, "over": domain}

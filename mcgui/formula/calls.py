@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from mcgui.formula.errors import SettingsError
-from mcgui.formula.families import DENSITIES, FAMILIES, Family
+from mcgui.formula.families import DENSITIES, FAMILIES
+from mcgui.formula.family import Family
 from mcgui.formula.functions import FUNCTIONS, MANY, REDUCTIONS
 from mcgui.formula.tree import CONDITIONS, Apply, Node, Number, apply, is_op
 
@@ -40,7 +41,7 @@ def function_call(name: str, args: Sequence[Node], keywords: Mapping[str, Node])
     if name == "beta" or (name == "gamma" and (keywords or len(args) > 1)):
         # Read as the distribution; `as_formula` turns Beta back into the function.
         return family_call(FAMILIES[name.title()], args, keywords)
-    if name == "exp" and keywords:
+    if name in ("exp", "Exp") and keywords:
         return family_call(FAMILIES["Exponential"], args, keywords)
     if name in WITH_PARAMETERS and args:
         return Apply(name, (args[0], *family_call(WITH_PARAMETERS[name], args[1:], keywords).args))
@@ -48,10 +49,11 @@ def function_call(name: str, args: Sequence[Node], keywords: Mapping[str, Node])
         args = [*args, keywords["base"]]
     elif keywords:
         raise SettingsError(f"{name} takes no “{next(iter(keywords))}=”. Give its arguments in order.")
-    if name == "indicator":
-        if len(args) != 1 or not is_op(args[0], *CONDITIONS):
-            raise SettingsError("An indicator takes one condition, as in I(x < 2).")
-        return args[0]
+    if name in ("indicator", "P"):
+        if not args or not all(is_op(arg, *CONDITIONS) for arg in args):
+            raise SettingsError(f"This takes a condition, as in {name[0].upper()}(x < 2).")
+        event = args[0] if len(args) == 1 else apply("and", *args)
+        return apply("E", event) if name == "P" else event
     least, most = (1, MANY) if name in REDUCTIONS else (2, 2) if name in _REWRITTEN else _arity(name)
     if not least <= len(args) <= most:
         wanted = f"{least} argument{'s' * (least > 1)}" if least == most or most == MANY else f"{least} or {most}"
@@ -60,4 +62,4 @@ def function_call(name: str, args: Sequence[Node], keywords: Mapping[str, Node])
 
 
 def _arity(name: str) -> tuple[int, int]:
-    return FUNCTIONS[name].least, FUNCTIONS[name].most
+    return (FUNCTIONS[name].least, FUNCTIONS[name].most) if name in FUNCTIONS else (1, 1)

@@ -10,7 +10,8 @@ import numpy as np
 
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.evaluate import Formula
-from mcgui.formula.families import FAMILIES, Family
+from mcgui.formula.families import FAMILIES
+from mcgui.formula.family import Family
 from mcgui.formula.terms import ONE, Term, names_in_terms
 from mcgui.formula.tree import Array, Name, Number, Values
 

@@ -84,10 +84,14 @@ def _spread(value: Any, shape: tuple[int, ...]) -> Any:
     return value if np.shape(value) == shape else np.broadcast_to(value, shape)
 
 
-def read_formula(text: str, declared: Collection[str] = ()) -> Node:
-    tree = as_formula(parse(text, declared))
-    lower(tree)
+def checked(typed: Node) -> Node:
+    """As a formula, refused now if it could not be evaluated later."""
+    lower(tree := as_formula(typed))
     return tree
+
+
+def read_formula(text: str, declared: Collection[str] = ()) -> Node:
+    return checked(parse(text, declared))
 
 
 def read_number(text: str) -> float:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from mcgui.formula import elementary
-from mcgui.formula.families import DENSITIES, Family
+from mcgui.formula.families import DENSITIES
+from mcgui.formula.family import Family
 from mcgui.formula.special import log_gamma, scipy_function
 
 MANY = 10_000

@@ -12,13 +12,18 @@ _TAKES_RUNS = (*REDUCTIONS, "max", "min")
 
 
 def as_formula(node: Node) -> Node:
-    """Where a number is wanted, Beta(a, b) is the function, and any other distribution is a mistake."""
+    """Where a number is wanted, Beta(a, b) and Exp(x) are the functions, and any other distribution is a mistake."""
     if not isinstance(node, Apply):
         return node
     if node.op in FAMILIES and node.op != "Beta":
         density = f"d{FAMILIES[node.op].r_name}"
-        raise SettingsError(f"{node.op} is a distribution, and a formula is needed here. Its density is {density}(x).")
-    return Apply("beta" if node.op == "Beta" else node.op, tuple([as_formula(arg) for arg in node.args]))
+        other = " For C(n, k), write choose(n, k)." * (node.op == "Cauchy")
+        raise SettingsError(
+            f"{node.op} is a distribution, and a formula is needed here. Its density is {density}(x).{other}"
+        )
+    if node.op == "E":
+        raise SettingsError("E[…] and P(…) have no meaning here. Write only what is inside.")
+    return Apply(node.op.lower(), tuple([as_formula(arg) for arg in node.args]))
 
 
 def _elements(node: Node) -> list[Node] | None:

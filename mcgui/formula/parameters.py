@@ -9,7 +9,8 @@ import numpy as np
 
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import read_number
-from mcgui.formula.tokens import check_length, normalise, read_name, split_outside_brackets
+from mcgui.formula.notation import check_length, normalise, split_outside_brackets
+from mcgui.formula.tokens import read_name
 
 MAX_PANELS = 12
 MAX_SAMPLE = 10_000
@@ -127,7 +128,7 @@ def read_sample(text: str) -> tuple[float, ...] | None:
     if len(text) > 40 * MAX_SAMPLE:
         raise SettingsError(f"This is too long for a sample, which may have up to {MAX_SAMPLE:,} observations.")
     text = normalise(text)
-    match = re.fullmatch(r"(?:array\s*\()?\[(.*)\]\)?|c\s*\((.*)\)", text, re.DOTALL)
+    match = re.fullmatch(r"(?:array\s*\()?[\[{](.*)[\]}]\)?|(?:c\s*|(?=\([^()]*,))\((.*)\)", text, re.DOTALL)
     if not match and not re.search(r"[\n\r\t]", text):
         return None
     body = (match[1] or match[2] or "").strip() if match else text

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from mcgui.formula.calls import family_call, function_call
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.families import FAMILIES
-from mcgui.formula.tokens import Token, check_length, enumerate_names, normalise, tokenise
+from mcgui.formula.notation import bare, check_length
+from mcgui.formula.tokens import Token, enumerate_names, tokenise
 from mcgui.formula.tree import COMPARISONS, CONDITIONS, CONSTANTS, Apply, Name, Node, Number, apply, is_op
 
 MAX_LEVELS = 100
@@ -19,10 +20,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 def parse(text: str, declared: Collection[str] = ()) -> Node:
     """Read a formula or a distribution in the `declared` names."""
     check_length(text)
-    # A leading "f(x) =" and a trailing "dx" are how books print a formula, and add nothing to it.
-    text = re.sub(r"^[fghpqL]\s*\([\w\s,|]*\)\s*=(?!=)\s*", "", normalise(text))
-    while (tail := re.search(r"(?<=[\s)}])\s*d(\w+)$", text)) and tail[1] in declared and "d" not in declared:
-        text = text[: tail.start()].rstrip()
+    text = bare(text, declared)
     if not text:
         raise SettingsError("This is empty. Type a formula or a value.")
     return _Parser(text, declared).whole()
@@ -30,6 +28,19 @@ def parse(text: str, declared: Collection[str] = ()) -> Node:
 
 def _joined(op: str, parts: list[Node]) -> Node:
     return parts[0] if len(parts) == 1 else Apply(op, tuple(parts))
+
+
+def _root(radicand: Node, degree: Node) -> Node:
+    return (
+        apply("cbrt", radicand) if degree == Number(3.0) else apply("pow", radicand, apply("div", Number(1.0), degree))
+    )
+
+
+def _is_square(node: Node) -> bool:
+    """As a variance is written: σ², or σ²/n."""
+    if isinstance(node, Apply) and node.op == "div":
+        return _is_square(node.args[0])
+    return isinstance(node, Apply) and node.op == "pow" and node.args[1] == Number(2.0)
 
 
 class _Parser:
@@ -167,8 +178,8 @@ class _Parser:
     def power(self) -> Node:
         first = self.index
         base = self.atom()
-        while self.skip("!"):
-            base = self.shallow(apply("factorial", base))
+        while suffixed := self.suffixed(base):
+            base = self.shallow(suffixed)
         if not self.skip("^"):
             return base
         start = self.index
@@ -178,6 +189,25 @@ class _Parser:
         if self.starts_factor() and self.tokens[self.index - 1].text not in _CLOSERS.values():
             self.check_after_exponent(first, start, base, exponent, flipped)
         return apply("pow", base, apply("neg", exponent) if flipped else exponent)
+
+    def suffixed(self, base: Node) -> Node | None:
+        """n!, (S − K)⁺, 30° and 5%."""
+        if self.skip("!"):
+            return apply("factorial", base)
+        if self.skip("⁺"):
+            return apply("max", base, Number(0.0))
+        if self.skip("°"):
+            return apply("div", apply("mul", base, Number(math.pi, "pi")), Number(180.0))
+        if self.sees_percent() and self.skip("%"):
+            return apply("div", base, Number(100.0))
+        return None
+
+    def sees_percent(self) -> bool:
+        """`5% x` is a share of x, and `5%x` and `7% 2` are remainders."""
+        if self.text[self.token.start : self.token.end] != "%" or self.token.spaced:
+            return False
+        before, _, after = self.tokens[self.index - 1 : self.index + 2]
+        return before.kind == "number" and after.kind != "number" and (after.spaced or after.text in "*/+-,)]}")
 
     def check_after_exponent(self, first: int, start: int, base: Node, exponent: Node, flipped: bool) -> None:
         """`x^2y` is x²·y, but in `e^2x`, `e^-2x` and `e^ax` the next factor may belong to the exponent."""
@@ -242,12 +272,13 @@ class _Parser:
 
     def call(self) -> Node:
         head = self.take()
+        base = self.nested_atom() if self.skip("_") else None
         exponent = self.function_exponent(head) if self.skip("^") else None
         args: list[Node] = []
         keywords: dict[str, Node] = {}
         commas: list[int] = []
-        if head.text == "frac" and self.sees("{"):
-            args = [self.group(), self.atom()]
+        if head.text in ("frac", "choose") and self.sees("{"):
+            args = [self.group(), self.nested_atom()]
         elif self.sees(*_CLOSERS):
             opener = self.take()
             self.enter()
@@ -266,25 +297,33 @@ class _Parser:
                 commas.append(self.index - 1)
             self.in_bars = outer
             self.close(opener)
+            if head.text == "sqrt" and opener.text == "[" and len(args) == 1 and self.sees("{"):
+                return self.shallow(_root(self.group(), args[0]))
         elif head.kind == "function":
-            args = [self.bare_argument()]
-        node = self.shallow(self.checked_call(head, args, keywords, commas))
+            args = [self.bare_argument(radical=self.text[head.start] in "√∛")]
+        node = self.shallow(self.checked_call(head, [*args, base] if base else args, keywords, commas))
         return node if exponent is None else apply("pow", node, exponent)
+
+    def nested_atom(self) -> Node:
+        self.enter()
+        node = self.atom()
+        self.level -= 1
+        return node
 
     def function_exponent(self, head: Token) -> Node:
         """The 2 of `sin^2 x`."""
-        self.enter()
-        exponent = apply("neg", self.atom()) if self.skip("-") else self.atom()
-        self.level -= 1
+        exponent = apply("neg", self.nested_atom()) if self.skip("-") else self.nested_atom()
         if exponent == apply("neg", Number(1.0)):
             raise self.error(f"This is ambiguous. Write a{head.text}(x) for the inverse, or 1/{head.text}(x).", head)
         return exponent
 
-    def bare_argument(self) -> Node:
-        """Without brackets, a function takes the product up to the next operator or function."""
+    def bare_argument(self, radical: bool) -> Node:
+        """A function takes the product up to the next operator or function; √ also stops at a space, as in σ√T Z."""
         self.enter()
         negative, factors = self.negative(), [self.power()]
         while self.starts_factor() and self.token.kind != "function" and not is_op(factors[-1], *CONDITIONS):
+            if radical and self.token.spaced:
+                break
             factors.append(self.implicit_factor())
         self.level -= 1
         return apply("neg", _joined("mul", factors)) if negative else _joined("mul", factors)
@@ -292,6 +331,16 @@ class _Parser:
     def checked_call(self, head: Token, args: list[Node], keywords: dict[str, Node], commas: list[int]) -> Node:
         if head.text == "log" and commas and (doubt := self.decimal_comma(commas[0], or_arguments=True)):
             raise doubt
+        if head.text in ("E", "P") and self.source(self.tokens.index(head), self.index).count("|") % 2:
+            raise self.error(
+                "A conditional mean is a ratio of two. Estimate each by itself; for a union, write “or”.", head
+            )
+        if head.text in ("Normal", "LogNormal") and len(args) == 2 and not keywords and _is_square(args[1]):
+            spread = self.source(commas[0] + 1, self.index - 1)
+            reason = (
+                f"Books put the variance here, and R the sd, so this is ambiguous. Write var={spread} or sd={spread}."
+            )
+            raise self.error(reason, self.tokens[commas[0] + 1])
         try:
             if head.kind == "family":
                 return family_call(FAMILIES[head.text], args, keywords)

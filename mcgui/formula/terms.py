@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mcgui.formula.errors import SettingsError
+from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.families import FAMILIES
 from mcgui.formula.lowering import as_formula
 from mcgui.formula.parser import parse
 from mcgui.formula.tree import Apply, Node, Number, apply, descend, is_op, names_in, operands
 
 ONE = Number(1.0)
+_NEEDED = "A distribution is needed here, such as Normal(0, 1) or 4.5 + Exponential(rate=1)."
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,18 @@ class Term:
     scale: Node | None = None
 
 
-def is_distribution(node: Node) -> bool:
-    """True for `Beta(2, 6)`, false for `x/beta(2, 6)`, where Beta is the function."""
+def is_distribution(node: Node, variables: Sequence[str]) -> bool:
+    """For a setting that takes either. True for Beta(2, 6) and Exp(a); false for x/Beta(2, 6) and Exp(-x).
+
+    The density is of the last of the variables.
+    """
     if any(is_op(part, *FAMILIES) and not is_op(part, "Beta") for part in descend(node)):
         return True
+    if variables[-1] not in names_in(node):
+        node = _exponentials(node, either_case=names_in(node).isdisjoint(variables))
     calls = [_weighted(term) for term in operands(node, "add")]
-    others = [term for term, call in zip(operands(node, "add"), calls, strict=True) if call is None]
-    outside = [*others, *(call[0] for call in calls if call)]
-    return any(calls) and not any(map(names_in, outside))
+    outside = [call[0] if call else term for term, call in zip(operands(node, "add"), calls, strict=True)]
+    return any(calls) and all(names_in(part).isdisjoint(variables) for part in outside)
 
 
 def _mentions_family(node: Node) -> bool:
@@ -56,21 +62,22 @@ def _weighted(node: Node) -> tuple[Node, Node] | None:
     return None
 
 
-def _exponentials(node: Node) -> Node:
-    """Where only a distribution can stand, Exp(2) is the exponential."""
+def _exponentials(node: Node, either_case: bool) -> Node:
+    """Reads Exp(2) as the distribution."""
     if not isinstance(node, Apply) or node.op in FAMILIES:
         return node
-    return Apply("Exponential", node.args) if node.op == "exp" else Apply(node.op, tuple(map(_exponentials, node.args)))
+    if (node.op == "Exp" or (node.op == "exp" and either_case)) and not is_op(node.args[0], "neg"):
+        return Apply("Exponential", node.args)
+    return Apply(node.op, tuple(_exponentials(arg, either_case) for arg in node.args))
 
 
 def terms_of(node: Node) -> tuple[Term, ...]:
-    if not _mentions_family(node):
-        node = _exponentials(node)
+    node = _exponentials(node, either_case=not _mentions_family(node))
     parts = [(term, _weighted(term)) for term in operands(node, "add")]
     random = [part for _, part in parts if part]
     shifts = tuple(as_formula(term) for term, part in parts if part is None)
     if not random:
-        raise SettingsError("A distribution is needed here, such as Normal(0, 1) or 4.5 + Exponential(rate=1).")
+        raise SettingsError(_NEEDED)
     inner = [(as_formula(number), _single(call)) for number, call in random]
     if not shifts:
         return tuple(Term(term.call, number, term.shift, term.scale) for number, term in inner)
@@ -96,4 +103,9 @@ def names_in_terms(terms: tuple[Term, ...]) -> frozenset[str]:
 
 
 def read_distribution(text: str, declared: Collection[str] = ()) -> tuple[Term, ...]:
-    return terms_of(parse(text, declared))
+    try:
+        return terms_of(parse(text, declared))
+    except UnknownNameError as error:
+        if error.name in ("x", "theta") and not re.search(r"[A-Z]\w*\s*\(", text):
+            raise SettingsError(f"This looks like a formula. {_NEEDED}") from None
+        raise

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,42 +9,22 @@ from functools import lru_cache
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.families import FAMILY_SPELLINGS
 from mcgui.formula.functions import SPELLINGS
+from mcgui.formula.notation import GREEK, canonical_name
 
-MAX_CHARACTERS = 2000
-
-_GREEK_WORDS = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
-)
-GREEK = dict(
-    zip(
-        _GREEK_WORDS.split(),
-        "αβγδεζηθικλμνξπρστφχψω",
-        strict=True,
-    )
-)
-_GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿˣ", "0123456789+-()nx")
-_SYMBOLS = str.maketrans(
-    {
-        **dict.fromkeys("−–—‐‑ー", "-"),
-        **dict.fromkeys("×·⋅∙∗・", "*"),
-        **dict.fromkeys("÷∕⁄", "/"),
-        **dict.fromkeys("〜∼", "~"),
-        **dict.fromkeys("≤≦⩽", "<="),
-        **dict.fromkeys("≥≧⩾", ">="),
-        **dict.fromkeys("$\u200b\ufeff", ""),
-        **{"≠": "!=", "、": ",", "。": ".", "「": "[", "」": "]", "ˆ": "^", "∣": "|", "∈": " in "},
-    }
-)
 _WORD_SYMBOLS = {"√": "sqrt", "∛": "cbrt", "∞": "inf", "Γ": "gamma", "Φ": "pnorm", "∧": "and", "∨": "or"}
 _CONSTANT_SPELLINGS = {"pi": "pi", "inf": "inf", "infinity": "inf", "infty": "inf", "oo": "inf", "e": "e"}
-_SYMBOL_SPELLINGS = {"**": "^", "&": "and", "&&": "and", "...": "..", "<>": "!="}
-_LATEX = {"left": "", "right": "", "cdot": "*", "times": "*", "le": "<=", "leq": "<=", "ge": ">=", "geq": ">="}
-_MODULE = re.compile(r"(?<![A-Za-z_])(?:np|numpy|math|scipy|special|sp|stats|linalg)\.(?=[A-Za-z])")
+_SYMBOL_SPELLINGS = {"**": "^", "&": "and", "&&": "and", "...": "..", "<>": "!=", "%%": "%"}
+_CALLED = {"I": "indicator", "Phi": "pnorm", "phi": "dnorm", "Exp": "Exp", "E": "E", "P": "P", "Pr": "P"}
+_ADVICE = {
+    "b": "Write beta(a, b) for the function, and Beta(a, b) or Binomial(n, p) for a distribution.",
+    "var": "A run estimates one mean. For a variance, write (x - m)^2 with the mean for m.",
+    **dict.fromkeys(("j0", "j1", "i0", "i1"), "Write besselj(x, order) or besseli(x, order)."),
+}
 _TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+      | (?P<positive>[_^](?:\(\+\)|\{\+\}|\+(?![\w(.])))
       | (?P<word>[A-Za-z][A-Za-z0-9_]*|[α-ω](?:_?[0-9]+)?|[√∛∞ΓΦ∧∨])
-      | (?P<symbol>\*\*|<=|>=|==|!=|<>|&&|\.\.\.?|[-+*/^()\[\]{}<>=,|!&%])""",
+      | (?P<symbol>\*\*|<=|>=|==|!=|<>|&&|%%|\.\.\.?|[-+*/^()\[\]{}<>=,|!&%°])""",
     re.VERBOSE,
 )
 
@@ -59,31 +38,13 @@ class Token:
     spaced: bool = False
 
 
-def normalise(text: str) -> str:
-    """One spelling for each character, whatever keyboard or book it came from."""
-    # Superscripts and fractions go first, because NFKC turns 10² into 102 and 1½ into 11⁄2.
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿˣ]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)
-    text = re.sub("([0-9]*)([¼½¾⅐-⅞])", lambda m: f"({m[1]}+{m[2]})" if m[1] else f"({m[2]})", text)
-    text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
-    text = re.sub(r"\\(?:([A-Za-z]+)|[,;! ])", lambda m: " " + _LATEX.get(m[1], m[1] or ""), text)
-    return _MODULE.sub("", re.sub(r"_\{(\w+)\}", r"_\1", text)).strip()
-
-
-def check_length(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise SettingsError(f"This has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
-
-
-def canonical_name(word: str) -> str:
-    """θ and theta are one name, and so are x_1 and x1."""
-    return re.sub(r"_(?=[0-9])", "", _GREEK_NAMES.get(word[:1], word[:1]) + word[1:])
-
-
 def read_name(text: str) -> str:
     name = canonical_name(text.strip())
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,30}", name):
         raise SettingsError(f"“{text.strip()[:40]}” is not a name. Use letters, then digits if you like: x, x1, theta.")
-    if name in ("pi", "inf", "and", "or", "not", "in") or (name in SPELLINGS and name not in (*GREEK, "mean")):
+    if name in ("pi", "inf", "and", "or", "not", "in") or (
+        name in SPELLINGS and name not in (*GREEK, "mean", "df", "dt")
+    ):
         raise SettingsError(f"“{name}” is built in. Choose another name.")
     return name
 
@@ -96,13 +57,11 @@ def _classify(word: str, declared: Collection[str], called: bool) -> tuple[str, 
         return "symbol", lower
     if lower in _CONSTANT_SPELLINGS and word != "E":
         return "constant", _CONSTANT_SPELLINGS[lower]
+    if called and word in _CALLED:
+        return "function", _CALLED[word]
     if lower in SPELLINGS and (called or lower not in GREEK):
         return "function", SPELLINGS[lower]
-    if called and word == "I":
-        return "function", "indicator"
-    if called and word == "Phi":
-        return "function", "pnorm"
-    if lower in FAMILY_SPELLINGS and (called or len(lower) > 4) and not (len(word) == 1 and word in "cnu"):
+    if lower in FAMILY_SPELLINGS and (called or len(lower) > 4) and not (len(word) == 1 and word in "cfnu"):
         return "family", FAMILY_SPELLINGS[lower].name
     if word.swapcase() in declared or lower in declared:
         return "name", lower if lower in declared else word.swapcase()
@@ -122,7 +81,9 @@ def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[st
                 found = ("number", part) if after_function and not word[end : end + 1].isdigit() else None
             else:
                 found = _classify(part, declared, called and end == len(word))
-            if found is None or (len(part) < len(word) and found[0] in ("family", "symbol")):
+            if found is None or (
+                len(part) < len(word) and (found[0] in ("family", "symbol") or found == ("function", "df"))
+            ):
                 continue
             # “sine(x)” is a misspelt function, not sin(e·x).
             if after_function and (called or part == "e") and found[0] != "function":
@@ -138,6 +99,12 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
     known = ", ".join(sorted(declared)[:8])
     if (digits := re.fullmatch(r"(.*?)([0-9]+)", word)) and digits[1] in declared:
         fix = f"Write {digits[1]}^{digits[2]} or {digits[2]}{digits[1]}."
+    elif called and word.lower() in _ADVICE:
+        fix = _ADVICE[word.lower()]
+    elif word.lower() in ("flat", "constant", "improper"):
+        fix = "For a flat density, write 1."
+    elif called and f"d{word[1:]}" in SPELLINGS and word[0] in "pqr":
+        fix = f"Of R's functions for this distribution, only the density d{word[1:]} is known."
     elif len(word) > 2 and (close := difflib.get_close_matches(word.lower(), [*SPELLINGS, *FAMILY_SPELLINGS], 1, 0.7)):
         fix = f"Did you mean {close[0]}?"
     elif called and len(word) > 1:
@@ -164,7 +131,11 @@ def tokenise(text: str, declared: Collection[str]) -> list[Token]:
         spaced, position = start > position, match.end()
         following = text[position:].lstrip()[:2]
         parts: tuple[tuple[str, str], ...] | None
-        if match.lastgroup != "word":
+        if match.lastgroup == "positive":
+            parts = (("symbol", "⁺"),)
+        elif match[0].startswith("log_") and canonical_name(match[0]) not in declared and text[start + 4 :]:
+            parts, position = (("function", "log"), ("symbol", "_")), start + 4
+        elif match.lastgroup != "word":
             parts = ((match.lastgroup or "", _SYMBOL_SPELLINGS.get(match[0], match[0])),)
         else:
             word = _WORD_SYMBOLS.get(match[0]) or canonical_name(match[0])
@@ -185,19 +156,8 @@ def _in_call_with_keywords(tokens: list[Token]) -> bool:
         depth += (tokens[index].text == ")") - (tokens[index].text == "(")
         if depth < 0:
             caller = tokens[index - 1]
-            return caller.kind in ("function", "family") and caller.text not in ("indicator", "ifelse")
+            return caller.kind in ("function", "family") and caller.text not in ("indicator", "ifelse", "E", "P")
     return False
-
-
-def split_outside_brackets(text: str, separators: str) -> list[str]:
-    """The non-empty parts of `text`. Brackets of any kind pair up, as in (0, 1]."""
-    parts, depth, start = [], 0, 0
-    for index, character in enumerate(text):
-        depth += (character in "([{") - (character in ")]}")
-        if depth <= 0 and character in separators:
-            parts.append(text[start:index])
-            start = index + 1
-    return [part.strip() for part in [*parts, text[start:]] if part.strip()]
 
 
 def enumerate_names(first: str, last: str, most: int) -> list[str]:

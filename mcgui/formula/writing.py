@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from mcgui.formula.calls import WITH_PARAMETERS
 from mcgui.formula.domain import Clause
 from mcgui.formula.families import FAMILIES
+from mcgui.formula.notation import GREEK
 from mcgui.formula.parameters import spell
 from mcgui.formula.terms import Term
-from mcgui.formula.tokens import GREEK
 from mcgui.formula.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, is_op
 
 _LOGIC, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(6)

@@ -28,6 +28,15 @@ LAWS = {
     "Weibull(1.5, 2)": stats.weibull_min(1.5, scale=2),
     "Pareto(3, 2)": stats.pareto(3, scale=2),
     "VonMises(0, 2)": stats.vonmises(2),
+    "InvGamma(3, 2)": stats.invgamma(3, scale=2),
+    "F(5, 10)": stats.f(5, 10),
+    "Rayleigh(2)": stats.rayleigh(scale=2),
+    "Gumbel(1, 2)": stats.gumbel_r(1, 2),
+    "Triangular(1, 2, 5)": stats.triang(0.25, 1, 4),
+    "X ~ χ²(3)": stats.chi2(3),
+    "t_5": stats.t(5),
+    "NegativeBinomial(2.5, 0.02)": stats.nbinom(2.5, 0.02),
+    "DiscreteUniform(-1, 6)": stats.randint(-1, 7),
     "Poisson(3.5)": stats.poisson(3.5),
     "Binomial(20, 0.3)": stats.binom(20, 0.3),
     "Bernoulli(0.3)": stats.bernoulli(0.3),
@@ -74,6 +83,13 @@ def test_impossible_distributions_are_refused(text, fragment):
         ("ｘ ∈ [0，∞)", "x in [0, inf]"),
         ("x, y in [-1, 1]", "x, y in [-1, 1]"),
         ("x in [0, 1], y in [0, x]", "x in [0, 1]; y in [0, x]"),
+        ("0 < y < x < ∞", "x in [0, inf]; y in [0, x]"),
+        ("0 < x, y < 1", "x, y in [0, 1]"),
+        ("0 < x, x < y", "x in [0, inf]; y in [x, inf]"),
+        ("1 > x > 0", "x in [0, 1]"),
+        ("0 to 3", "x in [0, 3]"),
+        ("[0, 1]²", "x, y in [0, 1]"),
+        ("(s, t) ∈ [0, 1] × [0, 2]", "s in [0, 1]; t in [0, 2]"),
         ("0 ≤ θ ≤ 1", "theta in [0, 1]"),
         ("x1..x10 ~ N(0, 1)", "x1..x10 ~ Normal(mean=0, sd=1)"),
     ],
@@ -91,6 +107,8 @@ def test_domains(text, reading):
         ("x1..x999999999 in [0, 1]", "limit"),
         ("x in [0,5, 1]", "point for decimals"),
         ("x", "no range"),
+        ("x² + y² ≤ 1", "give a box"),
+        ("x in {1, ..., 6}", "DiscreteUniform"),
     ],
 )
 def test_bad_domains(text, fragment):
@@ -119,7 +137,18 @@ def test_bad_counts(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["[8, 3, 4]", "[8,3,4]", "c(8, 3, 4)", "[8 3 4]", "8\r\n3\r\n\r\n4\r\n", "count\n8\n3\n4", "8\t3\t4"]
+    "text",
+    [
+        "[8, 3, 4]",
+        "{8, 3, 4}",
+        "(8, 3, 4)",
+        "[8,3,4]",
+        "c(8, 3, 4)",
+        "[8 3 4]",
+        "8\r\n3\r\n\r\n4\r\n",
+        "count\n8\n3\n4",
+        "8\t3\t4",
+    ],
 )
 def test_samples(text):
     assert read_sample(text) == (8, 3, 4)

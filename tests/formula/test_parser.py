@@ -53,6 +53,18 @@ def value(text, point=POINT):
         ("x/beta(2, 3)", 12 * X),
         ("(y > 0) log(y)", 0),
         ("200!/199!", 200),
+        (r"\sqrt[3]{y} + \sqrt[4]{x}", -(1.3 ** (1 / 3)) + X**0.25),
+        ("√x e^-x + √2π", math.sqrt(X) * math.exp(-X) + math.sqrt(math.tau)),
+        ("log_3 x + xlog₂x + log_{1/2}(x)", math.log(X, 3) + X * math.log2(X) - math.log2(X)),
+        ("(x - 0.5)⁺ + (y)_+ + (y)^+", 0.2),
+        ("⌊y⌋ + ⌈x⌉ + sin 30°", -0.5),
+        ("50% x + 7%2 + 7 %% 4", 4.35),
+        (r"x 1_{y < 0} + \mathbb{1}\{y > 0\} + I_{(0, 1)}(x)", 1.7),
+        (r"\binom{5}{2} \dfrac{\mathrm{d}x}{\operatorname{abs}(y)}", 10 / 1.3),
+        ("xydxdy", X * Y),
+        ("x₁x₂ Exp[-x]", 2 * math.exp(-X)),
+        ("lambda x: stats.norm.cdf(x - 0.7) + φ(0)", 0.5 + 1 / math.sqrt(math.tau)),
+        ("h <- function(x) x^2", X**2),
         ("exp(2000x)/(1 + exp(2000x))", 1),
     ],
 )
@@ -74,6 +86,8 @@ def test_reads_what_people_type(text, expected):
         ("z", ["“z” is unknown"]),
         ("Normal(0, 1) x", ["dnorm"]),
         ("x1..x3", ["sum"]),
+        ("N(0, 2^2)", ["var=2^2", "sd=2^2"]),
+        ("E[x]", ["no meaning here"]),
         ("1e999", ["floating point"]),
         ("__import__('os')", ["no meaning"]),
         ("x+" * 1000 + "x", ["2,000"]),
@@ -122,6 +136,7 @@ def test_typesetting_keeps_the_meaning(tree):
 
 
 PIECES = [*"xy012.,+-*/^()[]{}|<>=! eπ√²~;", "sin", "log", "N", "gamma", "x1..x3", "sum", "dnorm", "mean=", "\\frac"]
+PIECES += [*"_%°⁺₂⌊⌋∫", "dx", "E", "P", "Exp", "sqrt", "\\binom"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join) | st.text(max_size=12))

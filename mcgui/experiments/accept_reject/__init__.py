@@ -5,7 +5,7 @@ from typing import Any
 
 from mcgui.core.kinds import Count, Quantity, Text
 from mcgui.core.scope import Scope
-from mcgui.core.settings import MonteCarloSettings, setting
+from mcgui.core.settings import MonteCarloSettings, setting, with_own_domain
 from mcgui.experiments.accept_reject.model import AcceptRejectModel
 
 
@@ -27,7 +27,7 @@ class AcceptReject(MonteCarloSettings):
     draws: int = setting(Count(), "Accepted draws", "The run ends when this many are accepted.", 10_000)
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
-        given = super().complete(given)
+        given = with_own_domain(super().complete(given), "target")
         if str(given.get("bound")).lower() in ("auto", ""):
             given["bound"] = "auto"
         return ({} if "target" in given else {"parameters": "a = 0, 2, 4"}) | given

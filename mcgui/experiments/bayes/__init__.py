@@ -5,7 +5,7 @@ from typing import Any
 
 from mcgui.core.kinds import Choice, Count, Quantity, Text
 from mcgui.core.scope import Scope
-from mcgui.core.settings import StoppableSettings, refuse_idle, setting
+from mcgui.core.settings import StoppableSettings, refuse_idle, setting, with_own_domain
 from mcgui.experiments.bayes.likelihood import takes_data
 from mcgui.experiments.bayes.model import BayesModel
 
@@ -42,10 +42,10 @@ class Bayes(StoppableSettings):
     over: str | None = setting(Text("theta in [0, inf]"), "Over", "The range of a formula prior.", folded=True)
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
-        given = super().complete(given)
+        given = with_own_domain(super().complete(given), "prior")
         if takes_data(given):
             return {"x": "0, 2, 4"} | given
-        refuse_idle(given, "x", "The likelihood does not use x. Write x in it, or remove the observation.")
+        refuse_idle(given, "x", "The likelihood does not use x. Write x in it, name a distribution, or remove this.")
         return given
 
     def build(self, scope: Scope) -> BayesModel:

@@ -13,10 +13,10 @@ from mcgui.core.work import ordered_map
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import Formula
+from mcgui.formula.notation import GREEK
 from mcgui.formula.parameters import read_parameters
 from mcgui.formula.parser import parse
 from mcgui.formula.terms import is_distribution
-from mcgui.formula.tokens import GREEK
 from mcgui.formula.tree import Array, bind, names_in
 
 _CHUNK = 1 << 17
@@ -42,8 +42,9 @@ def takes_data(given: Mapping[str, Any]) -> bool:
     if "likelihood" in given:
         with suppress(SettingsError):
             names = [parameter.name for parameter in read_parameters(given.get("parameters", ""))]
-            tree = parse(given["likelihood"], [unknown_of(given["likelihood"], names), "x", *names])
-            return is_distribution(tree) or "x" in names_in(tree)
+            variables = [unknown_of(given["likelihood"], names), "x"]
+            tree = parse(given["likelihood"], [*variables, *names])
+            return is_distribution(tree, variables) or "x" in names_in(tree)
     return True
 
 

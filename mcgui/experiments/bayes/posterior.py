@@ -1,6 +1,7 @@
 """Prior × likelihood, checked, with what quadrature knows of it."""
 
 import math
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -27,7 +28,7 @@ class Posterior:
         name, low, high = unknown_of(given["likelihood"], scope.values), -math.inf, math.inf
         if "over" in given:
             with naming("over"):
-                name, low, high = single_span(scope.domain("over"), scope.values)
+                name, low, high = single_span(scope.domain("over", name), scope.values)
         if name == "x" or name in scope.values:
             other = "the observation" if name == "x" else "a parameter"
             raise SettingsError(
@@ -45,7 +46,8 @@ class Posterior:
         )
         source, likelihood_reading = scope.density("likelihood", [name, "x"])
         self.likelihood = Likelihood(source, name, _observations(scope))
-        tree = substitute(scope.tree("quantity", [name, "theta"]), {"theta": Name(name)})
+        wanted = re.sub(r"\|\s*(?:x|X|data)\s*(?=[)\]]$)", "", given["quantity"])  # as in P(θ > 0 | x)
+        tree = substitute(scope.averaged("quantity", [name, "theta"], wanted)[0], {"theta": Name(name)})
         self.quantity, self.quantity_reading = Formula(tree, scope.values), write(tree)
         self.reading = self._reading(prior_reading, likelihood_reading)
         self.density = self._checked_density()

@@ -10,12 +10,13 @@ from mcgui.core.scope import Scope
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.formula.distribution import Distribution, Law, uniforms
 from mcgui.formula.errors import IdleSettingError, SettingsError, naming
+from mcgui.formula.notation import normalise, split_outside_brackets
 from mcgui.formula.terms import Term
-from mcgui.formula.tokens import normalise, split_outside_brackets
 from mcgui.formula.tree import Array, Number, apply
 from mcgui.formula.wide import Wide
 
 _MOST = 6
+_LEAST_SHARE = 1e-3  # an effective sample size of 100, at the default number of draws
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,15 @@ def _typed(text: str, scope: Scope, posterior: Posterior) -> Proposal:
     return proposal
 
 
+def _useful_share(proposal: Proposal, posterior: Posterior) -> float:
+    """Roughly the effective sample size for each draw: one over the mean weight in the posterior's bulk."""
+    area = posterior.density.area
+    theta = area.quantile((np.arange(64) + 0.5) / 64)
+    return float(1 / np.exp(posterior.log_joint(theta) - area.log - proposal.log_pdf(theta)).mean())
+
+
 def read_proposals(scope: Scope, posterior: Posterior) -> list[Proposal]:
-    """The typed ones; or else those of `prior` and `likelihood` that apply, and `fitted` if they will not do."""
+    """The typed ones; or else those of `prior` and `likelihood` that apply, after `fitted` if none will do."""
     typed = scope.settings.values().get("proposal")
     with naming("proposal"):
         if typed:
@@ -128,4 +136,6 @@ def read_proposals(scope: Scope, posterior: Posterior) -> list[Proposal]:
                 proposals.append(make(posterior))
             except IdleSettingError:
                 continue
-        return proposals or [_fitted(posterior)]
+        if posterior.prior.discrete or any(_useful_share(each, posterior) > _LEAST_SHARE for each in proposals):
+            return proposals or [_fitted(posterior)]
+        return [_fitted(posterior), *proposals]

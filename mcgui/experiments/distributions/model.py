@@ -14,7 +14,7 @@ from mcgui.core.streams import Stream
 from mcgui.experiments.distributions.source import Drawn, Source
 from mcgui.experiments.distributions.views import Views
 from mcgui.formula.errors import SettingsError
-from mcgui.formula.tokens import normalise, split_outside_brackets
+from mcgui.formula.notation import normalise, split_outside_brackets
 from mcgui.formula.writing import Reading
 
 _MOST = 6

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcgui.core.kinds import Choices, Count, Text, chosen
 from mcgui.core.scope import Scope
-from mcgui.core.settings import StoppableSettings, refuse_idle, setting
+from mcgui.core.settings import StoppableSettings, refuse_idle, setting, with_own_domain
 from mcgui.experiments.integration.model import METHODS, IntegrationModel
 from mcgui.formula.errors import SettingsError
 
@@ -42,7 +42,7 @@ class Integration(StoppableSettings):
     draws: int = setting(Count(), "Draws", "Evaluations of the formula, for each method.", 100_000)
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
-        given = super().complete(given)
+        given = with_own_domain(super().complete(given), "formula")
         implied = [method for name, method in _OWNERS.items() if name in given]
         methods = chosen(given.setdefault("method", ", ".join(implied) or "plain"))
         for name, method in _OWNERS.items():

@@ -18,7 +18,7 @@ from mcgui.experiments.integration.findings import Survey
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.integration.method import NAME, PATTERN, Method, Progress
 from mcgui.formula.errors import SettingsError, naming
-from mcgui.formula.tokens import normalise
+from mcgui.formula.notation import normalise
 from mcgui.formula.tree import Array
 
 _ADVICE = "Take more draws, or move the proposal to where the integrand is large."

@@ -27,7 +27,7 @@ from mcgui.experiments.integration.stratified import Stratified
 from mcgui.experiments.integration.survey import survey
 from mcgui.experiments.integration.views import Views
 from mcgui.formula.domain import variables_of
-from mcgui.formula.errors import naming
+from mcgui.formula.errors import SettingsError, naming
 from mcgui.formula.evaluate import Formula
 from mcgui.formula.writing import write_integral
 
@@ -59,7 +59,9 @@ class IntegrationModel(Model[Together[Progress], Survey]):
 
     def __init__(self, scope: Scope, methods: list[str], draws: int) -> None:
         clauses = scope.domain("over")
-        tree = scope.tree("formula", variables_of(clauses))
+        tree, is_mean = scope.averaged("formula", variables_of(clauses))
+        if is_mean and (ranged := [clause.variables[0] for clause in clauses if clause.bounds]):
+            raise SettingsError(f"E[…] and P(…) need a distribution, as in {ranged[0]} ~ Uniform(0, 1).", "over")
         with naming("over"):
             region = Region.of(clauses, scope.values)
         self.integrand = Integrand(Formula(tree, scope.values), region).checked()

@@ -7,7 +7,7 @@ from pathlib import Path
 from mcgui import run
 from mcgui.experiments import EXPERIMENTS
 
-CASES = {case["name"]: case for case in json.loads(Path(__file__).with_name("cases.json").read_text())}
+CASES = {case["name"]: case for case in json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))}
 METHODS = ["plain", "antithetic", "stratified", "control", "sobol", "adaptive"]
 
 

@@ -119,9 +119,12 @@ def with_binomial_bound(track: Track, hits: Array, n: Array, height: float, rows
 
 
 def whole_path(track: Track) -> tuple[Array, Array] | None:
-    """A band that holds at every draw at once: Robbins's normal mixture, tightest near 1,000 terms."""
+    """A band that holds at every draw at once: Robbins's normal mixture, tightest near 1,000 terms.
+
+    It is NaN wherever there is no standard error, because a binomial bound holds only at one draw.
+    """
     if track.units is None:
         return None
     information = 1 + track.units / 125
     half = np.sqrt(information / (information - 1) * np.log(information / 0.05**2)) * track.se
-    return np.fmin(track.value - half, track.low), np.fmax(track.value + half, track.high)
+    return np.minimum(track.value - half, track.low), np.maximum(track.value + half, track.high)

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from mcgui.core.estimate import Estimate
 from mcgui.core.plots import Axis, Plot, Range, View
+from mcgui.core.settings import Settings
 from mcgui.core.study import Snapshot
 from mcgui.formula.errors import SettingsError
 
@@ -96,12 +97,15 @@ class Look:
                 raise SettingsError(f"This must be from {least} to {most}.", name)
 
 
-def caption(moment: Moment) -> str:
-    """What a figure needs to stand alone: the numbers that its typeset problem leaves out."""
-    study = moment.snapshot.study
-    values = study.settings.values()
-    specs = study.settings.specs()
+def captioned(settings: Settings) -> list[str]:
+    """The numbers that the typeset problem leaves out."""
+    specs, values = settings.specs(), settings.values()
     texts = {specs[name].label: specs[name].kind.show(value) for name, value in values.items() if specs[name].captioned}
-    parts = [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
+    return [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
+
+
+def caption(moment: Moment) -> str:
+    """What a figure needs to stand alone."""
+    study = moment.snapshot.study
     progress = f"{moment.end:,} {study.unit}" if moment.is_end else study.progress(moment.at, moment.end)
-    return " · ".join([*parts, f"seed {study.settings.seed}", progress])
+    return " · ".join([*captioned(study.settings), f"seed {study.settings.seed}", progress])

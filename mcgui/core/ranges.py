@@ -55,13 +55,13 @@ def robust_top(y: Array) -> float:
 
 def settled_range(tracks: Iterable[Track], at: int) -> Range:
     """A range for running estimates that ignores their wild start, and looks a little ahead so as to stay put."""
-    shown = []
+    values, intervals, bounds = [], [], []
     for track in tracks:
         rows = track.rows(max(at, FIRST_BLOCK))
-        first = min(track.rows(40), rows // 2)
-        shown += [track.value[first:rows], [track.exact.value] if track.exact else []]
-        trusted = track.stated[first:rows] & np.isfinite(track.se[first:rows])
-        if not trusted.any():
-            trusted = track.stated[first:rows] & (track.at[first:rows] * 30 > track.at[rows - 1 : rows])
-        shown += [track.low[first:rows][trusted], track.high[first:rows][trusted]]
-    return calm(padded(*shown))
+        late = slice(min(track.rows(40), rows // 2), rows)
+        values += [track.value[late], [track.exact.value] if track.exact else []]
+        ends, stated = np.array([track.low[late], track.high[late]]), track.stated[late]
+        intervals.append(ends[:, stated & np.isfinite(track.se[late])])
+        bounds.append(ends[:, stated & (track.at[late] * 30 > track.at[rows - 1 : rows])])
+    # The binomial bound of a rare event would dwarf the interval of a method that found it.
+    return calm(padded(*values, *(intervals if any(each.size for each in intervals) else bounds)))

@@ -6,7 +6,7 @@ import json
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,6 +34,7 @@ class Saved:
     estimates: tuple[Estimate, ...] = ()
     title: str = ""
     note: str = ""
+    origin: Path | None = field(default=None, compare=False)  # where it was read from; never written
 
     @staticmethod
     def of(moment: Moment, title: str = "", note: str = "") -> Saved:
@@ -158,7 +159,10 @@ def from_text(text: bytes | str) -> Saved:
 
 def load(path: str | os.PathLike[str]) -> Saved:
     """Reads a JSON file, a PNG or an SVG, whatever its name."""
-    path = Path(path)
+    return replace(_read(Path(path)), origin=Path(path).absolute())
+
+
+def _read(path: Path) -> Saved:
     try:
         if path.exists() and not path.is_file():
             raise SettingsError("This is a folder or a device, not a file.")

@@ -110,7 +110,10 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
     elif called and len(word) > 1:
         fix = "It is not a function or a distribution."
     else:
-        fix = f"Declare it as a variable, or give it a value in the parameters ({word} = 2)."
+        is_product = len(word) == 2 and word.isalpha() and word not in GREEK
+        names = [letter for letter in word if letter not in declared] if is_product else [word]
+        values = "; ".join(f"{name} = 2" for name in names)
+        fix = f"Declare it as a variable, or give it a value in the parameters ({values})."
         fix = f"Known here: {known}. {fix}" if known else fix
     error = UnknownNameError(f"“{word}” is unknown. {fix}", text=text, position=position)
     error.name = word

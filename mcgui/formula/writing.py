@@ -215,6 +215,9 @@ def write_integral(integrand: Node, clauses: tuple[Clause, ...]) -> Reading:
             differentials = "".join(reversed(names)) + differentials
     latex = f"{signs} {to_latex(integrand, _PRODUCT)}{differentials}" if signs else to_latex(integrand)
     if random := tuple(clause for clause in clauses if clause.terms):
-        latex = rf"\mathrm{{E}}\left[{latex}\right],\quad {write_domain(random).latex}"
+        mean = rf"\mathrm{{E}}\left[{latex}\right]"
+        if not signs and is_op(integrand, *CONDITIONS):
+            mean = r"\mathrm{P}" + _bracketed(_latex_condition(integrand))
+        latex = rf"{mean},\quad {write_domain(random).latex}"
     kind = "integral" if signs else "expectation"
     return Reading(f"{kind} of {to_text(integrand)} over {write_domain(clauses).text}", latex)

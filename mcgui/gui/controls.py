@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QSlider, QStyle, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QSlider, QStyle, QVBoxLayout, QWidget
 
 W = TypeVar("W", bound=QWidget)
 
@@ -42,6 +42,15 @@ def row(*widgets: QWidget, stretch: int = 0) -> QHBoxLayout:
     layout = QHBoxLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(8)
+    for index, widget in enumerate(widgets):
+        layout.addWidget(widget, int(index == stretch))
+    return layout
+
+
+def column(*widgets: QWidget, stretch: int = 0) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, int(index == stretch))
     return layout

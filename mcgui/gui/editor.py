@@ -60,6 +60,11 @@ class Editor(QObject):
         """The title and the note of what was opened, while they still describe the problem on show."""
         return ("", "") if self.settings.differences(self.source.settings) - {"seed"} else self.source.heading
 
+    @property
+    def wanted(self) -> Saved:
+        """What was opened last, even if its run has not begun yet."""
+        return (self._intent and self._intent.saved) or self.source
+
     def open(self, saved: Saved, place: int | None = None) -> None:
         """A file with results goes to the moment it was saved at; anything else plays from the start."""
         cue = Cue(playing=False, share=1.0, at=saved.at) if saved.estimates or saved.at else Cue()
@@ -106,7 +111,9 @@ class Editor(QObject):
             self.source, self._source_reading = intent.saved, reading
         self.began.emit(intent.saved, not intent.live and bool(settings.differences(previous) - _SAME_PROBLEM))
         if intent.place is None:
-            self._history.record(Saved(settings, None, Framing(self._page()), (), *self.heading), intent.live)
+            self._history.record(
+                Saved(settings, None, Framing(self._page()), (), *self.heading, self.source.origin), intent.live
+            )
         else:
             self._history.go_to(intent.place)
         self._form.show_settings(settings, intent.sent)

@@ -128,7 +128,8 @@ class ParametersField(TextField):
             if name not in self._sliders:
                 slider = ValueSlider(name, Slider.around(parameter), partial(self._moved, name))
                 holder = QWidget()
-                holder.setLayout(row(label(pretty(name)), slider, stretch=1))
+                (caption := label(pretty(name))).setMinimumWidth(18)
+                holder.setLayout(row(caption, slider, stretch=1))
                 self.body.addWidget(holder)
                 self._sliders[name] = holder, slider
             slider = self._sliders[name][1]

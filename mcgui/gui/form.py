@@ -23,7 +23,8 @@ class Form(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFixedWidth(300)
+        self.setMinimumWidth(300)
+        self.setMaximumWidth(800)
         self._settings: Settings | None = None
         self._shown: dict[str, str] = {}
         self._last_sent: dict[str, str] = {}

@@ -15,7 +15,7 @@ class History:
         self._slid_at = 0.0
 
     def record(self, entry: Saved, sliding: bool) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         merged = sliding and now < self._slid_at + _ONE_DRAG
         self._slid_at = now if sliding else 0.0
         self.entries = [*self.entries[: self.place + (not merged)], entry][-_MOST:]

@@ -88,8 +88,8 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "New seed", lambda: window.tab.form.new_seed(), "Ctrl+N")
         self._add(menu, "Repeat, or single run", lambda: window.tab.editor.toggle_repeat(), "Ctrl+R")
-        self._add(menu, "Next example\tPgDown", lambda: window.step_example(+1))
-        self._add(menu, "Previous example\tPgUp", lambda: window.step_example(-1))
+        self._add(menu, "Next example or file\tPgDown", lambda: window.turn_page(+1))
+        self._add(menu, "Previous example or file\tPgUp", lambda: window.turn_page(-1))
 
     def _view(self, menu: QMenu) -> None:
         window = self._window
@@ -113,3 +113,4 @@ class Menus:
             action.setChecked(name == window.preferences.theme)
         menu.addSeparator()
         self._add(menu, "Presentation mode", window.toggle_presentation, "F5")
+        self._add(menu, "Full screen", window.toggle_full_screen, "F11")

@@ -46,7 +46,7 @@ class Player(QObject):
         self._failure: object = None
         self._drawn: object = None
         self._worker = Worker()
-        self._clock = time.monotonic()
+        self._clock = time.perf_counter()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._worker.start()
@@ -70,7 +70,7 @@ class Player(QObject):
         )
 
     def start(self, plan: Callable[[], Study], cue: Cue) -> Request:
-        self.awaited, self._cue, self._asked = Request(plan), cue, time.monotonic()
+        self.awaited, self._cue, self._asked = Request(plan), cue, time.perf_counter()
         self._worker.submit(self.awaited)
         self._wake()
         return self.awaited
@@ -82,7 +82,7 @@ class Player(QObject):
     def set_active(self, active: bool) -> None:
         """A hidden tab does no work."""
         if active:
-            self._clock = time.monotonic()
+            self._clock = time.perf_counter()
             self._timer.start(_EAGER_MS)
         else:
             self._timer.stop()
@@ -113,7 +113,7 @@ class Player(QObject):
         self.seek(self.last + 1)
 
     def _wake(self) -> None:
-        self._clock = time.monotonic()
+        self._clock = time.perf_counter()
         if self._timer.isActive():
             self._timer.start(_EAGER_MS)
 
@@ -144,7 +144,7 @@ class Player(QObject):
                 self.began.emit(request)
 
     def _tick(self) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         elapsed, self._clock = min(now - self._clock, 0.1), now
         self._take_news(now)
         if self.awaited and now > self._asked + _PATIENCE:

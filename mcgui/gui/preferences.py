@@ -31,6 +31,7 @@ class Preferences:
     theme: str = "system"
     tab: str = ""
     geometry: str = ""
+    form_width: int = 300
     folder: str = ""
     suffix: str = ".png"
     look: dict[str, object] = field(default_factory=dict)

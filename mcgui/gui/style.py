@@ -9,6 +9,8 @@ from mcgui.gui.drawing.theme import THEMES, family
 
 _SHEET = """
 #side {{ background: {side}; }}
+QSplitter::handle {{ background: {side}; }}
+QSplitter::handle:hover {{ background: {accent}; }}
 #bar {{ background: {side}; border-top: 1px solid {border}; }}
 #top {{ border-bottom: 1px solid {border}; }}
 #banner {{ background: {side}; border: 1px solid {accent}; border-radius: 6px; }}

@@ -4,14 +4,14 @@ import time
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabBar, QWidget
 
-from mcgui.core.moment import Framing, Moment, Zoom
+from mcgui.core.moment import Framing, Moment, Zoom, captioned
 from mcgui.core.settings import Settings
 from mcgui.files.experiment import Saved
 from mcgui.gui.canvas import Canvas
-from mcgui.gui.controls import label, named, row, tooltip
+from mcgui.gui.controls import column, label, named, row, tooltip
 from mcgui.gui.editor import Editor
 from mcgui.gui.form import Form
 from mcgui.gui.player import Player
@@ -23,6 +23,7 @@ _CARD_SECONDS = 0.12  # digits that change faster cannot be read
 
 class Tab(QWidget):
     told = Signal(str)
+    form_resized = Signal(int)
 
     def __init__(self, kind: type[Settings]) -> None:
         super().__init__()
@@ -30,6 +31,7 @@ class Tab(QWidget):
         self.framing = Framing()
         self._unchecked: Saved | None = None  # an opened file, until its replay has been compared with it
         self._cards_at = 0.0
+        self._theme, self._look = "light", ("", 0.0)
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
         self.editor = Editor(kind, self.form, self.player, lambda: self.framing.page)
         self.transport = Transport(self.player, repeats="repeats" in kind.specs())
@@ -55,25 +57,33 @@ class Tab(QWidget):
         self._strip.setLayout(strip := row(self.pages, self.notes, stretch=1))
         strip.setContentsMargins(18, 0, 18, 0)
         strip.setAlignment(self.pages, Qt.AlignmentFlag.AlignVCenter)
-        stage, upper, whole = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        for layout in (stage, upper, whole):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
-        stage.addWidget(self.results)
-        stage.addWidget(self._strip)
-        stage.addWidget(self.canvas, 1)
-        upper.addWidget(self.form)
-        upper.addLayout(stage, 1)
-        whole.addLayout(upper, 1)
-        whole.addWidget(self.transport)
+        self._split = QSplitter(childrenCollapsible=False, handleWidth=3)
+        self._split.addWidget(self.form)
+        self._split.addWidget(stage := QWidget())
+        self._split.setStretchFactor(1, 1)
+        self._split.splitterMoved.connect(lambda width: self.form_resized.emit(width))
+        stage.setLayout(column(self.results, self._strip, self.canvas, stretch=2))
+        self.setLayout(column(self._split, self.transport))
+
+    def set_form_width(self, width: int) -> None:
+        self._split.setSizes([min(max(width, 0), self.form.maximumWidth()), 1])
 
     def restyle(self, theme: str, presenting: bool) -> None:
+        self._theme = theme
         self.form.setVisible(not presenting)
-        self._strip.setFixedHeight(52 if presenting else 38)
-        self.notes.setStyleSheet("font-size: 16px" if presenting else "")
-        self.results.restyle(theme, 1.3 if presenting else 1.0)
-        self.canvas.restyle(theme, 1.35 if presenting else 1.0)
-        self.redraw()
+        self._enlarge()
+
+    def _enlarge(self) -> None:
+        """An audience needs text in proportion to the screen, whatever its number of pixels."""
+        zoom = round(max(1.3, min(self.width() / 1050, self.height() / 520)), 1) if self.form.isHidden() else 1.0
+        if (self._theme, zoom) != self._look:
+            self._look = self._theme, zoom
+            self._strip.setFixedHeight(round(38 * zoom))
+            self._strip.setStyleSheet(f"#caption, #pages::tab {{ font-size: {round(12 * zoom)}px; }}")
+            self.transport.enlarge(zoom)
+            self.results.restyle(self._theme, zoom)
+            self.canvas.restyle(self._theme, zoom)
+            self.redraw()
 
     @property
     def moment(self) -> Moment | None:
@@ -115,7 +125,7 @@ class Tab(QWidget):
     def redraw(self) -> None:
         if not (moment := self.moment):
             return
-        player, now = self.player, time.monotonic()
+        player, now = self.player, time.perf_counter()
         moving = player.playing or player.frame < player.target
         view = moment.view(passing=moving)
         self.canvas.show_plots(view.plots)
@@ -125,11 +135,19 @@ class Tab(QWidget):
         if not moving or now > self._cards_at + _CARD_SECONDS:
             self.results.show_cards(view.cards, steady=self._cards_at > 0 and not moment.is_end)
             self._cards_at = now
-            self._show_notes(" ".join(view.notes[:2]) or (self.editor.heading[0] if self.form.isHidden() else ""))
+            self._show_notes(self._strip_text(view.notes))
         if self._unchecked and player.is_settled and moment.at == (self._unchecked.at or moment.end):
             difference, self._unchecked = self._unchecked.difference(moment.estimates), None
             if difference:
                 self.told.emit(difference)
+
+    def _strip_text(self, notes: tuple[str, ...]) -> str:
+        """While the form is hidden, its title and numbers stand here, above any note."""
+        if not self.form.isHidden():
+            return " ".join(notes[:2])
+        origin = self.editor.source.origin
+        title = self.editor.heading[0] or (origin.stem if origin else "")
+        return "\n".join([" · ".join(filter(None, (title, *captioned(self.editor.settings)))), *notes[:1]])
 
     def _show_notes(self, notes: str) -> None:
         if notes != self.notes.text():
@@ -162,6 +180,9 @@ class Tab(QWidget):
             self.reframe(
                 plot=keys[(keys.index(self.framing.plot) + 1) % len(keys)] if self.framing.plot in keys else keys[1]
             )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._enlarge()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.player.set_active(True)

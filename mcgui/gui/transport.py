@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from mcgui.gui.controls import Scrubber, button, label, row
+from mcgui.gui.drawing.theme import font, text_width
 from mcgui.gui.editor import REPEATS
 from mcgui.gui.player import Player
 
@@ -20,7 +21,7 @@ class Transport(QFrame):
     def __init__(self, player: Player, repeats: bool) -> None:
         super().__init__()
         self.setObjectName("bar")
-        self._player = player
+        self._player, self._widest, self._zoom = player, "", 1.0
         restart = button("Restart", player.restart, "Play from the first draw (Home)")
         self.play = button("Pause", player.toggle, "Play or pause (Space)", "primary")
         self.play.setMinimumWidth(76)
@@ -59,8 +60,14 @@ class Transport(QFrame):
         self.repeat.setVisible(repeats)
 
     def show_run(self, widest: str, repeating: bool) -> None:
-        self.progress.setFixedWidth(self.progress.fontMetrics().horizontalAdvance(widest) + 14)
+        self._widest = widest
+        self.enlarge(self._zoom)
         self.repeat.setText("Single run" if repeating else _REPEAT)
+
+    def enlarge(self, zoom: float) -> None:
+        self._zoom, pixels = zoom, round(13 * zoom)
+        self.progress.setFont(font(pixels))
+        self.progress.setFixedWidth(round(text_width(self._widest, pixels)) + 14)
 
     def show_playhead(self, progress: str) -> None:
         player = self._player

@@ -14,16 +14,16 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QStackedWidget,
     QTabBar,
-    QVBoxLayout,
     QWidget,
 )
 
 from mcgui.experiments import EXPERIMENTS
-from mcgui.files.examples import example, examples
+from mcgui.files.examples import example
 from mcgui.files.experiment import Saved, load
+from mcgui.files.slides import neighbour
 from mcgui.formula.errors import SettingsError
 from mcgui.gui.banner import Banner
-from mcgui.gui.controls import named, row
+from mcgui.gui.controls import column, named, row
 from mcgui.gui.gallery import Gallery
 from mcgui.gui.guide import Guide
 from mcgui.gui.menus import Menus
@@ -39,8 +39,8 @@ _KEYS = {
     Qt.Key.Key_Left: "Step back",
     Qt.Key.Key_Home: "Restart",
     Qt.Key.Key_End: "Finish",
-    Qt.Key.Key_PageDown: "Next example",
-    Qt.Key.Key_PageUp: "Previous example",
+    Qt.Key.Key_PageDown: "Next example or file",
+    Qt.Key.Key_PageUp: "Previous example or file",
 }
 
 
@@ -61,11 +61,8 @@ class Window(QMainWindow):
         top.setObjectName("top")
         top.setLayout(row(self.bar))
         self.setCentralWidget(centre := QWidget())
-        layout = QVBoxLayout(centre)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(top)
-        layout.addWidget(self._stack, 1)
+        centre.setLayout(column(top, self._stack, stretch=1))
+
         self.banner = Banner(self)
         self.banner.crashed.connect(self._crashed)
         self.sharing = Sharing(self, lambda: self.tab, self.banner, preferences)
@@ -93,6 +90,8 @@ class Window(QMainWindow):
             tab = self.tabs[name] = Tab(EXPERIMENTS[name])
             tab.editor.open(self.preferences.left_in(name) or tab.editor.first_example)
             tab.restyle(theme_for(self.preferences.theme), self.presenting)
+            tab.set_form_width(self.preferences.form_width)
+            tab.form_resized.connect(self._widen_forms)
             tab.told.connect(self.banner.tell)
             tab.editor.crashed.connect(self._crashed)
             tab.transport.copy_wanted.connect(self.sharing.copy_picture)
@@ -123,11 +122,11 @@ class Window(QMainWindow):
         if path := QFileDialog.getOpenFileName(self, "Open", str(self.preferences.export_folder()), kinds)[0]:
             self.open_path(Path(path))
 
-    def step_example(self, step: int) -> None:
-        """Through the whole course; from the user's own problem, to this tab's first example."""
-        course, tab = list(examples().values()), self.tab
-        places = [index + step for index, each in enumerate(course) if each.title == tab.editor.source.title]
-        self.open(course[places[0] % len(course)] if places else tab.editor.first_example)
+    def turn_page(self, step: int) -> None:
+        if saved := neighbour(self.tab.editor.wanted, step):
+            self.open(saved)
+        else:
+            self.banner.tell(f"This is the {'last' if step > 0 else 'first'} experiment in its folder.", briefly=True)
 
     def copy(self) -> None:
         """The selected result, if there is one, and otherwise the figure."""
@@ -156,8 +155,17 @@ class Window(QMainWindow):
         self.tab.canvas.setFocus()
         if self.presenting:
             self.banner.tell(
-                "Space plays, PgDown and PgUp change the example, and Esc leaves presentation mode.", briefly=True
+                "Space plays, PgDown and PgUp turn to the next example or file, and Esc leaves presentation mode.",
+                briefly=True,
             )
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _widen_forms(self, width: int) -> None:
+        self.preferences.form_width = width
+        for tab in self.tabs.values():
+            tab.set_form_width(width)
 
     def _restyle(self) -> None:
         theme = theme_for(self.preferences.theme)

@@ -21,7 +21,13 @@ class Request:
     plan: Callable[[], Study]
 
 
-class Worker(QThread):
+class _Thread(QThread):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setStackSize(16 << 20)  # macOS gives a thread 512 kB, which deep formulas and BLAS can overflow
+
+
+class Worker(_Thread):
     """Runs one study, only as far ahead as it is asked to."""
 
     def __init__(self) -> None:
@@ -39,7 +45,7 @@ class Worker(QThread):
     def submit(self, request: Request) -> None:
         """The old study stays in place until the new one has given its first snapshot."""
         with self._changed:
-            self._pending, self._interrupt_at = request, time.monotonic() + _PATIENCE
+            self._pending, self._interrupt_at = request, time.perf_counter() + _PATIENCE
             self._changed.notify()
 
     def want(self, share: float) -> None:
@@ -71,7 +77,7 @@ class Worker(QThread):
         )
 
     def run(self) -> None:
-        with stopped_by(lambda: time.monotonic() > self._interrupt_at):
+        with stopped_by(lambda: time.perf_counter() > self._interrupt_at):
             while True:
                 with self._changed:
                     self._changed.wait_for(
@@ -119,7 +125,7 @@ def _caught_up(last: Snapshot) -> Iterator[Snapshot]:
         yield snapshot if snapshot.examined and snapshot.done >= last.done else last
 
 
-class Errand(QThread):
+class Errand(_Thread):
     """One job that can be cancelled, such as an export. The job reports its progress from 0 to 1."""
 
     def __init__(self, job: Callable[[Callable[[float], None]], Any]) -> None:

@@ -58,7 +58,7 @@ def test_everything_saved_or_copied_reproduces_the_run(name, at, tmp_path, capsy
 
 def test_a_replay_that_differs_says_so(tmp_path):
     run(small("integration")).save(path := tmp_path / "run.json")
-    content = json.loads(path.read_text())
+    content = json.loads(path.read_bytes())
     content["estimates"][0]["value"] *= 1.001
     path.write_text(json.dumps(content))
     assert "differs" in run(path).warning

@@ -32,6 +32,8 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         if not 0 < len(labels) <= _MOST:
             raise SettingsError(f"Give from 1 to {_MOST} distributions, split by ;.", "distributions")
         laws, readings = zip(*(scope.distribution("distributions", label) for label in labels), strict=True)
+        typed = split_outside_brackets(text, ";,\n")
+        labels = typed if len(typed) == len(labels) else labels
         self.sources = [Source(label, law, sample_size) for label, law in zip(labels, laws, strict=True)]
         self.reading = Reading(
             "; ".join(each.text for each in readings), r",\quad ".join(each.latex for each in readings)

@@ -20,7 +20,7 @@ _ONE = np.uint64(0x3FF << _BITS)  # the exponent of the floats in [1, 2)
 @cache
 def directions(dimensions: int) -> Any:
     """For each dimension, the direction numbers as fractions of 52 bits."""
-    lines = [line for line in (RESOURCES / "sobol.txt").read_text().splitlines() if line[0] != "#"]
+    lines = [line for line in (RESOURCES / "sobol.txt").read_text(encoding="utf-8").splitlines() if line[0] != "#"]
     rows = [[1] * _LEVELS]
     for line in lines[: dimensions - 1]:
         polynomial, *numbers = map(int, line.split())

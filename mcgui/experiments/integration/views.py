@@ -51,6 +51,8 @@ class Views:
     def __init__(self, integrand: Integrand, methods: Sequence[Method]) -> None:
         self.integrand, self.methods = integrand, methods
         self.names = integrand.region.names
+        # A histogram of an indicator is only two bars, so its hits are shown on the first two variables.
+        self._is_planar = len(self.names) == 2 or (len(self.names) > 2 and integrand.indicator_height is not None)
 
     @cached_property
     def axes(self) -> list[Axis]:
@@ -65,14 +67,15 @@ class Views:
                 proposals = [method.proposal for method in self.methods if isinstance(method, Importance)]
                 spans += [_bulk(proposal.sample(PILOT.generator(), 512)[0][axis.name]) for proposal in proposals]
                 low, high = max(low, min(span[0] for span in spans)), min(high, max(span[1] for span in spans))
-            axes.append(Axis(pretty(axis.name), padded(low, high, margin=0.02)))
+            span = (low - 0.5, high + 0.5) if axis.discrete else (low, high)
+            axes.append(Axis(pretty(axis.name), padded(*span, margin=0.02)))
         return axes
 
     def convergence(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int, path_band: bool) -> list[Plot]:
         draws = count_axis("draws", self.methods[0].draws)
         running = running_plot(tracks, at, draws, "estimate", "Running estimate with its 95% band", path_band)
         plots = (self._draws(parts, tracks, at), running, self._errors(tracks, at, draws))
-        cells = (LEFT, UPPER_RIGHT, LOWER_RIGHT) if len(self.names) == 2 else (TOP_LEFT, BOTTOM, TOP_RIGHT)
+        cells = (LEFT, UPPER_RIGHT, LOWER_RIGHT) if self._is_planar else (TOP_LEFT, BOTTOM, TOP_RIGHT)
         return [replace(plot, cell=cell) for plot, cell in zip(plots, cells, strict=True)]
 
     def _errors(self, tracks: Sequence[Track], at: int, draws: Axis) -> Plot:
@@ -107,7 +110,7 @@ class Views:
     def _draws(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int) -> Plot:
         if len(self.names) == 1:
             return self._on_curve(parts, tracks, at)
-        if len(self.names) == 2:
+        if self._is_planar:
             return self._in_plane(parts[-1], tracks[-1], at)
         edges, top = self._value_bins
         values = self.methods[0].latest(parts[0], at, 20_000)[-1]
@@ -181,21 +184,21 @@ class Views:
 
     def _in_plane(self, progress: Progress, track: Track, at: int) -> Plot:
         x, y, height = self.methods[-1].latest(progress, at, 1200)
-        hit, region = np.abs(height) > 0, bool((self.integrand.pilot[1] == 0).any())
+        hit, region = np.abs(height) > 0, len(self.names) > 2 or bool((self.integrand.pilot[1] == 0).any())
         marks: list[Mark] = [
-            self._shading,
+            *([self._shading] if len(self.names) == 2 else []),
             Points(x[hit], y[hit], 3.5, "dot", role=track.role, label="Hit", legend=region),
         ]
         if region:
             marks.append(
                 Points(x[~hit], y[~hit], 4.0, "cross", role="bad" if track.role != 1 else "muted", label="Miss")
             )
-        square = all(isinstance(axis, Span) for axis in self.integrand.region.axes)
+        square = all(isinstance(axis, Span) for axis in self.integrand.region.axes[:2])
         widths = [axis.range[1] - axis.range[0] for axis in self.axes]
         title = "Hits and misses" if region else "The latest draws, on the size of the integrand"
         return Plot(
             "integrand",
-            title,
+            title + f", on two of {len(self.names)} variables" * (len(self.names) > 2),
             self.axes[0],
             self.axes[1],
             tuple(marks),

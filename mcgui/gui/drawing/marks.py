@@ -57,7 +57,7 @@ class Brush:
                 if mark.markers or mark.shaped:
                     if not mark.markers:
                         stagger = 23 * mark.role if isinstance(mark.role, int) else 0
-                        rows = np.flatnonzero(np.diff((x + stagger) // 70))
+                        rows = np.flatnonzero(np.diff((x / self.enlarge + stagger) // 70))
                         x, y = x[rows], y[rows]
                     self._scatter(x, y, shape_of(mark), 5.5, colour)
             case Points():

@@ -70,7 +70,7 @@ class Estimate:
         if self.value is None:
             return "no value"
         if self.low is None or self.high is None:
-            return short(self.value, 4 if self.n else 7)
+            return short(self.value, 4 if self.n else 6)
         above, below = self.high - self.value, self.value - self.low
         if self.se is None or abs(above - below) > 0.2 * (above + below) > 1e-12 * abs(self.value):
             digits = 2 + max(0, magnitude(self.high or 1.0) - magnitude((self.high - self.low) or 1.0))

@@ -1,10 +1,12 @@
 """Sobol points, distributions and classifiers."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy.stats import qmc
 
-from mcgui import Classifiers, Distributions, SettingsError, run
+from mcgui import Classifiers, Distributions, Integration, SettingsError, Walk, run
 from mcgui.core.planning import plan
 from mcgui.experiments.classifiers import model
 from mcgui.experiments.classifiers.table import read_table
@@ -121,3 +123,32 @@ def test_a_csv_file_is_stored_in_the_settings(tmp_path):
     path = tmp_path / "points.csv"
     path.write_text("x,y,label\n0,0,A\n1,0,a\n0,1,b\n1,1,B\n", encoding="utf-8-sig")
     assert Classifiers(data=path).data == "x,y,label\n0,0,A\n1,0,A\n0,1,b\n1,1,b"
+
+
+TWO_PEAKS = "exp(-100 sum((x1..x4 - 0.25)^2)) + exp(-100 sum((x1..x4 - 0.75)^2))"
+
+
+@pytest.mark.parametrize(
+    ("formula", "over", "method", "truth"),
+    [
+        (TWO_PEAKS, "x1..x4 in [0, 1]", "adaptive", 0.00197231),
+        ("abs(sum(x1..x4)) > 6", "x1..x4 ~ N(0, 1)", "adaptive", 0.0026998),
+        ("exp(sum(x1..x4)) + 30(x1 < 0.0002)", "x1..x4 in [0, 1]", "sobol, adaptive", (math.e - 1) ** 4 + 0.006),
+    ],
+)
+def test_a_part_that_is_easy_to_starve_does_not_break_the_interval(formula, over, method, truth):
+    runs = [run(Integration(formula=formula, over=over, method=method, draws=10**4, seed=seed)) for seed in range(30)]
+    stated = [each for result in runs for each in result.estimates if each.low is not None]
+    assert len(stated) >= 20
+    assert sum(not each.low <= truth <= each.high for each in stated) <= 2
+
+
+def test_the_whole_path_band_holds_for_a_rare_event():
+    *_, path = run(Integration(formula="P(Z > 3), Z ~ N(0, 1)", draws=30_000, repeats=200)).estimates
+    assert (path.name, path.n) == ("whole-path coverage", 200)
+    assert path.value > 0.93
+
+
+def test_a_crowd_says_when_it_was_last_measured():
+    estimate = run(Walk(walkers=10_000, steps=200), at=101).estimates[0]
+    assert f"last measured at {estimate.exact:.0f}, not at 101" in estimate.notes[-1]

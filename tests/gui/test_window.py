@@ -5,7 +5,8 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QLineEdit, QScrollBar
 
-from mcgui import Integration, Walk, example, load, run
+from mcgui import Classifiers, Integration, Walk, example, load, run
+from mcgui.core.planning import plan
 from mcgui.experiments import EXPERIMENTS
 from mcgui.experiments.integration.model import IntegrationModel
 from mcgui.files.experiment import Saved
@@ -210,6 +211,7 @@ def test_a_fault_in_the_worker_leaves_the_app_usable(window, qtbot, settle, monk
 
 def test_it_reopens_as_it_was_left(open_window, qtbot, settle):
     first = open_window()
+    first.tab.form_resized.emit(420)
     qtbot.keyClick(first, Key.Key_4, CONTROL)
     settle(first.tab)
     type_into(qtbot, first.tab, "steps", "77")
@@ -217,6 +219,7 @@ def test_it_reopens_as_it_was_left(open_window, qtbot, settle):
     first.set_theme("dark")
     first.close()
     second = open_window()
+    assert second.tab.form.width() == 420
     assert (second.tab.editor.settings, second.preferences.theme) == (Walk(steps=77), "dark")
 
 
@@ -267,3 +270,37 @@ def test_thousands_of_frames_paint(window, settle):
         tab.canvas.viewport().repaint()
         painted += not tab.canvas.exposed.isEmpty()
     assert painted == 2000
+
+
+def test_a_folder_of_saved_runs_is_a_lecture(open_window, qtbot, settle, tmp_path):
+    for name, kappa in (("walk.png", 1), ("walk-2.json", 2), ("walk-10.svg", 3)):
+        run(Walk(steps=20, kappa=kappa)).save(tmp_path / name)
+    (tmp_path / "walk-3.png").write_text("a holiday photo")
+    window = open_window(load(tmp_path / "walk.png"))
+    window.toggle_presentation()
+    for key, kappa in ((Key.Key_PageDown, 2), (Key.Key_PageDown, 3), (Key.Key_PageDown, 3), (Key.Key_PageUp, 2)):
+        qtbot.keyClick(window, key)
+        assert settle(window.tab).snapshot.study.settings.kappa == kappa
+    assert window.tab.notes.text().startswith("walk-2 · Concentration κ: 2")
+
+
+def test_a_whole_integral_is_split_between_the_fields(window, qtbot, settle):
+    type_into(qtbot, window.tab, "formula", "\\int_1^3 2t dt")
+    assert settle(window.tab).estimates[0].exact == 8
+    assert [window.tab.form.fields[name].value() for name in ("formula", "over")] == ["2t", "t from 1 to 3"]
+
+
+def test_the_slider_of_a_count_takes_whole_steps(open_window, qtbot, settle):
+    tab = open_window(Saved(Integration(formula="x", over="x ~ Binomial(n, 0.5)", parameters="n = 10"))).tab
+    (slider,) = tab.form.fields["parameters"].findChildren(QAbstractSlider)
+    slider.setValue(137)
+    assert settle(tab).estimates[0].exact == 7
+
+
+def test_the_points_show_before_scikit_learn_has_loaded(monkeypatch):
+    monkeypatch.setattr("mcgui.experiments.classifiers.model.is_loaded", lambda: False)
+    study = plan(Classifiers(lift="x1 x2", model="perceptron, svm", splits=2))
+    first = next(study.snapshots())
+    assert all(first.view(0, page).plots for page in study.pages)
+    assert first.estimates()[0].value is None
+    assert study.run_to(1).estimates(0)[0].value > 0.3

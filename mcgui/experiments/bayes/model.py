@@ -10,7 +10,7 @@ from zlib import crc32
 from mcgui.core.cards import result_cards, track_card
 from mcgui.core.estimate import Exact, Track
 from mcgui.core.model import Case, Model, Together, in_step, timeline
-from mcgui.core.numbers import magnitude, short
+from mcgui.core.numbers import short
 from mcgui.core.plots import Card, Entry, Plot
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
@@ -43,8 +43,7 @@ class BayesModel(Model[Together[Tally], Reference]):
         self.precision, self.path_band = scope.optional_number("precision"), given["band"] == "path"
         self.numerator, self.exact = posterior.density.mean_of(lambda t: posterior.quantity.wide({posterior.name: t}))
         low, median, high = map(float, posterior.quantiles([0.025, 0.5, 0.975]))
-        digits = 4 - magnitude(high - low) if 0 < high - low < math.inf else 300  # those that interpolation leaves sure
-        self.credible = round(low, digits), round(high, digits)
+        self.credible = low, high
         self.mean = posterior.density.rough_mean(self.numerator)
         self.mean = self.mean if math.isfinite(self.mean) else median
         pairings = ["shared", "independent"] if given["pairing"] == "both" else [given["pairing"]]

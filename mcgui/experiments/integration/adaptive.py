@@ -3,8 +3,10 @@
 The draws that taught it are left out of the estimate, which is therefore unbiased.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,19 +14,26 @@ from mcgui.core.estimate import Counts, Doubt, Track
 from mcgui.core.intervals import Spread, flawed, interval_track, judge
 from mcgui.core.region import Points
 from mcgui.core.scope import Scope
-from mcgui.core.streams import Stream
+from mcgui.core.streams import PILOT, Stream
 from mcgui.core.work import checkpoint
 from mcgui.experiments.integration.cells import root_mean_square
 from mcgui.experiments.integration.findings import Survey
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.integration.ladder import Ladder, first_points
 from mcgui.experiments.integration.method import ADVICE, NAME, Method, Progress, plain_spread
+from mcgui.experiments.integration.scouts import Scouts
 from mcgui.experiments.integration.sequence import Scrambles
 from mcgui.experiments.integration.warp import Warp
+from mcgui.formula.distribution import uniforms
 from mcgui.formula.tree import Array
 
 _LEARNING_SHARE = 0.15
 _ROUNDS = [64, 64, 128, 128, 256, 256, 512, 512, 1024, 2048, 4096, 8192, 16384, 16384]
+_MOST_SCOUTS = 1024  # in a round
+_AUDIT = 16384
+_ENOUGH = 30  # with this many scouts on the integral, no other part of its size can have escaped them
+_LEAST_HITS = 10
+_BLIND = Doubt("too rare to check", f"The integrand is zero so often that a part of it may be unseen. {ADVICE}")
 _LEARNING = Doubt("still learning", "The proposal is still learning; the estimate proper starts once it is frozen.")
 
 
@@ -42,6 +51,7 @@ class Learned:
     rounds: tuple[Round, ...]
     warp: Warp | None  # None if no proposal beat even draws by enough to be worth its roughness
     floors: Array
+    blind: bool = False  # the integrand is zero at nearly every even draw, so another part of it may lie unseen
 
 
 class Adaptive(Method):
@@ -49,35 +59,58 @@ class Adaptive(Method):
 
     def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
         super().__init__(integrand, marks, scope)
-        self.rounds = _ROUNDS[: np.searchsorted(np.cumsum(_ROUNDS), _LEARNING_SHARE * self.draws)]
-        self.spent = sum(self.rounds)
+        # In one variable, quadrature knows what the proposal might miss.
+        rounds = [(size, min(size // 2, _MOST_SCOUTS) * (integrand.dimensions > 1)) for size in _ROUNDS]
+        self.rounds = rounds[: np.searchsorted(np.sum(rounds, axis=1).cumsum(), _LEARNING_SHARE * self.draws)]
+        self.spent = sum(map(sum, self.rounds))
         self.ladder = Ladder.within(self.draws - self.spent, least=self.spent // 8)
 
     def _learn(self, stream: Stream) -> Learned:
         d = self.integrand.dimensions
         warp, rounds, end, helps = Warp.even(d), list[Round](), 0, False
-        for index, size in enumerate(self.rounds):
+        scouts = Scouts(np.empty((d, 0)), np.empty(0))
+        for index, (size, scouting) in enumerate(self.rounds):
             checkpoint()
-            u = Scrambles(stream.generator(index), d, 1, size.bit_length() - 1, size).points(0, size)
+            rng = stream.generator(index)
+            u = Scrambles(rng, d, 1, size.bit_length() - 1, size).points(0, size)
             stretch = warp(moved := u.copy())
             points, weight = self.integrand.region.from_unit(moved)
             height, terms = self.integrand.evaluate(points, weight * stretch)
             mean, even = float(terms.mean()), np.full(size, 1 / size)
             sd = root_mean_square(terms - mean, even)
             helps = 1.3 * sd < root_mean_square(terms / stretch - mean, stretch / size)
-            warp, end = warp.refined(u, terms, min(64, max(8, size // (8 if d == 1 else 32)))), end + size
+            if scouting:
+                places = uniforms(rng, d * scouting).reshape(d, -1)
+                scouts = scouts.joined(places, np.nan_to_num(self.integrand.at(places)), warp)
+                found, weighted = scouts.lessons(warp, math.hypot(mean, sd), size)
+                u, terms = np.hstack([u, found]), np.append(terms, weighted)
+            warp, end = warp.refined(u, terms, min(64, max(8, size // (8 if d == 1 else 32)))), end + size + scouting
             shown = np.array([column[:256] for column in self.integrand.shown(points, height)])
             rounds.append(Round(end, warp, mean, sd / np.sqrt(size), shown))
         if not helps:
             return Learned(tuple(rounds), None, self.ladder.floors(self.integrand.at, self.cuts))
+        if self.cuts is None:
+            return self._audited(tuple(rounds), warp, scouts, math.hypot(mean, sd))
 
         def warped(u: Array) -> Array:
             stretch = warp(moved := u.copy())
             return self.integrand.at(moved) * stretch
 
-        return Learned(
-            tuple(rounds), warp, self.ladder.floors(warped, None if self.cuts is None else warp.inverse(self.cuts))
-        )
+        return Learned(tuple(rounds), warp, self.ladder.floors(warped, warp.inverse(self.cuts)))
+
+    @cached_property
+    def _pilot(self) -> tuple[Array, Array]:
+        """Even draws that no seed changes. Like quadrature, they judge a run and are no part of its estimate."""
+        places = uniforms(PILOT.generator(6), self.integrand.dimensions * _AUDIT).reshape(-1, _AUDIT)
+        return places, np.nan_to_num(self.integrand.at(places))
+
+    def _audited(self, rounds: tuple[Round, ...], warp: Warp, scouts: Scouts, usual: float) -> Learned:
+        if scouts.carriers < _ENOUGH:
+            scouts = scouts.joined(*self._pilot, warp)
+        floors, draws = scouts.floors(warp, usual, self.ladder.ends), int(self.ladder.ends[-1])
+        if floors[-1] > scouts.root_mean_square / math.sqrt(draws):
+            return Learned(rounds, None, np.zeros(len(floors)))  # even draws would do better
+        return Learned(rounds, warp, floors, blind=scouts.hits < _LEAST_HITS)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
         with np.errstate(all="ignore"):
@@ -91,7 +124,7 @@ class Adaptive(Method):
         tally = progress.tally
         learned: Learned = progress.own
         # Quadrature's floors are for even draws. Without them, the interval must be more cautious.
-        floors = learned.floors if learned.warp else self.ladder.raised(learned.floors, survey)
+        floors = self.ladder.raised(learned.floors, survey, even=learned.warp is None)
         caution = 3 if learned.warp and self.cuts is None else 2
         track = self.ladder.track(self.name, self.integrand, tally, floors, self.spent, caution)
         if learned.warp is None:
@@ -100,7 +133,9 @@ class Adaptive(Method):
             # Under a good proposal most terms are alike, so it is normal for a few to carry the variance.
             # In one variable the floors already allow for those.
             carriers = 4 if self.cuts is None else 0
-            track = flawed(track, plain_spread(survey))
+            track = flawed(track, plain_spread(survey)).doubting(
+                learned.blind and not (survey and survey.exact), _BLIND
+            )
             track = judge(track, tally.a.n, tally.a.sd, tally.a.effective, Spread(), ADVICE, carriers)
         ends = np.array([each.end for each in learned.rounds], dtype=np.int64)
         means, errors = (np.array([getattr(each, name) for each in learned.rounds]) for name in ("mean", "se"))

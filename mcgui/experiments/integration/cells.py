@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mcgui.core.quadrature.search import refine_roots, scan_grid
+from mcgui.core.region import Axis
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.formula.tree import Array
 
@@ -24,19 +25,25 @@ def unit_landmarks(integrand: Integrand) -> Array | None:
     if integrand.dimensions > 1:
         return None
     axis = integrand.region.axes[0]
+    if axis.discrete:
+        return as_uniforms(axis, np.unique(_position(axis, scan_grid(0.0, 1.0)))[:-1] + 0.5)
+    return as_uniforms(axis, integrand.line.marks if integrand.line else np.empty(0))
 
-    def position(u: Array) -> Array:
-        return axis.from_unit(np.clip(u, *_INSIDE), {})[0]
 
+def _position(axis: Axis, u: Array) -> Array:
+    return axis.from_unit(np.clip(u, *_INSIDE), {})[0]
+
+
+def as_uniforms(axis: Axis, marks: Array) -> Array:
+    """The uniforms at which the draws of a variable pass these places."""
     grid = scan_grid(0.0, 1.0)
-    x = position(grid)
-    marks = np.unique(x)[:-1] + 0.5 if axis.discrete else integrand.line.marks if integrand.line else np.empty(0)
+    x = _position(axis, grid)
     marks = marks[:: 1 + len(marks) // _MOST_CUTS]
     above = x > marks[:, None]
     rows, cells = np.nonzero(above[:, :-1] != above[:, 1:])
     if not len(rows):
         return np.empty(0)
-    return np.unique(refine_roots(lambda u: position(u) - marks[rows, None], grid[cells], grid[cells + 1]))
+    return np.unique(refine_roots(lambda u: _position(axis, u) - marks[rows, None], grid[cells], grid[cells + 1]))
 
 
 def rule(edges: Array) -> tuple[Array, Array]:

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
-from mcgui.core.estimate import Doubt, Exact
+import numpy as np
+
+from mcgui.core.estimate import Counts, Doubt, Exact
 from mcgui.core.intervals import Spread
 from mcgui.experiments.integration.extremes import Extremes
+from mcgui.experiments.integration.strips import Strip, strip_floor
+from mcgui.formula.tree import Array
 
 DIVERGES = "the integral diverges"
 PROPOSAL_ADVICE = "Try importance sampling from a proposal that is heavier there."
@@ -15,6 +19,12 @@ class Survey:
     exact: Exact | None
     spreads: tuple[Spread, ...]  # of one term, for each way of drawing
     extremes: Extremes | None = None
+    strips: tuple[Strip, ...] = ()
+
+    def floor(self, cells: Counts, draws: Counts, even: bool = True) -> Array:
+        """The least standard error that `draws` draws spread over `cells` cells can claim."""
+        floor = strip_floor(self.strips, cells, draws)
+        return np.maximum(floor, self.extremes.floor(cells, draws)) if self.extremes and even else floor
 
 
 def divergence(where: str, certain: bool = True) -> Spread:

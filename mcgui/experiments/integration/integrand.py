@@ -16,7 +16,7 @@ from mcgui.core.streams import PILOT
 from mcgui.experiments.integration.extremes import RARE
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.evaluate import Formula
-from mcgui.formula.tree import CONDITIONS, Array, Number, Numeric, descend, is_op, operands
+from mcgui.formula.tree import CONDITIONS, Array, Node, Number, Numeric, descend, is_op, operands
 from mcgui.formula.wide import ZERO, Wide
 
 
@@ -78,12 +78,13 @@ class Integrand:
         outside = int(2 * RARE * len(terms))
         return terms[[outside, -outside]]
 
+    @staticmethod
+    def is_step(part: Node) -> bool:
+        return is_op(part, *CONDITIONS, "floor", "ceil", "round", "sign", "mod", "dunif")
+
     @cached_property
     def jumps(self) -> bool:
-        steps = (*CONDITIONS, "floor", "ceil", "round", "sign", "mod", "dunif")
-        return any(is_op(part, *steps) for part in descend(self.formula.tree)) or any(
-            a.discrete for a in self.region.axes
-        )
+        return any(map(self.is_step, descend(self.formula.tree))) or any(axis.discrete for axis in self.region.axes)
 
     def evaluate(self, points: Points, weight: Numeric) -> tuple[Array, Array]:
         """The formula at the points, and that times their weights, as an array that may be overwritten."""

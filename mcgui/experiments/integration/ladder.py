@@ -76,10 +76,8 @@ class Ladder:
             return np.zeros(len(self.sizes))
         return np.array([error_floor(terms, cuts, int(size)) / math.sqrt(self.scrambles) for size in self.sizes])
 
-    def raised(self, floors: Array, survey: Survey | None) -> Array:
-        return (
-            np.maximum(floors, survey.extremes.floor(self.sizes, self.ends)) if survey and survey.extremes else floors
-        )
+    def raised(self, floors: Array, survey: Survey | None, even: bool = True) -> Array:
+        return np.maximum(floors, survey.floor(self.sizes, self.ends, even)) if survey else floors
 
     def track(
         self, case: str, integrand: Integrand, tally: Tally, floors: Array, spent: int = 0, caution: int = 2

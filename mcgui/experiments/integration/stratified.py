@@ -99,9 +99,8 @@ class Stratified(Method):
         se = np.sqrt(variance) / weight * tally.a.unit if self.per_cell > 1 else np.full(len(value), np.nan)
         # Satterthwaite: when one cell dominates, only its draws inform the variance.
         dof = (self.per_cell - 1) * np.where(squared > 0, variance**2 / squared, 1.0)
-        se = np.maximum(se, self.floors[: len(se)]) if survey else se
-        if survey and survey.extremes:
-            se = np.maximum(se, survey.extremes.floor(self.cells[: len(se)], tally.n))
+        if survey:
+            se = np.maximum(se, np.maximum(self.floors[: len(se)], survey.floor(self.cells[: len(se)], tally.n)))
         track = interval_track(
             NAME, self.name, tally.n, tally.n, value, se, dof, np.abs(value) + np.nan_to_num(tally.a.sd)
         )

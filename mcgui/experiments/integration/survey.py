@@ -14,6 +14,7 @@ from mcgui.core.streams import PILOT
 from mcgui.experiments.integration.findings import DIVERGES, PROPOSAL_ADVICE, Survey, divergence, heavy
 from mcgui.experiments.integration.integrand import Integrand
 from mcgui.experiments.integration.nested_survey import nested_survey
+from mcgui.experiments.integration.strips import find_strips
 from mcgui.formula.evaluate import Formula
 from mcgui.formula.tree import Number, is_op, operands
 
@@ -50,6 +51,7 @@ def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
         exact if exact and math.isfinite(exact.value) else None,
         (plain, plain if diverges else [*others, Spread()][0]),
         extremes,
+        find_strips(integrand),
     )
 
 

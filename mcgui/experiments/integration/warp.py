@@ -90,6 +90,15 @@ class Warp:
         knots[:, -1] = _BELOW_ONE
         return Warp(knots) if (np.diff(knots) > 0).all() else self
 
+    def traced(self, x: Array) -> tuple[Array, Array]:
+        """Roughly the uniforms that go to the points `x`, and their weights."""
+        rows = np.arange(len(x))[:, None]
+        # Shifted apart, the knots of all variables can be searched at once.
+        index = (self.knots[:, 1:] + 2 * rows).ravel().searchsorted(np.minimum(x, 1 - 1e-12) + 2 * rows)
+        start, width = self.knots[:, :-1].take(index), np.diff(self.knots).take(index)
+        u = (index - self.bins * rows + (x - start) / width) / self.bins
+        return np.clip(u, 0, _BELOW_ONE), (width * self.bins).prod(axis=0)
+
     def inverse(self, x: Array) -> Array:
         """The uniforms that the first variable's map sends to `x`."""
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from mcgui.formula.elementary import tan_pi
 from mcgui.formula.family import Family, half_line
+from mcgui.formula.quantiles import tabled
 from mcgui.formula.special import log_beta, log_gamma, scipy_function, times_log
 from mcgui.formula.tree import Node, Number, apply
 
 _LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 _ndtri = scipy_function("ndtri")
-_gammaincinv = scipy_function("gammaincinv")
+_gammaincinv = tabled("gammaincinv")
 
 
 def _shifted(z: Any, location: Any, scale: Any) -> Any:
@@ -141,7 +142,7 @@ CONTINUOUS = (
         "StudentT",
         {"df": None, "loc": 0, "scale": 1},
         _student,
-        lambda u, df, loc, scale: _shifted(scipy_function("stdtrit")(df, u), loc, scale),
+        lambda u, df, loc, scale: _shifted(tabled("stdtrit")(df, u), loc, scale),
         lambda rng, n, df, loc, scale: _shifted(rng.standard_t(df, n), loc, scale),
         centre=lambda df, loc, scale: loc,
         positive=("df", "scale"),
@@ -182,7 +183,7 @@ CONTINUOUS = (
         "Beta",
         {"a": None, "b": None},
         lambda x, a, b: times_log(a - 1, np.log(x)) + times_log(b - 1, np.log1p(-x)) - log_beta(a, b),
-        lambda u, a, b: scipy_function("betaincinv")(a, b, u),
+        lambda u, a, b: tabled("betaincinv")(a, b, u),
         lambda rng, n, a, b: rng.beta(a, b, n),
         support=lambda a, b: (0.0, 1.0),
         centre=lambda a, b: a / (a + b),
@@ -250,7 +251,7 @@ CONTINUOUS = (
         "InverseGamma",
         {"shape": None, "scale": 1},
         lambda x, a, b: np.where(x > 0, a * np.log(b) - log_gamma(a) - (a + 1) * np.log(x) - b / x, -math.inf),
-        lambda u, shape, scale: scale / scipy_function("gammainccinv")(shape, u),
+        lambda u, shape, scale: scale / tabled("gammainccinv")(shape, u),
         lambda rng, n, shape, scale: scale / rng.standard_gamma(shape, n),
         support=half_line,
         centre=lambda shape, scale: scale / (shape + 1),
@@ -263,7 +264,7 @@ CONTINUOUS = (
         "F",
         {"df1": None, "df2": None},
         _fisher,
-        lambda u, m, n: scipy_function("fdtri")(m, n, u),
+        lambda u, m, n: tabled("fdtri")(m, n, u),
         lambda rng, count, m, n: rng.f(m, n, count),
         support=half_line,
         centre=lambda m, n: 1.0,

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
 from mcgui.formula.errors import SettingsError
 
@@ -63,6 +64,7 @@ def check_length(text: str) -> None:
         raise SettingsError(f"This has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
 
 
+@lru_cache(maxsize=32)
 def normalise(text: str) -> str:
     # These go first, because NFKC turns 10² into 102, 1½ into 11⁄2, and log₂ and 𝟙 into log2 and 1.
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿˣ]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)

@@ -54,6 +54,13 @@ def test_distributions_agree_with_scipy(text):
     np.testing.assert_allclose((draws[:, None] <= x).mean(axis=0), theirs.cdf(x), atol=0.015)
 
 
+@pytest.mark.parametrize("text", ["t_5", "gamma(2, 4)", "Beta(2, 6)", "F(5, 10)", "InvGamma(3, 2)", "Gamma(0.01, 1)"])
+def test_long_arrays_of_quantiles_are_as_exact_as_short_ones(text):
+    law, u = Distribution(read_distribution(text)), np.random.default_rng(1).random(30_000)
+    short = np.concatenate([law.from_unit(part) for part in np.split(u, 30)])
+    np.testing.assert_allclose(law.from_unit(u), short, rtol=2e-11, atol=1e-13 * (text == "t_5"))
+
+
 def test_a_weighted_sum_is_a_mixture():
     terms = read_distribution("0.9 Normal(0, 1) + 0.1 Cauchy(5, 1)")
     assert write_distribution(terms).text.startswith("mixture")

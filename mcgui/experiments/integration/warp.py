@@ -15,6 +15,7 @@ from mcgui.core.quadrature.search import refine_roots
 from mcgui.formula.tree import Array
 
 _DEFENCE = 0.02  # the share of each variable's points that stays spread evenly, which bounds the weights
+_CACHED = 1 << 14
 _BELOW_ONE = 1 - 2.0**-53
 
 
@@ -32,21 +33,24 @@ class Warp:
 
     @cached_property
     def _tables(self) -> Array:
-        """For each variable and bin: its start, its width, and the slopes at its ends relative to its own."""
+        """For each bin of each variable in turn: its start, its width, and the slopes at its ends relative to its own."""
         widths = np.diff(self.knots)
         ratios = np.sqrt(widths[:, 1:] / widths[:, :-1])
         ratios = np.column_stack([np.clip(ratios[:, 0], 0.5, 2), ratios, np.clip(ratios[:, -1], 0.5, 2)])
-        return np.stack([self.knots[:, :-1], widths, 1 / ratios[:, :-1], ratios[:, 1:]], axis=1)
+        return np.stack([self.knots[:, :-1], widths, 1 / ratios[:, :-1], ratios[:, 1:]]).reshape(4, -1)
 
     def __call__(self, u: Array) -> Array:
         """Moves `u` in place, and returns the weights."""
         weight = np.ones(u.shape[1])
-        for t, table in zip(u, self._tables, strict=False):
+        together = max(1, _CACHED // u.shape[1])  # short rows go at once, which saves calls
+        for row in range(0, len(u), together):
+            t = u[row : row + together]
             t *= self.bins
             whole = np.floor(t)
             t -= whole
+            whole += self.bins * np.arange(row, row + len(t))[:, None]
             index = whole.astype(np.intp)
-            start, width, first, last = (column.take(index, mode="clip") for column in table)
+            start, width, first, last = (column.take(index, mode="clip") for column in self._tables)
             # With p = t + first·(1 − t) and q = (1 − t) + last·t, the spline is t·p / (t·p + (1 − t)·q).
             rest = np.subtract(1, t, out=whole)
             first *= rest
@@ -63,7 +67,8 @@ class Warp:
             slope *= width
             slope /= rest
             slope *= self.bins
-            weight *= slope
+            for factor in slope:
+                weight *= factor
             np.multiply(first, width, out=t)
             t += start
         return weight

@@ -98,7 +98,11 @@ CONTINUOUS = (
         r_name="norm",
         aliases=("n", "gaussian", "gauss", "norm"),
         keywords={"mu": "mean", "loc": "mean", "sigma": "sd", "scale": "sd", "std": "sd"},
-        conversions={"var": ("sd", _root), "variance": ("sd", _root)},
+        conversions={
+            "var": ("sd", _root),
+            "variance": ("sd", _root),
+            "precision": ("sd", lambda node: _reciprocal(_root(node))),
+        },
     ),
     Family(
         "Cauchy",

@@ -101,6 +101,7 @@ def _simple_clauses(text: str) -> list[str]:
 def _clause_texts(text: str) -> list[str]:
     """A comma also separates clauses, once the one before it is complete: `x in [0, 1], y in [0, x]`."""
     text = re.sub(r"\s+and\s+", ";", text)
+    text = re.sub(r"(?<=\w)\s+(?:are\s+)?i\.?i\.?d\b\.?\s*~?(?=\s*\w)", " ~ ", text)
     text = re.sub(r"(\bin\s*)\]", r"\1(", text)
     text = re.sub(r"\[(?=\s*(?:[;,]|$))", ")", text)
     text = _BOUNDS_ALL.sub(r"\1 (\2) ", text)

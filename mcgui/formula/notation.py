@@ -24,7 +24,7 @@ _SYMBOLS = str.maketrans(
         **dict.fromkeys("≥≧⩾", ">="),
         **dict.fromkeys("$\u200b\ufeff", ""),
         **dict.fromkeys("⌋⌉", ")"),
-        **{"⌊": " floor(", "⌈": " ceil("},
+        **{"⌊": " floor(", "⌈": " ceil(", "⋯": "...", "Σ": " sum", "∑": " sum", "∏": " prod"},
         **{"≠": "!=", "、": ",", "。": ".", "「": "[", "」": "]", "ˆ": "^", "∣": "|", "∈": " in "},
     }
 )
@@ -34,7 +34,7 @@ _LATEX = {
     **dict.fromkeys(("mid", "vert", "lvert", "rvert"), "|"),
     **{"cdot": "*", "times": "*", "le": "<=", "leq": "<=", "ge": ">=", "geq": ">=", "ne": "!=", "neq": "!="},
     **{"lt": "<", "gt": ">", "sim": "~", "propto": "∝", "int": "∫", "iint": "∫∫", "iiint": "∫∫∫"},
-    **{"dfrac": "frac", "tfrac": "frac", "binom": "choose", "ldots": "...", "dots": "..."},
+    **{"dfrac": "frac", "tfrac": "frac", "binom": "choose", "ldots": "...", "dots": "...", "cdots": "..."},
     **{"lfloor": "floor(", "rfloor": ")", "lceil": "ceil(", "rceil": ")"},
 }
 _RULES = [
@@ -46,6 +46,7 @@ _RULES = [
     (r"(?:χ|\bchi)\s*\^\s*[({]?2[)}]?(?=\s*[(_])", "chisq"),
     (r"\bchisq\s*_([0-9]+|[a-zα-ω])", r"chisq(\1)"),
     (r"(?<=[A-Za-z0-9])(?=log_[0-9])", " "),
+    (r"(?<!\.)\.(?=[*/^])", ""),  # MATLAB's x.^2
     (r"(?<![\w.^])(?:(?:1|I|indicator)_(?=[{(\[])|1(?=\{[^{}]*[<>=]))", " indicator"),
     (r"indicator\s*\{\s*[(\[]([^{},]+),([^{},]+)[)\]]\s*\}\s*\(([^()]+)\)", r"(\1 <= \3 <= \2)"),
 ]
@@ -57,6 +58,13 @@ _HEADS = (
 _LETTER = rf"(?:{'|'.join(GREEK)}|[A-Za-zα-ω])(?:_?[0-9]+)?"
 # After a letter only if that is a usual variable, so `xdx` is one and `mod x` is not.
 _DIFFERENTIALS = re.compile(rf"(?<![A-Za-su-w_/])(?:d ?{_LETTER}\s*)+(?<!\s)(?![\w(])")
+
+
+_ELLIPSIS = re.compile(
+    r"(?P<stem>[A-Za-zα-ω])_?(?P<first>[0-9]{1,3})(?P<power>(?:\^[({]?[0-9][)}]?)?)"
+    r" ?(?P<sign>[,+*]?) ?\.\.\. ?(?P=sign)"
+    r"(?= ?(?P=stem)_?(?P<last>[0-9]{1,3})(?P=power)(?![0-9^]))"
+)
 
 
 def check_length(text: str) -> None:
@@ -90,11 +98,20 @@ def differentials(text: str) -> list[tuple[re.Match[str], list[str]]]:
     ]
 
 
+def _filled_in(found: re.Match[str], declared: Collection[str]) -> str:
+    """The terms that the dots of `x1² + … + x5²` or `max(x1, …, x5)` stand for."""
+    names = [f"{found['stem']}{number}" for number in range(int(found["first"]), int(found["last"]))]
+    if not found["sign"] or not all(canonical_name(n) in declared for n in names):
+        return found[0]  # x1...x5 is a run
+    return "".join(f"{name}{found['power']} {found['sign']} " for name in names) or found[0]
+
+
 def bare(text: str, declared: Collection[str]) -> str:
-    """Without what books print around a formula and adds nothing to it, such as `f(x) =`, `θ ~` and `dx`."""
+    """Without what books print around a formula, such as `f(x) =`, `θ ~` and `dx`, and with its dots filled in."""
     unknowns = "".join(name for name in "yfhI" if name not in declared)
     heads = (*_HEADS, f"[{unknowns}]\\s*=(?!=)") if unknowns else _HEADS
-    text = re.sub(rf"^(?:{'|'.join(heads)})\s*|\s+i\.?i\.?d\.?$", "", normalise(text))
+    text = re.sub(rf"^(?:{'|'.join(heads)})\s*|\s+i\.?i\.?d\.?$|\s*(?<!\.)[.,;]$", "", normalise(text))
+    text = _ELLIPSIS.sub(lambda found: _filled_in(found, declared), text)
     for found, names in reversed(differentials(text) if "d" not in declared else []):
         if all(name in declared and f"d{name}" not in declared for name in names):
             before = text[: found.start()].rstrip()

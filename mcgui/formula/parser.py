@@ -188,6 +188,8 @@ class _Parser:
         self.level -= 1
         if self.starts_factor() and self.tokens[self.index - 1].text not in _CLOSERS.values():
             self.check_after_exponent(first, start, base, exponent, flipped)
+        if self.sees("/") and not self.token.spaced and self.tokens[self.index + 1].kind == "number":
+            self.check_fraction_after_exponent(first, start)
         return apply("pow", base, apply("neg", exponent) if flipped else exponent)
 
     def suffixed(self, base: Node) -> Node | None:
@@ -208,6 +210,17 @@ class _Parser:
             return False
         before, _, after = self.tokens[self.index - 1 : self.index + 2]
         return before.kind == "number" and after.kind != "number" and (after.spaced or after.text in "*/+-,)]}")
+
+    def check_fraction_after_exponent(self, first: int, start: int) -> None:
+        """`x^2/2` is half a square, but `x^1/2` and `e^-x^2/2` are seldom meant as they stand."""
+        low, high, under = (
+            self.source(first, start - 1),
+            self.source(start, self.index),
+            self.tokens[self.index + 1].text,
+        )
+        if high in ("1", "-1") or (low == "e" and high[0] == "-"):
+            reason = f"This is ambiguous. Write {low}^({high}/{under}) or {low}^({high})/{under}."
+            raise self.error(reason, self.tokens[first])
 
     def check_after_exponent(self, first: int, start: int, base: Node, exponent: Node, flipped: bool) -> None:
         """`x^2y` is x²·y, but in `e^2x`, `e^-2x` and `e^ax` the next factor may belong to the exponent."""

@@ -55,7 +55,7 @@ def _integral(text: str) -> tuple[str, str | None]:
     if "∫" in body or (found and re.search(r"(?<!\^)[-+=]", outside_brackets(body)[found[0][0].end() :])):
         raise SettingsError(_ONE_INTEGRAL)
     names = [name for _, each in found for name in each] or ["x"]
-    if found and found[-1][0].end() == len(body):
+    if any(limits) and found and found[-1][0].end() == len(body):
         body = body[: found[-1][0].start()].strip(" *") or "1"
     formula = f"({'-1' if factor == '-' else factor}) ({body})" if factor else body
     if not any(limits):

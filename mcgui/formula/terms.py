@@ -10,7 +10,7 @@ from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.families import FAMILIES
 from mcgui.formula.lowering import as_formula
 from mcgui.formula.parser import parse
-from mcgui.formula.tree import Apply, Node, Number, apply, descend, is_op, names_in, operands
+from mcgui.formula.tree import Apply, Name, Node, Number, apply, descend, is_op, names_in, operands
 
 ONE = Number(1.0)
 _NEEDED = "A distribution is needed here, such as Normal(0, 1) or 4.5 + Exponential(rate=1)."
@@ -34,7 +34,10 @@ def is_distribution(node: Node, variables: Sequence[str]) -> bool:
     if any(is_op(part, *FAMILIES) and not is_op(part, "Beta") for part in descend(node)):
         return True
     if variables[-1] not in names_in(node):
-        node = _exponentials(node, either_case=names_in(node).isdisjoint(variables))
+        of_a_name = isinstance(node, Apply) and node.op == "exp" and isinstance(node.args[0], Name)
+        node = _exponentials(node, either_case=of_a_name or names_in(node).isdisjoint(variables))
+        if any(is_op(term, "Exponential") and not names_in(term) & {*variables} for term in operands(node, "add")):
+            return True  # as in θ + Exp(1)
     calls = [_weighted(term) for term in operands(node, "add")]
     outside = [call[0] if call else term for term, call in zip(operands(node, "add"), calls, strict=True)]
     return any(calls) and all(names_in(part).isdisjoint(variables) for part in outside)

@@ -96,11 +96,15 @@ def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[st
 
 
 def _unknown(word: str, text: str, position: int, declared: Collection[str], called: bool) -> UnknownNameError:
-    known = ", ".join(sorted(declared)[:8])
+    known, word = ", ".join(sorted(declared)[:8]), word[:40]
     if (digits := re.fullmatch(r"(.*?)([0-9]+)", word)) and digits[1] in declared:
         fix = f"Write {digits[1]}^{digits[2]} or {digits[2]}{digits[1]}."
     elif called and word.lower() in _ADVICE:
         fix = _ADVICE[word.lower()]
+    elif word.lower() in ("if", "for", "else", "otherwise"):
+        fix = "Write a formula in pieces as ifelse(x < 1, x, 2 - x)."
+    elif word.startswith(("sum_", "prod_")):
+        fix = "Write it without an index, as in sum(x1..x5)."
     elif word.lower() in ("flat", "constant", "improper"):
         fix = "For a flat density, write 1."
     elif called and f"d{word[1:]}" in SPELLINGS and word[0] in "pqr":

@@ -71,7 +71,7 @@ def to_text(node: Node, least: int = _LOGIC) -> str:
     if op == "div":
         return f"{to_text(args[0], _PRODUCT)}/{to_text(args[1], _POWER)}"
     if op == "pow":
-        return f"{to_text(args[0], _ATOM)}^{to_text(args[1], _ATOM)}"
+        return f"{to_text(args[0], _ATOM)}^{'(1)' if args[1] == Number(1.0) else to_text(args[1], _ATOM)}"
     if op == "run":
         return f"{to_text(args[0])}..{to_text(args[-1])}"
     if op in CONDITIONS:

@@ -49,13 +49,8 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         self.updateMatrix()
 
     def _zoomed(self) -> None:
-        layout = self.panel.drawn
-        x, y = (
-            replace(scale, low=low, high=high).range
-            for scale, (low, high) in zip((layout.x, layout.y), self.viewRange(), strict=True)
-        )
-        if all(1e-13 * abs(high) + 1e-300 < high - low for low, high in (x, y)):
-            self.panel.canvas.zoomed.emit(self.panel.plot.key, Zoom(x, y, layout.x.log, layout.y.log))
+        layout, ((left, right), (bottom, top)) = self.panel.drawn, self.viewRange()
+        self.panel.zoom_to(replace(layout.x, low=left, high=right), replace(layout.y, low=bottom, high=top))
 
     def wheelEvent(self, event: Any, axis: int | None = None) -> None:
         self._follow()
@@ -114,6 +109,10 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
             self._box.setGeometry(area)
         if not (changed := self._painter.show(plot, layout, self.canvas.theme)).isEmpty():
             self.update(changed)
+
+    def zoom_to(self, x: Scale, y: Scale) -> None:
+        if all(1e-13 * abs(high) + 1e-300 < high - low for low, high in (x.range, y.range)):
+            self.canvas.zoomed.emit(self.plot.key, Zoom(x.range, y.range, x.log, y.log))
 
     def value_at(self, place: QPointF) -> tuple[float, float]:
         return self.drawn.x.value(place.x()), self.drawn.y.value(place.y())
@@ -183,6 +182,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         whole = QRectF(8, 0, self.width() - 12, self.height() - 2)
         for plot, place in zip(plots, arranged(plots, whole, self.text), strict=True):
             self.panels[plot.key].show_plot(plot, *place)
+
+    def nudge(self, factor: float = 1.0, right: float = 0.0, up: float = 0.0) -> None:
+        """Zooms and pans from the keyboard."""
+        if panel := self.panels.get(self.current):
+            panel.zoom_to(panel.drawn.x.moved(factor, right), panel.drawn.y.moved(factor, up))
 
     def _added(self) -> Panel:
         self.addItem(panel := Panel(self))

@@ -6,9 +6,20 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QSlider, QStyle, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSlider,
+    QStyle,
+    QVBoxLayout,
+    QWidget,
+)
 
 W = TypeVar("W", bound=QWidget)
+L = TypeVar("L", bound=QBoxLayout)
 
 
 def tooltip(text: str) -> str:
@@ -38,22 +49,20 @@ def button(text: str, action: Callable[[], object], hint: str = "", style: str =
     return result
 
 
-def row(*widgets: QWidget, stretch: int = 0) -> QHBoxLayout:
-    layout = QHBoxLayout()
+def _packed(layout: L, widgets: tuple[QWidget, ...], spacing: int, stretch: int) -> L:
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(8)
+    layout.setSpacing(spacing)
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, int(index == stretch))
     return layout
+
+
+def row(*widgets: QWidget, stretch: int = 0) -> QHBoxLayout:
+    return _packed(QHBoxLayout(), widgets, 8, stretch)
 
 
 def column(*widgets: QWidget, stretch: int = 0) -> QVBoxLayout:
-    layout = QVBoxLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    for index, widget in enumerate(widgets):
-        layout.addWidget(widget, int(index == stretch))
-    return layout
+    return _packed(QVBoxLayout(), widgets, 0, stretch)
 
 
 class Picker(QComboBox):

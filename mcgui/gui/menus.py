@@ -20,6 +20,16 @@ if TYPE_CHECKING:
 _Key = QKeySequence.StandardKey
 
 
+_MOVES = (
+    ("Zoom in", "Ctrl++; Ctrl+=", 0.8, 0.0, 0.0),
+    ("Zoom out", "Ctrl+-", 1.25, 0.0, 0.0),
+    ("Pan left", "Alt+Left", 1.0, -0.1, 0.0),
+    ("Pan right", "Alt+Right", 1.0, 0.1, 0.0),
+    ("Pan up", "Alt+Up", 1.0, 0.0, 0.1),
+    ("Pan down", "Alt+Down", 1.0, 0.0, -0.1),
+)
+
+
 class Menus:
     def __init__(self, window: Window, bar: QMenuBar) -> None:
         self._window = window
@@ -34,7 +44,7 @@ class Menus:
 
     def _add(self, menu: QMenu | None, text: str, act: Callable[[], object], key: str | _Key = "") -> QAction:
         action = self.actions[text.partition("\t")[0]] = QAction(text, self._window)
-        action.setShortcuts([QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key))
+        action.setShortcuts(QKeySequence.listFromString(key) if isinstance(key, str) else QKeySequence.keyBindings(key))
         action.triggered.connect(lambda: act())
         self._window.addAction(action)  # so that its key works while the menus are hidden
         if menu:
@@ -91,6 +101,9 @@ class Menus:
         self._add(menu, "Next example or file\tPgDown", lambda: window.turn_page(+1))
         self._add(menu, "Previous example or file\tPgUp", lambda: window.turn_page(-1))
 
+    def _nudge(self, factor: float, right: float, up: float) -> None:
+        self._window.tab.canvas.nudge(factor, right, up)
+
     def _view(self, menu: QMenu) -> None:
         window = self._window
         for number, name in enumerate(EXPERIMENTS, 1):
@@ -105,6 +118,9 @@ class Menus:
             ("Reset zoom and axes", lambda: window.tab.reframe(zooms={}), "Ctrl+0"),
         ):
             self.plot.addAction(self._add(menu, text, act, key))
+        moves = menu.addMenu("Zoom and pan")
+        for text, key, *move in _MOVES:
+            self._add(moves, text, partial(self._nudge, *move), key)
         menu.addSeparator()
         themes = QActionGroup(menu)
         for name in ("system", "light", "dark"):

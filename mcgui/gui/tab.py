@@ -142,12 +142,12 @@ class Tab(QWidget):
                 self.told.emit(difference)
 
     def _strip_text(self, notes: tuple[str, ...]) -> str:
-        """While the form is hidden, its title and numbers stand here, above any note."""
+        """While the form is hidden, its title and numbers stand here, before any note."""
         if not self.form.isHidden():
             return " ".join(notes[:2])
         origin = self.editor.source.origin
         title = self.editor.heading[0] or (origin.stem if origin else "")
-        return "\n".join([" · ".join(filter(None, (title, *captioned(self.editor.settings)))), *notes[:1]])
+        return " · ".join(filter(None, (title, *captioned(self.editor.settings), *notes[:1])))
 
     def _show_notes(self, notes: str) -> None:
         if notes != self.notes.text():

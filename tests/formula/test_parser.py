@@ -61,6 +61,8 @@ def value(text, point=POINT):
         ("50% x + 7%2 + 7 %% 4", 4.35),
         (r"x 1_{y < 0} + \mathbb{1}\{y > 0\} + I_{(0, 1)}(x)", 1.7),
         (r"\binom{5}{2} \dfrac{\mathrm{d}x}{\operatorname{abs}(y)}", 10 / 1.3),
+        ("x1² + … + x3² + max(x1, ..., x3) + x1 × ⋯ × x3.", 15),
+        ("x.^2 ./ y", X**2 / Y),
         ("xydxdy", X * Y),
         ("x₁x₂ Exp[-x]", 2 * math.exp(-X)),
         ("lambda x: stats.norm.cdf(x - 0.7) + φ(0)", 0.5 + 1 / math.sqrt(math.tau)),
@@ -78,9 +80,13 @@ def test_reads_what_people_type(text, expected):
         ("1/2x", ["(1/2)x", "1/(2x)"]),
         ("e^-2x", ["e^(-2x)", "(e^-2)x"]),
         ("sin(0,5x)", ["0.5", "0, 5"]),
+        ("e^-x^2/2", ["e^(-x^2/2)", "e^(-x^2)/2"]),
+        ("x^1/2", ["x^(1/2)", "x^(1)/2"]),
+        ("x if x < 1 else 0", ["ifelse"]),
         ("sin^-1 x", ["asin", "1/sin"]),
         ("sine(x)", ["Did you mean sin"]),
         ("(x + 1", ["character 1", "never closed"]),
+        ("x + .", ["At the end"]),
         ("x +", ["At the end"]),
         ("2 3", ["operator is missing"]),
         ("z", ["“z” is unknown"]),
@@ -106,7 +112,9 @@ def test_works_up_to_its_limits():
     assert value("1+x(" * 100 + "1" + ")" * 100) == pytest.approx(1 / (1 - X))
 
 
-leaves = st.sampled_from([Name("x"), Name("y"), Number(2.0), Number(0.5), Number(2e-20), Number(math.pi, "pi")])
+leaves = st.sampled_from(
+    [Name("x"), Name("y"), Number(1.0), Number(2.0), Number(0.5), Number(2e-20), Number(math.pi, "pi")]
+)
 trees = st.recursive(
     leaves,
     lambda inner: (

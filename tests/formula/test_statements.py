@@ -58,6 +58,8 @@ def test_typed_limits_replace_an_old_domain_but_not_a_new_one():
     assert (settings.formula, settings.over) == ("t^2", "t from 1 to 2")
     with pytest.raises(SettingsError, match="its own range"):
         Integration(formula="∫_1^2 x dx", over="x in [0, 5]")
+    with pytest.raises(SettingsError, match="its own range"):
+        Bayes(likelihood="X ~ Exp(λ), λ > 0")
 
 
 @pytest.mark.parametrize(
@@ -67,6 +69,11 @@ def test_typed_limits_replace_an_old_domain_but_not_a_new_one():
         (Bayes(prior="Exp(a)", likelihood="Po(θ)", x=3, parameters="a = 3"), 1),
         (Bayes(prior="w Beta(1, 2) + (1 - w) Beta(2, 1)", likelihood="θ", parameters="w = 1"), 0.5),
         (Bayes(prior="π(θ) ∝ 1/θ, θ > 0", likelihood="Poisson(θ)", x=1, quantity="P(θ > 2 | x)"), math.exp(-2)),
+        (Bayes(prior="Exp(1)", likelihood="f(x|θ) = e^(θ − x), x > θ", x=3), 1.5),
+        (Bayes(prior="Exp(1)", likelihood="θ + Exp(1)", x=3), 1.5),
+        (Bayes(prior="Exp(1)", likelihood="exp(λ)", x=3), 0.5),
+        (Bayes(prior="Gamma(2, 1)", likelihood="N(0, precision=τ)", x=[1, 1]), 1.5),
+        (Integration(formula="X1 + … + X5", over="X1, …, X5 iid Exp(2)"), 2.5),
         (AcceptReject(target="f(x) = 20x(1 − x)³, 0 < x < 1", candidate="U(0, 1)", bound="c = 135/64"), 1 / 3),
         (AcceptReject(target="0.5 Exp(1) + 0.5 Gamma(3, 1)"), 2),
         (Walk(p="60%", steps="n = 10"), 13.6),

@@ -137,6 +137,14 @@ def test_a_zoom_is_left_alone_and_saved(window, qtbot, settle, tmp_path):
     assert tab.canvas.panels["running"].plot.x.range == zoomed == load(path).framing.zooms["running"].x
 
 
+def test_the_keyboard_zooms_and_pans(window, qtbot, settle):
+    settle(window.tab)
+    panel = window.tab.canvas.panels[window.tab.canvas.current]
+    qtbot.keyClick(window, Key.Key_Equal, CONTROL)
+    qtbot.keyClick(window, Key.Key_Right, Qt.KeyboardModifier.AltModifier)
+    assert panel.plot.x.range == pytest.approx((0.1672, 0.9992))
+
+
 def test_dragging_the_envelope_edits_the_bound(open_window, qtbot, settle):
     tab = open_window(example("drag-the-envelope")).tab
     settle(tab)

@@ -74,7 +74,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
         spread = reference.spread if reference else None
         spread = Spread(flaw=self._bias(reference)) if envelope.violated else spread
         mean = judge_mean(mean_track("mean", "", tally.n, tally.a), tally.a, spread, _ADVICE)
-        mean = against(mean, reference.exact if reference else None, _ADVICE)
+        mean = replace(against(mean, reference.exact if reference else None, _ADVICE), role=1)
         value = tally.n / state.proposals
         se = value * np.sqrt((1 - value) / tally.n)
         rate = interval_track(

@@ -78,7 +78,7 @@ class Views:
         marks = (
             self._normalised,
             histogram(self.edges, counts[1:-1], at),
-            Rule(float(mean.value[row]), True, role=1, label="Mean"),
+            Rule(float(mean.value[row]), True, role=mean.role, label="Mean"),
             beyond(counts[0] + counts[-1]),
         )
         accepted = Plot("histogram", "Accepted draws", self.x, self._density, marks, UPPER_RIGHT)

@@ -6,8 +6,9 @@ from typing import Any
 from mcgui.core.kinds import Choice, Count, Quantity, Text
 from mcgui.core.scope import Scope
 from mcgui.core.settings import StoppableSettings, refuse_idle, setting, with_own_domain
-from mcgui.experiments.bayes.likelihood import takes_data
+from mcgui.experiments.bayes.likelihood import takes_data, with_support
 from mcgui.experiments.bayes.model import BayesModel
+from mcgui.formula.errors import naming
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -25,7 +26,7 @@ class Bayes(StoppableSettings):
     prior: str = setting(Text(), "Prior", "A distribution, or a formula in theta.", "Cauchy(0, 1)")
     likelihood: str = setting(Text(), "Likelihood", "A distribution of x, or a formula.", "Normal(theta, 1)")
     proposal: str | None = setting(
-        Text("prior; likelihood, where they apply"),
+        Text("prior; likelihood, where they will do"),
         "Draw from",
         "prior, likelihood, fitted or a distribution, split by ;.",
     )
@@ -43,6 +44,9 @@ class Bayes(StoppableSettings):
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         given = with_own_domain(super().complete(given), "prior")
+        if "likelihood" in given:
+            with naming("likelihood"):
+                given["likelihood"] = with_support(given)
         if takes_data(given):
             return {"x": "0, 2, 4"} | given
         refuse_idle(given, "x", "The likelihood does not use x. Write x in it, name a distribution, or remove this.")

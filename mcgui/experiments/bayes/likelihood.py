@@ -13,9 +13,10 @@ from mcgui.core.work import ordered_map
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import Formula
-from mcgui.formula.notation import GREEK
+from mcgui.formula.notation import GREEK, bare
 from mcgui.formula.parameters import read_parameters
 from mcgui.formula.parser import parse
+from mcgui.formula.statement import split_domain
 from mcgui.formula.terms import is_distribution
 from mcgui.formula.tree import Array, bind, names_in
 
@@ -25,27 +26,41 @@ _MOST_STAND_INS = 6
 
 def unknown_of(text: str, parameters: Collection[str]) -> str:
     """The likelihood's unknown: theta, unless it has one other free letter instead, as Poisson(λ) does."""
-    try:
-        parse(text, ["theta", "x", *parameters])
-    except UnknownNameError as error:
-        if error.name in GREEK or re.fullmatch("[A-Za-z]", error.name):
-            with suppress(SettingsError):
-                parse(text, [error.name, "x", *parameters])
-                return error.name
-    except SettingsError:
-        pass  # reported when the setting itself is read
-    return "theta"
+
+    def missing(unknown: str) -> str:
+        try:
+            parse(text, [unknown, "x", *parameters])
+        except SettingsError as error:  # reported when the setting itself is read
+            return error.name if isinstance(error, UnknownNameError) else ""
+        return ""
+
+    other = missing("theta")
+    return other if (other in GREEK or re.fullmatch("[A-Za-z]", other)) and missing(other) != "theta" else "theta"
+
+
+def _skimmed(text: str, given: Mapping[str, Any]) -> tuple[bool, bool]:
+    """Whether it is a distribution, and whether it takes data. Faults are reported when it is read in earnest."""
+    with suppress(SettingsError):
+        names = [parameter.name for parameter in read_parameters(given.get("parameters", ""))]
+        variables = [unknown_of(text, names), "x"]
+        tree = parse(text, [*variables, *names])
+        return (named := is_distribution(tree, variables)), named or "x" in names_in(tree)
+    return False, True
+
+
+def with_support(given: Mapping[str, Any]) -> str:
+    """The typed likelihood. `e^(θ − x), x > θ` is zero wherever the condition fails."""
+    formula, condition = split_domain(given["likelihood"])
+    if not (condition and re.search("[<>]", condition)):
+        return str(given["likelihood"])
+    if _skimmed(formula, given)[0]:
+        raise SettingsError("A distribution has its own range. Remove this one, or give it to the prior.")
+    return f"({bare(formula, ())}) I({condition})"
 
 
 def takes_data(given: Mapping[str, Any]) -> bool:
     """False for a formula such as θ⁷(1 − θ)³, which has the data written into it."""
-    if "likelihood" in given:
-        with suppress(SettingsError):
-            names = [parameter.name for parameter in read_parameters(given.get("parameters", ""))]
-            variables = [unknown_of(given["likelihood"], names), "x"]
-            tree = parse(given["likelihood"], [*variables, *names])
-            return is_distribution(tree, variables) or "x" in names_in(tree)
-    return True
+    return "likelihood" not in given or _skimmed(given["likelihood"], given)[1]
 
 
 class Likelihood:

@@ -24,6 +24,7 @@ from mcgui.core.plots import (
     Points,
     Range,
     Regions,
+    Role,
 )
 from mcgui.core.ranges import decades, padded, robust_top
 from mcgui.core.region import Random, Span
@@ -150,10 +151,10 @@ class Views:
         return tuple(marks), Axis(f"h({pretty(axis.name)})", span)
 
     @staticmethod
-    def _scaled(x: Array, density: Array, span: Range, label: str, role: int | str) -> Line:
+    def _scaled(x: Array, density: Array, span: Range, label: str, role: Role) -> Line:
         base = max(span[0], 0.0) if span[1] > 0 else span[0]
         y = base + density / (robust_top(density) or 1.0) * 0.7 * (span[1] - base)
-        return Line(x, y, 1.3, dashed=True, label=f"{label} (scaled)", role=role if isinstance(role, int) else "muted")
+        return Line(x, y, 1.3, dashed=True, label=f"{label} (scaled)", role=role)
 
     def _on_curve(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int) -> Plot:
         still, y = self._curve
@@ -185,14 +186,12 @@ class Views:
     def _in_plane(self, progress: Progress, track: Track, at: int) -> Plot:
         x, y, height = self.methods[-1].latest(progress, at, 1200)
         hit, region = np.abs(height) > 0, len(self.names) > 2 or bool((self.integrand.pilot[1] == 0).any())
-        marks: list[Mark] = [
-            *([self._shading] if len(self.names) == 2 else []),
-            Points(x[hit], y[hit], 3.5, "dot", role=track.role, label="Hit", legend=region),
-        ]
+        marks: list[Mark] = [self._shading] if len(self.names) == 2 else []
         if region:
-            marks.append(
-                Points(x[~hit], y[~hit], 4.0, "cross", role="bad" if track.role != 1 else "muted", label="Miss")
-            )
+            role: Role = "bad" if track.role != 1 and len(self.names) == 2 else "muted"
+            marks.append(Points(x[~hit], y[~hit], 4.0, "cross", role=role, label="Miss"))
+        size = 3.5 if len(self.names) == 2 else 6.0  # among the misses, not beside them
+        marks.append(Points(x[hit], y[hit], size, "dot", role=track.role, label="Hit", legend=region))
         square = all(isinstance(axis, Span) for axis in self.integrand.region.axes[:2])
         widths = [axis.range[1] - axis.range[0] for axis in self.axes]
         title = "Hits and misses" if region else "The latest draws, on the size of the integrand"

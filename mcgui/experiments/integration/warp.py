@@ -33,7 +33,7 @@ class Warp:
 
     @cached_property
     def _tables(self) -> Array:
-        """For each bin of each variable in turn: its start, its width, and the slopes at its ends relative to its own."""
+        """A column for each bin of each variable: its start, its width, and the relative slopes at its two ends."""
         widths = np.diff(self.knots)
         ratios = np.sqrt(widths[:, 1:] / widths[:, :-1])
         ratios = np.column_stack([np.clip(ratios[:, 0], 0.5, 2), ratios, np.clip(ratios[:, -1], 0.5, 2)])

@@ -1,7 +1,7 @@
 """From data to the page: scales, ticks, and cutting lines at the edge of a plot."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,12 @@ class Scale:
 
     def unscaled(self, scaled: float) -> float:
         return float(10 ** min(max(scaled, -307), 307) if self.log else min(max(scaled, -1e306), 1e306))
+
+    def moved(self, factor: float, shift: float) -> "Scale":
+        """Widened by `factor` about its middle, which moves by the share `shift`."""
+        width = self.high - self.low
+        middle = self.low + (0.5 + shift) * width
+        return replace(self, low=middle - factor * width / 2, high=middle + factor * width / 2)
 
     @property
     def range(self) -> Range:

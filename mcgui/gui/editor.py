@@ -96,10 +96,10 @@ class Editor(QObject):
         self._intent = _Intent(request, sent, live)
 
     def _answered(self, request: Request) -> _Intent:
-        """An earlier request can still answer once a later one has failed; it then takes over the form."""
+        """An earlier request can still answer once a later one has failed."""
         intent = self._intent
         if intent is None or intent.request is not request:
-            return _Intent(request, self._form.changes())
+            return _Intent(request, {})
         self._intent = None
         return intent
 
@@ -119,6 +119,8 @@ class Editor(QObject):
         self._form.show_settings(settings, intent.sent)
         name = next((name for name, each in self._examples.items() if each.title == self.heading[0]), None)
         self._form.show_note(name, self.source.note if reading == self._source_reading else "")
+        if intent.sent == {} and not self._intent:
+            self._form.commit()  # the later edit is still in the form, and needs its message again
         self._resume_slide()
 
     def _failed(self, request: Request, error: Exception) -> None:

@@ -65,6 +65,8 @@ class Player(QObject):
         return bool(
             self.snapshot
             and self.snapshot.examined
+            and (latest := self._worker.latest)
+            and latest[0] is self._shown
             and not (self.awaited or self.playing)
             and self.frame == self.target
         )

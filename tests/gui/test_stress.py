@@ -87,7 +87,7 @@ def assert_not_stale(window, qtbot):
     assert tab.transport.progress.text() == tab.moment.view().progress
 
 
-def test_random_use(open_window, qtbot, tmp_path):
+def test_random_use(open_window, qtbot, tmp_path, request):
     rng, faults = random.Random(int(os.environ.get("MCGUI_STRESS_SEED", "1"))), []
 
     def opened():
@@ -118,6 +118,7 @@ def test_random_use(open_window, qtbot, tmp_path):
         )
 
     window = opened()
+    request.addfinalizer(QApplication.clipboard().clear)  # the offscreen platform crashes at exit if it is not empty
     actions = {
         lambda: edit(window, rng): 30,
         lambda: rng.choice([each for name, each in window.menus.actions.items() if name not in BLOCKING]).trigger(): 25,
@@ -140,6 +141,5 @@ def test_random_use(open_window, qtbot, tmp_path):
             assert not any(tab.player._worker.isRunning() for tab in window.tabs.values())
             window.deleteLater()
             window = opened()
-    QApplication.clipboard().clear()
     assert not list(tmp_path.glob(".mcgui-*")) or window.banner.errand
     assert sum(thread.name.startswith("mcgui-pool") for thread in threading.enumerate()) <= 3 + (os.cpu_count() or 1)

@@ -31,8 +31,6 @@ def damage(old: tuple[Mark, ...], new: tuple[Mark, ...]) -> Range | None:
         return _EVERYWHERE
     spans: list[Range] = []
     for before, after in zip(old, new, strict=True):
-        if isinstance(after, Line) and after.dashed and (spans or before is not after):
-            return _EVERYWHERE  # Qt shifts the dashes of a line that is painted in part
         if before != after and (span := _changed(before, after)):
             if span is _EVERYWHERE:
                 return span

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from mcgui.core.plots import Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 from mcgui.formula.tree import Array
-from mcgui.gui.drawing.scales import Scale, clipped, runs
+from mcgui.gui.drawing.scales import DASH, GAP, Scale, clipped, dashes, runs
 from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon, shape_of
 from mcgui.gui.drawing.theme import Theme, write
 
@@ -86,11 +86,14 @@ class Brush:
         if not min(across.start, across.end) - 2 <= place <= max(across.start, across.end) + 2:
             return
         # Explicit dashes are several times quicker than a dashed pen, and can be painted in part.
-        starts = np.arange(start, end, 8.5) if rule.dashed else np.array([start])
+        starts = np.arange(start, end, (DASH + GAP) * self.enlarge) if rule.dashed else np.array([start])
         if rule.dashed and not rule.vertical:
             starts = starts[(starts >= self.wanted[0]) & (starts <= self.wanted[1])]
         ends = np.full((len(starts), 4), place)
-        ends[:, int(rule.vertical)], ends[:, 2 + rule.vertical] = starts, starts + 5 if rule.dashed else end
+        ends[:, int(rule.vertical)], ends[:, 2 + rule.vertical] = (
+            starts,
+            starts + DASH * self.enlarge if rule.dashed else end,
+        )
         self.painter.setPen(pen(colour, (1.6 if rule.vertical else 1.0) * self.enlarge))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self.quick)
         self._segments(ends)
@@ -98,8 +101,12 @@ class Brush:
 
     def _stroke(self, x: Array, y: Array, colour: QColor, width: float, dashed: bool) -> None:
         painter, finite = self.painter, np.isfinite(x + y)
+        if dashed and self.quick:
+            painter.setPen(pen(colour, width))
+            self._segments(dashes(x, y, self.enlarge))
+            return
         pieces = [polygon(x[part], y[part]) for part in runs(finite)]
-        if not self.quick or dashed:
+        if not self.quick:
             painter.setPen(pen(colour, width, dashed))
             for piece in pieces:
                 painter.drawPolyline(piece)
@@ -140,7 +147,9 @@ class Brush:
         fragments.resize(len(x))
         table = fragments.ndarray()
         table[:] = 0, 0, 0, 0, sprite.width(), sprite.height(), 1 / scale, 1 / scale, 0, 1
-        table[:, 0], table[:, 1] = x, y
+        # On whole pixels, or Qt would round a tie one way on screen and the other in a kept picture.
+        half = sprite.width() / 2
+        table[:, 0], table[:, 1] = ((np.rint(places * scale - half) + half) / scale for places in (x, y))
         self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]
 
     def _band(self, band: Band, colour: QColor) -> None:

@@ -11,6 +11,7 @@ from mcgui.core.numbers import magnitude, power_of_ten, short, to_place
 from mcgui.core.plots import Axis, Range
 from mcgui.formula.tree import Array
 
+DASH, GAP = 5.0, 3.5
 _FAR = 1e15  # pixels; keeps arithmetic on far-away points finite
 
 
@@ -133,3 +134,14 @@ def runs(finite: Any) -> list[slice]:
         return [slice(len(finite))] * (len(finite) > 1)
     edges = np.flatnonzero(np.diff(finite, prepend=False, append=False)).tolist()
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if stop - start > 1]
+
+
+def dashes(x: Array, y: Array, enlarge: float) -> Array:
+    """A row of x, y, x, y for each dash of a line. Qt's own dashes shift when a line is painted in part."""
+    rows = [np.empty((0, 4))]
+    for part in runs(np.isfinite(x + y)):
+        along = np.append(0, np.hypot(np.diff(x[part]), np.diff(y[part])).cumsum())
+        starts = np.arange(0, along[-1], (DASH + GAP) * enlarge)
+        ends = (starts, starts + DASH * enlarge)
+        rows.append(np.column_stack([np.interp(end, along, values[part]) for end in ends for values in (x, y)]))
+    return np.vstack(rows)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap,
 
 from mcgui.core.plots import Mark, Points
 from mcgui.formula.tree import Array
+from mcgui.gui.drawing.scales import DASH, GAP
 
 _SHAPES = ("dot", "square", "triangle", "diamond", "wedge", "plus", "hexagon")
 _CORNERS = {
@@ -32,7 +33,7 @@ def polygon(x: Array, y: Array) -> QPolygonF:
 def pen(colour: QColor, width: float, dashed: bool = False) -> QPen:
     result = QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
     if dashed:
-        result.setDashPattern([5 / width, 3.5 / width])
+        result.setDashPattern([DASH / width, GAP / width])
     return result
 
 

@@ -64,7 +64,7 @@ def tour(folder):
     sheet = Image.new("RGB", (1366, 768 * len(TOUR)))
     for index in range(len(TOUR)):
         sheet.paste(frames[30 * index + 29], (0, 768 * index))
-    palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = sheet.quantize(255, Image.Quantize.MEDIANCUT)
     frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
     delays = ([110] * 29 + [1400]) * len(TOUR)
     frames[0].save(

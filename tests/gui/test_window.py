@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -253,6 +254,17 @@ def test_damaged_preferences_do_not_stop_it(text, open_window, own_preferences):
     assert window.preferences.export_look().scale == 2
     window.close()
     assert Preferences.load().tab == "integration"
+
+
+def test_two_copies_never_leave_half_a_preferences_file():
+    def save_and_load(theme):
+        Preferences(theme=theme, tabs={"walk": theme * 50_000}).save()
+        found = Preferences.load()
+        return found.tabs == {"walk": found.theme * 50_000}
+
+    Preferences(theme="dark", tabs={"walk": "dark" * 50_000}).save()
+    with ThreadPoolExecutor(2) as copies:
+        assert all(copies.map(save_and_load, ["light", "dark"] * 10))
 
 
 def test_presentation_mode_and_the_gallery(window, qtbot, settle):

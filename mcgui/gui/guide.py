@@ -32,5 +32,5 @@ class Guide(QDialog):
         self.setWindowTitle("Typing and keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         QVBoxLayout(self).addWidget(text := named(QTextBrowser(), "Guide"))
-        text.setMarkdown(_GUIDE)
-        self.resize(860, 500)
+        text.setMarkdown(_GUIDE.replace("`, `", "` &emsp;or&emsp; `"))  # the examples have commas of their own
+        self.resize(980, 480)

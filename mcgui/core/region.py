@@ -31,6 +31,7 @@ class Span:
     stop: Formula
     centre: float = 0.0
     width: float = 1.0
+    ordered: bool = False
     discrete = False
 
     @property
@@ -143,7 +144,9 @@ class Region:
                 raise SettingsError(f"The range of {clause.variables[0]} is undefined. Give it two proper ends.")
             if len(ends) == 2 and all(map(math.isfinite, ends)) and math.isinf(ends[1] - ends[0]):
                 raise SettingsError(f"The range of {clause.variables[0]} is longer than 1e308. Use inf for its ends.")
-            axes += [Span(name, start, stop) for name in clause.variables]
+            if clause.ordered and len(ends) == 2 and ends[0] > ends[1]:
+                raise SettingsError(f"No {clause.variables[0]} satisfies these inequalities. Swap the ends.")
+            axes += [Span(name, start, stop, ordered=clause.ordered) for name in clause.variables]
         return Region(tuple(axes))
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import read_formula
@@ -29,6 +29,7 @@ class Clause:
     variables: tuple[str, ...]
     bounds: tuple[Node, Node] | None = None
     terms: tuple[Term, ...] = ()
+    ordered: bool = False  # typed as inequalities, which reversed bounds would not satisfy
 
     @property
     def names(self) -> frozenset[str]:
@@ -50,7 +51,7 @@ def read_domain(text: str, parameters: Collection[str] = (), variable: str = "x"
         try:
             clause = _read_clause(part, [*parameters, *earlier])
         except UnknownNameError as error:
-            if any(re.search(rf"(?:^|<=?\s*){re.escape(error.name)}\b", later) for later in parts[index:]):
+            if any(re.search(rf"^{error.name}\b|< {error.name} <", later) for later in parts[index + 1 :]):
                 raise SettingsError(f"“{part}” uses {error.name}, so declare {error.name} before it.") from None
             raise
         for name in clause.variables:
@@ -153,7 +154,7 @@ def _read_clause(text: str, declared: Collection[str]) -> Clause:
         return Clause(_read_names(names), (read_formula(low, declared), read_formula(high, declared)))
 
     if re.search("[<>]", outside_brackets(text)):
-        return ranged(*_inequality(text, declared))
+        return replace(ranged(*_inequality(text, declared)), ordered=True)
     if not (match := _CLAUSE.fullmatch(text)):
         raise SettingsError(f"“{text[:60]}” gives no range. {_HELP}")
     names, rest = match["names"], match["rest"].strip()

@@ -32,5 +32,5 @@ class Guide(QDialog):
         self.setWindowTitle("Typing and keys")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         QVBoxLayout(self).addWidget(text := named(QTextBrowser(), "Guide"))
-        text.setMarkdown(_GUIDE.replace("`, `", "` &emsp;or&emsp; `"))  # the examples have commas of their own
+        text.setMarkdown(_GUIDE.replace("`, `", "`\xa0\xa0\xa0•\xa0\xa0\xa0`"))  # the examples have commas of their own
         self.resize(980, 480)

@@ -45,6 +45,10 @@ def test_a_whole_integral_or_expectation(formula, truth):
         ("E[X²] − E[X]², X ~ N(0, 1)", "one mean"),
         ("X E[X], X ~ N(0, 1)", "one mean"),
         ("P(X > 2 | X > 1), X ~ N(0, 1)", "conditional"),
+        ("1, 0 < x < 2, x < y < 1", "No y satisfies"),
+        ("x, 2 < x < 1", "No x satisfies"),
+        ("x, 0 < x < a", "in the parameters"),
+        ("x, 0 < y < x, 0 ≤ x ≤ 1", "declare x before"),
         ("E[x], 0 < x < 2", "need a distribution"),
     ],
 )

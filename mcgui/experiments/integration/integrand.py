@@ -34,7 +34,11 @@ class Integrand:
     def refuse_if_undefined(self) -> None:
         if (line := self.line) and (where := line.where(lambda x: np.isnan(line.curve(x).sign))):
             raise SettingsError(f"This is undefined {where}. Change it, or narrow the range.", self.setting)
-        _ = self.pilot
+        points = self.pilot[0]
+        for axis in self.region.axes:
+            if isinstance(axis, Span) and axis.ordered and (crossed := axis.sign(points) < 0).any():
+                where = place({name: points[name] for name in sorted(axis.names)}, crossed.argmax())
+                raise SettingsError(f"No {axis.name} satisfies its inequalities at {where}. Narrow that range.", "over")
 
     def checked(self) -> Integrand:
         """Refuses a formula that is undefined anywhere we can see, and aims the draws on an infinite range."""

@@ -101,9 +101,9 @@ def test_no_display_gives_advice_instead_of_an_abort(variables):
     assert "mcgui run" in done.stderr or "apt install" in done.stderr
 
 
-def test_closing_mid_run_exits_cleanly(own_preferences):
+def test_an_interrupt_mid_run_exits_cleanly(own_preferences):
     script = """
-import sys
+import signal, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from mcgui import Integration
@@ -114,7 +114,11 @@ from mcgui.gui.startup import application
 preferences._path = lambda: Path(sys.argv[1])
 app = application(headless=True)
 QTimer.singleShot(300, lambda: 1 / 0)
-QTimer.singleShot(1200, lambda: print(app.activeWindow().banner.message.text()) or app.closeAllWindows())
+def interrupt():
+    print(app.activeWindow().banner.message.text())
+    with app.activeWindow().tab.player._worker._changed:  # the worst moment
+        signal.raise_signal(signal.SIGINT)
+QTimer.singleShot(1200, interrupt)
 raise SystemExit(launch(Saved(Integration(draws=10**12), at=10**12)))
 """
     done = command("-c", script, own_preferences)

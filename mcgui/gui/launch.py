@@ -17,6 +17,7 @@ def launch(saved: Saved | None) -> int:
     with explaining_missing_libraries():
         app = application(headless=False)
         from pyqtgraph.util.garbage_collector import GarbageCollector
+        from PySide6.QtCore import QTimer
 
         from mcgui.gui.preferences import Preferences
         from mcgui.gui.window import Window
@@ -33,7 +34,8 @@ def launch(saved: Saved | None) -> int:
 
     sys.excepthook = on_exception
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: app.closeAllWindows())
+        # A handler can run while this thread holds a worker's lock, so it leaves the closing to the event loop.
+        signal.signal(number, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
     window.show()
     gc.freeze()  # what is loaded so far lives for ever, and scanning it would cost frames
     code = app.exec()

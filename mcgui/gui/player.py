@@ -139,7 +139,9 @@ class Player(QObject):
             position = cue.share * (len(snapshot.marks) - 1) if cue.at is None else frame_at(snapshot.marks, cue.at)
             worker.want((position + 1) / len(snapshot.marks))
             ready = snapshot.frames > position and (snapshot.examined or not self.snapshot)
-            if snapshot.frames and (ready or now > self._asked + _SETTLE):
+            waited = (now - self._asked) / _SETTLE
+            hopeless = snapshot.examined and waited > 0.4 and snapshot.frames < 0.25 * waited * position
+            if snapshot.frames and (ready or hopeless or waited > 1):
                 self.snapshot, self._shown, self.awaited, self._began = snapshot, request, None, now
                 self._position, self.playing = round(position), cue.playing
                 self.frame = min(self.target, snapshot.frames - 1)

@@ -109,9 +109,15 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
         fix = "For a flat density, write 1."
     elif called and f"d{word[1:]}" in SPELLINGS and word[0] in "pqr":
         fix = f"Of R's functions for this distribution, only the density d{word[1:]} is known."
-    elif len(word) > 2 and (close := difflib.get_close_matches(word.lower(), [*SPELLINGS, *FAMILY_SPELLINGS], 1, 0.7)):
+    elif word in ("Beta", "Gamma"):
+        fix = f"Give its arguments in brackets, as in {word}(2, 3)."
+    elif (
+        len(word) > 2
+        and word not in GREEK
+        and (close := difflib.get_close_matches(word.lower(), [*SPELLINGS, *FAMILY_SPELLINGS], 1, 0.7))
+    ):
         fix = f"Did you mean {close[0]}?"
-    elif called and len(word) > 1:
+    elif called and len(word) > 1 and word not in GREEK:
         fix = "It is not a function or a distribution."
     else:
         is_product = len(word) == 2 and word.isalpha() and word not in GREEK

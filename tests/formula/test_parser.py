@@ -89,6 +89,8 @@ def test_reads_what_people_type(text, expected):
         ("x + .", ["At the end"]),
         ("x +", ["At the end"]),
         ("2 3", ["operator is missing"]),
+        ("x^β", ["(beta = 2)"]),
+        ("λ(1 - x)", ["(lambda = 2)"]),
         ("z", ["“z” is unknown"]),
         ("Normal(0, 1) x", ["dnorm"]),
         ("x1..x3", ["sum"]),

@@ -141,6 +141,11 @@ class Track:
     def stated(self) -> NDArray[np.bool_]:
         return np.asarray((self.verdict == 0) & np.isfinite(self.low) & np.isfinite(self.high))
 
+    @property
+    def stated_with_se(self) -> NDArray[np.bool_]:
+        """Leaves out binomial bounds."""
+        return np.asarray(self.stated & np.isfinite(self.se))
+
     def exact_at(self, at: int) -> Exact | None:
         if self.exact is None or self.curve is None or not self.rows(at):
             return self.exact

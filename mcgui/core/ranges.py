@@ -61,7 +61,7 @@ def settled_range(tracks: Iterable[Track], at: int) -> Range:
         late = slice(min(track.rows(40), rows // 2), rows)
         values += [track.value[late], [track.exact.value] if track.exact else []]
         ends, stated = np.array([track.low[late], track.high[late]]), track.stated[late]
-        intervals.append(ends[:, stated & np.isfinite(track.se[late])])
+        intervals.append(ends[:, track.stated_with_se[late]])
         bounds.append(ends[:, stated & (track.at[late] * 30 > track.at[rows - 1 : rows])])
     # The binomial bound of a rare event would dwarf the interval of a method that found it.
     return calm(padded(*values, *(intervals if any(each.size for each in intervals) else bounds)))

@@ -54,7 +54,7 @@ class _Series:
 def _outcome(track: Track, at: int) -> list[float]:
     estimate = track.estimate(at)
     ends = [math.nan if end is None else end for end in (estimate.value, estimate.low, estimate.high)]
-    judged = track.stated & np.isfinite(track.se) & (track.at >= _PATH_FROM) & (track.at <= at)
+    judged = track.stated_with_se & (track.at >= _PATH_FROM) & (track.at <= at)
     with np.errstate(all="ignore"):
         path = whole_path(track) if judged.any() and estimate.low is not None else None
     return ends + ([path[0][judged].max(), path[1][judged].min()] if path else [math.nan] * 2)

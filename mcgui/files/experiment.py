@@ -21,6 +21,7 @@ from mcgui.formula.errors import SettingsError, naming
 T = TypeVar("T")
 
 FORMAT, VERSION = "mcgui", 1
+REOPENING = (".json", ".png", ".svg")  # the formats that carry an experiment
 MAX_FILE = 200_000_000
 _MOST_STORED = 1200  # results; a long sweep has more, and these are enough to check a replay
 _STORED = ("name", "case", "value", "se", "low", "high", "n", "exact")
@@ -40,10 +41,6 @@ class Saved:
     def of(moment: Moment, title: str = "", note: str = "") -> Saved:
         settings, at = moment.snapshot.study.settings, None if moment.is_end else moment.at
         return Saved(settings, at, moment.framing, tuple(moment.estimates[:_MOST_STORED]), title, note)
-
-    @property
-    def heading(self) -> tuple[str, str]:
-        return self.title, self.note
 
     def text(self) -> str:
         zooms = {

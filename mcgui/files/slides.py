@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mcgui.files.examples import examples, examples_of
-from mcgui.files.experiment import Saved, load
+from mcgui.files.experiment import REOPENING, Saved, load
 from mcgui.formula.errors import SettingsError
 
 _MOST_TRIED = 200  # a folder of photographs should not stall the window
@@ -18,7 +18,7 @@ def _order(path: Path) -> tuple[str, str]:
 
 def _in_folder(origin: Path, step: int) -> Saved | None:
     with suppress(OSError):
-        paths = {path for path in origin.parent.iterdir() if path.suffix.lower() in (".json", ".png", ".svg")}
+        paths = {path for path in origin.parent.iterdir() if path.suffix.lower() in REOPENING}
         ordered = sorted(paths | {origin}, key=_order)[::step]
         for path in ordered[ordered.index(origin) + 1 :][:_MOST_TRIED]:
             with suppress(SettingsError):

@@ -58,7 +58,8 @@ class Editor(QObject):
     @property
     def heading(self) -> tuple[str, str]:
         """The title and the note of what was opened, while they still describe the problem on show."""
-        return ("", "") if self.settings.differences(self.source.settings) - {"seed"} else self.source.heading
+        edited = self.settings.differences(self.source.settings) - {"seed"}
+        return ("", "") if edited else (self.source.title, self.source.note)
 
     @property
     def wanted(self) -> Saved:
@@ -110,14 +111,15 @@ class Editor(QObject):
         if intent.saved:
             self.source, self._source_reading = intent.saved, reading
         self.began.emit(intent.saved, not intent.live and bool(settings.differences(previous) - _SAME_PROBLEM))
+        title, note = self.heading
         if intent.place is None:
             self._history.record(
-                Saved(settings, None, Framing(self._page()), (), *self.heading, self.source.origin), intent.live
+                Saved(settings, None, Framing(self._page()), (), title, note, self.source.origin), intent.live
             )
         else:
             self._history.go_to(intent.place)
         self._form.show_settings(settings, intent.sent)
-        name = next((name for name, each in self._examples.items() if each.title == self.heading[0]), None)
+        name = next((name for name, each in self._examples.items() if each.title == title), None)
         self._form.show_note(name, self.source.note if reading == self._source_reading else "")
         if intent.sent == {} and not self._intent:
             self._form.commit()  # the later edit is still in the form, and needs its message again

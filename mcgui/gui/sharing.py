@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from mcgui.core.model import frame_at
 from mcgui.core.moment import Look, Moment
 from mcgui.files.atomic import unused
+from mcgui.files.experiment import REOPENING
 from mcgui.files.saving import FORMATS, save
 from mcgui.gui.banner import Banner
 from mcgui.gui.export import draw
@@ -120,7 +121,7 @@ class Sharing:
 
         def done(_: object) -> None:
             self._preferences.folder = str(path.absolute().parent)
-            if path.suffix.lower() in (".json", ".png", ".svg"):
+            if path.suffix.lower() in REOPENING:
                 self._preferences.remember(path)
             self._banner.tell(f"Saved {path}", briefly=True)
 

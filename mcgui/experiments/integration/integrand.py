@@ -70,15 +70,15 @@ class Integrand:
         return Density(curve, axis.name, low, high, marks, cost=self.formula.cost).marked()
 
     @cached_property
-    def pilot(self) -> tuple[Points, Array]:
-        """Plain draws that no seed changes, with the formula at each."""
+    def pilot(self) -> tuple[Points, Array, Array]:
+        """Plain draws that no seed changes, with the formula and the term at each."""
         points, weight = self.region.sample(PILOT.generator(), 2048)
-        return points, self.evaluate(points, weight)[0]
+        return points, *self.evaluate(points, weight)
 
     @cached_property
     def usual_terms(self) -> Array:
         """The range that all but rare plain terms lie in."""
-        terms = np.sort(self.evaluate(*self.region.sample(PILOT.generator(), 2048))[1])
+        terms = np.sort(self.pilot[2])
         outside = int(2 * RARE * len(terms))
         return terms[[outside, -outside]]
 

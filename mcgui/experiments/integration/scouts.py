@@ -52,20 +52,23 @@ class Scouts:
             length,
         )
 
+    def _neglected(self, warp: Warp, usual: float) -> tuple[Array, Array, Array]:
+        """The uniforms, heights and weights of those whose term under `warp` would be a surprise."""
+        u, stretch = warp.traced(self.places)
+        rows = self.heights * stretch > _SURPRISE * usual
+        return u[:, rows], self.heights[rows], stretch[rows]
+
     def lessons(self, warp: Warp, usual: float, draws: int) -> tuple[Array, Array]:
         """The uniforms and terms of the neglected ones, weighted to count alongside `draws` of the proposal's own."""
-        u, stretch = warp.traced(self.places)
-        terms = self.heights * stretch
-        neglected = terms > _SURPRISE * usual
-        return u[:, neglected], (terms * np.sqrt(draws / (draws + self.sent * stretch)))[neglected]
+        u, heights, stretch = self._neglected(warp, usual)
+        return u, heights * stretch * np.sqrt(draws / (draws + self.sent * stretch))
 
     def floors(self, warp: Warp, usual: float, draws: Counts) -> Array:
         """The error from the part of the integral that the neglected ones stand for, after each number of draws."""
-        stretch = warp.traced(self.places)[1]
-        neglected = self.heights * stretch > _SURPRISE * usual
-        shares = self.heights[neglected] / self.sent
+        _, heights, stretch = self._neglected(warp, usual)
+        shares = heights / self.sent
         # A share has a relative error of 1/√(its expected hits), but those with under one hit can all be missed.
-        hits = draws[:, None] / (self.sent * stretch[neglected])
+        hits = draws[:, None] / (self.sent * stretch)
         errors, rare = shares / np.sqrt(hits), hits < 1
         missed = np.minimum(np.hypot.reduce(errors * rare, axis=1, initial=0.0), (shares * rare).sum(axis=1))
         return np.asarray(np.hypot(missed, np.hypot.reduce(errors * ~rare, axis=1, initial=0.0)))

@@ -86,7 +86,7 @@ class Views:
             se = np.where(np.isnan(track.se), (track.high - track.low) / 4, track.se)
             se = np.where(se > 1e-15 * np.abs(track.value), se, np.nan)
             rows, ahead = track.rows(at), track.rows(max(at, FIRST_BLOCK))
-            x, sound = track.at[:rows].astype(float), (track.stated & np.isfinite(track.se))[:rows]
+            x, sound = track.at[:rows].astype(float), track.stated_with_se[:rows]
             if not sound.all():
                 nominal = np.where(sound & np.append(True, sound[:-1]), np.nan, se[:rows])
                 marks.append(

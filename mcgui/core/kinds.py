@@ -13,7 +13,8 @@ from typing import Any
 from mcgui.core.slider import Slider
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.notation import check_length, normalise
-from mcgui.formula.parameters import MAX_SAMPLE, read_count, read_sample, spell
+from mcgui.formula.numerals import spell
+from mcgui.formula.parameters import MAX_SAMPLE, read_count, read_sample
 
 MAX_TABLE = 1_000_000  # characters
 

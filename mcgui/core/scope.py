@@ -11,11 +11,12 @@ from mcgui.formula.distribution import Distribution
 from mcgui.formula.domain import Clause, read_domain
 from mcgui.formula.errors import SettingsError, UnknownNameError, naming
 from mcgui.formula.evaluate import Formula, checked, read_formula
+from mcgui.formula.families import DENSITIES
 from mcgui.formula.parameters import MAX_PANELS, Parameter, read_parameters, read_sample, read_values
 from mcgui.formula.parser import parse
 from mcgui.formula.statement import has_mean, without_means
 from mcgui.formula.terms import Term, is_distribution, names_in_terms, read_distribution, terms_of
-from mcgui.formula.tree import Node, names_in
+from mcgui.formula.tree import Apply, Node, descend, names_in
 from mcgui.formula.writing import Reading, write, write_distribution
 
 _MOST_CASES = 600
@@ -57,6 +58,16 @@ def combinations(parameters: list[Parameter]) -> list[dict[str, float]]:
     ordered = sorted(parameters, key=lambda parameter: parameter.sweep)
     names = [parameter.name for parameter in ordered]
     return [dict(zip(names, values, strict=True)) for values in itertools.product(*(p.values for p in ordered))]
+
+
+def _refuse_constant_density(tree: Node, variables: Sequence[str]) -> None:
+    """BUGS writes a distribution as dnorm(0, 1), which here is a number, and would make a flat density."""
+    for part in descend(tree) if names_in(tree).isdisjoint(variables) else ():
+        if isinstance(part, Apply) and part.op in DENSITIES:
+            raise SettingsError(
+                f"This does not depend on {variables[-1]}. Write {part.op}({variables[-1]}, …) for the density, or "
+                f"{DENSITIES[part.op].name}(…) for the distribution. For a flat density, write 1."
+            )
 
 
 class Scope:
@@ -105,6 +116,7 @@ class Scope:
             tree = parse(self._text(setting, None), [*variables, *self.values])
             if is_distribution(tree, variables):
                 return self._law(terms_of(tree), variables)
+            _refuse_constant_density(tree, variables)
         return self.formula(setting, variables)
 
     def domain(self, setting: str, variable: str = "x") -> tuple[Clause, ...]:

@@ -46,7 +46,7 @@ class Formula:
         return evaluate_wide(self.tree, values)
 
     def _alike(self, values: Values) -> tuple[tuple[int, ...], dict[str, Any]]:
-        """The values in one shape, which reusing temporaries relies on."""
+        """Returns the shape of the result, and the values spread to it."""
         shapes = set(map(np.shape, values.values()))
         shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
         return shape, {name: _spread(values[name], shape) for name in self.names}
@@ -144,6 +144,11 @@ def _is_temporary(node: Node, result: Any) -> bool:
     return isinstance(node, Apply) and isinstance(result, np.ndarray) and result.ndim > 0
 
 
+def _can_hold(temporary: Array, other: Any) -> bool:
+    """Returns whether combining the two leaves the temporary's shape as it is."""
+    return getattr(other, "shape", ()) in ((), temporary.shape)
+
+
 def _unary(call: np.ufunc, arg: Node) -> Step:
     inner = _compile(arg)
 
@@ -168,7 +173,10 @@ def _chain(node: Apply) -> Step:
         mine = _is_temporary(node.args[0], total)
         for call, arg, operand in links:
             right = operand(values)
-            out = total if mine else right if _is_temporary(arg, right) else None
+            if mine and _can_hold(total, right):
+                out = total
+            else:
+                out = right if _is_temporary(arg, right) and _can_hold(right, total) else None
             total = call(total, right, out=out)
             mine = total.ndim > 0
         return total

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.formula.special import scipy_distribution
 from mcgui.formula.tree import Node
 
 Rule = Callable[..., Any]
@@ -18,6 +19,7 @@ class Family:
     parameters: Mapping[str, float | None]  # with defaults
     log_density: Rule  # (x, *parameters), inside the support
     quantile: Rule  # (u, *parameters)
+    in_scipy: Rule  # (*parameters) to its name and arguments in scipy.stats, which gives its tail probabilities
     sample: Rule | None = None  # (rng, n, *parameters), where that beats the quantile
     density: Rule | None = None  # where that beats exp(log_density)
     support: Rule = lambda *_: (-math.inf, math.inf)
@@ -27,6 +29,7 @@ class Family:
     location: str = ""
     discrete: bool = False
     r_name: str = ""
+    r_order: tuple[str, ...] = ()  # the parameters of R's d, p and q functions, where they differ from ours
     aliases: tuple[str, ...] = ()
     keywords: Mapping[str, str] = field(default_factory=dict)
     conversions: Mapping[str, tuple[str, Callable[[Node], Node]]] = field(default_factory=dict)
@@ -58,6 +61,14 @@ class Family:
                     result = np.where(outside, -math.inf, result)
             valid = self.valid(*parameters)
         return result if np.all(valid) else np.where(valid, result, np.nan)
+
+    def tail(self, method: str, x: Any, *parameters: Any) -> Any:
+        """Returns SciPy's cdf, sf, logcdf, logsf, ppf or isf of this family at `x`."""
+        name, *arguments = self.in_scipy(*parameters)
+        result = scipy_distribution(name, method)(x, *arguments)
+        if self.discrete and method in ("ppf", "isf"):
+            return np.maximum(result, self.support(*parameters)[0])  # SciPy puts the 0 quantile below the support
+        return result
 
 
 def half_line(*_: Any) -> tuple[float, float]:

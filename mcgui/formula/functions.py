@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from mcgui.formula import elementary
-from mcgui.formula.families import DENSITIES
+from mcgui.formula.families import DENSITIES, PROBABILITIES, QUANTILES, UPPER
 from mcgui.formula.family import Family
-from mcgui.formula.special import log_gamma, scipy_function
+from mcgui.formula.special import choose, log_gamma, scipy_function
 
 MANY = 10_000
 
@@ -25,6 +25,17 @@ class Function:
 def _density(family: Family) -> Function:
     count = 1 + len(family.parameters)
     return Function(lambda *args: np.exp(family.log_pdf(*args)), count, count)
+
+
+def _tail(name: str, family: Family) -> Function:
+    lower, upper = ("cdf", "sf") if name in PROBABILITIES else ("ppf", "isf")
+    count = 1 + len(family.parameters)
+    return Function(partial(family.tail, upper if name.endswith(UPPER) else lower), count, count)
+
+
+def _bessel(name: str) -> Function:
+    """Returns SciPy's function with R's order of arguments."""
+    return Function(lambda x, order: scipy_function(name)(order, x), 2, 2)
 
 
 def _log(x: Any, base: Any = None) -> Any:
@@ -48,8 +59,20 @@ def _truth(x: Any) -> Any:
 
 _gamma = scipy_function("gamma")
 _NUMPY = "tan sinh cosh tanh exp expm1 log1p log2 log10 sqrt cbrt abs sign floor ceil asin acos atan asinh acosh atanh"
+_SPECIAL_BY_ARITY = {
+    1: "j0 j1 y0 y1 i0 i1 k0 k1 i0e i1e k0e k1e ellipk ellipe ellipkm1 expi exp1 erfi erfcx erfinv erfcinv dawsn",
+    2: "jv yv iv kv ive kve spherical_jn spherical_yn ellipkinc ellipeinc gammainc gammaincc betaln expn xlogy",
+    3: "betainc hyp1f1",
+    4: "hyp2f1",
+}
+# With SciPy's names and order of arguments.
+SPECIAL = {
+    name: Function(scipy_function(name), count, count)
+    for count, names in _SPECIAL_BY_ARITY.items()
+    for name in names.split()
+}
 
-FUNCTIONS: dict[str, Function] = {
+_EVERYDAY: dict[str, Function] = {
     **{name: Function(getattr(np, name)) for name in _NUMPY.split()},
     **{name: Function(scipy_function(name)) for name in ("erf", "erfc", "digamma", "zeta", "expit", "logit")},
     **{name: _density(family) for name, family in DENSITIES.items()},
@@ -67,14 +90,25 @@ FUNCTIONS: dict[str, Function] = {
     "lgamma": Function(log_gamma),
     "factorial": Function(lambda x: _gamma(x + 1)),
     "beta": Function(scipy_function("beta"), 2, 2),
-    "choose": Function(scipy_function("binom"), 2, 2),
-    "besseli": Function(lambda x, order: scipy_function("iv")(order, x), 2, 2),
-    "besselj": Function(lambda x, order: scipy_function("jv")(order, x), 2, 2),
+    "choose": Function(choose, 2, 2),
+    "besseli": _bessel("iv"),
+    "besselj": _bessel("jv"),
     "pnorm": Function(lambda x, mean, sd: scipy_function("ndtr")((x - mean) / sd), 3, 3),
     "qnorm": Function(lambda p, mean, sd: mean + sd * scipy_function("ndtri")(p), 3, 3),
     "ifelse": Function(lambda test, yes, no: np.where(test != 0, yes, no) + 0 * test, 3, 3),
     "max": Function(lambda *args: reduce(np.maximum, args), 1, MANY),
     "min": Function(lambda *args: reduce(np.minimum, args), 1, MANY),
+}
+FUNCTIONS: dict[str, Function] = {
+    **{name: _tail(name, family) for name, family in (PROBABILITIES | QUANTILES).items()},
+    **SPECIAL,
+    **_EVERYDAY,
+    # The normal's tails are asked for so often that they go straight to their special functions.
+    "pnorm_upper": Function(lambda x, mean, sd: scipy_function("ndtr")((mean - x) / sd), 3, 3),
+    "qnorm_upper": Function(lambda p, mean, sd: mean - sd * scipy_function("ndtri")(p), 3, 3),
+    "besselk": _bessel("kv"),
+    "bessely": _bessel("yv"),
+    "trigamma": Function(lambda x: scipy_function("zeta")(2.0, x)),
 }
 
 # Written as functions, but rewritten to operators before evaluation.
@@ -113,8 +147,9 @@ SYNONYMS = {
     "hypot": "norm",
     "power": "pow",
     "sigmoid": "expit",
-    "plogis": "expit",
+    "plogis": "plogis",
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
 }
 
-SPELLINGS = {name: name for name in (*FUNCTIONS, *REDUCTIONS, "pow", "frac", "indicator")} | SYNONYMS
+# These words are functions wherever they stand. The other functions need their brackets, which leaves y1 and pt free.
+SPELLINGS = {name: name for name in (*_EVERYDAY, *REDUCTIONS, "pow", "frac", "indicator")} | SYNONYMS

@@ -5,9 +5,19 @@ from functools import lru_cache
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.families import FAMILIES
 from mcgui.formula.functions import REDUCTIONS
-from mcgui.formula.tree import Apply, Node, Number, apply, is_op
+from mcgui.formula.tree import (
+    AS_DISTRIBUTION,
+    AS_FUNCTION,
+    MAX_TERMS,
+    Apply,
+    Node,
+    Number,
+    apply,
+    is_op,
+    minus,
+    size_of,
+)
 
-_MAX_TERMS = 20_000
 _TAKES_RUNS = (*REDUCTIONS, "max", "min")
 
 
@@ -15,6 +25,10 @@ def as_formula(node: Node) -> Node:
     """Where a number is wanted, Beta(a, b) and Exp(x) are the functions, and any other distribution is a mistake."""
     if not isinstance(node, Apply):
         return node
+    if node.op == AS_FUNCTION:
+        return as_formula(node.args[0])
+    if node.op == AS_DISTRIBUTION:
+        raise SettingsError("This is a distribution, and a formula is needed here. For its density, add .pdf(x).")
     if node.op in FAMILIES and node.op != "Beta":
         density = f"d{FAMILIES[node.op].r_name}"
         other = " For C(n, k), write choose(n, k)." * (node.op == "Cauchy")
@@ -59,8 +73,8 @@ def _lower(node: Node) -> Node:
     size = 0
     for arg in args:
         lowered.append(part := _lower(arg))
-        if (size := size + (part.size if isinstance(part, Apply) else 1)) > _MAX_TERMS:
-            raise SettingsError(f"Written out, this has more than {_MAX_TERMS:,} terms, which is the limit.")
+        if (size := size + size_of(part)) > MAX_TERMS:
+            raise SettingsError(f"Written out, this has more than {MAX_TERMS:,} terms, which is the limit.")
     return _rewrite(node.op, tuple(lowered))
 
 
@@ -69,6 +83,9 @@ def _rewrite(op: str, args: tuple[Node, ...]) -> Node:
         return Apply("add" if op == "sum" else "mul", args) if len(args) > 1 else args[0]
     if op == "mean":
         return apply("div", _rewrite("sum", args), Number(len(args)))
+    if op == "floordiv":
+        # Not floor(a/b), which rounds 1/0.1 up to 10 where Python and R give 9.
+        return apply("round", apply("div", minus(args[0], apply("mod", *args)), args[1]))
     if op == "norm":
         return apply("sqrt", _rewrite("sum", tuple(apply("pow", arg, Number(2.0)) for arg in args)))
     if op == "pow" and isinstance(args[0], Number) and args[0].symbol == "e":

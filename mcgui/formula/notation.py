@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from mcgui.formula.errors import SettingsError
+from mcgui.formula.numerals import without_japanese_units
 
 MAX_CHARACTERS = 2000
 _GREEK_WORDS = (
@@ -17,7 +18,7 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿˣ", "0
 _SYMBOLS = str.maketrans(
     {
         **dict.fromkeys("−–—‐‑ー", "-"),
-        **dict.fromkeys("×·⋅∙∗・", "*"),
+        **dict.fromkeys("×·⋅∙∗", "*"),
         **dict.fromkeys("÷∕⁄", "/"),
         **dict.fromkeys("〜∼", "~"),
         **dict.fromkeys("≤≦⩽", "<="),
@@ -41,8 +42,8 @@ _RULES = [
     (r"\\(?:math(?:rm|bb|bbm|bf|cal|it)|operatorname|text)\s*\{([^{}]*)\}", r" \1"),
     (r"\\(?:([A-Za-z]+)|[,;:! ]|(?=[{}]))", lambda m: " " + _LATEX.get(m[1], m[1] or "")),
     (r"_\{(\w+)\}(?=([0-9]?))", lambda m: f"_{m[1]}{' ' * len(m[2])}"),
-    (r"(?<![A-Za-z_])(?:np|numpy|math|scipy|special|sp|stats|linalg)\.(?=[A-Za-z])", ""),
-    (r"\bnorm\.(pdf|cdf|ppf)\b", lambda m: {"pdf": "dnorm", "cdf": "pnorm", "ppf": "qnorm"}[m[1]]),
+    (r"\b(?:stats|base)::", ""),
+    (r"(?<![\w.^])([0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*~", r"\1.."),  # the range 0〜5
     (r"(?:χ|\bchi)\s*\^\s*[({]?2[)}]?(?=\s*[(_])", "chisq"),
     (r"\bchisq\s*_([0-9]+|[a-zα-ω])", r"chisq(\1)"),
     (r"(?<=[A-Za-z0-9])(?=log_[0-9])", " "),
@@ -50,11 +51,16 @@ _RULES = [
     (r"(?<![\w.^])(?:(?:1|I|indicator)_(?=[{(\[])|1(?=\{[^{}]*[<>=]))", " indicator"),
     (r"indicator\s*\{\s*[(\[]([^{},]+),([^{},]+)[)\]]\s*\}\s*\(([^()]+)\)", r"(\1 <= \3 <= \2)"),
 ]
+_DEFINED = r"(?:\s*_\s*(?:\w+|\{[^{}]*\}))?\s*\([\w\s,|;]*\)"  # the _θ(x) of p_θ(x)
+_IID = r"(?:\s*(?:are\s+)?i\.?i\.?d\b\.?)?"
 _HEADS = (
-    r"[^~∝=<>]{1,40}[~∝](?:\s*i\.?i\.?d\b\.?)?",  # X | θ ~, f(x) ∝
-    r"(?:[fghpqLπ]|pi)\s*\([\w\s,|;]*\)\s*=(?!=)",
-    r"(?:\w+\s*(?:<-|=)\s*)?(?:function\s*\([\w\s,]*\)|lambda\s[\w\s,]+:)",
+    # X | θ ~, but not log X ~ or σ² ~, which give the distribution of something else.
+    rf"\(?\w+(?:\[\w+\])?(?:\s*[,.][\s,.]*\w+)*(?:\s*\|[^~∝=<>]{{1,30}})?\)?{_IID}\s*[~∝]{_IID}",
+    rf"(?:[fghpqLPπ]|pi){_DEFINED}\s*(?:[~∝]|=(?!=))",
+    r"(?:\w+\s*(?:<-|=)\s*)?(?:(?:function|@)\s*\([\w\s,]*\)|lambda\s[\w\s,]+:)",
+    r"def\s+\w+\s*\([\w\s,]*\)\s*:\s*return\b",
 )
+_OTHER_FUNCTIONS = (*"FGHSlmuvwφψρ", "phi", "psi", "rho", "ell", "pdf", "prior", "posterior", "likelihood")
 _LETTER = rf"(?:{'|'.join(GREEK)}|[A-Za-zα-ω])(?:_?[0-9]+)?"
 # After a letter only if that is a usual variable, so `xdx` is one and `mod x` is not.
 _DIFFERENTIALS = re.compile(rf"(?<![A-Za-su-w_/])(?:d ?{_LETTER}\s*)+(?<!\s)(?![\w(])")
@@ -67,6 +73,32 @@ _ELLIPSIS = re.compile(
 )
 
 
+_CASES = re.compile(r"\\begin\s*\{d?cases\}((?:(?!\\begin).)*?)\\end\s*\{d?cases\}", re.DOTALL)
+_OTHERWISE = re.compile(r"otherwise|else(?:where)?|o\.?w|その他|それ以外|", re.IGNORECASE)
+
+
+def _as_ifelse(found: re.Match[str]) -> str:
+    """Returns LaTeX's `cases` as nested calls. Where no case applies, the value is undefined."""
+    result = "nan"
+    for row in reversed([row for row in re.split(r"\\\\(?:\[[^\]]*\])?", found[1]) if row.strip()]):
+        value, ampersand, condition = re.sub(r"\\(?:text|mbox|mathrm)\w*\s*\{([^{}]*)\}", r" \1 ", row).partition("&")
+        if not ampersand:
+            raise SettingsError(r"Each row of \begin{cases} needs a value, then &, then its condition.")
+        condition = re.sub(r"^\s*(?:if|for|when)\b", "", condition).strip(" \n\t,.;")
+        condition = re.sub(r"(\w+)\s*(?:\\in|\bin)\s*([\[(])([^,]+),(.+?)([\])])$", _as_inequalities, condition)
+        value = value.strip(" \n\t,;")
+        is_last = _OTHERWISE.fullmatch(condition.strip("()"))
+        result = (
+            value if is_last else f"ifelse({' and '.join(split_outside_brackets(condition, ','))}, {value}, {result})"
+        )
+    return f" ({result})"
+
+
+def _as_inequalities(found: re.Match[str]) -> str:
+    name, opener, low, high, closer = found.groups()
+    return f"{low} <{'=' * (opener == '[')} {name} <{'=' * (closer == ']')} {high}"
+
+
 def check_length(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise SettingsError(f"This has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
@@ -76,10 +108,11 @@ def check_length(text: str) -> None:
 def normalise(text: str) -> str:
     # These go first, because NFKC turns 10² into 102, 1½ into 11⁄2, and log₂ and 𝟙 into log2 and 1.
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿˣ]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)
-    text = re.sub("[₀-₉₊₋]+", lambda run: f"_{{{run[0]}}}", text)
+    text = re.sub("[₀-₉₊₋₌ᵢⱼₖₙ]+", lambda run: f"_{{{run[0]}}}", text)
     text = re.sub("([0-9]*)([¼½¾⅐-⅞])", lambda m: f"({m[1]}+{m[2]})" if m[1] else f"({m[2]})", text)
     text = re.sub(r"(?:𝟙|\\math(?:bb|bbm|bf)\s*\{1\})(?=\s*[_{(\[\\])", " indicator", text)
-    text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
+    text = without_japanese_units(unicodedata.normalize("NFKC", text).translate(_SYMBOLS))
+    text = _CASES.sub(_as_ifelse, text)
     for pattern, replacement in _RULES:
         text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
     return text.strip()
@@ -108,8 +141,8 @@ def _filled_in(found: re.Match[str], declared: Collection[str]) -> str:
 
 def bare(text: str, declared: Collection[str]) -> str:
     """Without what books print around a formula, such as `f(x) =`, `θ ~` and `dx`, and with its dots filled in."""
-    unknowns = "".join(name for name in "yfhI" if name not in declared)
-    heads = (*_HEADS, f"[{unknowns}]\\s*=(?!=)") if unknowns else _HEADS
+    heads = [*_HEADS, *(rf"{name}\s*=(?!=)" for name in "yfhI" if name not in declared)]
+    heads += [rf"{name}{_DEFINED}\s*(?:∝|=(?!=))" for name in _OTHER_FUNCTIONS if canonical_name(name) not in declared]
     text = re.sub(rf"^(?:{'|'.join(heads)})\s*|\s+i\.?i\.?d\.?$|\s*(?<!\.)[.,;]$", "", normalise(text))
     text = _ELLIPSIS.sub(lambda found: _filled_in(found, declared), text)
     for found, names in reversed(differentials(text) if "d" not in declared else []):

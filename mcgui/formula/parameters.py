@@ -10,12 +10,14 @@ import numpy as np
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import read_number
 from mcgui.formula.notation import check_length, normalise, split_outside_brackets
+from mcgui.formula.numerals import spell
 from mcgui.formula.tokens import read_name
 
 MAX_PANELS = 12
 MAX_SAMPLE = 10_000
 _SWEEP_POINTS = 49
 _MAX_SWEEP_POINTS = 500
+DASHED_RANGE = re.compile(r"([0-9]*\.?[0-9]+)-([0-9]*\.?[0-9]+)")
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
@@ -25,11 +27,6 @@ class Parameter:
     values: tuple[float, ...]
     sweep: bool = False
     slider: tuple[float, float] | None = None
-
-
-def spell(value: float) -> str:
-    """The shortest text that reads back as `value`."""
-    return repr(float(value)).removesuffix(".0")
 
 
 def _refuse_comma_in_number(text: str) -> None:
@@ -62,11 +59,16 @@ def read_values(name: str, text: str) -> Parameter:
         if not low <= value <= high or low == high:
             raise SettingsError(f"{name} = {value:g} must lie inside its slider's range, [{low:g}, {high:g}].")
         return Parameter(name, (value,), slider=(low, high))
-    if match := re.fullmatch(r"(.+?)(?:\.{2,3}|\s+to\s+)(.+?)(?:\s+(?:step|by)\s+(.+))?", text):
+    if match := re.fullmatch(r"(.+?)(?:\.{2,3}|~|\s+to\s+)(.+?)(?:\s+(?:step|by)\s+(.+))?", text):
         return Parameter(
             name,
             _sweep(read_number(match[1]), read_number(match[2]), read_number(match[3]) if match[3] else None),
             sweep=True,
+        )
+    if (dashed := DASHED_RANGE.fullmatch(text)) and float(dashed[1]) < float(dashed[2]):
+        start, stop = dashed.groups()
+        raise SettingsError(
+            f"“{text}” is ambiguous. Write {start}..{stop} for a range, or ({start} - {stop}) to subtract."
         )
     _refuse_comma_in_number(text)
     parts = split_outside_brackets(text, ",;")

@@ -7,13 +7,32 @@ from collections.abc import Collection
 from mcgui.formula.calls import family_call, function_call
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.families import FAMILIES
+from mcgui.formula.libraries import LIBRARY_CONSTANTS, LIBRARY_FUNCTIONS, UNPREFIXED
 from mcgui.formula.notation import bare, check_length
+from mcgui.formula.scipy_stats import STATS_NAMES, frozen, stats_call
+from mcgui.formula.series import indexed, written_out
 from mcgui.formula.tokens import Token, enumerate_names, tokenise
-from mcgui.formula.tree import COMPARISONS, CONDITIONS, CONSTANTS, Apply, Name, Node, Number, apply, is_op
+from mcgui.formula.tree import (
+    COMPARISONS,
+    CONDITIONS,
+    CONSTANTS,
+    MAX_TERMS,
+    Apply,
+    Name,
+    Node,
+    Number,
+    apply,
+    is_op,
+    joined,
+    size_of,
+)
 
 MAX_LEVELS = 100
 MAX_VARIABLES = 100
 _MAX_TREE_DEPTH = 250  # one level of brackets can be several of the tree; this keeps recursion safe
+_FACTOR_KINDS = ("number", "name", "stem", "constant", "function", "family", "library", "series")
+_REMAINDERS = {"%": "mod", "//": "floordiv"}  # Python's, which bind as * does
+_R_REMAINDERS = {"%%": "mod", "%/%": "floordiv"}  # which bind more tightly
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -26,8 +45,18 @@ def parse(text: str, declared: Collection[str] = ()) -> Node:
     return _Parser(text, declared).whole()
 
 
-def _joined(op: str, parts: list[Node]) -> Node:
-    return parts[0] if len(parts) == 1 else Apply(op, tuple(parts))
+def _signed(node: Node, negative: bool) -> Node:
+    return apply("neg", node) if negative else node
+
+
+def _connected(op: str, parts: list[Node], in_words: bool) -> Node:
+    """Returns the parts joined by `and` or `or`. Python's words give one of their operands, and R's signs 1 or 0."""
+    if not in_words or all(is_op(part, *CONDITIONS) for part in parts):
+        return joined(op, parts)
+    result = parts[-1]
+    for part in reversed(parts[:-1]):
+        result = apply("ifelse", part, result, Number(0.0)) if op == "and" else apply("ifelse", part, part, result)
+    return result
 
 
 def _root(radicand: Node, degree: Node) -> Node:
@@ -51,6 +80,7 @@ class _Parser:
         self.index = 0
         self.level = 0
         self.in_bars = False
+        self.letters_in_use: list[str] = []  # the indices of the sums around this place
 
     @property
     def token(self) -> Token:
@@ -81,6 +111,8 @@ class _Parser:
     def shallow(self, node: Node) -> Node:
         if isinstance(node, Apply) and node.depth > _MAX_TREE_DEPTH:
             raise self.error(f"This is nested more than {MAX_LEVELS} levels deep, which is the limit.")
+        if size_of(node) > MAX_TERMS:
+            raise self.error(f"Written out, this has more than {MAX_TERMS:,} terms, which is the limit.")
         return node
 
     def whole(self) -> Node:
@@ -91,6 +123,8 @@ class _Parser:
             raise self.error("This bracket closes nothing. Remove it, or open one earlier.")
         if self.token.kind != "end":
             raise self.error(f"“{self.token.text}” cannot stand here. Remove it.")
+        if any(token.kind in ("stem", "series") for token in self.tokens):
+            return self.shallow(written_out(node, self.declared))
         return node
 
     def decimal_comma(self, index: int, or_arguments: bool = False) -> SettingsError | None:
@@ -102,29 +136,60 @@ class _Parser:
         return self.error(f"The comma is ambiguous. Write {before.text}.{after.text} for a decimal, or {other}.", comma)
 
     def condition(self) -> Node:
+        """Reads a whole expression, which may be Python's `a if test else b`."""
+        node = self.alternatives()
+        if not self.skip("if"):
+            return node
+        test = self.alternatives()
+        if not self.skip("else"):
+            raise self.error("This “if” has no “else”. Write a formula in pieces as ifelse(x < 1, x, 2 - x).")
+        self.enter()
+        other = self.condition()
+        self.level -= 1
+        return apply("ifelse", test, node, other)
+
+    def alternatives(self) -> Node:
         alternatives: list[list[Node]] = [[]]
+        in_words = True
         while True:
-            negated = self.skip("not", "!")
+            negations = 0
+            while self.skip("not", "!"):
+                negations += 1
             tests, left = list[Node](), self.sum()
             while self.sees(*COMPARISONS, "="):
                 op, right = self.take().text, self.sum()
                 tests.append(apply("==" if op == "=" else op, left, right))
                 left = right
-            node = _joined("and", tests or [left])
-            alternatives[-1].append(apply("not", node) if negated else node)
-            if self.skip("or") or (self.bar_means_or() and self.skip("|")):
+            node = joined("and", tests or [left])
+            for _ in range(negations):
+                node = self.shallow(apply("not", node))
+            alternatives[-1].append(node)
+            if not (self.sees("and", "or") or self.bar_means_or()):
+                return _connected("or", [_connected("and", tests, in_words) for tests in alternatives], in_words)
+            connective = self.take()
+            in_words &= self.text[connective.start].isalpha()
+            if connective.text != "and":
                 alternatives.append([])
-            elif not self.skip("and"):
-                return _joined("or", [_joined("and", tests) for tests in alternatives])
+            if connective.text == "|" and not self.token.spaced:
+                self.skip("|")
 
     def bar_means_or(self) -> bool:
-        return self.sees("|") and self.text.count("|") == 1 and bool(re.search("[<>=]", self.text))
+        """Returns whether this bar follows a comparison, and opens nothing that could be an absolute value."""
+        relations = (*COMPARISONS, "=")
+        if not self.sees("|") or self.in_bars or not re.search("[<>=]", self.text):
+            return False
+        ahead = [token.text for token in self.tokens[self.index + 1 :]]
+        if "|" not in ahead:
+            return True
+        inside = ahead[: ahead.index("|")]
+        follows_test = any(token.text in relations for token in self.tokens[: self.index])
+        return follows_test and (not inside or any(text in relations for text in inside))
 
     def sum(self) -> Node:
         terms = [self.term()]
         while self.sees("+", "-"):
-            terms.append(self.term())
-        return _joined("add", terms)
+            terms.append(self.term(subtracted=self.take().text == "-"))
+        return joined("add", terms)
 
     def negative(self) -> bool:
         negative = False
@@ -135,27 +200,42 @@ class _Parser:
     def starts_factor(self) -> bool:
         if self.sees("|"):
             return not self.in_bars and not self.bar_means_or()
-        return self.token.kind in ("number", "name", "constant", "function", "family") or self.sees(*_CLOSERS)
+        return self.token.kind in _FACTOR_KINDS or self.sees(*_CLOSERS)
 
-    def term(self) -> Node:
+    def term(self, subtracted: bool = False) -> Node:
+        """Reads a product. A leading minus binds more tightly than a remainder, so -x % 3 is (−x) % 3."""
         negative, first = self.negative(), self.index
         factors = [self.power()]
+        touching = 0  # where the factors start that stand side by side, with no operator between them
         while True:
-            if self.sees("*", "/", "%"):
-                op, slash = self.take().text, self.index - 1
-                flipped, right = self.negative(), self.power()
-                right = apply("neg", right) if flipped else right
-                if op == "*":
-                    factors.append(right)
-                    continue
-                if self.starts_factor():
-                    self.check_after_divisor(first, slash)
-                factors = [self.shallow(apply("div" if op == "/" else "mod", _joined("mul", factors), right))]
+            if self.sees(*_R_REMAINDERS):
+                left = _signed(joined("mul", factors[touching:]), negative and not touching)
+                factors[touching:], negative = [self.r_remainders(left, first)], negative and touching > 0
+            elif self.skip("*"):
+                touching = len(factors)
+                flipped = self.negative()
+                factors.append(_signed(self.power(), flipped))
+            elif self.sees("/", *_REMAINDERS):
+                op, slash = _REMAINDERS.get(self.take().text, "div"), self.index - 1
+                right = self.r_remainders(self.divisor(first, slash), first)
+                left = _signed(joined("mul", factors), negative and op != "div")
+                factors, touching, negative = [self.shallow(apply(op, left, right))], 0, negative and op == "div"
             elif self.starts_factor():
                 factors.append(self.implicit_factor())
             else:
-                node = _joined("mul", factors)
-                return apply("neg", node) if negative else node
+                return _signed(joined("mul", factors), negative != subtracted)
+
+    def divisor(self, first: int, slash: int) -> Node:
+        flipped, right = self.negative(), self.power()
+        if self.starts_factor():
+            self.check_after_divisor(first, slash)
+        return _signed(right, flipped)
+
+    def r_remainders(self, left: Node, first: int) -> Node:
+        while self.sees(*_R_REMAINDERS):
+            op = _R_REMAINDERS[self.take().text]
+            left = self.shallow(apply(op, left, self.divisor(first, self.index - 1)))
+        return left
 
     def implicit_factor(self) -> Node:
         if self.token.kind == "number" and self.tokens[self.index - 1].kind in ("number", "name"):
@@ -165,15 +245,18 @@ class _Parser:
     def check_after_divisor(self, first: int, slash: int) -> None:
         """`1/sqrt(2pi) exp(-x)` is a fraction times a factor, as books mean it; `1/2x` could be either."""
         if self.tokens[self.index - 1].text in _CLOSERS.values() and (
-            self.token.kind == "function" or (self.token.spaced and not self.sees(*_CLOSERS))
+            self.sees_function() or (self.token.spaced and not self.sees(*_CLOSERS))
         ):
             return
         middle = self.index
         self.power()
         top, under, rest = self.source(first, slash), self.source(slash + 1, middle), self.source(middle, self.index)
-        raise self.error(
-            f"This is ambiguous. Write ({top}/{under}){rest} or {top}/({under}{rest}).", self.tokens[first]
-        )
+        sign = self.tokens[slash].text
+        reason = f"This is ambiguous. Write ({top}{sign}{under}){rest} or {top}{sign}({under}{rest})."
+        raise self.error(reason, self.tokens[first])
+
+    def sees_function(self) -> bool:
+        return self.token.kind in ("function", "library", "series") and self.token.text not in LIBRARY_CONSTANTS
 
     def power(self) -> Node:
         first = self.index
@@ -224,7 +307,7 @@ class _Parser:
 
     def check_after_exponent(self, first: int, start: int, base: Node, exponent: Node, flipped: bool) -> None:
         """`x^2y` is x²·y, but in `e^2x`, `e^-2x` and `e^ax` the next factor may belong to the exponent."""
-        if self.token.kind == "function" or (self.token.text == "e" and self.tokens[self.index + 1].text == "^"):
+        if self.sees_function() or (self.token.text == "e" and self.tokens[self.index + 1].text == "^"):
             return
         numeric = isinstance(exponent, Number) and not exponent.symbol
         if self.token.spaced:
@@ -242,8 +325,14 @@ class _Parser:
 
     def atom(self) -> Node:
         token = self.token
-        if token.kind in ("function", "family"):
+        if token.text in LIBRARY_CONSTANTS:
+            return LIBRARY_CONSTANTS[self.take().text]
+        if token.kind in ("function", "family", "library"):
             return self.call()
+        if token.kind == "series":
+            return self.series()
+        if token.kind == "stem":
+            return indexed(self.take().text, self.nested_atom())
         if self.sees(*_CLOSERS, "|"):
             return self.group()
         if token.kind == "end":
@@ -255,8 +344,12 @@ class _Parser:
             return Number(value)
         if token.kind == "constant":
             return Number(CONSTANTS[token.text], token.text)
+        if token.text == "if":
+            raise self.error("Write a formula in pieces as ifelse(x < 1, x, 2 - x).", token)
         if token.kind != "name":
             raise self.error(f"A number, a name or a bracket is missing before “{token.text}”.", token)
+        if token.text not in self.declared and token.text not in self.letters_in_use:
+            raise self.error(f"“{token.text}” stands outside its sum. Put brackets around all that is summed.", token)
         if not self.skip(".."):
             return Name(token.text)
         if self.token.kind != "name":
@@ -265,6 +358,24 @@ class _Parser:
         if missing := [name for name in names if name not in self.declared]:
             raise self.error(f"“{missing[0]}” is unknown. Declare it as a variable.", token)
         return Apply("run", tuple(map(Name, names)))
+
+    def series(self) -> Node:
+        """Reads Σ_{i=1}^n, and the product after it."""
+        head, opener, letter = self.take(), self.take(), self.take()
+        if letter.text in (*self.declared, *self.letters_in_use):
+            raise self.error(f"“{letter.text}” is already in use. Give the index another letter.", head)
+        self.enter()
+        first = self.sum()
+        self.close(opener)
+        if not self.skip("^"):
+            raise self.error(f"This needs its upper limit, as in {head.text}_{{{letter.text}=1}}^{{5}}.")
+        last = self.nested_atom()
+        self.enter()
+        self.letters_in_use.append(letter.text)
+        body = self.term()
+        self.letters_in_use.pop()
+        self.level -= 1
+        return apply(f"{head.text} over", Name(letter.text), first, last, body)
 
     def group(self) -> Node:
         opener = self.take()
@@ -312,10 +423,24 @@ class _Parser:
             self.close(opener)
             if head.text == "sqrt" and opener.text == "[" and len(args) == 1 and self.sees("{"):
                 return self.shallow(_root(self.group(), args[0]))
-        elif head.kind == "function":
+            if self.token.kind == "method":
+                return self.frozen_method(head, args, keywords)
+        elif head.kind == "function" or head.text in LIBRARY_FUNCTIONS:
             args = [self.bare_argument(radical=self.text[head.start] in "√∛")]
         node = self.shallow(self.checked_call(head, [*args, base] if base else args, keywords, commas))
         return node if exponent is None else apply("pow", node, exponent)
+
+    def frozen_method(self, head: Token, args: list[Node], keywords: dict[str, Node]) -> Node:
+        """Reads the `.pdf(x)` of `stats.norm(0, 1).pdf(x)`."""
+        spelling = head.text if head.kind == "library" else f"stats.{self.text[head.start : head.end]}"
+        method = self.take()
+        if spelling not in STATS_NAMES or STATS_NAMES[spelling][1]:
+            raise self.error(f"Only a distribution of scipy.stats has .{method.text}.", method)
+        x = self.nested_atom()
+        try:
+            return frozen(STATS_NAMES[spelling][0], args, keywords).method(method.text, x)
+        except SettingsError as error:
+            raise self.error(error.reason, head) from None
 
     def nested_atom(self) -> Node:
         self.enter()
@@ -334,12 +459,12 @@ class _Parser:
         """A function takes the product up to the next operator or function; √ also stops at a space, as in σ√T Z."""
         self.enter()
         negative, factors = self.negative(), [self.power()]
-        while self.starts_factor() and self.token.kind != "function" and not is_op(factors[-1], *CONDITIONS):
+        while self.starts_factor() and not self.sees_function() and not is_op(factors[-1], *CONDITIONS):
             if radical and self.token.spaced:
                 break
             factors.append(self.implicit_factor())
         self.level -= 1
-        return apply("neg", _joined("mul", factors)) if negative else _joined("mul", factors)
+        return apply("neg", joined("mul", factors)) if negative else joined("mul", factors)
 
     def checked_call(self, head: Token, args: list[Node], keywords: dict[str, Node], commas: list[int]) -> Node:
         if head.text == "log" and commas and (doubt := self.decimal_comma(commas[0], or_arguments=True)):
@@ -355,6 +480,10 @@ class _Parser:
             )
             raise self.error(reason, self.tokens[commas[0] + 1])
         try:
+            if head.text in STATS_NAMES:
+                return stats_call(head.text, args, keywords)
+            if head.kind == "library":
+                return (LIBRARY_FUNCTIONS.get(head.text) or UNPREFIXED[head.text])(head.text, args, keywords)
             if head.kind == "family":
                 return family_call(FAMILIES[head.text], args, keywords)
             return function_call(head.text, args, keywords)

@@ -15,6 +15,21 @@ def scipy_function(name: str) -> Callable[..., Any]:
     return call
 
 
+def scipy_distribution(name: str, method: str) -> Callable[..., Any]:
+    def call(*args: Any) -> Any:
+        return getattr(getattr(import_module("scipy.stats"), name), method)(*args)
+
+    return call
+
+
+def choose(n: Any, k: Any) -> Any:
+    """Returns the binomial coefficient. SciPy's is undefined for a negative whole n, where R's is not."""
+    binom = scipy_function("binom")
+    if not np.any(reflected := (n < 0) & (n == np.floor(n)) & (k == np.floor(k))):
+        return binom(n, k)
+    return np.where(reflected, np.where(k < 0, 0.0, (-1.0) ** k * binom(k - n - 1, k)), binom(n, k))
+
+
 def log_gamma(x: Any) -> Any:
     if np.ndim(x) == 0 and 0 < x < 1e300:
         return math.lgamma(x)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.notation import differentials, normalise, outside_brackets
+from mcgui.formula.pasted_calls import integral_call
 from mcgui.formula.tree import Apply, Node, descend, is_op, names_in
 
 # These are matched with the insides of brackets blanked.
@@ -21,7 +22,7 @@ _ONE_INTEGRAL = "Type one integral, with its signs together at the front, as in 
 def split_domain(typed: str) -> tuple[str, str | None]:
     """The formula, and the domain if one is written into it."""
     text = normalise(typed)
-    formula, domain = _integral(text) if "∫" in text else _with_range(text)
+    formula, domain = _integral(text) if "∫" in text else integral_call(text) or _with_range(text)
     return (typed, None) if formula == text else (_tidy(formula), domain and _tidy(domain))
 
 

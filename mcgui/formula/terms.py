@@ -6,11 +6,25 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from mcgui.formula.calls import family_call
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.families import FAMILIES
 from mcgui.formula.lowering import as_formula
 from mcgui.formula.parser import parse
-from mcgui.formula.tree import Apply, Name, Node, Number, apply, descend, is_op, names_in, operands
+from mcgui.formula.tree import (
+    ALSO_FAMILIES,
+    AS_DISTRIBUTION,
+    AS_FUNCTION,
+    Apply,
+    Name,
+    Node,
+    Number,
+    apply,
+    descend,
+    is_op,
+    names_in,
+    operands,
+)
 
 ONE = Number(1.0)
 _NEEDED = "A distribution is needed here, such as Normal(0, 1) or 4.5 + Exponential(rate=1)."
@@ -31,11 +45,11 @@ def is_distribution(node: Node, variables: Sequence[str]) -> bool:
 
     The density is of the last of the variables.
     """
-    if any(is_op(part, *FAMILIES) and not is_op(part, "Beta") for part in descend(node)):
+    if any(is_op(part, *FAMILIES, AS_DISTRIBUTION) and not is_op(part, "Beta") for part in descend(node)):
         return True
     if variables[-1] not in names_in(node):
-        of_a_name = isinstance(node, Apply) and node.op == "exp" and isinstance(node.args[0], Name)
-        node = _exponentials(node, either_case=of_a_name or names_in(node).isdisjoint(variables))
+        of_a_name = isinstance(node, Apply) and node.op in ALSO_FAMILIES and isinstance(node.args[0], Name)
+        node = _as_families(node, either_case=of_a_name or names_in(node).isdisjoint(variables))
         if any(is_op(term, "Exponential") and not names_in(term) & {*variables} for term in operands(node, "add")):
             return True  # as in θ + Exp(1)
     calls = [_weighted(term) for term in operands(node, "add")]
@@ -65,17 +79,21 @@ def _weighted(node: Node) -> tuple[Node, Node] | None:
     return None
 
 
-def _exponentials(node: Node, either_case: bool) -> Node:
-    """Reads Exp(2) as the distribution."""
-    if not isinstance(node, Apply) or node.op in FAMILIES:
+def _as_families(node: Node, either_case: bool) -> Node:
+    """Returns `node` with Exp(2) read as the distribution, and with `either_case`, exp(2) and norm(0, 1) too."""
+    if not isinstance(node, Apply) or node.op in (*FAMILIES, AS_FUNCTION):
         return node
+    if node.op == AS_DISTRIBUTION:
+        return node.args[0]
     if (node.op == "Exp" or (node.op == "exp" and either_case)) and not is_op(node.args[0], "neg"):
         return Apply("Exponential", node.args)
-    return Apply(node.op, tuple(_exponentials(arg, either_case) for arg in node.args))
+    if either_case and (node.op, len(node.args)) in (("gamma", 1), ("norm", 2)):
+        return family_call(FAMILIES[ALSO_FAMILIES[node.op]], node.args, {})
+    return Apply(node.op, tuple(_as_families(arg, either_case) for arg in node.args))
 
 
 def terms_of(node: Node) -> tuple[Term, ...]:
-    node = _exponentials(node, either_case=not _mentions_family(node))
+    node = _as_families(node, either_case=not _mentions_family(node))
     parts = [(term, _weighted(term)) for term in operands(node, "add")]
     random = [part for _, part in parts if part]
     shifts = tuple(as_formula(term) for term, part in parts if part is None)

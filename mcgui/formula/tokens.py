@@ -2,36 +2,55 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mcgui.formula.calls import CALLED_ONLY, arity
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.families import FAMILY_SPELLINGS
 from mcgui.formula.functions import SPELLINGS
-from mcgui.formula.notation import GREEK, canonical_name
+from mcgui.formula.libraries import LIBRARY_CONSTANTS, LIBRARY_FUNCTIONS, UNPREFIXED, advice_for
+from mcgui.formula.notation import GREEK, canonical_name, outside_brackets
+from mcgui.formula.scipy_stats import METHOD_NAMES, STATS_NAMES
 
 _WORD_SYMBOLS = {"√": "sqrt", "∛": "cbrt", "∞": "inf", "Γ": "gamma", "Φ": "pnorm", "∧": "and", "∨": "or"}
 _CONSTANT_SPELLINGS = {"pi": "pi", "inf": "inf", "infinity": "inf", "infty": "inf", "oo": "inf", "e": "e"}
-_SYMBOL_SPELLINGS = {"**": "^", "&": "and", "&&": "and", "...": "..", "<>": "!=", "%%": "%"}
+_SYMBOL_SPELLINGS = {"**": "^", "&": "and", "&&": "and", "...": "..", "<>": "!="}
 _CALLED = {"I": "indicator", "Phi": "pnorm", "phi": "dnorm", "Exp": "Exp", "E": "E", "P": "P", "Pr": "P"}
 _ADVICE = {
     "b": "Write beta(a, b) for the function, and Beta(a, b) or Binomial(n, p) for a distribution.",
     "var": "A run estimates one mean. For a variance, write (x - m)^2 with the mean for m.",
-    **dict.fromkeys(("j0", "j1", "i0", "i1"), "Write besselj(x, order) or besseli(x, order)."),
+    "sinc": "Write np.sinc(x) for sin(πx)/(πx), or sin(x)/x.",
 }
+# SciPy's names, whose arguments are not R's.
+_NEEDS_PREFIX = {
+    "expon": "Write stats.expon(…) for SciPy's loc and scale, or Exponential(…) for a rate.",
+    "lognorm": "Write stats.lognorm(…) for SciPy's s, loc and scale, or LogNormal(…) for meanlog and sdlog.",
+}
+_MEANINGLESS = {
+    "・": "A Japanese keyboard gives this for /, and books print it for ×, so it is ambiguous. Write / or *.",
+    "~": "Only a name can stand before “~”, at the start. For a range, write 0..5.",
+}
+_BOOLEANS = {"TRUE": "TRUE", "True": "TRUE", "FALSE": "FALSE", "False": "FALSE"}
+_SHORT_BOOLEANS = {"T": "TRUE", "F": "FALSE", "true": "TRUE", "false": "FALSE"}
+_LONG_FUNCTIONS = tuple(name for name in SPELLINGS if len(name) > 2 and name not in GREEK)
 _TOKEN = re.compile(
-    r"""(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    r"""(?P<number>(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<positive>[_^](?:\(\+\)|\{\+\}|\+(?![\w(.])))
-      | (?P<word>[A-Za-z][A-Za-z0-9_]*|[α-ω](?:_?[0-9]+)?|[√∛∞ΓΦ∧∨])
-      | (?P<symbol>\*\*|<=|>=|==|!=|<>|&&|%%|\.\.\.?|[-+*/^()\[\]{}<>=,|!&%°])""",
+      | (?P<series>(?:sum|prod)\s*_\s*[{(]\s*(?P<letter>[A-Za-z])\s*=)
+      | (?P<word>[A-Za-z][A-Za-z0-9_]*(?:\.[A-Za-z][A-Za-z0-9_]*)*|[α-ω](?:_?[0-9]+|_)?|[√∛∞ΓΦ∧∨])
+      | (?P<method>\.[a-z]+)
+      | (?P<symbol>\*\*|<=|>=|==|!=|<>|&&|%%|%/%|//|\.\.\.?|[-+*/^()\[\]{}<>=,|!&%°])""",
     re.VERBOSE,
 )
+
+Part = tuple[str, str]  # a token's kind and its text
 
 
 @dataclass(frozen=True)
 class Token:
-    kind: str  # number, name, constant, function, family, keyword, symbol or end
+    kind: str  # number, name, stem, constant, function, family, library, method, series, keyword, symbol or end
     text: str
     start: int
     end: int
@@ -53,7 +72,7 @@ def _classify(word: str, declared: Collection[str], called: bool) -> tuple[str, 
     lower = word.lower()
     if word in declared and not (called and lower in SPELLINGS):
         return "name", word
-    if lower in ("and", "or", "not"):
+    if lower in ("and", "or", "not") or word in ("if", "else"):
         return "symbol", lower
     if lower in _CONSTANT_SPELLINGS and word != "E":
         return "constant", _CONSTANT_SPELLINGS[lower]
@@ -75,7 +94,9 @@ def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[st
     def rest(start: int, after_function: bool) -> tuple[tuple[str, str], ...] | None:
         if start == len(word):
             return ()
-        for end in range(min(len(word), start + 32), start, -1):
+        # A function's name is never broken up, or a misspelt `expi` would be e·x·π.
+        shortest = 3 if word.startswith(_LONG_FUNCTIONS, start) else 1
+        for end in range(min(len(word), start + 32), start + shortest - 1, -1):
             part = word[start:end]
             if part.isdigit():
                 found = ("number", part) if after_function and not word[end : end + 1].isdigit() else None
@@ -101,14 +122,14 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
         fix = f"Write {digits[1]}^{digits[2]} or {digits[2]}{digits[1]}."
     elif called and word.lower() in _ADVICE:
         fix = _ADVICE[word.lower()]
-    elif word.lower() in ("if", "for", "else", "otherwise"):
+    elif word.lower() in ("for", "otherwise"):
         fix = "Write a formula in pieces as ifelse(x < 1, x, 2 - x)."
     elif word.startswith(("sum_", "prod_")):
-        fix = "Write it without an index, as in sum(x1..x5)."
+        fix = "Give the index its limits, as in sum_{i=1}^{5} x_i, or write sum(x1..x5)."
     elif word.lower() in ("flat", "constant", "improper"):
         fix = "For a flat density, write 1."
-    elif called and f"d{word[1:]}" in SPELLINGS and word[0] in "pqr":
-        fix = f"Of R's functions for this distribution, only the density d{word[1:]} is known."
+    elif called and f"d{word[1:]}" in SPELLINGS and word[0] == "r":
+        fix = "In place of R's draws, name their distribution, as in x ~ Normal(0, 1)."
     elif word in ("Beta", "Gamma"):
         fix = f"Give its arguments in brackets, as in {word}(2, 3)."
     elif (
@@ -130,36 +151,118 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
     return error
 
 
-def tokenise(text: str, declared: Collection[str]) -> list[Token]:
-    """`text` is already normalised. Words are resolved here, because `xy` depends on what is declared."""
-    tokens: list[Token] = []
-    position = 0
-    while position < len(text):
-        start = position
-        while text[start].isspace():
-            start += 1
-        match = _TOKEN.match(text, start)
-        if match is None:
-            raise SettingsError(f"“{text[start]}” has no meaning here. Remove it.", text=text, position=start)
-        spaced, position = start > position, match.end()
-        following = text[position:].lstrip()[:2]
-        parts: tuple[tuple[str, str], ...] | None
-        if match.lastgroup == "positive":
-            parts = (("symbol", "⁺"),)
-        elif match[0].startswith("log_") and canonical_name(match[0]) not in declared and text[start + 4 :]:
-            parts, position = (("function", "log"), ("symbol", "_")), start + 4
-        elif match.lastgroup != "word":
-            parts = ((match.lastgroup or "", _SYMBOL_SPELLINGS.get(match[0], match[0])),)
+def _argument_count(rest: str) -> int:
+    """Returns how many arguments stand in the brackets that `rest` starts with."""
+    inside = rest[1 : 1 + len(re.split("[^\0]", outside_brackets(rest)[1:])[0])]
+    return outside_brackets(inside).count(",") + 1
+
+
+class _Tokeniser:
+    """Words are resolved here, because `xy` depends on what is declared."""
+
+    def __init__(self, text: str, declared: Collection[str]) -> None:
+        self.text = text
+        self.letters = {found["letter"] for found in _TOKEN.finditer(text) if found["series"]}
+        self.declared = {*declared, *self.letters}
+        self.stems = {name.rstrip("0123456789") for name in declared}
+        self.tokens: list[Token] = []
+        self.start = self.position = 0
+
+    def error(self, reason: str) -> SettingsError:
+        return SettingsError(reason, text=self.text, position=self.start)
+
+    def run(self) -> list[Token]:
+        text = self.text
+        while self.position < len(text):
+            self.start = len(text) - len(text[self.position :].lstrip())
+            spaced = self.start > self.position
+            if (match := _TOKEN.match(text, self.start)) is None:
+                character = text[self.start]
+                raise self.error(_MEANINGLESS.get(character) or f"“{character}” has no meaning here. Remove it.")
+            self.position = match.end()
+            for index, (kind, part) in enumerate(self._parts(match)):
+                self.tokens.append(Token(kind, part, self.start, self.position, spaced and not index))
+        return [*self.tokens, Token("end", "", len(text), len(text))]
+
+    def _parts(self, match: re.Match[str]) -> Sequence[Part]:
+        typed = match[0]
+        if match["positive"]:
+            return [("symbol", "⁺")]
+        if match["series"]:
+            opener = "{" if "{" in typed else "("
+            return [("series", typed[:4].strip(" _")), ("symbol", opener), ("name", match["letter"])]
+        if match["method"]:
+            if typed[1:] not in METHOD_NAMES:
+                raise self.error(f"“{typed}” is not one of: {', '.join(METHOD_NAMES)}.")
+            return [("method", typed[1:])]
+        if not match["word"]:
+            return [(match.lastgroup or "", _SYMBOL_SPELLINGS.get(typed, typed))]
+        if typed.startswith("log_") and canonical_name(typed) not in self.declared and self.text[self.start + 4 :]:
+            self.position = self.start + 4
+            return [("function", "log"), ("symbol", "_")]
+        return self._indexed(typed) or self._word(typed)
+
+    def _indexed(self, typed: str) -> Sequence[Part]:
+        """Returns the parts of `x_i`, `x_{i+1}` or `x[2]` up to the index, or nothing if this word has no index."""
+        head, underscore, tail = typed.partition("_")
+        rest, letters = self.text[self.position :], "".join(self.letters)
+        if underscore:
+            has_index = tail[:1] in self.letters if tail else rest.lstrip()[:1] in ("{", "(", *self.letters)
         else:
-            word = _WORD_SYMBOLS.get(match[0]) or canonical_name(match[0])
-            called = following[:1] in ("(", "[", "{") or match[0] == "Γ"
-            opens_argument = bool(tokens) and tokens[-1].text in ("(", ",")
-            if following[:1] == "=" and following != "==" and opens_argument and _in_call_with_keywords(tokens):
-                parts = (("keyword", word.lower()),)
-            elif (parts := _split(word, declared, called)) is None:
-                raise _unknown(word, text, start, declared, called)
-        tokens += [Token(kind, part, start, position, spaced and not i) for i, (kind, part) in enumerate(parts)]
-    return [*tokens, Token("end", "", len(text), len(text))]
+            has_index = bool(re.match(rf"\[\s*[0-9{letters}]+(?:\s*[-+*]\s*[0-9{letters}]+)*\s*\]", rest))
+        if not has_index or (underscore and canonical_name(typed) in self.declared):
+            return ()
+        parts = _split(canonical_name(head), self.declared | self.stems, called=False)
+        if not parts or parts[-1][0] != "name" or parts[-1][1] not in self.stems:
+            return ()
+        if strays := [part for kind, part in parts[:-1] if kind == "name" and part not in self.declared]:
+            raise _unknown(strays[0], self.text, self.start, self.declared, called=False)
+        self.position = self.start + len(head) + len(underscore) + len(tail[:1])
+        return [*parts[:-1], ("stem", parts[-1][1]), *([("name", tail[0])] if tail else [])]
+
+    def _word(self, typed: str) -> Sequence[Part]:
+        word, rest = _WORD_SYMBOLS.get(typed) or canonical_name(typed), self.text[self.position :].lstrip()
+        called = rest[:1] in ("(", "[", "{") or typed == "Γ"
+        previous = self.tokens[-1].text if self.tokens else ""
+        if re.match("=(?!=)", rest) and previous in ("(", ",") and _in_call_with_keywords(self.tokens):
+            return [("keyword", word.lower())]
+        if "." in typed:
+            if typed not in LIBRARY_FUNCTIONS and typed not in LIBRARY_CONSTANTS and typed not in STATS_NAMES:
+                raise self.error(advice_for(typed, list(STATS_NAMES)))
+            return [("library", typed)]
+        if word not in self.declared:
+            if called and word in _NEEDS_PREFIX:
+                raise self.error(f"This is ambiguous. {_NEEDS_PREFIX[word]}")
+            is_argument = previous in ("=", ",") and rest[:1] in (")", ",") and word.lower() not in self.declared
+            if constant := _BOOLEANS.get(word) or (is_argument and _SHORT_BOOLEANS.get(word)):
+                return [("constant", constant)]
+            if word == "nan":
+                return [("constant", word)]
+        parts = _split(word, self.declared, called)
+        if called and self._is_call(word, parts, rest):
+            return [("library", word) if word in UNPREFIXED else ("function", word.lower())]
+        if parts is None:
+            raise _unknown(word, self.text, self.start, self.declared, called)
+        return parts
+
+    def _is_call(self, word: str, product: Sequence[Part] | None, rest: str) -> bool:
+        """Returns whether a word such as `pt` or `y1` is the function, where it may also be declared names."""
+        if word.lower() not in CALLED_ONLY and word not in UNPREFIXED:
+            return False
+        if product is None:
+            return True
+        least = len(UNPREFIXED[word].parameters) if word in UNPREFIXED else arity(word.lower())[0]
+        if (count := _argument_count(rest)) > 1:
+            return count >= least
+        if least == 1 and len(product) > 1 and not rest[1:].lstrip().startswith("-"):
+            factors = " ".join(part for _, part in product)
+            raise self.error(f"This is ambiguous. Write {factors}(…) for a product, or {word}(…, rate=1) for R's.")
+        return False
+
+
+def tokenise(text: str, declared: Collection[str]) -> list[Token]:
+    """Returns the tokens of text that is already normalised."""
+    return _Tokeniser(text, declared).run()
 
 
 def _in_call_with_keywords(tokens: list[Token]) -> bool:
@@ -169,7 +272,12 @@ def _in_call_with_keywords(tokens: list[Token]) -> bool:
         depth += (tokens[index].text == ")") - (tokens[index].text == "(")
         if depth < 0:
             caller = tokens[index - 1]
-            return caller.kind in ("function", "family") and caller.text not in ("indicator", "ifelse", "E", "P")
+            return caller.kind in ("function", "family", "library") and caller.text not in (
+                "indicator",
+                "ifelse",
+                "E",
+                "P",
+            )
     return False
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -16,7 +16,12 @@ Values: TypeAlias = Mapping[str, Numeric]
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 CONDITIONS = (*COMPARISONS, "and", "or", "not")
-CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
+CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan, "TRUE": 1.0, "FALSE": 0.0}
+MAX_TERMS = 20_000
+# Functions whose names are also those of distributions.
+ALSO_FAMILIES = {"exp": "Exponential", "gamma": "Gamma", "norm": "Normal"}
+# These wrap a call whose prefix has settled which of the two it is.
+AS_FUNCTION, AS_DISTRIBUTION = "as function", "as distribution"
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,14 @@ def apply(op: str, *args: Node) -> Apply:
 
 def minus(left: Node, right: Node) -> Apply:
     return apply("add", left, apply("neg", right))
+
+
+def joined(op: str, parts: Sequence[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Apply(op, tuple(parts))
+
+
+def size_of(node: Node) -> int:
+    return node.size if isinstance(node, Apply) else 1
 
 
 def names_in(node: Node) -> frozenset[str]:

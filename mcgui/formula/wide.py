@@ -7,12 +7,12 @@ The logarithm carries the first, and the error bound exposes the second.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from mcgui.formula.families import DENSITIES
+from mcgui.formula.families import DENSITIES, PROBABILITIES, UPPER
 from mcgui.formula.functions import FUNCTIONS, OPERATORS
 from mcgui.formula.special import log_beta, log_gamma, scipy_function
 from mcgui.formula.tree import CONDITIONS, Name, Node, Number, Values
@@ -172,6 +172,11 @@ def _sign(op: str, x: Any) -> Any:
 
 
 _LOGARITHMS: dict[str, Any] = {
+    **{
+        name: partial(family.tail, "logsf" if name.endswith(UPPER) else "logcdf")
+        for name, family in PROBABILITIES.items()
+    },
+    "pnorm_upper": lambda x, mean, sd: scipy_function("log_ndtr")((mean - x) / sd),
     "gamma": log_gamma,
     "factorial": lambda x: log_gamma(x + 1),
     "beta": log_beta,

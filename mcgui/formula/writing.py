@@ -4,11 +4,10 @@ import math
 import re
 from dataclasses import dataclass
 
-from mcgui.formula.calls import WITH_PARAMETERS
 from mcgui.formula.domain import Clause
-from mcgui.formula.families import FAMILIES
+from mcgui.formula.families import FAMILIES, R_FUNCTIONS, UPPER
 from mcgui.formula.notation import GREEK
-from mcgui.formula.parameters import spell
+from mcgui.formula.numerals import spell
 from mcgui.formula.terms import Term
 from mcgui.formula.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, is_op
 
@@ -44,10 +43,11 @@ def _level(node: Node) -> int:
 
 def _arguments(node: Apply, written: list[str], template: str) -> str:
     """Arguments, with a distribution's parameters named."""
-    family = FAMILIES.get(node.op) or WITH_PARAMETERS.get(node.op)
+    family = FAMILIES.get(node.op) or R_FUNCTIONS.get(node.op)
     names = list(family.parameters) if family else []
     unnamed = len(written) - len(names)
-    return ", ".join(written[:unnamed] + [template % pair for pair in zip(names, written[unnamed:], strict=True)])
+    pairs = [*zip(names, written[unnamed:], strict=True), *[("lower.tail", "FALSE")] * node.op.endswith(UPPER)]
+    return ", ".join(written[:unnamed] + [template % pair for pair in pairs])
 
 
 def to_text(node: Node, least: int = _LOGIC) -> str:
@@ -76,7 +76,7 @@ def to_text(node: Node, least: int = _LOGIC) -> str:
         return f"{to_text(args[0])}..{to_text(args[-1])}"
     if op in CONDITIONS:
         return f" {op} ".join([to_text(arg, _level(node) + 1) for arg in args])
-    return f"{op}({_arguments(node, [to_text(arg) for arg in args], '%s=%s')})"
+    return f"{op.removesuffix(UPPER)}({_arguments(node, [to_text(arg) for arg in args], '%s=%s')})"
 
 
 def latex_name(name: str) -> str:
@@ -93,7 +93,7 @@ def _bracketed(inside: str) -> str:
 
 def _latex_number(node: Number) -> str:
     if node.symbol:
-        return {"pi": r"\pi ", "inf": r"\infty "}.get(node.symbol, node.symbol)
+        return {"pi": r"\pi ", "inf": r"\infty ", "nan": r"\mathrm{undefined}"}.get(node.symbol, node.symbol)
     digits, _, exponent = spell(node.value).partition("e")
     if not exponent:
         return digits
@@ -143,7 +143,8 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
     if op in _LATEX_FENCES:
         return rf"\left{_LATEX_FENCES[op][0]}{to_latex(args[0])}\right{_LATEX_FENCES[op][1]}"
     inside = _arguments(node, [to_latex(arg) for arg in args], r"\mathrm{%s}{=}%s")
-    return _LATEX_NAMES.get(op, rf"\mathrm{{{op}}}") + _bracketed(inside)
+    name = op.removesuffix(UPPER).replace("_", "-")
+    return _LATEX_NAMES.get(op, rf"\mathrm{{{name}}}") + _bracketed(inside.replace("FALSE", r"\mathrm{FALSE}"))
 
 
 def _latex_product(factors: tuple[Node, ...]) -> str:

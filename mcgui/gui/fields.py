@@ -13,7 +13,8 @@ from mcgui.core.kinds import Choice, Choices, Quantity, Table, chosen
 from mcgui.core.numbers import short
 from mcgui.core.settings import Spec
 from mcgui.core.slider import STEPS, Slider
-from mcgui.formula.parameters import Parameter, read_parameters, spell, write_parameters
+from mcgui.formula.numerals import spell
+from mcgui.formula.parameters import Parameter, read_parameters, write_parameters
 from mcgui.formula.writing import pretty
 from mcgui.gui.controls import Picker, Scrubber, button, label, named, row, tooltip
 

@@ -82,7 +82,7 @@ def test_reads_what_people_type(text, expected):
         ("sin(0,5x)", ["0.5", "0, 5"]),
         ("e^-x^2/2", ["e^(-x^2/2)", "e^(-x^2)/2"]),
         ("x^1/2", ["x^(1/2)", "x^(1)/2"]),
-        ("x if x < 1 else 0", ["ifelse"]),
+        ("if (x < 1) x else 0", ["ifelse"]),
         ("sin^-1 x", ["asin", "1/sin"]),
         ("sine(x)", ["Did you mean sin"]),
         ("(x + 1", ["character 1", "never closed"]),
@@ -111,6 +111,7 @@ def test_refuses_with_the_place_and_the_fix(text, fragments):
 
 def test_works_up_to_its_limits():
     assert value("x+" * 999 + "x") == pytest.approx(1000 * X)
+    assert value("1/abs(" * 100 + "x" + ")" * 100) == pytest.approx(X)
     assert value("1+x(" * 100 + "1" + ")" * 100) == pytest.approx(1 / (1 - X))
 
 

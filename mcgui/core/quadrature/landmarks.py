@@ -14,11 +14,12 @@ import numpy as np
 from mcgui.core.quadrature.search import refine_roots, scan_grid, zeros
 from mcgui.core.work import checkpoint
 from mcgui.formula.evaluate import Formula
-from mcgui.formula.families import DENSITIES
+from mcgui.formula.families import DENSITIES, PROBABILITIES, QUANTILES
 from mcgui.formula.tree import COMPARISONS, CONDITIONS, Apply, Array, Node, Number, apply, is_op, minus, names_in
 
 _MOST_WATCHES = 120
 _PI = Number(math.pi)
+_ENDING_AT_ONE = ("ellipk", "ellipe", "erfinv")
 _HALF = Number(0.5)
 
 
@@ -65,6 +66,8 @@ def _switches(node: Apply) -> list[Node]:
     first = node.args[0]
     if node.op in (*COMPARISONS, "max", "min"):
         return [minus(left, right) for left, right in itertools.islice(itertools.combinations(node.args, 2), 45)]
+    if node.op in PROBABILITIES and PROBABILITIES[node.op].discrete:
+        return [apply("sin", apply("mul", _PI, first))]
     if node.op in ("tan", "sec", "cot", "csc"):
         return [apply("cos" if node.op in ("tan", "sec") else "sin", first)]
     if node.op in ("floor", "ceil", "round", "mod"):
@@ -72,9 +75,9 @@ def _switches(node: Apply) -> list[Node]:
         return [apply("cos" if node.op == "round" else "sin", apply("mul", _PI, steps))]
     if node.op in ("gamma", "lgamma", "digamma"):
         return [apply("sin", apply("mul", _PI, apply("min", first, _HALF)))]
-    if node.op in ("asin", "acos", "atanh", "acosh", "log1p", "logit", "qnorm", "zeta", "dbeta"):
+    if node.op in ("asin", "acos", "atanh", "acosh", "log1p", "logit", "zeta", "dbeta", *QUANTILES, *_ENDING_AT_ONE):
         return [minus(apply("abs", first), Number(1.0))]
-    if node.op in (*DENSITIES, "pnorm"):
+    if node.op in (*DENSITIES, *PROBABILITIES):
         return [minus(first, parameter) for parameter in node.args[1:]]
     return []
 

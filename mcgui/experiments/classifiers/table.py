@@ -12,7 +12,7 @@ import numpy as np
 
 from mcgui.core.kinds import MAX_TABLE
 from mcgui.formula.errors import SettingsError
-from mcgui.formula.parameters import spell
+from mcgui.formula.numerals import spell
 from mcgui.formula.tree import Array
 
 MOST_POINTS = 5000

@@ -1,5 +1,6 @@
 """The kinds of setting. Each reads what a user typed, or passed from Python, into one stored form."""
 
+import csv
 import math
 import os
 import re
@@ -10,13 +11,15 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from mcgui.core.sample import MAX_SAMPLE, read_sample
 from mcgui.core.slider import Slider
+from mcgui.core.table_files import table_text
 from mcgui.formula.errors import SettingsError
 from mcgui.formula.notation import check_length, normalise
 from mcgui.formula.numerals import spell
-from mcgui.formula.parameters import MAX_SAMPLE, read_count, read_sample
-
-MAX_TABLE = 1_000_000  # characters
+from mcgui.formula.parameters import read_count
 
 
 def _as_text(value: object, separator: str = ", ") -> str:
@@ -28,6 +31,9 @@ def _as_text(value: object, separator: str = ", ") -> str:
         if not isinstance(value, Integral) and math.isfinite(value):
             return spell(float(value))
         raise SettingsError("This is not a finite number.")
+    if hasattr(value, "columns") or np.ndim(value if isinstance(value, np.ndarray) else 0) > 1:
+        # Iterating over a data frame would give the names of its columns.
+        value = np.asarray(value).ravel() if 1 in np.shape(np.asarray(value)) else np.asarray(value)
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
         if len(parts := list(islice(value, MAX_SAMPLE + 1))) > MAX_SAMPLE:
             raise SettingsError(f"This has more than {MAX_SAMPLE:,} values, which is the limit.")
@@ -142,27 +148,52 @@ class Choices(Choice):
 
 
 @dataclass(frozen=True)
-class Table(Choice):
+class Data(Choice):
     """A built-in data set by name, a table as text, or the path of one. A table is stored as clean text."""
 
     clean: Callable[[str], str] = str
 
     def read(self, value: object) -> Any:
-        text = os.fspath(value) if isinstance(value, os.PathLike) else _as_text(value, "\n")
-        if "\n" in text or "\r" in text or not re.search(r"[./\\]", text):
-            return self.read_saved(text)
-        try:
-            with Path(text).expanduser().open(encoding="utf-8-sig") as file:
-                return self.clean(file.read(MAX_TABLE + 1))
-        except UnicodeDecodeError:
-            raise SettingsError(f"{Path(text).name} is not UTF-8 text. Save it as “CSV UTF-8”.") from None
-        except OSError as error:
-            raise SettingsError(f"{text[:200]} cannot be read: {error.strerror}.") from None
+        if to_csv := getattr(value, "to_csv", None):
+            return self.clean(to_csv(index=False))
+        text = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if isinstance(text, str) and re.search(r"[./\\]", text) and not re.search("[\n\r]", text.strip()):
+            return self.clean(table_text(Path(text.strip())))
+        return self.read_saved(value)
 
     def read_saved(self, value: object) -> Any:
         """Never a path: an experiment from elsewhere must not read this machine's files."""
-        text = _as_text(value, "\n")
-        return self.clean(text) if "\n" in text or "\r" in text else super().read(text)
+        text = value if isinstance(value, str) else _as_text(value, "\n")
+        return self.clean(text) if re.search("[\n\r]", text.strip()) else super().read(text)
+
+
+@dataclass(frozen=True)
+class ColumnNames(Text):
+    """One column of a table for each role, stored as a row of CSV."""
+
+    roles: tuple[str, ...] = ()
+
+    def read(self, value: object) -> Any:
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            names = [_as_text(name) for name in islice(value, len(self.roles) + 1)]
+        else:
+            check_length(text := _as_text(value))
+            names = max(
+                (column_names(text, separator) for separator in ",;、 "), key=lambda each: len(each) == len(self.roles)
+            )
+        if len(names) != len(self.roles):
+            raise SettingsError(f"Name {len(self.roles)} columns, split by commas: {', '.join(self.roles).lower()}.")
+        return joined_names(names)
+
+
+def column_names(text: str, separator: str = ",") -> list[str]:
+    """Returns the names in a stored `ColumnNames` value."""
+    cells = next(csv.reader([" ".join(text.split())], delimiter=separator, skipinitialspace=True), [])
+    return [name.strip() for name in cells]
+
+
+def joined_names(names: Iterable[str]) -> str:
+    return ", ".join('"' + name.replace('"', '""') + '"' if re.search('[,"]', name) else name for name in names)
 
 
 def chosen(value: str) -> list[str]:

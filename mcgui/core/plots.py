@@ -13,6 +13,7 @@ from mcgui.formula.tree import Array
 # A colour role: a series number, which also picks a marker and a dash, or a fixed meaning.
 Role: TypeAlias = int | Literal["ink", "muted", "bad"]
 Range: TypeAlias = tuple[float, float]
+# New values of settings. A function gives its value from the text now in the field, so quick edits add up.
 Changes: TypeAlias = Mapping[str, Any]
 
 

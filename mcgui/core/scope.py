@@ -6,13 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from mcgui.core.kinds import Quantity
+from mcgui.core.sample import read_sample
 from mcgui.core.settings import Settings
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.domain import Clause, read_domain
 from mcgui.formula.errors import SettingsError, UnknownNameError, naming
 from mcgui.formula.evaluate import Formula, checked, read_formula
 from mcgui.formula.families import DENSITIES
-from mcgui.formula.parameters import MAX_PANELS, Parameter, read_parameters, read_sample, read_values
+from mcgui.formula.parameters import MAX_PANELS, Parameter, read_parameters, read_values
 from mcgui.formula.parser import parse
 from mcgui.formula.statement import has_mean, without_means
 from mcgui.formula.terms import Term, is_distribution, names_in_terms, read_distribution, terms_of

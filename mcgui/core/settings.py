@@ -89,6 +89,10 @@ class Settings:
         """Whether the form should offer this setting now."""
         return True
 
+    def options(self, name: str) -> tuple[str, ...]:
+        """Returns what the form should offer for a setting whose choices depend on the others."""
+        return ()
+
     def build(self, scope: Scope) -> Model[Any, Any]:
         raise NotImplementedError
 

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
@@ -14,6 +14,7 @@ import numpy as np
 T = TypeVar("T")
 R = TypeVar("R")
 
+_POLL_SECONDS = 0.02
 _local = threading.local()
 
 
@@ -36,6 +37,30 @@ def checkpoint() -> None:
         raise Cancelled
 
 
+def abandoned_if_stopped(call: Callable[[], R]) -> R:
+    """Returns the result of a call that cannot be interrupted. If the work is stopped, it is left to end alone."""
+    checkpoint()
+    if getattr(_local, "is_stopped", None) is None:
+        return call()
+    future: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="mcgui-call", daemon=True).start()
+    while not wait([future], _POLL_SECONDS).done:
+        checkpoint()
+    return future.result()
+
+
+def keep_off_the_pool() -> None:
+    """Makes this thread do its own mapping. The window's thread must never queue behind a run's blocks."""
+    _local.pooled = True
+
+
 def thread_count() -> int:
     """Every core, unless MCGUI_THREADS asks for another number."""
     if (wanted := os.environ.get("MCGUI_THREADS", "")).isdecimal():
@@ -45,7 +70,7 @@ def thread_count() -> int:
 
 @cache
 def _pool(size: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(size, "mcgui-pool", initializer=lambda: setattr(_local, "pooled", True))
+    return ThreadPoolExecutor(size, "mcgui-pool", initializer=keep_off_the_pool)
 
 
 if hasattr(os, "register_at_fork"):

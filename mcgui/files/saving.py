@@ -8,6 +8,7 @@ from typing import BinaryIO
 from urllib.parse import quote
 
 from mcgui.core.moment import Moment
+from mcgui.core.table_files import is_input
 from mcgui.files.atomic import replacing, unused
 from mcgui.files.experiment import Saved
 from mcgui.files.note import markdown
@@ -36,6 +37,10 @@ def checked_suffix(path: Path) -> str:
         raise SettingsError(
             'MP4 needs the video extra: run pip install ".[video]" in the project. GIF needs nothing.', "out"
         )
+    if is_input(path):
+        raise SettingsError(
+            f"The data were read from {path.name}, and this would replace them. Choose another name.", "out"
+        )
     return suffix
 
 
@@ -45,7 +50,7 @@ def save(moment: Moment, path: Path, draw: Draw, title: str = "", note: str = ""
         if suffix == ".json":
             file.write(Saved.of(moment, title, note).text().encode())
         elif suffix == ".csv":
-            file.write(as_csv(moment).encode())
+            file.write(as_csv(moment).encode("utf-8-sig"))  # without the mark, Excel assumes a legacy encoding
         elif suffix == ".md":
             figure = _figure_beside(path)
             file.write(markdown(moment, figure.name, title).encode())

@@ -14,7 +14,6 @@ from mcgui.formula.numerals import spell
 from mcgui.formula.tokens import read_name
 
 MAX_PANELS = 12
-MAX_SAMPLE = 10_000
 _SWEEP_POINTS = 49
 _MAX_SWEEP_POINTS = 500
 DASHED_RANGE = re.compile(r"([0-9]*\.?[0-9]+)-([0-9]*\.?[0-9]+)")
@@ -29,7 +28,7 @@ class Parameter:
     slider: tuple[float, float] | None = None
 
 
-def _refuse_comma_in_number(text: str) -> None:
+def refuse_comma_in_number(text: str) -> None:
     """`1,000` and `0,5` may be one number or two; `0,2,4` and `0, 5` are plainly lists."""
     grouped = re.search(r"(?<![0-9.,])([1-9][0-9]{0,2})((?:,[0-9]{3})+)(?![0-9])", text)
     if grouped and (",0" in grouped[0] or text.count(",") == 1 or ", " in text):
@@ -44,7 +43,7 @@ def _refuse_comma_in_number(text: str) -> None:
         )
 
 
-def _number(text: str) -> float:
+def quick_number(text: str) -> float:
     if _PLAIN_NUMBER.fullmatch(text) and math.isfinite(value := float(text)):
         return value
     return read_number(text)
@@ -70,7 +69,7 @@ def read_values(name: str, text: str) -> Parameter:
         raise SettingsError(
             f"“{text}” is ambiguous. Write {start}..{stop} for a range, or ({start} - {stop}) to subtract."
         )
-    _refuse_comma_in_number(text)
+    refuse_comma_in_number(text)
     parts = split_outside_brackets(text, ",;")
     if all(map(_PLAIN_NUMBER.fullmatch, text.split())):
         parts = text.split()
@@ -78,7 +77,7 @@ def read_values(name: str, text: str) -> Parameter:
         raise SettingsError(f"{name} has no value. Write {name} = 2, {name} = 0, 2, 4 or {name} = 0..10.")
     if len(parts) > MAX_PANELS:
         raise SettingsError(f"{name} has {len(parts)} values, and the limit is {MAX_PANELS} panels.")
-    return Parameter(name, tuple(map(_number, parts)))
+    return Parameter(name, tuple(map(quick_number, parts)))
 
 
 def _sweep(start: float, stop: float, step: float | None) -> tuple[float, ...]:
@@ -123,31 +122,6 @@ def write_parameters(parameters: Iterable[Parameter]) -> str:
             right += f" in [{spell(parameter.slider[0])}, {spell(parameter.slider[1])}]"
         parts.append(f"{parameter.name} = {right}")
     return "; ".join(parts)
-
-
-def read_sample(text: str) -> tuple[float, ...] | None:
-    """`[8, 3, 4]`, `c(8, 3, 4)` or a pasted column; None if `text` is not written as a sample."""
-    if len(text) > 40 * MAX_SAMPLE:
-        raise SettingsError(f"This is too long for a sample, which may have up to {MAX_SAMPLE:,} observations.")
-    text = normalise(text)
-    match = re.fullmatch(r"(?:array\s*\()?[\[{](.*)[\]}]\)?|(?:c\s*|(?=\([^()]*,))\((.*)\)", text, re.DOTALL)
-    if not match and not re.search(r"[\n\r\t]", text):
-        return None
-    body = (match[1] or match[2] or "").strip() if match else text
-    if re.search(r"[\s;]", body):
-        _refuse_comma_in_number(body)
-    parts = [part for part in re.split(r"[\s,;]+", body) if part]
-    if not match and len(rows := body.splitlines()) > 1 and not re.match(r"\s*[-+.0-9]", rows[0]):
-        parts = parts[len(rows[0].replace(",", " ").split()) :]  # the column's heading
-    if not 0 < len(parts) <= MAX_SAMPLE:
-        raise SettingsError(f"A sample needs from 1 to {MAX_SAMPLE:,} observations, and this has {len(parts):,}.")
-    values = []
-    for index, part in enumerate(parts):
-        try:
-            values.append(_number(part))
-        except SettingsError:
-            raise SettingsError(f"Observation {index + 1}, “{part[:20]}”, is not a number. Remove it.") from None
-    return tuple(values)
 
 
 def read_count(text: str) -> int:

@@ -1,6 +1,7 @@
 """An editor for each kind of setting."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,10 +10,11 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
-from mcgui.core.kinds import Choice, Choices, Quantity, Table, chosen
+from mcgui.core.kinds import Choice, Choices, ColumnNames, Data, Quantity, chosen, column_names, joined_names
 from mcgui.core.numbers import short
 from mcgui.core.settings import Spec
 from mcgui.core.slider import STEPS, Slider
+from mcgui.formula.errors import SettingsError
 from mcgui.formula.numerals import spell
 from mcgui.formula.parameters import Parameter, read_parameters, write_parameters
 from mcgui.formula.writing import pretty
@@ -56,6 +58,9 @@ class Field(QWidget):
     def show_value(self, value: Any) -> None:
         raise NotImplementedError
 
+    def offer(self, options: tuple[str, ...]) -> None:
+        """Takes the choices that depend on other settings, if this field has any."""
+
     def show_error(self, sentence: str) -> None:
         self.error.setText(sentence)
         self.error.setVisible(bool(sentence))
@@ -96,7 +101,7 @@ class TextField(Field):
         return self.line.text().strip()
 
     def show_value(self, value: Any) -> None:
-        text = "" if value is None else self.spec.kind.show(value)
+        text = value if isinstance(value, str) else "" if value is None else self.spec.kind.show(value)
         if text != self.line.text():
             self.line.setText(text)
             self.line.setCursorPosition(0)
@@ -119,7 +124,8 @@ class ParametersField(TextField):
 
     def show_value(self, value: Any) -> None:
         super().show_value(value)
-        self._parameters = read_parameters(value or "")
+        with suppress(SettingsError):  # a draft may be half typed
+            self._parameters = read_parameters(value or "")
         single = {p.name: p for p in self._parameters[:12] if len(p.values) == 1}
         for name in set(self._sliders) - set(single):
             gone = self._sliders.pop(name)[0]
@@ -157,10 +163,10 @@ class ChoiceField(Field):
 
 
 class TableField(ChoiceField):
-    def __init__(self, spec: Spec, kind: Table) -> None:
+    def __init__(self, spec: Spec, kind: Data) -> None:
         super().__init__(spec, kind)
         self._built_in = len(kind.options)
-        self.row.addWidget(button("CSV…", self._browse, "Load two numeric columns and a label"))
+        self.row.addWidget(button("CSV…", self._browse, "Load a table with two columns of numbers and a label"))
 
     def _browse(self) -> None:
         if path := QFileDialog.getOpenFileName(self, "Load points", "", "Tables (*.csv *.tsv *.txt);;All files (*)")[0]:
@@ -172,6 +178,34 @@ class TableField(ChoiceField):
             self.picker.removeItem(self._built_in)
             self.picker.addItem("Your points", value)
         super().show_value(value)
+
+
+class ColumnsField(Field):
+    def __init__(self, spec: Spec, kind: ColumnNames) -> None:
+        super().__init__(spec)
+        self.pickers = [Picker(f"{role} column", {}, spec.help) for role in kind.roles]
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        grid.setColumnStretch(1, 1)
+        for index, (role, picker) in enumerate(zip(kind.roles, self.pickers, strict=True)):
+            picker.activated.connect(self.committed)
+            grid.addWidget(label(role), index, 0)
+            grid.addWidget(picker, index, 1)
+        self.body.addLayout(grid)
+
+    def offer(self, options: tuple[str, ...]) -> None:
+        for picker in self.pickers:
+            if options != tuple(map(picker.itemData, range(picker.count()))):
+                picker.clear()
+                for name in options:
+                    picker.addItem(name, name)
+
+    def value(self) -> str:
+        return joined_names(picker.currentData() for picker in self.pickers if picker.currentIndex() >= 0)
+
+    def show_value(self, value: Any) -> None:
+        for picker, name in zip(self.pickers, column_names(value or ""), strict=False):
+            picker.select(name)
 
 
 class ChoicesField(Field):
@@ -197,8 +231,10 @@ class ChoicesField(Field):
 
 def field_for(name: str, spec: Spec) -> Field:
     match spec.kind:
-        case Table():
+        case Data():
             return TableField(spec, spec.kind)
+        case ColumnNames():
+            return ColumnsField(spec, spec.kind)
         case Choices():
             return ChoicesField(spec, spec.kind)
         case Choice():

@@ -74,9 +74,12 @@ class Form(QScrollArea):
 
     def enter(self, changes: Mapping[str, object], live: bool) -> None:
         for name, value in changes.items():
-            self.fields[name].show_value(value)
+            self.fields[name].show_value(value(self.fields[name].value()) if callable(value) else value)
         self._last_sent = self.changes()
         self.edited.emit(live)
+
+    def restore(self, draft: Mapping[str, str]) -> None:
+        self.enter({name: text for name, text in draft.items() if name in self.fields}, live=False)
 
     def new_seed(self) -> None:
         self.enter({"seed": randbelow(1_000_000)}, live=False)
@@ -88,6 +91,7 @@ class Form(QScrollArea):
         self._settings, self._last_sent = settings, {}
         for name, field in self.fields.items():
             value = getattr(settings, name)
+            field.offer(settings.options(name))
             if name in waiting:
                 self._shown[name] = "" if value is None else field.spec.kind.show(value)
             else:

@@ -1,15 +1,15 @@
 """Sobol points, distributions and classifiers."""
 
 import math
+import warnings
 
 import numpy as np
 import pytest
 from scipy.stats import qmc
 
-from mcgui import Classifiers, Distributions, Integration, SettingsError, Walk, run
+from mcgui import Classifiers, Distributions, Integration, Walk, run
 from mcgui.core.planning import plan
 from mcgui.experiments.classifiers import model
-from mcgui.experiments.classifiers.table import read_table
 from mcgui.experiments.integration.sequence import Scrambles, directions
 from tests.benchmarks.timing import forget
 
@@ -84,45 +84,20 @@ def test_the_margin_narrows_as_c_grows():
     assert margin(0.1) > margin(1) > margin(100)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "x,y,label\n1.5,2,a\n-3,4,b",
-        "Measurements, May\r\n\r\nx;y;label\r\n1,5;2;a\r\n;;\r\n-3;4;b\r\n",
-        "sep=;\nx;y;label;\n1.5;2;a;\n−3;4;b;",
-        "label\tx\ty\na\t1.5\t2\nb\t-3\t4",
-        '"","x","y","label"\n"1",1.5,2,"a"\n"2",-3,4,"b"',
-        'x, y, label\n"1,5", 2, a \n-3, 4, b',
-        "1.5 2 a\n-3 4 b",
-    ],
-)
-def test_tables_as_spreadsheets_save_them(text):
-    table = read_table(text)
-    assert (table.points.tolist(), table.labels) == ([[1.5, 2], [-3, 4]], ("a", "b"))
+def test_a_fit_that_did_not_converge_is_no_result():
+    filters = list(warnings.filters)
+    result = run(Classifiers(data="iris-pair", model="svm, logistic", c=1e6, splits=25))
+    assert warnings.filters == filters
+    svm, logistic = result.estimates
+    assert (svm.value, svm.low) == (None, None)
+    assert "did not converge" in svm.notes[0]
+    assert logistic.value > 0.9
+    assert all(result._moment.snapshot.view(-1, page).plots for page in ("Regions", "Accuracy"))
 
 
-@pytest.mark.parametrize(
-    ("text", "fragment"),
-    [
-        ("x,y,label\n1,2,a\n3,,b\n5,6,a", "Line 3"),
-        ("x,y,label\n1,NA,a\n3,4,b\n5,6,a", "Line 2"),
-        ("x,y,label\n#DIV/0!,2,a\n3,4,b\n5,6,a", "Line 2"),
-        ("x;y;label\n1,000;2;a\n3;4;b", "ambiguous"),
-        ("1,2,3,4,a\n1,2,3,4,b", "5 columns"),
-        ("x,y\n1,2\n3,4", "three columns"),
-        ("1,2,a\n" * 5001, "limit"),
-    ],
-    ids=lambda text: text[:12],
-)
-def test_unclear_tables_name_the_cause(text, fragment):
-    with pytest.raises(SettingsError, match=fragment):
-        read_table(text)
-
-
-def test_a_csv_file_is_stored_in_the_settings(tmp_path):
-    path = tmp_path / "points.csv"
-    path.write_text("x,y,label\n0,0,A\n1,0,a\n0,1,b\n1,1,B\n", encoding="utf-8-sig")
-    assert Classifiers(data=path).data == "x,y,label\n0,0,A\n1,0,A\n0,1,b\n1,1,b"
+@pytest.mark.parametrize("model", ["svm", "rbf"])
+def test_xor_converges_at_the_end_of_the_slider(model):
+    assert accuracies(data="xor", model=model, c=1000)[0] > 0.4
 
 
 TWO_PEAKS = "exp(-100 sum((x1..x4 - 0.25)^2)) + exp(-100 sum((x1..x4 - 0.75)^2))"

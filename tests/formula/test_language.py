@@ -5,7 +5,7 @@ from scipy import stats
 from mcgui import SettingsError
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.domain import read_domain
-from mcgui.formula.parameters import read_count, read_parameters, read_sample, write_parameters
+from mcgui.formula.parameters import read_count, read_parameters, write_parameters
 from mcgui.formula.terms import read_distribution
 from mcgui.formula.writing import write_distribution, write_domain
 
@@ -141,29 +141,3 @@ def test_counts(text):
 def test_bad_counts(text):
     with pytest.raises(SettingsError):
         read_count(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "[8, 3, 4]",
-        "{8, 3, 4}",
-        "(8, 3, 4)",
-        "[8,3,4]",
-        "c(8, 3, 4)",
-        "[8 3 4]",
-        "8\r\n3\r\n\r\n4\r\n",
-        "count\n8\n3\n4",
-        "8\t3\t4",
-    ],
-)
-def test_samples(text):
-    assert read_sample(text) == (8, 3, 4)
-
-
-@pytest.mark.parametrize(
-    ("text", "fragment"), [("1,5\n2,5", "ambiguous"), ("[1, NA]", "Observation 2"), ("[]", "from 1")]
-)
-def test_bad_samples(text, fragment):
-    with pytest.raises(SettingsError, match=fragment):
-        read_sample(text)

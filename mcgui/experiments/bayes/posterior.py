@@ -11,12 +11,12 @@ from mcgui.core.density import Density, towards
 from mcgui.core.numbers import short
 from mcgui.core.quadrature.landmarks import distinct, find_landmarks
 from mcgui.core.region import single_span
+from mcgui.core.sample import read_sample
 from mcgui.core.scope import Scope
 from mcgui.experiments.bayes.likelihood import Likelihood, unknown_of
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, naming
 from mcgui.formula.evaluate import Formula
-from mcgui.formula.parameters import read_sample
 from mcgui.formula.tree import Array, Name, substitute
 from mcgui.formula.wide import Wide
 from mcgui.formula.writing import Reading, latex_name, write, write_range

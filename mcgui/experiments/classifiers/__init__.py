@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choices, Count, Quantity, Table, Text, chosen
+from mcgui.core.kinds import Choices, ColumnNames, Count, Data, Quantity, Text, chosen, column_names, joined_names
 from mcgui.core.scope import Scope
 from mcgui.core.settings import Settings, refuse_idle, setting
 from mcgui.core.slider import Slider
+from mcgui.core.table import read_table
 from mcgui.experiments.classifiers.data import DATA_SETS
 from mcgui.experiments.classifiers.learners import LABELS
 from mcgui.experiments.classifiers.model import ClassifiersModel
-from mcgui.experiments.classifiers.table import clean_table
+from mcgui.experiments.classifiers.points import clean_table, default_columns
+from mcgui.formula.errors import IdleSettingError, SettingsError
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -22,10 +24,16 @@ class Classifiers(Settings):
     seed_shapes_problem = True
 
     data: str = setting(
-        Table(options=DATA_SETS, clean=clean_table),
+        Data(options=DATA_SETS, clean=clean_table),
         "Data",
-        "A data set, or a CSV file of two numbers and a label.",
+        "A data set, or a CSV file with two columns of numbers and a label.",
         "iris",
+    )
+    columns: str | None = setting(
+        ColumnNames(roles=("Across", "Up", "Label")),
+        "Columns",
+        "Two features and the label, by name. By default, the first two columns of numbers.",
+        captioned=True,
     )
     model: str = setting(Choices(options=LABELS), "Models", "The classifiers to fit.")
     c: float | str | None = setting(
@@ -48,6 +56,7 @@ class Classifiers(Settings):
     )
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = given | _columns(given.get("data", "iris"), given.get("columns"))
         implied = "rbf" if "gamma" in given else "svm" if "lift" in given else "perceptron, logistic, svm"
         models = chosen(given.setdefault("model", implied))
         uses = _uses(models, "lift" in given)
@@ -57,11 +66,29 @@ class Classifiers(Settings):
         return {name: default for name, default in (("c", 1.0), ("gamma", 1.0), ("angle", 30.0)) if uses[name]} | given
 
     def applies(self, name: str) -> bool:
-        return _uses(chosen(self.model), bool(self.lift)).get(name, True)
+        return (_uses(chosen(self.model), bool(self.lift)) | {"columns": bool(self.columns)}).get(name, True)
+
+    def options(self, name: str) -> tuple[str, ...]:
+        return tuple(column.name for column in read_table(self.data).columns) if self.columns else ()
 
     def build(self, scope: Scope) -> ClassifiersModel:
         numbers = {name: scope.number(name) for name in ("c", "gamma", "angle") if getattr(self, name) is not None}
         return ClassifiersModel(scope, self.values() | numbers)
+
+
+def _columns(data: str, typed: str | None) -> dict[str, str]:
+    """Returns the setting with the table's own spellings, wherever there is a choice to state."""
+    if data in DATA_SETS:
+        if typed:
+            raise IdleSettingError("This chooses among the columns of your own table. Give one as data.", "columns")
+        return {}
+    table = read_table(data)
+    if not typed:
+        return {"columns": joined_names(default_columns(table))} if len(table.columns) > 3 else {}
+    try:
+        return {"columns": joined_names(table.column(name).name for name in column_names(typed))}
+    except SettingsError as error:
+        raise IdleSettingError(error.reason, "columns") from None
 
 
 def _uses(models: list[str], lifted: bool) -> dict[str, bool]:

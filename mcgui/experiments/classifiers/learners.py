@@ -1,18 +1,22 @@
 """scikit-learn's classifiers, on standardised coordinates. It takes half a second to import, so that waits for use."""
 
 import sys
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from mcgui.core.work import abandoned_if_stopped
 from mcgui.formula.tree import Array
 
 LABELS = {"perceptron": "Perceptron", "logistic": "Logistic", "svm": "Linear SVM", "rbf": "RBF SVM"}
 _EPOCHS = 8
-_MOST_ITERATIONS = 200_000  # an SVM cannot be interrupted, so a hopeless fit must end by itself
+# An iteration of an SVM costs in proportion to its points. This much lets XOR converge over the whole slider of C.
+_SVM_WORK = 400_000_000
+_LEAST_SVM_ITERATIONS = 200_000
+_LOGISTIC_ITERATIONS = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,20 +37,32 @@ def is_loaded() -> bool:
     return "sklearn.svm" in sys.modules
 
 
-def learner(name: str, c: float, gamma: float, seed: int) -> Any:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression, Perceptron
+@cache
+def _quiet_svm() -> Any:
+    """Returns SVC without its warning. `fitted` reports a failure itself, and warning filters belong to the caller."""
     from sklearn.svm import SVC
 
-    # A perceptron on classes that overlap never converges, which is the lesson.
-    warnings.filterwarnings("ignore", category=ConvergenceWarning)
-    # scikit-learn 1.10 renames C, and keeps it until 1.14; versions for Python 3.11 know no other name.
-    warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
+    return type("SVC", (SVC,), {"_warn_from_fit_status": lambda _: None})
+
+
+def _learner(name: str, c: float, gamma: float, seed: int, points: int) -> Any:
+    from sklearn.linear_model import LogisticRegression, Perceptron
+
     if name == "perceptron":
         return Perceptron(random_state=seed)
     if name == "logistic":
-        return LogisticRegression(C=c)
-    return SVC(kernel="linear" if name == "svm" else "rbf", C=c, gamma=gamma, max_iter=_MOST_ITERATIONS)
+        model = LogisticRegression(max_iter=_LOGISTIC_ITERATIONS)
+        # scikit-learn 1.10 replaces C with its reciprocal, and needs a newer Python than we do.
+        return model.set_params(alpha=1 / c) if hasattr(model, "alpha") else model.set_params(C=c)
+    iterations = max(_LEAST_SVM_ITERATIONS, _SVM_WORK // points)
+    return _quiet_svm()(kernel="linear" if name == "svm" else "rbf", C=c, gamma=gamma, max_iter=iterations)
+
+
+def fitted(name: str, c: float, gamma: float, seed: int, features: Array, classes: Any) -> Any:
+    """Returns the fitted model, or None if it did not converge. A perceptron need not, which is its lesson."""
+    model = _learner(name, c, gamma, seed, len(classes))
+    abandoned_if_stopped(lambda: model.fit(features, classes))
+    return model if name == "perceptron" or np.max(model.n_iter_) < model.max_iter else None
 
 
 def held_out(members: int) -> int:
@@ -65,7 +81,7 @@ def split(classes: Any, rng: np.random.Generator) -> Any:
 
 def learning(features: Array, classes: Any, frames: int, rng: np.random.Generator) -> Iterator[Array]:
     """The perceptron's weights, with the intercept last, after each few points of several passes."""
-    model, known = learner("perceptron", 1.0, 1.0, 0).set_params(shuffle=False), np.unique(classes)
+    model, known = _learner("perceptron", 1.0, 1.0, 0, len(classes)).set_params(shuffle=False), np.unique(classes)
     passes = max(_EPOCHS, -(-frames // len(classes)))
     order = np.concatenate([rng.permutation(len(classes)) for _ in range(passes)])
     for rows in np.array_split(order, frames):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from mcgui.core.cards import track_card
 from mcgui.core.charts import gridded
 from mcgui.core.estimate import Doubt, Track
 from mcgui.core.intervals import Spread, judge, mean_track
-from mcgui.core.kinds import chosen
+from mcgui.core.kinds import chosen, column_names
 from mcgui.core.model import Case, Model
 from mcgui.core.numbers import short
 from mcgui.core.plots import Card, Entry, Plot
@@ -18,19 +19,19 @@ from mcgui.core.ranges import padded
 from mcgui.core.scope import Scope
 from mcgui.core.streams import Stream
 from mcgui.core.tally import Moments
-from mcgui.core.work import checkpoint
 from mcgui.experiments.classifiers.data import DATA_SETS, load
 from mcgui.experiments.classifiers.fits import Fit, Plane
-from mcgui.experiments.classifiers.learners import LABELS, Scaler, held_out, is_loaded, learner, learning, split
+from mcgui.experiments.classifiers.learners import LABELS, Scaler, fitted, held_out, is_loaded, learning, split
 from mcgui.experiments.classifiers.lifted import lifted_plot
 from mcgui.experiments.classifiers.views import Views, accuracy_plots
-from mcgui.formula.errors import SettingsError
+from mcgui.formula.errors import SettingsError, naming
 from mcgui.formula.evaluate import Formula
 from mcgui.formula.tree import Array, Name, substitute
 from mcgui.formula.writing import Reading, write
 
 _CARRIERS = 8  # accuracies are bounded, so fewer suffice than for an unknown integrand
 _SAME = Doubt("every split scored this", "Every split scored the same, so there is no spread to make an interval from.")
+_UNCONVERGED = Doubt("it did not converge", "The fit did not converge, so there is no result. Lower C.", lasting=True)
 _SCOPE = (
     "The interval covers the mean accuracy over random splits of these points. It does not cover the accuracy on new "
     "data, which is less certain."
@@ -40,8 +41,8 @@ _SCOPE = (
 @dataclass(frozen=True)
 class Trials:
     done: int
-    accuracy: Array  # a row for each split, a column for each model
-    fits: Mapping[str, Fit]
+    accuracy: Array  # a row for each split, a column for each model; NaN from its first failure to converge
+    fits: Mapping[str, Fit | None]  # None where the fit did not converge
     weights: tuple[Array, ...]  # the perceptron's, at each mark
 
 
@@ -51,11 +52,13 @@ ClassifiersCase = Case[Trials, None]
 class ClassifiersModel(Model[Trials, None]):
     unit = "splits"
     panel_rows = 3
-    remark = _SCOPE
 
     def __init__(self, scope: Scope, given: Mapping[str, Any]) -> None:
         self.given, self.names = given, chosen(given["model"])
-        self.data = load(given["data"], given["seed"])
+        self.load = partial(load, seed=given["seed"], columns=column_names(given.get("columns", "")))
+        with naming("data"):
+            self.data = self.load(given["data"])
+        self.remark = self.data.remark or _SCOPE
         self.classes = np.searchsorted(self.data.classes, self.data.labels)
         if len(self.data.classes) < 2 or np.bincount(self.classes).max() < 2:
             raise SettingsError(
@@ -68,6 +71,8 @@ class ClassifiersModel(Model[Trials, None]):
         self.lift: Formula | None = None
         title = DATA_SETS.get(given["data"], "Your points")
         self.reading = Reading(f"{title}: {len(self.classes)} points", rf"\text{{{title}: {len(self.classes)} points}}")
+        if "columns" in given:
+            self.reading = replace(self.reading, text=f"{self.reading.text}, in the columns {given['columns']}")
         if "lift" in given:
             tree = substitute(scope.tree("lift", ["x1", "x2", "x", "y"]), {"x": Name("x1"), "y": Name("x2")})
             self.lift, third = Formula(tree, scope.values), write(tree)
@@ -81,21 +86,21 @@ class ClassifiersModel(Model[Trials, None]):
             raise SettingsError(f"This is undefined, or too large, at the point ({x:g}, {y:g}).", "lift")
         self.pages = ("Lift",) * bool(self.lift) + ("Regions", "Accuracy")
         self.marks = np.unique(np.linspace(1, given["splits"], 400).round().astype(np.int64))
-        self.views = Views(self.data, self.plane, box, given["brush"])
+        self.views = Views(self.data, self.plane, box, given["brush"], self.load)
 
     def featured(self, points: Array) -> Array:
         return np.column_stack([points, self.lift({"x1": points[:, 0], "x2": points[:, 1]})]) if self.lift else points
 
     def _fitted(self, name: str, features: Array, classes: Any, seed: int) -> Any:
-        checkpoint()
-        return learner(name, self.given.get("c", 1.0), self.given.get("gamma", 1.0), seed).fit(features, classes)
+        return fitted(name, self.given.get("c", 1.0), self.given.get("gamma", 1.0), seed, features, classes)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:
         scaled, total = self.plane.scaled, int(self.marks[-1])
         if detail and not is_loaded():
             yield Trials(0, np.empty((0, len(self.names))), {}, ())  # the points need not wait for scikit-learn
         shown = [name for name in self.names if detail and name != "perceptron"]
-        fits = {name: self.plane.fit(self._fitted(name, scaled, self.classes, 0)) for name in shown}
+        models = {name: self._fitted(name, scaled, self.classes, 0) for name in shown}
+        fits = {name: model and self.plane.fit(model) for name, model in models.items()}
         lessons = learning(scaled, self.classes, len(self.marks), stream.generator())
         accuracy, weights = np.empty((total, len(self.names))), list[Array]()
         for index in range(total):
@@ -103,10 +108,11 @@ class ClassifiersModel(Model[Trials, None]):
             testing, seed = split(self.classes, rng), int(rng.integers(2**31))
             features = Scaler.of(self.plane.features[~testing])(self.plane.features)
             for column, name in enumerate(self.names):
-                guesses = self._fitted(name, features[~testing], self.classes[~testing], seed).predict(
-                    features[testing]
-                )
-                accuracy[index, column] = np.mean(guesses == self.classes[testing])
+                # Leaving out only the splits that fail would bias the mean, so one failure ends the estimate.
+                has_failed = index > 0 and np.isnan(accuracy[index - 1, column])
+                model = None if has_failed else self._fitted(name, features[~testing], self.classes[~testing], seed)
+                hits = model.predict(features[testing]) == self.classes[testing] if model else np.nan
+                accuracy[index, column] = np.mean(hits)
             if detail and "perceptron" in self.names and index + 1 in self.marks:
                 weights.append(next(lessons))
             yield Trials(index + 1, accuracy[: index + 1], fits, tuple(weights))
@@ -121,8 +127,12 @@ class ClassifiersModel(Model[Trials, None]):
             moments = Moments(n.astype(float), float(column[:1].sum()), np.ones(len(n)), sums)
             track = mean_track("accuracy", name, n, moments).doubting((moments.sd == 0) & (n >= 20), _SAME)
             track = judge(track, moments.n, moments.sd, moments.effective, Spread(), "Take more splits.", _CARRIERS)
+            track = replace(track, verdict=np.where(np.isnan(column), 0, track.verdict))
+            track = track.doubting(np.isnan(column), _UNCONVERGED)
             track = replace(track, low=np.maximum(track.low, 0), high=np.minimum(track.high, 1))
-            tracks.append(replace(track, role=list(LABELS).index(name), notes=(_SCOPE,)))
+            tracks.append(
+                replace(track, role=list(LABELS).index(name), notes=tuple(filter(None, (self.data.remark, _SCOPE))))
+            )
         return tracks
 
     def _fit(self, state: Trials, name: str, at: int) -> Fit | None:
@@ -136,7 +146,8 @@ class ClassifiersModel(Model[Trials, None]):
             return accuracy_plots(case.tracks, case.state.accuracy[:at], at, int(self.marks[-1]), tested)
         names = self.names[-1:] if page == "Lift" else self.names
         fits = [self._fit(case.state, name, at) for name in names]
-        plots = list(map(self.views.regions, names, fits))
+        failures = [name in case.state.fits and fit is None for name, fit in zip(names, fits, strict=True)]
+        plots = list(map(self.views.regions, names, fits, failures))
         if page != "Lift":
             return gridded(plots)
         solid = lifted_plot(self.views, fits[0], self.given["angle"] + 360 * (at / self.marks[-1] - 1))
@@ -145,7 +156,9 @@ class ClassifiersModel(Model[Trials, None]):
     def cards(self, case: ClassifiersCase, at: int, page: str) -> list[Card]:
         cards = []
         for track, column in zip(case.tracks, case.state.accuracy[:at].T, strict=True):
-            spread = f", sd {short(float(column.std(ddof=1)), 2)}" if len(column) > 1 else ""
+            spread = (
+                f", sd {short(float(column.std(ddof=1)), 2)}" if len(column) > 1 and np.isfinite(column[-1]) else ""
+            )
             cards.append(track_card(track, at, f"{LABELS[track.case]} accuracy", spread))
         if (fit := case.state.fits.get("svm")) and fit.margin:
             footer = f"{len(fit.support)} support vectors, slack {short(float(fit.slack.sum()), 3)}"

@@ -1,6 +1,6 @@
 """Decision regions, margins, and the accuracy of repeated splits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,20 +9,24 @@ import numpy as np
 from mcgui.core.charts import apart, histogram, running_plot
 from mcgui.core.estimate import Track
 from mcgui.core.numbers import magnitude
-from mcgui.core.plots import LEFT, RIGHT, Axis, Changes, Line, Mark, Plot, Points, Range, Regions
+from mcgui.core.plots import LEFT, RIGHT, Axis, Changes, Line, Mark, Plot, Points, Range, Regions, Remark
 from mcgui.experiments.classifiers.fits import Fit, Plane
 from mcgui.experiments.classifiers.learners import LABELS
-from mcgui.experiments.classifiers.table import Labelled
+from mcgui.experiments.classifiers.points import NEW_CLASS, Labelled
+from mcgui.formula.numerals import spell
 from mcgui.formula.tree import Array
+from mcgui.formula.writing import pretty
 
 _MOST_SLACK = 60  # more lines than this would hide the points
 _REACH = 7.0  # pixels within which a click removes a point
 
 
 class Views:
-    def __init__(self, data: Labelled, plane: Plane, box: tuple[Range, Range], brush: int) -> None:
-        self.data, self.plane, self.brush = data, plane, brush
-        self.x, self.y = map(Axis, data.headings, box)
+    def __init__(
+        self, data: Labelled, plane: Plane, box: tuple[Range, Range], brush: int, load: Callable[[str], Labelled]
+    ) -> None:
+        self.data, self.plane, self.brush, self._load = data, plane, brush, load
+        self.x, self.y = map(Axis, [pretty(name) if name in ("x1", "x2") else name for name in data.names], box)
         self.dots = tuple(
             Points(
                 data.points[plane.classes == role, 0], data.points[plane.classes == role, 1], 6.0, role=role, label=name
@@ -31,11 +35,11 @@ class Views:
         )
         self.regions = lru_cache(maxsize=len(LABELS))(self._regions)  # the same marks again are not painted again
 
-    def _regions(self, name: str, fit: Fit | None) -> Plot:
+    def _regions(self, name: str, fit: Fit | None, has_failed: bool) -> Plot:
         marks: list[Mark] = [Regions(fit.cells, self.x.range, self.y.range, opacity=0.18)] if fit else []
         if fit and fit.plane is not None and len(fit.plane) == 3 and fit.plane[:2].any():
             marks += self._boundary(fit, fit.plane)
-        marks += self.dots
+        marks += [*self.dots, *[Remark("no boundary: the fit did not converge")] * has_failed]
         if fit and len(fit.support):
             x, y = self.data.points[fit.support].T
             marks.append(Points(x, y, 11.0, "ring", opacity=0.6, label="Support"))
@@ -54,18 +58,17 @@ class Views:
         return marks
 
     def _click(self, x: float, y: float, pixel_x: float, pixel_y: float) -> Changes:
-        data = self.data
-        distances = np.hypot(*((data.points - (x, y)) / (pixel_x, pixel_y)).T)
-        if distances.min() < _REACH:
-            row = int(distances.argmin())
-            edited = replace(
-                data, points=np.delete(data.points, row, axis=0), labels=data.labels[:row] + data.labels[row + 1 :]
-            )
-        else:
-            label = data.classes[self.brush - 1] if self.brush <= len(data.classes) else f"{data.classes[-1]}′"
-            point = [round(value, -magnitude(pixel)) for value, pixel in ((x, pixel_x), (y, pixel_y))]
-            edited = replace(data, points=np.vstack([data.points, point]), labels=(*data.labels, label))
-        return {"data": edited.text()}
+        def edited(present: str) -> str:
+            data = self._load(present)
+            distances = np.hypot(*((data.points - (x, y)) / (pixel_x, pixel_y)).T)
+            if distances.min() < _REACH:
+                return data.table.without_row(int(distances.argmin())).text()
+            classes = self.data.classes
+            label = classes[self.brush - 1] if self.brush <= len(classes) else classes[-1] + NEW_CLASS
+            point = [spell(round(value, -magnitude(pixel))) for value, pixel in ((x, pixel_x), (y, pixel_y))]
+            return data.table.with_row(dict(zip(data.names, (*point, label), strict=True))).text()
+
+        return {"data": edited}
 
 
 def accuracy_plots(tracks: Sequence[Track], accuracy: Array, at: int, total: int, tested: int) -> list[Plot]:
@@ -75,11 +78,17 @@ def accuracy_plots(tracks: Sequence[Track], accuracy: Array, at: int, total: int
     edges = (tested + 0.5 - step * np.arange(tested // step + 1, -1, -1)) / tested
     bars = [
         replace(
-            histogram(edges, np.histogram(column, edges)[0], at / np.diff(edges)[0], track.case, track.role),
+            histogram(
+                edges,
+                np.histogram(column[np.isfinite(column)], edges)[0],
+                at / np.diff(edges)[0],
+                track.case,
+                track.role,
+            ),
             opacity=0.45,
         )
         for track, column in zip(named, accuracy.T, strict=True)
     ]
-    x = Axis("test accuracy of one split", (np.floor(accuracy.min(initial=1) * 5 - 0.2) / 5, float(edges[-1])))
+    x = Axis("test accuracy of one split", (np.floor(np.nanmin(accuracy, initial=1) * 5 - 0.2) / 5, float(edges[-1])))
     y = Axis("share of the splits", (0, np.ceil(max(bar.heights.max() for bar in bars) * 4.4) / 4 or 1.0))
     return [replace(running, cell=LEFT), Plot("spread", "Spread between splits", x, y, tuple(bars), RIGHT)]

@@ -1,0 +1,67 @@
+"""A sample of observations: a list in brackets, or a pasted column."""
+
+import re
+
+from mcgui.core.cells import is_number, readings
+from mcgui.core.table import read_table
+from mcgui.formula.errors import SettingsError
+from mcgui.formula.notation import normalise, split_outside_brackets
+from mcgui.formula.parameters import quick_number, refuse_comma_in_number
+
+MAX_SAMPLE = 10_000
+_LONGEST_VALUE = 40  # characters, on average
+_LIST = re.compile(r"(?:(?:np\.)?array\s*\()?[\[{](.*)[\]}]\)?|(?:c\s*|(?=\([^()]*,))\((.*)\)", re.DOTALL)
+_R_POSITION = re.compile(r"^[ \t]*\[[0-9]+\](?=[ \t]+\S)", re.MULTILINE)  # R prints [1] before a vector
+
+
+def read_sample(text: str) -> tuple[float, ...] | None:
+    """Returns the values of `[8, 3, 4]`, `c(8, 3, 4)` or a pasted column; None if `text` is not written as a sample."""
+    if len(text) > _LONGEST_VALUE * MAX_SAMPLE:
+        raise SettingsError(f"This is too long for a sample, which may have up to {MAX_SAMPLE:,} observations.")
+    if _R_POSITION.match(text):
+        values = _listed(_R_POSITION.sub("", text))
+    elif match := _LIST.fullmatch(normalise(text)):
+        values = _listed(match[1] or match[2] or "")
+    elif re.search(r"[\n\r\t]", text.strip()):
+        values = _pasted(text)
+    else:
+        return None
+    if not 0 < len(values) <= MAX_SAMPLE:
+        raise SettingsError(f"A sample needs from 1 to {MAX_SAMPLE:,} observations, and this has {len(values):,}.")
+    return tuple(values)
+
+
+def _listed(body: str) -> list[float]:
+    """Spaces separate values only where nothing else does, so [1 200, 950] has two."""
+    if re.search(r"[\s;]", body := body.strip()):
+        refuse_comma_in_number(body)
+    parts = split_outside_brackets(body, ",;\n") if re.search("[,;]", body) else body.split()
+    values = []
+    for index, part in enumerate(parts):
+        try:
+            values.append(min(readings(part).values()) if " " in part and is_number(part) else quick_number(part))
+        except SettingsError:
+            raise SettingsError(f"Observation {index + 1}, “{part[:20]}”, is not a number. Remove it.") from None
+    return values
+
+
+def _pasted(text: str) -> list[float]:
+    if not re.search(r"[\n\r]", text.strip()):
+        text = text.replace("\t", "\n")  # a row of a spreadsheet
+    table = read_table(text, one_column=True)
+    columns = list(table.columns)
+    if len(columns) == 2 and columns[0].counts_rows:
+        del columns[0]
+    if len(columns) > 1:
+        raise SettingsError(
+            f"This has {len(columns)} columns, and a sample is one value a line. Paste one column, or put [ ] around "
+            "it all to take every number."
+        )
+    if _may_start_with_row_numbers(cells := columns[0].cells):
+        raise SettingsError(f"“{cells[0]}” is ambiguous. Remove the space, or the row numbers if they are that.")
+    return table.numbers(columns[0])
+
+
+def _may_start_with_row_numbers(cells: tuple[str, ...]) -> bool:
+    """Returns whether the column runs 1 200, 2 350, 3 410, which may be thousands or numbered rows."""
+    return len(cells) > 1 and all(re.fullmatch(f"{row} [0-9]{{3}}", cell) for row, cell in enumerate(cells, 1))

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.estimate import Counts, Estimate, Track
-from mcgui.core.model import Case, Model
+from mcgui.core.estimate import Counts, Estimate
+from mcgui.core.model import Case, Model, Outcome
 from mcgui.core.numbers import short
 from mcgui.core.scope import Scope
 from mcgui.core.settings import Settings
@@ -19,6 +19,11 @@ from mcgui.formula.parameters import Parameter
 from mcgui.formula.writing import pretty
 
 _LEAST_FOR_PRECISION = 1000
+# Short runs are single blocks, so with more cases than this it is the cases that share the threads.
+_PARALLEL_CASES = 8
+# Each pass of a sweep goes this many times further than the last, so that all earlier passes add a seventh.
+_PASS_GROWTH = 8
+_PASS_GROWTH_TO_PRECISION = 2  # the last pass overshoots the goal by up to its growth
 
 
 @dataclass(frozen=True)
@@ -58,46 +63,74 @@ class Cases:
             ]
             done = min(state.done for state in states)
             if self.models[0].precision and (passed := int(np.searchsorted(marks, done, side="right"))) > checked:
-                marks, checked = _cut_at_precision(cases, marks, passed), passed
+                marks, checked = _cut_at_precision([case.outcome for case in cases], marks, done), passed
             if done:
                 yield cases, marks, done, True
             if done >= marks[-1]:
                 return
             behind = [index for index, state in enumerate(states) if state.done == done]
-            # Short runs are single blocks, so it is the cases that share the threads.
-            advanced = ordered_map(lambda index: next(runs[index]), behind, parallel=len(behind) > 8)
+            advanced = ordered_map(lambda index: next(runs[index]), behind, parallel=len(behind) > _PARALLEL_CASES)
             for index, state in zip(behind, advanced, strict=True):
                 states[index] = state
 
-    def labelled(self, index: int, case: Case[Any, Any], tracks: Sequence[Track], at: int) -> list[Estimate]:
+    def run_in_passes(self) -> Iterator[tuple[list[Outcome], Counts, int]]:
+        """Yields the outcome of every case, with the marks and how far they are, holding only a few runs at a time.
+
+        A paused run keeps its working arrays, so each pass starts every case again, and takes it further.
+        """
+        first = self.models[0]
+        marks, growth = first.marks, _PASS_GROWTH_TO_PRECISION if first.precision else _PASS_GROWTH
+        shown: list[Outcome] = []
+        done = 0
+        while done < marks[-1]:
+            horizon = int(marks[-1])
+            while horizon // growth > done:
+                horizon //= growth
+            outcomes = []
+            tasks = [(index, horizon) for index in range(len(self.scopes))]
+            for outcome in ordered_map(self._outcome, tasks, parallel=len(tasks) > _PARALLEL_CASES):
+                outcomes.append(outcome)
+                if shown:
+                    yield shown, marks, done  # lets the caller pause
+            shown, done = outcomes, min(outcome.done for outcome in outcomes)
+            marks = _cut_at_precision(outcomes, marks, done) if first.precision else marks
+            yield shown, marks, done
+
+    def _outcome(self, task: tuple[int, int]) -> Outcome:
+        index, horizon = task
+        model, stream = self.models[index], Stream(self.settings.seed, (0,))
+        state = next(state for state in model.simulate(stream, detail=False) if state.done >= horizon)
+        return Case(model, state, model.reference, stream).outcome
+
+    def labelled(self, index: int, outcome: Outcome, at: int) -> list[Estimate]:
         estimates = []
-        for track in tracks:
+        for track in outcome.tracks:
             if track.minor and not track.rows(at):
                 continue
             estimate = replace(track.estimate(at), case=self.label(index, track.case))
-            wanted = case.model.precision if at == case.model.marks[-1] and track.name == tracks[0].name else None
-            if wanted and not _is_narrow(estimate, wanted):
-                note = f"The draws ran out before the interval narrowed to ±{short(wanted)}. Allow more."
+            is_last = at == self.models[0].marks[-1] and track.name == outcome.tracks[0].name
+            if is_last and outcome.precision and not _is_narrow(estimate, outcome.precision):
+                note = f"The draws ran out before the interval narrowed to ±{short(outcome.precision)}. Allow more."
                 estimate = replace(estimate, notes=(*estimate.notes, note))
             estimates.append(estimate)
         return estimates
 
     def estimates(self, cases: Sequence[Case[Any, Any]], at: int) -> list[Estimate]:
-        return [each for index, case in enumerate(cases) for each in self.labelled(index, case, case.tracks, at)]
+        return [each for index, case in enumerate(cases) for each in self.labelled(index, case.outcome, at)]
 
 
 def _is_narrow(estimate: Estimate, precision: float) -> bool:
     return estimate.low is not None and estimate.high is not None and estimate.high - estimate.low <= 2 * precision
 
 
-def _cut_at_precision(cases: list[Case[Any, Any]], marks: Counts, passed: int) -> Counts:
+def _cut_at_precision(outcomes: Sequence[Outcome], marks: Counts, done: int) -> Counts:
     """Stopping when an interval is narrow favours runs that understate their spread, so it must be so with room."""
-    reached = marks[:passed] >= _LEAST_FOR_PRECISION
-    for case in cases:
-        wanted = case.model.precision or 0.0
-        for track in case.leading:
+    passed = marks[marks <= done]
+    reached = passed >= _LEAST_FOR_PRECISION
+    for outcome in outcomes:
+        for track in outcome.leading:
             with np.errstate(all="ignore"):
                 half = np.maximum(track.high - track.value, track.value - track.low)
-                narrow = np.append(False, track.stated & (half * (1 + 3 / np.sqrt(track.n)) <= wanted))
-            reached &= narrow[np.searchsorted(track.at, marks[:passed], side="right")]
+                narrow = track.stated & (half * (1 + 3 / np.sqrt(track.n)) <= (outcome.precision or 0.0))
+            reached &= np.append(False, narrow)[np.searchsorted(track.at, passed, side="right")]
     return marks[: np.argmax(reached) + 1] if reached.any() else marks

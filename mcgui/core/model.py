@@ -68,6 +68,19 @@ class Model(ABC, Generic[S, R]):
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """A case's results so far, without the model and the state that gave them."""
+
+    tracks: list[Track]
+    done: int
+    precision: float | None
+
+    @property
+    def leading(self) -> list[Track]:
+        return [track for track in self.tracks if track.name == self.tracks[0].name]
+
+
+@dataclass(frozen=True)
 class Case(Generic[S, R]):
     model: Model[S, R]
     state: S
@@ -84,7 +97,11 @@ class Case(Generic[S, R]):
 
     @cached_property
     def leading(self) -> list[Track]:
-        return self.named(self.tracks[0].name)
+        return self.outcome.leading
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.tracks, self.state.done, self.model.precision)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """From settings to the study that runs them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +18,8 @@ from mcgui.core.sweep import Sweep
 from mcgui.core.work import checkpoint
 from mcgui.formula.errors import IdleSettingError, SettingsError, naming
 from mcgui.formula.parameters import read_parameters, write_parameters
+
+_MOST_KEPT = 50  # models; a sweep has 49 points unless it is given a step
 
 
 def plan(settings: Settings) -> Study:
@@ -43,11 +45,27 @@ def plan(settings: Settings) -> Study:
     return study
 
 
+class _Models(Sequence[Model[Any, Any]]):
+    """The first are kept. The others of a long sweep are checked now, and built again whenever they are wanted."""
+
+    def __init__(self, scopes: Sequence[Scope]) -> None:
+        self._scopes = scopes
+        self._kept = [_build(scope, len(scopes) > 1) for scope in scopes[:_MOST_KEPT]]
+        for scope in scopes[_MOST_KEPT:]:
+            _build(scope, one_of_many=True)
+
+    def __len__(self) -> int:
+        return len(self._scopes)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._kept[index] if index < _MOST_KEPT else _build(self._scopes[index], one_of_many=True)
+
+
 @lru_cache(maxsize=8)
-def _models(settings: Settings) -> tuple[list[Scope], list[Model[Any, Any]]]:
+def _models(settings: Settings) -> tuple[list[Scope], _Models]:
     """Kept, with their quadrature, for the next seed and for undo."""
     scopes = [Scope(settings, values) for values in combinations(parameters_of(settings))]
-    return scopes, [_build(scope, len(scopes) > 1) for scope in scopes]
+    return scopes, _Models(scopes)
 
 
 def _build(scope: Scope, one_of_many: bool) -> Model[Any, Any]:

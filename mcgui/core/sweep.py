@@ -10,7 +10,7 @@ import numpy as np
 from mcgui.core.cases import Cases
 from mcgui.core.charts import bands
 from mcgui.core.estimate import Doubt, Estimate, Exact, Track
-from mcgui.core.model import Case
+from mcgui.core.model import Outcome
 from mcgui.core.numbers import capital, short
 from mcgui.core.plots import LOWER, UPPER, Axis, Card, Entry, Line, Mark, Plot, Points, Rule
 from mcgui.core.ranges import calm, padded
@@ -67,33 +67,29 @@ class Sweep(Study):
             read = [scope.formula("compare") for scope in scopes]
             self.compared = np.array([float(formula({})) for formula, _ in read])
             self.compare_label = read[0][1].text
-        self._cache: tuple[Any, list[list[Track]]] = (None, [])
 
     def snapshots(self) -> Iterator[Snapshot]:
-        return (Snapshot(self, *each) for each in self.cases.run(0, detail=False))
+        latest: list[Outcome] = []
+        for outcomes, marks, done in self.cases.run_in_passes():
+            if outcomes is not latest:
+                latest = outcomes
+                snapshot = Snapshot(self, [self._finished(*each) for each in enumerate(outcomes)], marks, done)
+            yield snapshot
 
-    def _leading(self, cases: list[Case[Any, Any]]) -> list[list[Track]]:
-        cached = self._cache
-        if cached[0] is not cases:
-            with np.errstate(all="ignore"):
-                tracks = [
-                    [transformed(track, transform, self.transform_label) for track in case.leading]
-                    for case, transform in zip(cases, self.transforms, strict=True)
-                ]
-            cached = self._cache = (cases, tracks)
-        return cached[1]
+    @np.errstate(all="ignore")
+    def _finished(self, index: int, outcome: Outcome) -> Outcome:
+        """Returns the outcome with its transform applied, and with the value that it is compared with."""
+        tracks = [transformed(track, self.transforms[index], self.transform_label) for track in outcome.leading]
+        tracks += [track for track in outcome.tracks if track.name != tracks[0].name]
+        if self.compared is not None:
+            tracks.append(Track.known("comparison", "", self.compared[index], f"This is {self.compare_label}."))
+        return replace(outcome, tracks=tracks)
 
     def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
-        estimates = []
-        for index, (case, leading) in enumerate(zip(snapshot.content, self._leading(snapshot.content), strict=True)):
-            tracks = leading + [track for track in case.tracks if track.name != leading[0].name]
-            if self.compared is not None:
-                tracks.append(Track.known("comparison", "", self.compared[index], f"This is {self.compare_label}."))
-            estimates += self.cases.labelled(index, case, tracks, at)
-        return estimates
+        return [each for pair in enumerate(snapshot.content) for each in self.cases.labelled(*pair, at)]
 
     def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
-        leading = self._leading(snapshot.content)
+        leading = [outcome.leading for outcome in snapshot.content]
         x = np.array(self.swept.values)
         top, bottom, cards, spans, gaps = list[Mark](), list[Mark](), list[Card](), list[Array](), list[Array]()
         for start in range(0, len(leading), len(x)):

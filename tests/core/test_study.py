@@ -1,6 +1,8 @@
 """Settings, parameters, repeats and precision: what all experiments share."""
 
 import math
+import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -131,3 +133,22 @@ def test_precision_stops_early_and_still_covers():
     assert count.stated == 200
     assert count.coverage > 0.91
     assert "ran out" in run(Integration(precision=1e-6, draws=2000)).estimates[0].notes[0]
+
+
+def test_a_sweep_holds_only_its_results():
+    def peak(points):
+        settings = Integration(
+            formula="a sum(x1..x20)^2", over="x1..x20 in [0, 1]", parameters=f"a = 1..{points} step 1", method="sobol"
+        )
+        tracemalloc.start()
+        run(replace(settings, draws=20_000))
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    assert peak(110) - peak(70) < 40 * 100_000
+
+
+def test_a_point_of_a_sweep_gives_what_it_gives_alone():
+    swept = run(Integration(formula="x^a", parameters="a = 1..60 step 1", draws=300_000), at=200_000).estimates
+    assert swept[-1].value == run(Integration(formula="x^60", draws=300_000), at=200_000).estimates[0].value

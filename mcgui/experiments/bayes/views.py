@@ -48,7 +48,7 @@ class Views:
 
     @cached_property
     def _curves(self) -> tuple[Mark, ...]:
-        log_likelihood = self.model.likelihood(self.grid)
+        log_likelihood = self.model.likelihood.remembered(self.grid)
         top = robust_top(self.pdf)
         likelihood = np.exp(log_likelihood - np.fmax.reduce(log_likelihood)) * top
         prior = np.exp(self.model.log_prior(self.grid))
@@ -89,8 +89,8 @@ class Views:
 
     @cached_property
     def _heaviest(self) -> float:
-        log_weights = [ratio.proposal.log_weight(self.grid) - self.density.area.log for ratio in self.ratios]
-        return max(robust_top(np.exp(each)) for each in log_weights)
+        log_posterior = self.model.log_joint(self.grid) - self.density.area.log
+        return max(robust_top(np.exp(log_posterior - ratio.proposal.log_pdf(self.grid))) for ratio in self.ratios)
 
     def weights(self, parts: Sequence[Tally], sizes: Sequence[Track], at: int) -> list[Plot]:
         series = [

@@ -49,7 +49,7 @@ class _Problem:
     proposal: Region | None = field(compare=False)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def surveyed(problem: _Problem) -> Survey:
     return survey(problem.integrand, problem.proposal)
 

@@ -1,42 +1,62 @@
-"""Opens mcgui. If its packages are missing, it first sets them up in .venv, beside this file.
+"""Opens mcgui. If its packages are missing or out of date, it first sets them up in .venv, beside this file.
 
 python main.py [FILE]     the window; any other `mcgui` arguments work too
 python main.py --test     the tests
 """
 
 import os
+import re
 import subprocess
 import sys
 import venv
-from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-APP = ("numpy", "scipy", "PySide6", "pyqtgraph", "ziamath", "PIL", "sklearn")
-TESTS = ("pytest", "pytestqt", "xdist", "hypothesis")
+INSTALLED = ENVIRONMENT / "mcgui-requirements.txt"  # those that were last installed there
+FAILED = (
+    "The packages could not be installed; see the messages above. Qt's package, PySide6, needs 64-bit Windows 10, "
+    "macOS 14, or Linux with glibc 2.34 (2.39 on Arm), or newer. On one of those, check the network, or delete .venv "
+    "and try again."
+)
 
 
-def set_up(testing: bool) -> int:
+def requirements(testing: bool) -> set[str]:
+    import tomllib  # not at the top, so that an older Python gets its message
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    return {*project["dependencies"], *(project["optional-dependencies"]["test"] if testing else ())}
+
+
+def is_present(requirement: str) -> bool:
+    from importlib.metadata import distributions
+
+    return any(distributions(name=re.split(r"[^\w.-]", requirement)[0]))
+
+
+def is_set_up(wanted: set[str]) -> bool:
+    return PYTHON.exists() and INSTALLED.exists() and wanted <= set(INSTALLED.read_text(encoding="utf-8").splitlines())
+
+
+def set_up(testing: bool) -> None:
     if not PYTHON.exists() or subprocess.call([PYTHON, "-m", "pip", "--version"], stdout=subprocess.DEVNULL):
         venv.create(ENVIRONMENT, with_pip=True)
-    print("Installing mcgui's packages into .venv. This happens once.", file=sys.stderr)
-    return subprocess.call(
-        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[test]" if testing else "."], cwd=ROOT
-    )
+    print("Installing mcgui's packages into .venv. This happens again only if they change.", file=sys.stderr)
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", ".[test]" if testing else "."], cwd=ROOT):
+        sys.exit(FAILED)
+    INSTALLED.write_text("\n".join(sorted(requirements(testing))), encoding="utf-8")
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("mcgui needs Python 3.11 or newer.")
     testing = arguments[:1] == ["--test"]
-    if not all(map(find_spec, (TESTS if testing else ()) + APP)):
-        inside = Path(sys.prefix).resolve() == ENVIRONMENT.resolve()
-        if os.environ.get("MCGUI_SET_UP") or ((inside or not PYTHON.exists()) and set_up(testing)):
-            sys.exit("The packages could not be installed. See the messages above, or delete .venv and try again.")
-        fresh = {"MCGUI_SET_UP": "1"} if inside else {}
-        return subprocess.call([PYTHON, __file__, *arguments], env=os.environ | fresh)
+    wanted, inside = requirements(testing), Path(sys.prefix).resolve() == ENVIRONMENT.resolve()
+    if not (is_set_up(wanted) if inside else all(map(is_present, wanted))):
+        if not is_set_up(wanted):
+            set_up(testing)
+        return subprocess.call([PYTHON, __file__, *arguments])
     if testing:
         return subprocess.call(
             [sys.executable, "-m", "pytest", "-q", "-n", "auto", "--dist", "worksteal", *arguments[1:]], cwd=ROOT

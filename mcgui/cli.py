@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import errno
 import io
 import json
 import os
@@ -17,8 +18,9 @@ from mcgui.core.planning import plan, revise
 from mcgui.core.study import Study
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.atomic import SaveError
+from mcgui.files.embedding import MAX_EXPERIMENT
 from mcgui.files.examples import example, examples
-from mcgui.files.experiment import Saved, load
+from mcgui.files.experiment import Saved, from_text, load
 from mcgui.files.saving import FORMATS, checked_suffix
 from mcgui.formula.errors import SettingsError
 
@@ -32,17 +34,29 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a legacy code page has no θ
+            # On Windows, redirected output would be in a legacy code page, which has no θ and no minus sign.
+            keeps_encoding = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="backslashreplace")
     try:
         return _dispatch(arguments)
     except (SettingsError, SaveError) as error:
         print(f"mcgui: {error}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("mcgui: There is not enough memory for this. Close other programs, or ask for less.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+
+
+def _show(text: object) -> None:
+    """Prints to standard output. A reader that has had enough, as `head` has, is no failure."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as the second
+            raise SaveError(f"The output could not be written: {error.strerror}.") from None
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -51,16 +65,16 @@ def _dispatch(arguments: list[str]) -> int:
             _run(rest)
         case ["examples"]:
             for name, saved in examples().items():
-                print(f"{name:26}{saved.settings.experiment:15}{saved.title}")
+                _show(f"{name:26}{saved.settings.experiment:15}{saved.title}")
         case ["examples", "--json"]:
             listed = [{"name": n, "experiment": e.settings.experiment, "title": e.title} for n, e in examples().items()]
-            print(json.dumps(listed, indent=1))
+            _show(json.dumps(listed, indent=1))
         case ["-h" | "--help"] | ["examples", "-h" | "--help"]:
-            print(_USAGE)
+            _show(_USAGE)
         case ["--version"]:
             from importlib.metadata import version
 
-            print("mcgui", version("mcgui"))
+            _show(f"mcgui {version('mcgui')}")
         case [] | [_] if not any(each.startswith("-") for each in arguments):
             saved_file = load(arguments[0]) if arguments else None
             from mcgui.gui.launch import launch
@@ -91,7 +105,9 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("source", nargs="?", help=f"{', '.join(EXPERIMENTS)}, or a saved JSON, PNG or SVG")
+    parser.add_argument(
+        "source", nargs="?", help=f"{', '.join(EXPERIMENTS)}, a saved JSON, PNG or SVG, or - for standard input"
+    )
     parser.add_argument("--example", metavar="NAME", help="start from an example")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.add_argument("--out", action="append", default=[], type=Path, metavar="FILE", help=" ".join(FORMATS))
@@ -124,6 +140,8 @@ def _study(source: str | None, example_name: str | None, flags: list[tuple[str, 
         saved: Saved | None = example(example_name)
     elif name in EXPERIMENTS:
         saved = None
+    elif source == "-":
+        saved = from_text(sys.stdin.buffer.read(MAX_EXPERIMENT + 1))
     elif source and (Path(source).suffix or os.path.lexists(source)):
         saved = load(source)
     else:
@@ -171,13 +189,13 @@ def _run(arguments: Sequence[str]) -> None:
         raise SettingsError(
             f"--{next(iter(look), 'page' if options.page else 'plot')} applies to a figure. Add --out FILE."
         )
+    study, saved = _study(
+        options.source, options.example, [(name.replace("-", "_"), value) for name, _, value in flags]
+    )
     for path in options.out:
         checked_suffix(path)
         if not path.parent.is_dir():
             raise SaveError(f"{path.name} cannot be saved: its folder does not exist.")
-    study, saved = _study(
-        options.source, options.example, [(name.replace("-", "_"), value) for name, _, value in flags]
-    )
     progress = _ProgressLine(study) if sys.stderr.isatty() else None
     try:
         result = run_study(study, saved, options.at, progress)
@@ -186,6 +204,9 @@ def _run(arguments: Sequence[str]) -> None:
             progress.clear()
     if result.warning:
         print(f"mcgui: {result.warning}", file=sys.stderr)
-    print(json.dumps(result.as_dict(), indent=1, allow_nan=False) if options.json else replace(result, warning=None))
-    for path in options.out:
-        result.save(path, page=options.page, plot=options.plot, **look)
+    printed = json.dumps(result.as_dict(), indent=1, allow_nan=False) if options.json else replace(result, warning=None)
+    try:
+        _show(printed)
+    finally:
+        for path in options.out:
+            result.save(path, page=options.page, plot=options.plot, **look)

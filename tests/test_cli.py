@@ -1,12 +1,16 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from mcgui import Integration, run
+import main as launcher
+from mcgui import Classifiers, Integration, run
 from mcgui.cli import main
+from mcgui.files.code import as_command
 
 NO_DISPLAY = {
     name: value for name, value in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -125,3 +129,88 @@ raise SystemExit(launch(Saved(Integration(draws=10**12), at=10**12)))
     assert done.returncode == 0
     assert "ZeroDivisionError" in done.stdout
     assert "QThread" not in done.stderr
+
+
+SMALL_RUN = [sys.executable, "-m", "mcgui", "run", "integration", "--formula", "-x", "--draws", "100"]
+
+
+def test_a_closed_pipe_does_not_cost_the_file(tmp_path):
+    unbuffered = os.environ | {"PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen(
+        [*SMALL_RUN, "--out", tmp_path / "run.json"], stdout=subprocess.PIPE, env=unbuffered
+    ) as process:
+        process.stdout.close()
+    assert (process.returncode, (tmp_path / "run.json").exists()) == (0, True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_for_standard_output_gets_a_message(tmp_path):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [*SMALL_RUN, "--out", tmp_path / "run.json"], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert (done.returncode, done.stderr) == (2, "mcgui: The output could not be written: No space left on device.\n")
+    assert (tmp_path / "run.json").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_disk_for_a_video_gets_a_message(tmp_path):
+    pytest.importorskip("av")
+    limited = "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); import mcgui.__main__"
+    done = command("-B", "-c", limited, "run", "walk", "--steps", 20, "--seconds", 1, "--out", tmp_path / "walk.mp4")
+    assert (done.returncode, done.stderr.count("\n"), "was not saved" in done.stderr) == (2, 1, True)
+
+
+def test_redirected_output_is_utf_8_whatever_the_locale():
+    done = command(*SMALL_RUN[1:], LC_ALL="C", PYTHONCOERCECLOCALE="0", PYTHONUTF8="0")
+    assert "−0.5" in done.stdout
+
+
+def test_the_data_are_never_the_output(tmp_path, capsys):
+    (path := tmp_path / "d.csv").write_text(text := "1,2,a\n3,4,b\n5,6,a\n2,2,b")
+    assert main(["run", "classifiers", "--data", str(path), "--out", str(path)]) == 2
+    assert (path.read_text(), capsys.readouterr().out) == (text, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the command is for PowerShell there")
+def test_a_copied_command_carries_a_large_table():
+    rows = [f"{index / 7},{index % 11 / 3},{'é$ END'[index % 2 :]}" for index in range(5000)]
+    result = run(Classifiers(data="\n".join(rows), model="perceptron", splits=2))
+    script = f'mcgui() {{ {shlex.quote(sys.executable)} -m mcgui "$@"; }}\n{as_command(result._moment)}'
+    assert subprocess.run(["sh"], input=script, capture_output=True, encoding="utf-8").stdout.strip() == repr(result)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGHUP")
+def test_a_lost_session_closes_the_window(own_preferences):
+    script = """
+import signal, sys
+from pathlib import Path
+from PySide6.QtCore import QTimer
+from mcgui.gui import preferences
+from mcgui.gui.launch import launch
+from mcgui.gui.startup import application
+preferences._path = lambda: Path(sys.argv[1])
+app = application(headless=True)
+QTimer.singleShot(500, lambda: signal.raise_signal(signal.SIGHUP))
+raise SystemExit(launch(None))
+"""
+    assert command("-c", script, own_preferences).returncode == 0
+    assert json.loads(own_preferences.read_bytes())["geometry"]
+
+
+def test_the_launcher_notices_changed_requirements(tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr(launcher, "INSTALLED", tmp_path / "installed.txt")
+    monkeypatch.setattr(launcher, "ENVIRONMENT", Path(sys.prefix))
+    monkeypatch.setattr(launcher, "PYTHON", Path(sys.executable))
+    monkeypatch.setattr(subprocess, "call", lambda arguments, **_: calls.append(arguments) or 0)
+    for stale, installs in ((True, 1), (False, 0), (True, 1)):
+        if stale:
+            launcher.INSTALLED.write_text("numpy>=1.0")
+        calls.clear()
+        assert launcher.main(["--version"]) == 0
+        assert sum("install" in arguments for arguments in calls) == installs
+    launcher.INSTALLED.unlink()
+    monkeypatch.setattr(subprocess, "call", lambda arguments, **_: "install" in arguments)
+    with pytest.raises(SystemExit, match="macOS 14"):
+        launcher.main([])

@@ -1,11 +1,15 @@
 """Python and shell commands that reproduce a moment. Users' text stays text in each."""
 
+import json
 import re
 import shlex
 import sys
 from typing import Any
 
 from mcgui.core.moment import Moment
+from mcgui.files.experiment import Saved
+
+_LONGEST_COMMAND = 8000  # characters; systems limit their arguments, so a longer one reads standard input
 
 
 def _needed(moment: Moment) -> dict[str, Any]:
@@ -24,13 +28,18 @@ def as_python(moment: Moment) -> str:
 
 
 def as_command(moment: Moment) -> str:
-    """For a POSIX shell, or for PowerShell on Windows."""
+    """Returns a command for a POSIX shell, or for PowerShell on Windows."""
+    is_powershell = sys.platform == "win32"
 
     def quoted(value: object) -> str:
-        if sys.platform == "win32":
-            return "'" + re.sub("(['‘’‚‛])", r"\1\1", str(value)) + "'"
-        return shlex.quote(str(value))
+        return "'" + re.sub("(['‘’‚‛])", r"\1\1", str(value)) + "'" if is_powershell else shlex.quote(str(value))
 
+    settings = moment.snapshot.study.settings
     values = _needed(moment) | ({} if moment.is_end else {"at": moment.at})
     flags = [f"--{name.replace('_', '-')} {quoted(value)}" for name, value in values.items()]
-    return " ".join(["mcgui run", moment.snapshot.study.settings.experiment, *flags])
+    command = " ".join(["mcgui run", settings.experiment, *flags])
+    if len(command) <= _LONGEST_COMMAND and "\n" not in command:
+        return command
+    # One line of ASCII cannot end the quotation early, and survives any shell's encoding.
+    experiment = json.dumps(json.loads(Saved(settings, None if moment.is_end else moment.at).text()))
+    return f"@'\n{experiment}\n'@ | mcgui run -" if is_powershell else f"mcgui run - <<'END'\n{experiment}\nEND\n"

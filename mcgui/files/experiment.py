@@ -16,6 +16,7 @@ from mcgui.core.plots import Range
 from mcgui.core.settings import Settings
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
+from mcgui.files.migration import migrated
 from mcgui.formula.errors import SettingsError, naming
 
 T = TypeVar("T")
@@ -142,7 +143,7 @@ def from_text(text: bytes | str) -> Saved:
     for setting, spec in kind.specs().items():
         if values.get(setting) not in (None, ""):
             with naming(setting):
-                values[setting] = spec.kind.read_saved(values[setting])
+                values[setting] = spec.kind.read_saved(migrated(setting, spec.kind, values[setting]))
     view = _field(content, "view", dict, {})
     return Saved(
         kind.from_values(values),

@@ -8,6 +8,12 @@ from mcgui.core.moment import Moment, caption
 from mcgui.files.code import as_python
 from mcgui.files.tables import table_rows
 
+# Markdown takes a backslash before a sign as its own escape, even in mathematics.
+_LETTER_NAMED = {
+    **{"<": r"\lt ", ">": r"\gt ", r"\{": r"\lbrace ", r"\}": r"\rbrace "},
+    **{r"\,": r"\thinspace ", r"\;": r"\enspace "},
+}
+
 
 def _escaped(text: str) -> str:
     """Brackets become entities, because a backslash before them starts mathematics in some renderers."""
@@ -20,7 +26,7 @@ def markdown(moment: Moment, figure: str, title: str = "") -> str:
     rows, notes = table_rows(moment.estimates)
     table = ["| " + " | ".join(map(_escaped, row)) + " |" for row in rows]
     table.insert(1, "|" + " --- |" * len(rows[0]))
-    latex = study.reading.latex.replace("<", r"\lt ").replace(">", r"\gt ")
+    latex = re.sub("|".join(map(re.escape, _LETTER_NAMED)), lambda sign: _LETTER_NAMED[sign[0]], study.reading.latex)
     code = as_python(moment)
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
     parts = [

@@ -3,6 +3,7 @@ import errno
 import io
 import json
 import os
+import re
 import runpy
 import shlex
 from functools import cache
@@ -13,8 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
-from mcgui import Classifiers, Distributions, Integration, SaveError, SettingsError, load, run
+from mcgui import Classifiers, Distributions, Integration, SaveError, SettingsError, Walk, load, run
 from mcgui.cli import main
+from mcgui.core.assets import RESOURCES
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.code import as_command, as_python
 from mcgui.files.embedding import from_png, from_svg, into_png
@@ -199,3 +201,21 @@ def test_every_example_runs_and_draws(name, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["estimates"][0]["value"] is not None
     assert examples()[name].note
     assert (Path(__file__).parents[2] / "resources" / "examples" / f"{name}.png").exists()
+
+
+@pytest.mark.parametrize(
+    "settings", [Integration(formula="x y", over="x in [0, 1]; y ~ N(0, 1)"), Walk(model="lattice")]
+)
+def test_a_notes_mathematics_survives_markdown(settings, tmp_path):
+    run(settings, at=5).save(tmp_path / "note.md")
+    assert not re.search(r"\\[^A-Za-z]", (tmp_path / "note.md").read_text(encoding="utf-8").split("$$")[1])
+
+
+def test_excel_is_told_that_a_csv_is_utf_8(tmp_path):
+    run(small("bayes")).save(tmp_path / "series.csv")
+    assert (tmp_path / "series.csv").read_bytes().startswith(b"\xef\xbb\xbfplot,")
+
+
+def test_the_sobol_table_carries_its_licence():
+    text = (RESOURCES / "sobol.txt").read_text(encoding="utf-8")
+    assert all(part in text for part in ("Redistributions in binary form", "POSSIBILITY OF SUCH DAMAGE"))

@@ -86,11 +86,17 @@ def test_a_gif_lasts_as_asked_and_ends_on_the_figure(tmp_path):
     assert np.abs(blurred(tmp_path / "last.png") - blurred(tmp_path / "walk.png"))[plots].mean() < 3
 
 
-def test_an_mp4_has_every_frame(tmp_path):
+@pytest.mark.filterwarnings("error::DeprecationWarning:mcgui", "error::DeprecationWarning:av")
+def test_an_mp4_has_every_frame_and_its_colours(tmp_path):
     av = pytest.importorskip("av")
     run(Walk(steps=50)).save(tmp_path / "walk.mp4", seconds=1, fps=10, size="column")
     with av.open(str(tmp_path / "walk.mp4")) as video:
-        assert len(list(video.decode(video=0))) == 10
+        frames = list(video.decode(video=0))
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(10) / 10)
+    assert frames[0].colorspace == 1  # BT.709
+    assert frames[0].to_ndarray(format="rgb24")[0, 0].min() >= 253
+    content = (tmp_path / "walk.mp4").read_bytes()
+    assert content.index(b"moov") < content.index(b"mdat")
 
 
 def test_lines_are_cut_at_the_edge():

@@ -1,8 +1,11 @@
 """GIF and MP4, written a frame at a time so that memory does not grow with their length."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import numpy as np
@@ -15,6 +18,9 @@ from mcgui.gui.drawing.figure import FigurePainter
 
 _HOLD = 0.12  # of the length, spent on the last picture
 _SAMPLES = 8
+# Without the tags, each player guesses how to turn the video's colours back into RGB.
+_COLOUR_TAGS = "colorprim=bt709:transfer=iec61966-2-1:colormatrix=bt709"
+_X264_OPTIONS = {"crf": "17", "preset": "veryfast", "tune": "animation", "x264-params": _COLOUR_TAGS}
 
 
 class _Replay:
@@ -98,15 +104,26 @@ def _write_gif(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[fl
 def _write_mp4(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[float], None]) -> None:
     import av
 
-    with av.open(file, "w", format="mp4") as container:
-        stream = container.add_stream(
-            "libx264", rate=fps, options={"crf": "17", "preset": "veryfast", "tune": "animation"}
-        )
-        stream.width, stream.height, stream.pix_fmt = replay.figure.width, replay.figure.height, "yuv420p"
-        for picture, count in replay.pictures(progress):
-            for _ in range(count):
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), format="rgb24")))
-        container.mux(stream.encode())
+    # Moving the index to the front, so that a browser can play while it downloads, needs a file with a name.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "video.mp4")
+        try:
+            with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
+                stream = container.add_stream("libx264", rate=fps, options=_X264_OPTIONS)
+                stream.width, stream.height, stream.pix_fmt = replay.figure.width, replay.figure.height, "yuv420p"
+                shown = 0
+                for picture, count in replay.pictures(progress):
+                    frame = av.VideoFrame(picture.width, picture.height, "rgb24")
+                    frame.planes[0].update(picture.tobytes("raw", "RGB", frame.planes[0].line_size))
+                    frame = frame.reformat(format="yuv420p", dst_colorspace="ITU709")
+                    for _ in range(count):
+                        frame.pts, shown = shown, shown + 1
+                        container.mux(stream.encode(frame))
+                container.mux(stream.encode())
+        except av.FFmpegError as error:
+            raise OSError(error.errno, error.strerror) from error
+        with path.open("rb") as video:
+            shutil.copyfileobj(video, file)
 
 
 def write_animation(moment: Moment, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None]) -> None:

@@ -46,6 +46,7 @@ class Editor(QObject):
         self._history = History()
         self._intent: _Intent | None = None
         self._slid_again = False
+        self._draft: Mapping[str, str] = {}  # what was typed but not yet run, when the app was last left
         player.began.connect(self._began)
         player.failed.connect(self._failed)
         form.edited.connect(self._edited)
@@ -68,9 +69,34 @@ class Editor(QObject):
 
     def open(self, saved: Saved, place: int | None = None) -> None:
         """A file with results goes to the moment it was saved at; anything else plays from the start."""
+        if self._intent and self._intent.saved and not self._history.entries:
+            self.keep_for_undo(self._intent.saved)  # it has not begun, and may be all that is left of earlier work
+        self._draft = {}
         cue = Cue(playing=False, share=1.0, at=saved.at) if saved.estimates or saved.at else Cue()
         request = self._player.start(lambda: plan(saved.settings), cue if place is None else self._player.in_place())
         self._intent, self._slid_again = _Intent(request, saved=saved, place=place), False
+
+    def resume(self, saved: Saved, draft: Mapping[str, str]) -> None:
+        self.open(saved)
+        self._draft = draft
+
+    def keep_for_undo(self, saved: Saved) -> None:
+        self._history.record(saved, sliding=False)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether an edit or a file has yet to be run or refused."""
+        return self._intent is not None
+
+    @property
+    def draft(self) -> Mapping[str, str]:
+        """What the form holds beyond the settings that are running."""
+        return self._draft or self._form.changes()
+
+    def commit_in_place(self) -> None:
+        """Runs what is still being typed, and keeps the playhead where it is."""
+        if not self._intent and self._form.changes():
+            self._edited(live=True)
 
     def undo(self, steps: int = -1) -> None:
         """An edit that was refused is undone first."""
@@ -123,6 +149,9 @@ class Editor(QObject):
         self._form.show_note(name, self.source.note if reading == self._source_reading else "")
         if intent.sent == {} and not self._intent:
             self._form.commit()  # the later edit is still in the form, and needs its message again
+        if draft := self._draft:
+            self._draft = {}
+            self._form.restore(draft)
         self._resume_slide()
 
     def _failed(self, request: Request, error: Exception) -> None:
@@ -137,7 +166,20 @@ class Editor(QObject):
         self.refused.emit(message)
         if not self._player.snapshot and not self._intent and opened is not self.first_example:
             self.open(self.first_example)
+        if opened and opened.origin and isinstance(error, SettingsError):
+            self._offer_for_mending(opened.settings)
         self._resume_slide()
+
+    def _offer_for_mending(self, settings: Settings) -> None:
+        """Puts the settings of a file that cannot be run into the form, where its fault can be seen and corrected."""
+        shown = {name: getattr(settings, name) for name in settings.specs()}
+        draft = {
+            name: "" if value is None else settings.specs()[name].kind.show(value) for name, value in shown.items()
+        }
+        if self._intent:
+            self._draft = draft
+        else:
+            self._form.restore(draft)
 
     def _resume_slide(self) -> None:
         if self._slid_again:

@@ -6,11 +6,13 @@ import sys
 import traceback
 from types import TracebackType
 
+from mcgui.core.work import keep_off_the_pool
 from mcgui.files.experiment import Saved
 from mcgui.gui.startup import application, explaining_missing_libraries
 
 # The GUI thread should not wait the default 5 ms for a busy worker after every call into Qt.
 SWITCH_INTERVAL = 0.002
+_ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 def launch(saved: Saved | None) -> int:
@@ -26,6 +28,7 @@ def launch(saved: Saved | None) -> int:
     # A collection on a worker thread can destroy Qt objects there, which crashes.
     collector = GarbageCollector(interval=1.0)
     sys.setswitchinterval(SWITCH_INTERVAL)
+    keep_off_the_pool()
     window = Window(Preferences.load(), saved)
 
     def on_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -33,7 +36,7 @@ def launch(saved: Saved | None) -> int:
         window.report_failure(error)
 
     sys.excepthook = on_exception
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (getattr(signal, name) for name in _ENDINGS if hasattr(signal, name)):
         # A handler can run while this thread holds a worker's lock, so it leaves the closing to the event loop.
         signal.signal(number, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
     window.show()

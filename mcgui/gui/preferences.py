@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -26,6 +27,13 @@ def _path() -> Path:
     )
 
 
+def _is_path(text: object) -> bool:
+    """Returns whether the file system could be asked about it without a ValueError."""
+    with suppress(UnicodeError):
+        return isinstance(text, str) and b"\0" not in os.fsencode(text)
+    return False
+
+
 @dataclass
 class Preferences:
     theme: str = "system"
@@ -37,6 +45,8 @@ class Preferences:
     look: dict[str, object] = field(default_factory=dict)
     recent: list[str] = field(default_factory=list)
     tabs: dict[str, str] = field(default_factory=dict)  # an experiment file's text for each
+    drafts: dict[str, dict[str, str]] = field(default_factory=dict)  # for each, the fields that were typed but not run
+    resuming: str = ""  # the tab whose remembered problem has been started, and has yet to show a picture
 
     @staticmethod
     def load() -> Preferences:
@@ -46,10 +56,8 @@ class Preferences:
             for each in fields(preferences):
                 if type(value := stored.get(each.name)) is type(getattr(preferences, each.name)):
                     setattr(preferences, each.name, value)
-        preferences.recent = [path for path in preferences.recent if isinstance(path, str) and path.isprintable()][
-            :_MOST_RECENT
-        ]
-        preferences.folder = preferences.folder if preferences.folder.isprintable() else ""
+        preferences.recent = [path for path in preferences.recent if _is_path(path)][:_MOST_RECENT]
+        preferences.folder = preferences.folder if _is_path(preferences.folder) else ""
         return preferences
 
     def save(self) -> None:
@@ -67,6 +75,10 @@ class Preferences:
             ):
                 return saved
         return None
+
+    def draft_in(self, experiment: str) -> dict[str, str]:
+        draft = self.drafts.get(experiment)
+        return {name: text for name, text in draft.items() if isinstance(text, str)} if isinstance(draft, dict) else {}
 
     def export_look(self) -> Look:
         with suppress(SettingsError, TypeError):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,11 +47,11 @@ class Sharing:
 
     def copy_picture(self, what: str = "figure") -> None:
         """`what` is figure, plot or window."""
-        tab = self._tab()
-        if not (moment := tab.moment):
-            return
+        self._tab().with_moment(partial(self._copy_picture, what))
+
+    def _copy_picture(self, what: str, moment: Moment) -> None:
         if what == "plot":
-            moment = replace(moment, framing=replace(moment.framing, plot=tab.canvas.current))
+            moment = replace(moment, framing=replace(moment.framing, plot=self._tab().canvas.current))
         look = self._preferences.export_look()
         image = self.window_image(look.scale) if what == "window" else figure_image(moment, look, look.scale)
         content = QMimeData()
@@ -60,9 +61,11 @@ class Sharing:
         self._banner.tell(f"Copied the {what}.", briefly=True)
 
     def copy_text(self, write: Callable[[Moment], str]) -> None:
-        if moment := self._tab().moment:
+        def copy(moment: Moment) -> None:
             QApplication.clipboard().setText(write(moment))
             self._banner.tell("Copied.", briefly=True)
+
+        self._tab().with_moment(copy)
 
     def _suggestion(self, suffix: str) -> Path:
         return unused(self._preferences.export_folder() / f"{self._tab().kind.experiment}{suffix}")
@@ -77,21 +80,26 @@ class Sharing:
         return path if path is None or path.suffix.lower() in FORMATS else unused(path.with_name(path.name + suffix))
 
     def save_experiment(self) -> None:
-        if (moment := self._tab().moment) and (path := self._ask_path(".json")):
-            self.save_to(path, moment, self._preferences.export_look())
+        def ask_and_save(moment: Moment) -> None:
+            if path := self._ask_path(".json"):
+                self.save_to(path, moment, self._preferences.export_look())
+
+        self._tab().with_moment(ask_and_save)
 
     def quick_save(self) -> None:
-        if moment := self._tab().moment:
-            suffix = self._preferences.suffix if self._preferences.suffix in (".png", ".svg", ".pdf") else ".png"
-            self.save_to(self._suggestion(suffix), moment, self._preferences.export_look())
+        suffix = self._preferences.suffix if self._preferences.suffix in (".png", ".svg", ".pdf") else ".png"
+        look = self._preferences.export_look()
+        self._tab().with_moment(lambda moment: self.save_to(self._suggestion(suffix), moment, look))
 
-    def export(self) -> ExportDialog | None:
-        tab, preferences = self._tab(), self._preferences
+    def export(self) -> None:
+        tab = self._tab()
         if tab.player.playing:
             tab.player.toggle()
             tab.redraw()
-        if not (moment := tab.moment):
-            return None
+        tab.with_moment(self._open_dialog)
+
+    def _open_dialog(self, moment: Moment) -> None:
+        preferences = self._preferences
         dialog = ExportDialog(self._window, moment, self.window_image(1), preferences.export_look(), preferences.suffix)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
@@ -103,7 +111,6 @@ class Sharing:
 
         dialog.accepted.connect(accepted)
         dialog.open()
-        return dialog
 
     def save_to(self, path: Path, moment: Moment, look: Look, picture: QImage | None = None) -> None:
         title, note = self._tab().editor.heading

@@ -1,6 +1,7 @@
 """One tab, for any experiment: it shows what the player has, framed as the user likes."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
@@ -19,6 +20,7 @@ from mcgui.gui.results import Results
 from mcgui.gui.transport import Transport
 
 _CARD_SECONDS = 0.12  # digits that change faster cannot be read
+_NOT_SHARED = "Nothing was saved or copied, because the picture is not of what the form says. Correct it, or undo."
 
 
 class Tab(QWidget):
@@ -31,6 +33,7 @@ class Tab(QWidget):
         self.framing = Framing()
         self._unchecked: Saved | None = None  # an opened file, until its replay has been compared with it
         self._cards_at = 0.0
+        self._queued: list[Callable[[Moment], object]] = []
         self._theme, self._look = "light", ("", 0.0)
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
         self.editor = Editor(kind, self.form, self.player, lambda: self.framing.page)
@@ -44,6 +47,7 @@ class Tab(QWidget):
         self.editor.began.connect(self._began)
         self.editor.refused.connect(self._refused)
         self.player.changed.connect(self.redraw)
+        self.player.changed.connect(self._run_queued)
         self.player.delayed.connect(lambda: self._show_notes("Preparing the run…"))
         self.transport.touched.connect(self.form.commit)
         self.transport.repeat_wanted.connect(self.editor.toggle_repeat)
@@ -94,6 +98,22 @@ class Tab(QWidget):
             else None
         )
 
+    def with_moment(self, action: Callable[[Moment], object]) -> None:
+        """Acts on the problem that the form shows, once it is running. Text that is still being typed counts."""
+        self.editor.commit_in_place()
+        if self.editor.is_waiting or self._queued:
+            self._queued.append(action)
+        elif moment := self.moment:
+            action(moment)
+
+    def _run_queued(self) -> None:
+        player = self.player
+        if self.editor.is_waiting or not (player.snapshot and player.snapshot.examined) or player.frame < player.target:
+            return
+        queued, self._queued = self._queued, []
+        for action in queued:
+            self.with_moment(action)
+
     def _began(self, opened: Saved | None, another_problem: bool) -> None:
         assert self.player.snapshot
         study = self.player.snapshot.study
@@ -106,6 +126,8 @@ class Tab(QWidget):
         self.transport.show_run(study.progress(study.marks[-1], study.marks[-1]), study.unit == "repeats")
 
     def _refused(self, message: str) -> None:
+        if self._queued:
+            self._queued, message = [], message or _NOT_SHARED
         if message:
             self.told.emit(message)
         self._show_notes("")

@@ -1,7 +1,6 @@
 """The window: a tab for each experiment, built when it is first shown."""
 
 import traceback
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
@@ -22,6 +21,7 @@ from mcgui.files.examples import example
 from mcgui.files.experiment import Saved, load
 from mcgui.files.slides import neighbour
 from mcgui.formula.errors import SettingsError
+from mcgui.gui.autosave import Autosave
 from mcgui.gui.banner import Banner
 from mcgui.gui.controls import column, named, row
 from mcgui.gui.gallery import Gallery
@@ -52,6 +52,7 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(resource("icon.svg")))
         self.preferences = preferences
         self.tabs: dict[str, Tab] = {}
+        self._autosave = Autosave(self, preferences, self.tabs)
         self.presenting = False
         self.set_theme(preferences.theme)
         self.bar = named(QTabBar(drawBase=False, expanding=False), "Experiments")
@@ -88,7 +89,6 @@ class Window(QMainWindow):
     def show_tab(self, name: str) -> None:
         if name not in self.tabs:
             tab = self.tabs[name] = Tab(EXPERIMENTS[name])
-            tab.editor.open(self.preferences.left_in(name) or tab.editor.first_example)
             tab.restyle(theme_for(self.preferences.theme), self.presenting)
             tab.set_form_width(self.preferences.form_width)
             tab.form_resized.connect(self._widen_forms)
@@ -98,6 +98,7 @@ class Window(QMainWindow):
             tab.transport.export_wanted.connect(self.sharing.export)
             tab.canvas.menu_wanted.connect(self.menus.plot.popup)
             self._stack.addWidget(tab)
+            self._autosave.resume(name)
         self.preferences.tab = name
         self._stack.setCurrentWidget(self.tabs[name])
         self.bar.setCurrentIndex(list(EXPERIMENTS).index(name))
@@ -203,13 +204,8 @@ class Window(QMainWindow):
         self.banner.place()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.banner.finish()
-        for name, tab in self.tabs.items():
-            tab.player.close()
-            if tab.player.snapshot:
-                with suppress(SettingsError):
-                    self.preferences.tabs[name] = Saved(
-                        tab.editor.settings, None, tab.framing, (), *tab.editor.heading
-                    ).text()
         self.preferences.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
-        self.preferences.save()
+        self._autosave.close()
+        self.banner.finish()
+        for tab in self.tabs.values():
+            tab.player.close()

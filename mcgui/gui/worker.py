@@ -93,7 +93,11 @@ class Worker(_Thread):
         try:
             if request:
                 snapshots = request.plan().snapshots()
-                self.latest, self._snapshots = (request, next(snapshots)), snapshots
+                first = next(snapshots)
+                # What a page's plots keep is costly only the first time, and that must not be on the window's thread.
+                for page in first.study.pages if first.frames else ():
+                    first.view(0, page)
+                self.latest, self._snapshots = (request, first), snapshots
             elif self.latest and self._lacks_problem():
                 reading = self.latest[1].study.reading
                 try:

@@ -11,6 +11,7 @@ from mcgui.core.planning import plan
 from mcgui.experiments import EXPERIMENTS
 from mcgui.experiments.integration.model import IntegrationModel
 from mcgui.files.experiment import Saved
+from mcgui.gui.export_dialog import ExportDialog
 from mcgui.gui.preferences import Preferences
 
 Key, LEFT, CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
@@ -195,7 +196,8 @@ def test_copying_and_quick_saving(window, qtbot, settle, tmp_path):
 
 def test_cancelling_an_animation_keeps_the_old_file(window, qtbot, tmp_path):
     (path := tmp_path / "old.gif").write_text("precious")
-    dialog = window.sharing.export()
+    window.sharing.export()
+    dialog = window.findChild(ExportDialog)
     dialog.format.select(".gif")
     dialog.seconds.setValue(120)
     assert not dialog.preview.pixmap().isNull()

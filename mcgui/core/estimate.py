@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -131,7 +132,9 @@ class Track:
 
     def rows(self, at: int) -> int:
         """How many rows are known at this place on the timeline."""
-        return int(self.at.searchsorted(at, side="right"))
+        return bisect_right(
+            self.at, at
+        )  # searchsorted would give up the GIL, and a sweep asks thousands of times a frame
 
     def doubt(self, at: int) -> Doubt | None:
         rows = self.rows(at)

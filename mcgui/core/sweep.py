@@ -108,7 +108,7 @@ class Sweep(Study):
                 spans.append(value if np.isnan(exact).all() else exact)
                 gaps.append(np.maximum(high - low, np.abs(value - base))[stated == 1])
                 cards.append(_card(label, role, low, high, stated == 1, exact))
-            top.append(Line(x, exact, 1.2, dashed=True, label="Exact"))
+            top.append(Line(x, exact, 1.2, dashed=True, label="Exact", legend=bool(np.isfinite(exact).any())))
             if typed is not None:
                 top.insert(0, Line(x, typed, 4.0, role="muted", opacity=0.5, label=f"Formula {self.compare_label}"))
                 bottom.append(Line(x, exact - typed, 1.2, dashed=True, label="Exact", legend=False))

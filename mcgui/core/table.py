@@ -20,8 +20,8 @@ MAX_COLUMNS = 100
 _SEPARATORS = "\t;|, "  # in order of preference
 _JUDGED_LINES = 200  # are enough to tell the separator
 _LEAST_COUNTED = 3  # rows, before 1, 2, 3 looks like their numbers
-# Comments, Excel's hint, Markdown's rule and the footers that pandas prints. #DIV/0! is a damaged value instead.
-_NO_ROW = re.compile(r"""\s*(?:"?#(?: .*|[,;\t]*)|sep=.|[-|:= ]{3,}|\[\d+ rows x \d+ columns\])?\s*""")
+# Comments, Excel's hint, Markdown's rule and fence, and the footers that pandas prints. #DIV/0! is a damaged value instead.
+_NO_ROW = re.compile(r"""\s*(?:"?#(?: .*|[,;\t]*)|sep=.|```\w*|[-|:= ]{3,}|\[\d+ rows x \d+ columns\])?\s*""")
 _SERIES_FOOTER = re.compile(r"(?:(?:Name|Freq|Length): .*)?dtype: \w+\s*")
 _FOOTERS = ("total", "totals", "sum", "mean", "average", "合計", "総計", "平均")
 _INDEX_HEADINGS = ("", "unnamed: 0", "index")
@@ -118,7 +118,7 @@ def _separator(lines: Sequence[str], one_column: bool) -> str:
         return "\t"
 
     def merit(separator: str) -> tuple[int, int]:
-        rows = [row.cells for row in _split(judged, separator) if len(row.cells) > 1]
+        rows = [row.cells for row in _split(judged, separator) if separator in judged[row.line - 1]]
         digits = sum(len(cell) for cells in rows for cell in cells if is_number(cell))
         return digits, len(rows) * (separator != " ")
 

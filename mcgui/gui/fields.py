@@ -185,7 +185,7 @@ class ColumnsField(Field):
         super().__init__(spec)
         self.pickers = [Picker(f"{role} column", {}, spec.help) for role in kind.roles]
         grid = QGridLayout()
-        grid.setSpacing(3)
+        grid.setVerticalSpacing(3)
         grid.setColumnStretch(1, 1)
         for index, (role, picker) in enumerate(zip(kind.roles, self.pickers, strict=True)):
             picker.activated.connect(self.committed)

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from mcgui.formula.errors import SettingsError
+from mcgui.formula.numerals import without_japanese_units
 
 POINT, COMMA = ".", ","
 _LARGEST = 1e300
 _MISSING = re.compile(
-    r"|n\.?/?[ad]\.?|<na>|nan|nat|null|nil|none|missing|inf(?:inity)?|true|false|欠損値?|欠測|なし|不明", re.IGNORECASE
+    r"|[ol][.,][0-9]+|n\.?/?[ad]\.?|<na>|nan|nat|null|nil|none|missing|inf(?:inity)?|true|false|欠損値?|欠測|なし|不明",
+    re.IGNORECASE,
 )
 
 
@@ -27,7 +29,8 @@ def plain(cell: str) -> str:
     """Returns the cell in half-width characters. Superscripts stay, because 10² is not 102."""
     if cell.isascii() or re.search("[⁰¹²³⁴-⁹]", cell):
         return cell
-    return unicodedata.normalize("NFKC", cell).replace("−", "-")
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    return without_japanese_units(text) if text[:1].isdecimal() else text
 
 
 @lru_cache(maxsize=1 << 16)
@@ -45,6 +48,10 @@ def readings(cell: str) -> dict[str, float]:
 
 def is_number(cell: str) -> bool:
     return bool(readings(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return plain(cell).lower() in ("na", "n/a", "#n/a", "nan", "<na>", "null")
 
 
 def is_name(cell: str) -> bool:

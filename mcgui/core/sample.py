@@ -11,6 +11,9 @@ from mcgui.formula.parameters import quick_number, refuse_comma_in_number
 MAX_SAMPLE = 10_000
 _LONGEST_VALUE = 40  # characters, on average
 _LIST = re.compile(r"(?:(?:np\.)?array\s*\()?[\[{](.*)[\]}]\)?|(?:c\s*|(?=\([^()]*,))\((.*)\)", re.DOTALL)
+_INDEX_NAME = re.compile(
+    r"x1|id|no\.?|row|obs\w*|[i#]|番号", re.IGNORECASE
+)  # unlike the first column of a frequency table
 _R_POSITION = re.compile(r"^[ \t]*\[[0-9]+\](?=[ \t]+\S)", re.MULTILINE)  # R prints [1] before a vector
 
 
@@ -18,9 +21,10 @@ def read_sample(text: str) -> tuple[float, ...] | None:
     """Returns the values of `[8, 3, 4]`, `c(8, 3, 4)` or a pasted column; None if `text` is not written as a sample."""
     if len(text) > _LONGEST_VALUE * MAX_SAMPLE:
         raise SettingsError(f"This is too long for a sample, which may have up to {MAX_SAMPLE:,} observations.")
+    text = re.sub(r"\bnp\.(?:float|int)[0-9]+\(([^()]*)\)|^> [A-Za-z].*\n", r"\1", text)  # NumPy's repr and R's prompt
     if _R_POSITION.match(text):
         values = _listed(_R_POSITION.sub("", text))
-    elif match := _LIST.fullmatch(normalise(text)):
+    elif "[,1]" not in text and (match := _LIST.fullmatch(normalise(text))):
         values = _listed(match[1] or match[2] or "")
     elif re.search(r"[\n\r\t]", text.strip()):
         values = _pasted(text)
@@ -50,18 +54,27 @@ def _pasted(text: str) -> list[float]:
         text = text.replace("\t", "\n")  # a row of a spreadsheet
     table = read_table(text, one_column=True)
     columns = list(table.columns)
-    if len(columns) == 2 and columns[0].counts_rows:
+    if len(columns) == 2 and columns[0].counts_rows and _INDEX_NAME.fullmatch(columns[0].name):
         del columns[0]
     if len(columns) > 1:
         raise SettingsError(
             f"This has {len(columns)} columns, and a sample is one value a line. Paste one column, or put [ ] around "
             "it all to take every number."
         )
-    if _may_start_with_row_numbers(cells := columns[0].cells):
-        raise SettingsError(f"“{cells[0]}” is ambiguous. Remove the space, or the row numbers if they are that.")
+    if _may_start_with_row_numbers(cells := columns[0].cells, has_heading=table.lines[0] > 1):
+        raise SettingsError(
+            f"“{cells[0]}” is ambiguous. Write it without a space or a comma, or remove the row numbers."
+        )
     return table.numbers(columns[0])
 
 
-def _may_start_with_row_numbers(cells: tuple[str, ...]) -> bool:
-    """Returns whether the column runs 1 200, 2 350, 3 410, which may be thousands or numbered rows."""
-    return len(cells) > 1 and all(re.fullmatch(f"{row} [0-9]{{3}}", cell) for row, cell in enumerate(cells, 1))
+def _may_start_with_row_numbers(cells: tuple[str, ...], has_heading: bool) -> bool:
+    """Returns whether the column runs as 1 200, 2 350 or 0,5, 1,7, 2,4 do, which may be numbered rows."""
+    pairs = [re.fullmatch("([0-9]+)([ ,])([0-9]+)", cell) for cell in cells]
+    if len(matched := [pair for pair in pairs if pair]) < max(len(cells), 2):
+        return False
+    firsts = [int(pair[1]) for pair in matched]
+    if matched[0][2] == ",":  # as pandas saves a Series with no heading
+        return not has_heading and firsts == list(range(max(len(cells), 3))) and len({pair[3] for pair in matched}) > 1
+    # R prints the numbers of the rows that a filter left.
+    return firsts == (sorted(set(firsts)) if has_heading else list(range(1, len(cells) + 1)))

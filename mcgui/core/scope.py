@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 from mcgui.core.kinds import Quantity
@@ -111,14 +111,17 @@ class Scope:
         with naming(setting):
             return self._law(read_distribution(self._text(setting, text), self.values), ())
 
-    def density(self, setting: str, variables: Sequence[str]) -> tuple[Distribution | Formula, Reading]:
-        """A setting that takes either a distribution or a formula."""
+    def density(
+        self, setting: str, variables: Sequence[str], rewrite: Callable[[Node], Node] = lambda tree: tree
+    ) -> tuple[Distribution | Formula, Reading]:
+        """A setting that takes either a distribution or a formula. The reading is of the tree before its `rewrite`."""
         with naming(setting):
             tree = parse(self._text(setting, None), [*variables, *self.values])
             if is_distribution(tree, variables):
-                return self._law(terms_of(tree), variables)
+                return self._law(terms_of(rewrite(tree)), variables)[0], write_distribution(terms_of(tree))
             _refuse_constant_density(tree, variables)
-        return self.formula(setting, variables)
+            tree = self._used(checked(tree))
+            return Formula(rewrite(tree), self._fixed(variables)), write(tree)
 
     def domain(self, setting: str, variable: str = "x") -> tuple[Clause, ...]:
         with naming(setting):

@@ -20,8 +20,16 @@ MAX_COLUMNS = 100
 _SEPARATORS = "\t;|, "  # in order of preference
 _JUDGED_LINES = 200  # are enough to tell the separator
 _LEAST_COUNTED = 3  # rows, before 1, 2, 3 looks like their numbers
-# Comments, Excel's hint, Markdown's rule and fence, and the footers that pandas prints. #DIV/0! is a damaged value instead.
-_NO_ROW = re.compile(r"""\s*(?:"?#(?: .*|[,;\t]*)|sep=.|```\w*|[-|:= ]{3,}|\[\d+ rows x \d+ columns\])?\s*""")
+_NO_ROW = re.compile(
+    r"""\s*(?: "?\#(?:\ .*|[,;\t]*)  # a comment; #DIV/0! is a damaged value instead
+             | sep=.  # Excel's hint
+             | ```\w* | [-|:=\ ]{3,}  # Markdown's fence and rule
+             | \[\d+\ rows\ x\ \d+\ columns\]  # pandas's footer
+             | (?:<\w+>\s+)+<\w+>  # the types of a tibble
+             | >\ [A-Za-z].*  # R's prompt
+        )?\s*""",
+    re.VERBOSE,
+)
 _SERIES_FOOTER = re.compile(r"(?:(?:Name|Freq|Length): .*)?dtype: \w+\s*")
 _FOOTERS = ("total", "totals", "sum", "mean", "average", "合計", "総計", "平均")
 _INDEX_HEADINGS = ("", "unnamed: 0", "index")
@@ -41,6 +49,10 @@ class Column:
     def counts_rows(self) -> bool:
         counts = [tuple(str(row + start) for row in range(len(self.cells))) for start in (0, 1)]
         return len(self.cells) >= _LEAST_COUNTED and self.cells in counts
+
+    @property
+    def may_identify_rows(self) -> bool:
+        return all(map(str.isdecimal, self.cells)) and _is_index(self.cells)
 
 
 @dataclass(frozen=True)
@@ -80,6 +92,13 @@ class Table:
         return out.getvalue().strip()
 
 
+def _without_matrix_brackets(text: str) -> str:
+    """Returns a matrix as NumPy or R prints it, as plain rows."""
+    if re.match(r"\s*(?:(?:np\.)?array\()?\[\s*\[", text):
+        return re.sub(r"(?:np\.)?array\(|\],?\)?|\[|'", "", re.sub(r"\], *\[", "\n", text))
+    return re.sub(r"\[(\d+),\]", r"\1", re.sub(r"\[,(\d+)\]", r"V\1", text))
+
+
 def _split(lines: Sequence[str], separator: str) -> list[Row]:
     """Returns the rows that are not empty, without their trailing empty cells."""
     lines = [line.strip() for line in lines] if separator == " " else lines
@@ -96,6 +115,16 @@ def _split(lines: Sequence[str], separator: str) -> list[Row]:
     except csv.Error as error:
         raise SettingsError(f"Line {reader.line_num} is not a row of a table: {error}.") from None
     return rows
+
+
+def _aligned(lines: Sequence[str]) -> list[Row]:
+    """Returns the rows of a printed table. Where wide gaps alone make it regular, a single space is part of a cell."""
+    narrow = _split(lines, " ")
+    wide = _split([re.sub(" {2,}", "\t", line.strip()) for line in lines], "\t")
+    splits_numbers = not any(" " in cell and is_number(cell.split()[0]) for row in wide[1:] for cell in row.cells)
+    widths = {len(row.cells) for row in wide[1:]}
+    is_regular = len(widths) == 1 and min(widths) > 1 and len(wide[0].cells) >= min(widths) - 1
+    return wide if splits_numbers and is_regular else narrow
 
 
 def _is_one_column(lines: Sequence[str], wanted: bool) -> bool:
@@ -160,10 +189,11 @@ def read_table(text: str, one_column: bool = False) -> Table:
     """
     if len(text) > MAX_TABLE:
         raise SettingsError(f"The table is longer than {MAX_TABLE:,} characters, which is the limit.")
-    typed = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+    typed = re.split(r"\r\n?|\n", _without_matrix_brackets(text.removeprefix("\ufeff")))
     is_series = any(map(_SERIES_FOOTER.fullmatch, typed[-3:]))
     lines = ["" if _NO_ROW.fullmatch(line) or _SERIES_FOOTER.fullmatch(line) else line for line in typed]
-    if not (rows := _split(lines, _separator(lines, one_column and not is_series))):
+    separator = _separator(lines, one_column and not is_series)
+    if not (rows := _aligned(lines) if separator == " " else _split(lines, separator)):
         raise SettingsError("The table is empty.")
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
     if max(len(row.cells) for row in rows) > MAX_COLUMNS:
@@ -171,6 +201,12 @@ def read_table(text: str, one_column: bool = False) -> Table:
     heading, body = split_heading(_without_footer(rows, width), width)
     if not body:
         raise SettingsError("The table has a heading, but no rows.")
+    above = [row for row in rows if row.line == body[0].line - 1]
+    if separator == " " and above and len(above[0].cells) not in (1, width - 1, width):
+        raise SettingsError(
+            f"Line {above[0].line} has {len(above[0].cells)} words over {width} columns, so the spaces are ambiguous. "
+            "Save the table as CSV."
+        )
     cells = list(zip_longest(*(row.cells for row in body), fillvalue=""))
     if heading and len(heading) == width - 1 and _is_index(cells[0]):
         heading = ("", *heading)  # R's write.table and pandas's print give the row names no heading

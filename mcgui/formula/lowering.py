@@ -15,10 +15,11 @@ from mcgui.formula.tree import (
     apply,
     is_op,
     minus,
+    operands,
     size_of,
 )
 
-_TAKES_RUNS = (*REDUCTIONS, "max", "min")
+TAKES_RUNS = (*REDUCTIONS, "max", "min")
 
 
 def as_formula(node: Node) -> Node:
@@ -37,12 +38,13 @@ def as_formula(node: Node) -> Node:
         )
     if node.op == "E":
         raise SettingsError("E[…] and P(…) have no meaning here. Write only what is inside.")
-    return Apply(node.op.lower(), tuple([as_formula(arg) for arg in node.args]))
+    args = [element for arg in node.args for element in operands(arg, "list")]
+    return Apply(node.op.lower(), tuple([as_formula(arg) for arg in args]))
 
 
 def _elements(node: Node) -> list[Node] | None:
     """The copies of `node` for each name of the run inside it: (x1..x3)² gives x1², x2², x3²."""
-    if not isinstance(node, Apply) or node.op in _TAKES_RUNS:
+    if not isinstance(node, Apply) or node.op in TAKES_RUNS:
         return None
     if node.op == "run":
         return list(node.args)
@@ -67,7 +69,7 @@ def _lower(node: Node) -> Node:
     if node.op == "run":
         raise SettingsError("A run such as x1..x10 belongs inside sum, prod, mean, norm, max or min.")
     args = node.args
-    if node.op in _TAKES_RUNS:
+    if node.op in TAKES_RUNS:
         args = tuple(element for arg in args for element in _elements(arg) or [arg])
     lowered: list[Node] = []
     size = 0

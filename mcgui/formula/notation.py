@@ -38,11 +38,17 @@ _LATEX = {
     **{"dfrac": "frac", "tfrac": "frac", "binom": "choose", "ldots": "...", "dots": "...", "cdots": "..."},
     **{"lfloor": "floor(", "rfloor": ")", "lceil": "ceil(", "rceil": ")"},
 }
+# What typesetting or a language's habits leave open, with the two spellings.
+_AMBIGUOUS = (
+    (r"(\\int\s*_\S+?\^)([0-9])([0-9]+)(?=[A-Za-z(])", r"\1{\2}\3 or \1{\2\3}"),
+    (r"× ?10−([0-9]+)(?![0-9.])", r"× 10^-\1 or × 10 − \1"),
+    (r"(?<![\w.])([1-9１-９][0-9０-９]{0,2})[〜~～]([0-9０-９]+)([万億千])", r"\1\3〜\2\3 or \1..\2\3"),
+)
 _RULES = [
     (r"\\(?:math(?:rm|bb|bbm|bf|cal|it)|operatorname|text)\s*\{([^{}]*)\}", r" \1"),
     (r"\\(?:([A-Za-z]+)|[,;:! ]|(?=[{}]))", lambda m: " " + _LATEX.get(m[1], m[1] or "")),
     (r"_\{(\w+)\}(?=([0-9]?))", lambda m: f"_{m[1]}{' ' * len(m[2])}"),
-    (r"\b(?:stats|base)::", ""),
+    (r"\b(?:stats|base)::|\bas\.(?:numeric|double)(?=\()", ""),
     (r"(?<![\w.^])([0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*~", r"\1.."),  # the range 0〜5
     (r"(?:χ|\bchi)\s*\^\s*[({]?2[)}]?(?=\s*[(_])", "chisq"),
     (r"\bchisq\s*_([0-9]+|[a-zα-ω])", r"chisq(\1)"),
@@ -87,7 +93,7 @@ def _as_ifelse(found: re.Match[str]) -> str:
         condition = re.sub(r"^\s*(?:if|for|when)\b", "", condition).strip(" \n\t,.;")
         condition = re.sub(r"(\w+)\s*(?:\\in|\bin)\s*([\[(])([^,]+),(.+?)([\])])$", _as_inequalities, condition)
         value = value.strip(" \n\t,;")
-        is_last = _OTHERWISE.fullmatch(condition.strip("()"))
+        is_last = _OTHERWISE.fullmatch(condition.strip("( )"))
         result = (
             value if is_last else f"ifelse({' and '.join(split_outside_brackets(condition, ','))}, {value}, {result})"
         )
@@ -106,6 +112,16 @@ def check_length(text: str) -> None:
 
 @lru_cache(maxsize=32)
 def normalise(text: str) -> str:
+    for pattern, advice in _AMBIGUOUS:
+        if found := re.search(pattern, text):
+            raise SettingsError(f"“{found[0]}” is ambiguous. Write {found.expand(advice)}.")
+    text = re.sub(r"^\s*\{\\displaystyle\b(.*)\}\s*$", r"\1", text, flags=re.DOTALL)  # as Wikipedia copies it
+    text = re.sub(
+        r"(\\[dt]?frac)\s*([0-9])\s*([0-9]|\{)",
+        lambda m: f"{m[1]}{{{m[2]}}}" + (m[3] if m[3] == "{" else f"{{{m[3]}}}"),
+        text,
+    )
+    text = re.sub(r"(?:^|(?<=[(,-])\s*)\\\((?=\w+\)\s*\S)", "function(", text)  # R's short form
     # These go first, because NFKC turns 10² into 102, 1½ into 11⁄2, and log₂ and 𝟙 into log2 and 1.
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿˣ]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)
     text = re.sub("[₀-₉₊₋₌ᵢⱼₖₙ]+", lambda run: f"_{{{run[0]}}}", text)

@@ -52,7 +52,8 @@ def quick_number(text: str) -> float:
 def read_values(name: str, text: str) -> Parameter:
     """The right-hand side of a parameter: `2`, `2 in [0, 5]`, `0, 2, 4` or `0.5..10 step 0.5`."""
     check_length(text)
-    text = normalise(text)
+    text = re.sub(r"^c\((.*)\)$", lambda vector: vector[1].replace(",", ", "), normalise(text))
+    text = re.sub(r"^(-?[0-9]+):(-?[0-9]+)$", r"\1..\2 step 1", text)  # R's sequence
     if match := re.fullmatch(r"(.+?)\s+in\s*\[(.+),(.+)\]", text):
         value, low, high = (read_number(part) for part in match.groups())
         if not low <= value <= high or low == high:
@@ -94,7 +95,7 @@ def _sweep(start: float, stop: float, step: float | None) -> tuple[float, ...]:
 
 def read_parameters(text: str) -> tuple[Parameter, ...]:
     check_length(text)
-    text = re.sub(r",\s*(?=[^\W\d]\w*\s*=)", ";", normalise(text))
+    text = re.sub(r",\s*(?=[^\W\d]\w*\s*=)", ";", normalise(text).replace("<-", "="))
     parameters: list[Parameter] = []
     for part in split_outside_brackets(text, ";\n"):
         left, equals, right = part.partition("=")

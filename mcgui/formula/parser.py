@@ -6,12 +6,13 @@ from collections.abc import Collection
 
 from mcgui.formula.calls import family_call, function_call
 from mcgui.formula.errors import SettingsError
-from mcgui.formula.families import FAMILIES
+from mcgui.formula.families import FAMILIES, R_FUNCTIONS
 from mcgui.formula.libraries import LIBRARY_CONSTANTS, LIBRARY_FUNCTIONS, UNPREFIXED
+from mcgui.formula.lowering import TAKES_RUNS
 from mcgui.formula.notation import bare, check_length
 from mcgui.formula.scipy_stats import STATS_NAMES, frozen, stats_call
 from mcgui.formula.series import indexed, written_out
-from mcgui.formula.tokens import Token, enumerate_names, tokenise
+from mcgui.formula.tokens import Token, argument_count, enumerate_names, tokenise
 from mcgui.formula.tree import (
     COMPARISONS,
     CONDITIONS,
@@ -414,6 +415,8 @@ class _Parser:
                     if keyword.text in keywords:
                         raise self.error(f"“{keyword.text}” is given twice. Remove one.", keyword)
                     keywords[keyword.text] = self.condition()
+                elif self.sees_list(head):
+                    args.append(self.elements())
                 else:
                     args.append(self.condition())
                 if not self.skip(","):
@@ -429,6 +432,21 @@ class _Parser:
             args = [self.bare_argument(radical=self.text[head.start] in "√∛")]
         node = self.shallow(self.checked_call(head, [*args, base] if base else args, keywords, commas))
         return node if exponent is None else apply("pow", node, exponent)
+
+    def sees_list(self, head: Token) -> bool:
+        """Returns whether this is the [a, b] of `np.sum([a, b])`."""
+        if not self.sees("[") or head.text.rpartition(".")[2] not in TAKES_RUNS:
+            return False
+        return argument_count(self.text[self.token.start :]) > 1
+
+    def elements(self) -> Node:
+        opener = self.take()
+        self.enter()
+        elements = [self.condition()]
+        while self.skip(","):
+            elements.append(self.condition())
+        self.close(opener)
+        return Apply("list", tuple(elements))
 
     def frozen_method(self, head: Token, args: list[Node], keywords: dict[str, Node]) -> Node:
         """Reads the `.pdf(x)` of `stats.norm(0, 1).pdf(x)`."""
@@ -489,4 +507,5 @@ class _Parser:
             return function_call(head.text, args, keywords)
         except SettingsError as error:
             doubts = [doubt for index in commas if (doubt := self.decimal_comma(index))]
-            raise doubts[0] if doubts and head.kind == "function" else self.error(error.reason, head) from None
+            is_plain_function = head.kind == "function" and head.text not in R_FUNCTIONS
+            raise doubts[0] if doubts and is_plain_function else self.error(error.reason, head) from None

@@ -6,9 +6,8 @@ from mcgui.formula.errors import SettingsError
 from mcgui.formula.notation import outside_brackets, split_outside_brackets
 
 # Matched with the insides of brackets blanked. R's `$value` has lost its dollar by now.
-_CALL = re.compile(
-    r"(?:[\w, ]+(?:<-|=)\s*)?(?:[a-z.]+\.)?(?:N?[Ii]ntegrate|integral|quad)\s*[(\[](\0+)[)\]](?:\s*value|\[\0\])?"
-)
+_CALL = re.compile(r"(?:[a-z.]+\.)?\b(?:N?[Ii]ntegrate|integral|quad)\s*[(\[](\0+)[)\]]")
+_BEFORE = re.compile(r"(?:[\w, ]+(?:<-|=)\s*)?(?:([^-+<>=]+?)\s*\*)?")
 _FUNCTION = re.compile(r"(?:(?:function|@)\s*\(\s*(\w+)\s*\)|lambda\s+(\w+)\s*:)\s*(.+)", re.DOTALL)
 _DEFINITION = re.compile(r"(\w+)\s*(?:<-|=)\s*(.+)", re.DOTALL)
 _KEYWORD = re.compile(r"([\w.]+)\s*=(?!=)\s*(.+)", re.DOTALL)
@@ -22,11 +21,20 @@ _HELP = "Write it like integrate(function(x) x^2, 0, 1), or integrate(x^2, (x, 0
 def integral_call(text: str) -> tuple[str, str] | None:
     """Returns the formula and the domain, if normalised `text` is such a call, after any definition that it uses."""
     *earlier, last = split_outside_brackets(text, ";\n") or [""]
-    if not (call := _CALL.fullmatch(outside_brackets(last))):
+    if not (call := _CALL.search(outside_brackets(last))):
         return None
-    args = split_outside_brackets(last[slice(*call.span(1))], ",")
+    before, after = last[: call.start()].strip(), last[call.end() :].strip()
+    if after not in ("", "value", "[0]") or not (factor := _BEFORE.fullmatch(before)):
+        raise SettingsError("Type one integral, which may have a factor before it, as in 2 * integrate(dnorm, 0, 1).")
+    formula, domain = _from_arguments(split_outside_brackets(last[slice(*call.span(1))], ","), earlier)
+    return f"({factor[1]}) ({formula})" if factor[1] else formula, domain
+
+
+def _from_arguments(args: list[str], earlier: list[str]) -> tuple[str, str]:
     if len(args) > 1 and not earlier and (ranges := _ranges(args[1:])):
         return args[0], ranges
+    if args and re.fullmatch(r"lambda\s+\w+", args[0]):
+        raise SettingsError(f"The integrand can have only one argument. Write the others' values into it. {_HELP}")
     given, others = _by_name(args)
     definitions = [_DEFINITION.fullmatch(line) for line in earlier]
     if any(not found or found[1] != given["f"] for found in definitions):

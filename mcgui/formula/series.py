@@ -29,8 +29,6 @@ def _element(stem: str, index: Node, declared: Collection[str]) -> Node:
         raise SettingsError(f"The index of {stem} must be a whole number, or the letter of a sum around it.")
     if f"{stem}{number}" in declared:
         return Name(f"{stem}{number}")
-    if number == 1 and stem in declared:
-        return Name(stem)
     start = " Here indices count as the variables' names do." if number == 0 else ""
     raise SettingsError(f"{stem}[{number}] means {stem}{number}, which is unknown. Declare it as a variable.{start}")
 

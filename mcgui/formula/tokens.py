@@ -58,7 +58,7 @@ class Token:
 
 
 def read_name(text: str) -> str:
-    name = canonical_name(text.strip())
+    name = canonical_name(re.sub(r"\[([0-9]+)\]$", r"\1", text.strip()))
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,30}", name):
         raise SettingsError(f"“{text.strip()[:40]}” is not a name. Use letters, then digits if you like: x, x1, theta.")
     if name in ("pi", "inf", "and", "or", "not", "in") or (
@@ -151,7 +151,7 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
     return error
 
 
-def _argument_count(rest: str) -> int:
+def argument_count(rest: str) -> int:
     """Returns how many arguments stand in the brackets that `rest` starts with."""
     inside = rest[1 : 1 + len(re.split("[^\0]", outside_brackets(rest)[1:])[0])]
     return outside_brackets(inside).count(",") + 1
@@ -252,7 +252,7 @@ class _Tokeniser:
         if product is None:
             return True
         least = len(UNPREFIXED[word].parameters) if word in UNPREFIXED else arity(word.lower())[0]
-        if (count := _argument_count(rest)) > 1:
+        if (count := argument_count(rest)) > 1:
             return count >= least
         if least == 1 and len(product) > 1 and not rest[1:].lstrip().startswith("-"):
             factors = " ".join(part for _, part in product)

@@ -87,6 +87,9 @@ def test_r_means_what_r_means(text, expected):
         (r"\sum_{i=1}^{2} \sum_{j=i}^{2} x_ix_{j+1}", 17),
         (r"\exp(-\sum_{i=1}^{3} \frac{x_{i}}{i!})", math.exp(-2 - 5 / 6)),
         ("∑ᵢ₌₁³ xᵢ", 8),
+        (r"{\displaystyle \frac12x}", 0.35),
+        ("np.max([x, 0.5]) + np.linalg.norm([3, 4]) + as.numeric(x > 0)", 6.7),
+        (r"\begin{cases} 1 & (x < 0) \\ 2 & (\text{その他}) \end{cases}", 2),
         (r"\begin{cases} x & \text{if } y > 0 \\ 2x, & x \in (0, 1] \\ 0 & \text{otherwise} \end{cases}", 1.4),
         (r"f(x) = 3\begin{cases} 1 & 0 \le x < 1, y < 0 \\ 2 & x \geq 1 \end{cases}", 3),
         (r"p_\theta(x) = 2x", 1.4),
@@ -133,6 +136,8 @@ def test_declared_names_are_not_taken_by_functions_that_need_brackets():
         ("dnorm(x, lower.tail=FALSE)", ["no tail"]),
         ("pnorm(x, lower.tail=2)", ["TRUE or FALSE"]),
         ("y[2]", ["y2"]),
+        ("1.5×10−3 x", ["10^-3"]),
+        ("dbeta(x,2,3,ncp=1)", ["no “ncp”"]),
         ("x[0]", ["count as"]),
         (r"\sum_{i=1}^{3} x_i + i", ["outside its sum"]),
         (r"\sum_{i=1}^{x} i", ["whole numbers"]),
@@ -225,6 +230,8 @@ def test_gamma_with_one_argument_is_a_prior_too():
         ("val, err = scipy.integrate.quad(lambda u: np.exp(-u), 0, np.inf)", 1),
         ("integrate(y, (y, 0, x), (x, 0, 2))", 4 / 3),
         ("NIntegrate[y, {x, 0, 2}, {y, 0, x}]", 4 / 3),
+        ("2*integrate(\\(x) x^2, 0, 3)$value", 18),
+        ("x[1] x[2], x[1] in [0, 2]; x[2] in [0, 1]", 1),
         ("integral(@(x) x.^2, 0, 3)", 9),
         ("dt(x, 5, 1) x, x in R", 1.189416077435181),
         ("ellipk(x), 0 < x < 1", 2),
@@ -239,6 +246,33 @@ def test_pasted_integrals(formula, truth):
 @pytest.mark.parametrize("text", ["a = 0〜5", "a = 0~5", "ａ＝０～５", "a = 0 ~ 5"])
 def test_a_wave_dash_is_a_range(text):
     assert read_parameters(text) == read_parameters("a = 0..5")
+
+
+@pytest.mark.parametrize("formula", [r"\int_0^12x\,dx", "quad(lambda x: x, 0, 2)[1]", "1 - integrate(dexp, 0, 2)"])
+def test_an_integral_that_may_mean_something_else_is_refused(formula):
+    with pytest.raises(SettingsError, match=r"ambiguous|one integral"):
+        Integration(formula=formula)
+
+
+def test_rs_parameters():
+    assert read_parameters("a <- c(1,2); n = 1:3") == read_parameters("a = 1, 2; n = 1..3 step 1")
+    with pytest.raises(SettingsError, match="1万〜3万"):
+        read_parameters("a = 1〜3万")
+
+
+@pytest.mark.parametrize(
+    ("prior", "likelihood", "truth"),
+    [
+        ("Gamma(2, 1)", "theta^3 exp(-theta sum(x))", 5 / 7),
+        ("N(0, 1)", "dnorm(mean(x), theta, 1/sqrt(3))", 1.5),
+        ("N(0, 1)", "exp(-sum((x - theta)^2)/2)", 1.5),
+        ("N(0, 1)", "prod(dnorm(x, theta))", 1.5),
+        ("Pareto(2, 1)", "(theta > max(x))/theta^3", 3.75),
+    ],
+)
+def test_a_summary_in_a_likelihood_is_of_the_whole_sample(prior, likelihood, truth):
+    found = run(Bayes(x=[1, 2, 3], prior=prior, likelihood=likelihood, draws=100)).estimates[0]
+    assert found.exact == pytest.approx(truth)
 
 
 def test_a_dash_between_rising_numbers_is_ambiguous():

@@ -1,7 +1,7 @@
 """The log likelihood of one observation or of a sample."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,15 +13,23 @@ from mcgui.core.work import ordered_map
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, UnknownNameError
 from mcgui.formula.evaluate import Formula
+from mcgui.formula.lowering import as_formula
 from mcgui.formula.notation import GREEK, bare
 from mcgui.formula.parameters import read_parameters
 from mcgui.formula.parser import parse
 from mcgui.formula.statement import split_domain
 from mcgui.formula.terms import is_distribution
-from mcgui.formula.tree import Array, bind, names_in
+from mcgui.formula.tree import MAX_TERMS, Apply, Array, Node, Number, bind, names_in, size_of
 
 _CHUNK = 1 << 17
 _MOST_STAND_INS = 6
+_SUMMARIES: dict[str, Callable[[Array], Any]] = {
+    "sum": np.sum,
+    "prod": np.prod,
+    "mean": np.mean,
+    "max": np.max,
+    "min": np.min,
+}
 
 
 def unknown_of(text: str, parameters: Collection[str]) -> str:
@@ -63,8 +71,31 @@ def takes_data(given: Mapping[str, Any]) -> bool:
     return "likelihood" not in given or _skimmed(given["likelihood"], given)[1]
 
 
+def over_sample(tree: Node, sample: Array) -> Node:
+    """Returns the tree to evaluate. A product around it all is the one that `Likelihood` takes anyway."""
+    if isinstance(tree, Apply) and tree.op == "prod" and len(tree.args) == 1:
+        tree = tree.args[0]
+    return _with_summaries(tree, sample)
+
+
+def _with_summaries(tree: Node, sample: Array) -> Node:
+    """Returns the likelihood with sum(x), mean(x) and their kin taken over the whole sample."""
+    if not isinstance(tree, Apply) or "x" not in tree.names:
+        return tree
+    args = [_with_summaries(arg, sample) for arg in tree.args]
+    if tree.op not in _SUMMARIES or len(args) > 1 or len(sample) == 1:
+        return Apply(tree.op, tuple(args))
+    if names_in(args[0]) == {"x"} and tree.op != "prod":  # a product may overflow
+        return Number(float(_SUMMARIES[tree.op](Formula(as_formula(args[0]))({"x": sample}))))
+    if len(sample) * size_of(args[0]) > MAX_TERMS:
+        raise SettingsError(f"{tree.op}(…) is too long for this sample. Give the likelihood of one observation.")
+    return Apply(tree.op, tuple(bind(args[0], {"x": float(x)}) for x in sample))
+
+
 class Likelihood:
     def __init__(self, source: Distribution | Formula, name: str, sample: Array) -> None:
+        if isinstance(source, Formula) and "x" not in source.names:
+            sample = sample[:1]  # the formula is already that of the whole sample
         self.source, self.name, self.sample = source, name, sample
         if name not in source.names:
             raise SettingsError(f"This does not depend on {name}. Use it, as in Normal({name}, 1).", "likelihood")

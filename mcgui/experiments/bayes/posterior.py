@@ -13,7 +13,7 @@ from mcgui.core.quadrature.landmarks import distinct, find_landmarks
 from mcgui.core.region import single_span
 from mcgui.core.sample import read_sample
 from mcgui.core.scope import Scope
-from mcgui.experiments.bayes.likelihood import Likelihood, unknown_of
+from mcgui.experiments.bayes.likelihood import Likelihood, over_sample, unknown_of
 from mcgui.formula.distribution import Distribution
 from mcgui.formula.errors import SettingsError, naming
 from mcgui.formula.evaluate import Formula
@@ -44,8 +44,9 @@ class Posterior:
         self.whole_law = (
             self.prior_source if isinstance(self.prior_source, Distribution) and "over" not in given else None
         )
-        source, likelihood_reading = scope.density("likelihood", [name, "x"])
-        self.likelihood = Likelihood(source, name, _observations(scope))
+        sample = _observations(scope)
+        source, likelihood_reading = scope.density("likelihood", [name, "x"], lambda tree: over_sample(tree, sample))
+        self.likelihood = Likelihood(source, name, sample)
         wanted = re.sub(r"\|\s*(?:x|X|data)\s*(?=[)\]]$)", "", given["quantity"])  # as in P(θ > 0 | x)
         tree = substitute(scope.averaged("quantity", [name, "theta"], wanted)[0], {"theta": Name(name)})
         self.quantity, self.quantity_reading = Formula(tree, scope.values), write(tree)

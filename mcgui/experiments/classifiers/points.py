@@ -11,7 +11,7 @@ from itertools import permutations
 
 import numpy as np
 
-from mcgui.core.cells import is_number, plain
+from mcgui.core.cells import is_missing, is_number, plain
 from mcgui.core.headings import LABEL_HEADINGS
 from mcgui.core.table import Column, Table, read_table
 from mcgui.formula.errors import SettingsError
@@ -40,8 +40,10 @@ class Labelled:
 
     @property
     def remark(self) -> str:
-        """A sentence, if a rare label looks like a misspelling of another."""
+        """A sentence, if a label looks like a missing value or a misspelling."""
         counts = Counter(self.labels)
+        if missing := next(filter(is_missing, counts), None):
+            return f"“{missing}” is a class of its own here. If it means a missing label, remove those rows."
         for rare, usual in permutations(counts, 2):
             alike = difflib.SequenceMatcher(None, rare[:60], usual[:60]).ratio() >= _ALIKE
             if alike and counts[rare] <= _RARE * counts[usual] and not re.search(f"[0-9{NEW_CLASS}]$", rare):
@@ -56,13 +58,21 @@ def default_columns(table: Table) -> tuple[str, str, str]:
         raise SettingsError(f"A classifier needs three columns, two of numbers and a label. This has only: {names}.")
 
     def likeness(column: Column) -> tuple[bool, ...]:
-        is_few = 1 < len(set(column.cells)) <= MOST_CLASSES and "" not in column.cells
+        is_few = 1 < len(set(column.cells) - {""}) <= MOST_CLASSES
         is_named = column.name.lower() in LABEL_HEADINGS
-        return is_few and not column.is_numeric, is_few and is_named, is_few, not column.is_numeric
+        return (
+            is_few and not column.is_numeric,
+            is_few and is_named,
+            is_few,
+            "" not in column.cells,
+            not column.is_numeric,
+        )
 
     label = max(reversed(table.columns), key=likeness)
     others = [column for column in table.columns if column is not label]
-    x, y = sorted(sorted(others, key=lambda each: (not each.is_numeric, each.counts_rows))[:2], key=others.index)
+    index = table.columns[0] if table.columns[0].may_identify_rows else None
+    best = sorted(others, key=lambda each: (not each.is_numeric, each is index or each.counts_rows))
+    x, y = sorted(best[:2], key=others.index)
     return x.name, y.name, label.name
 
 

@@ -86,7 +86,7 @@ def _sweep(start: float, stop: float, step: float | None) -> tuple[float, ...]:
         raise SettingsError("A range needs two different ends, less than 1e308 apart, as in 0.5..10.")
     count = _SWEEP_POINTS
     if step is not None:
-        if not step or not 1 <= abs((stop - start) / step) < _MAX_SWEEP_POINTS:
+        if not step or not 1 - 1e-9 <= abs((stop - start) / step) < _MAX_SWEEP_POINTS:
             raise SettingsError(f"The step must give between 2 and {_MAX_SWEEP_POINTS} points.")
         count = int(abs((stop - start) / step) + 1e-9) + 1
         stop = start + math.copysign(step, stop - start) * (count - 1)

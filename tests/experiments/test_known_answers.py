@@ -63,10 +63,14 @@ def test_no_method_states_an_interval_without_a_variance(name):
         assert ("infinite" if CASES[name]["expect"]["integral"] else "diverges") in each.notes[0]
 
 
+ALWAYS_WITHHELD = ("narrow_peak", "hidden_peak_on_slope", "ex3.8_numerator")  # at 10^4 draws
+
+
 @pytest.mark.parametrize("name", named("integration", "hard"))
 def test_hard_cases_are_right_or_withheld(name):
     counts = count_case(name, range(40), method="plain, stratified, sobol", draws=10**4)
     assert all(count.missed <= 0.15 for count in counts.values())
+    assert any(count.stated for count in counts.values()) or name in ALWAYS_WITHHELD
 
 
 def test_a_hard_case_gets_its_interval_in_the_end():

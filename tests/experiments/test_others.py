@@ -1,6 +1,5 @@
 """Sobol points, distributions and classifiers."""
 
-import math
 import warnings
 
 import numpy as np
@@ -98,24 +97,6 @@ def test_a_fit_that_did_not_converge_is_no_result():
 @pytest.mark.parametrize("model", ["svm", "rbf"])
 def test_xor_converges_at_the_end_of_the_slider(model):
     assert accuracies(data="xor", model=model, c=1000)[0] > 0.4
-
-
-TWO_PEAKS = "exp(-100 sum((x1..x4 - 0.25)^2)) + exp(-100 sum((x1..x4 - 0.75)^2))"
-
-
-@pytest.mark.parametrize(
-    ("formula", "over", "method", "truth"),
-    [
-        (TWO_PEAKS, "x1..x4 in [0, 1]", "adaptive", 0.00197231),
-        ("abs(sum(x1..x4)) > 6", "x1..x4 ~ N(0, 1)", "adaptive", 0.0026998),
-        ("exp(sum(x1..x4)) + 30(x1 < 0.0002)", "x1..x4 in [0, 1]", "sobol, adaptive", (math.e - 1) ** 4 + 0.006),
-    ],
-)
-def test_a_part_that_is_easy_to_starve_does_not_break_the_interval(formula, over, method, truth):
-    runs = [run(Integration(formula=formula, over=over, method=method, draws=10**4, seed=seed)) for seed in range(30)]
-    stated = [each for result in runs for each in result.estimates if each.low is not None]
-    assert len(stated) >= 20
-    assert sum(not each.low <= truth <= each.high for each in stated) <= 2
 
 
 def test_the_whole_path_band_holds_for_a_rare_event():

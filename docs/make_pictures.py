@@ -11,9 +11,9 @@ from PIL import Image
 
 from mcgui import run
 from mcgui.files.examples import examples
-from mcgui.gui.preferences import Preferences
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.gui.shell.window import Window
 from mcgui.gui.startup import application
-from mcgui.gui.window import Window
 
 PICTURES = Path(__file__).parent / "pictures"
 THUMBNAILS = Path(__file__).parent.parent / "resources" / "examples"

@@ -1,12 +1,12 @@
 """A workbench for Monte Carlo methods. Importing it loads no Qt."""
 
 from mcgui.api import Result, run
-from mcgui.core.estimate import Estimate
+from mcgui.base.errors import SettingsError
 from mcgui.experiments import AcceptReject, Bayes, Classifiers, Distributions, Integration, Walk
 from mcgui.files.atomic import SaveError
 from mcgui.files.examples import example
 from mcgui.files.experiment import load
-from mcgui.formula.errors import SettingsError
+from mcgui.statistics.estimate import Estimate
 
 __all__ = [
     "AcceptReject",

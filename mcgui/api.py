@@ -6,17 +6,17 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from mcgui.core.estimate import Estimate
-from mcgui.core.kinds import Count
-from mcgui.core.model import frame_at
-from mcgui.core.moment import Look, Moment
-from mcgui.core.planning import plan
-from mcgui.core.settings import Settings
-from mcgui.core.study import Study
+from mcgui.base.errors import SettingsError, naming
 from mcgui.files.experiment import Saved, load
 from mcgui.files.saving import save
 from mcgui.files.tables import html_table, plain_table
-from mcgui.formula.errors import SettingsError, naming
+from mcgui.settings.fields import Settings
+from mcgui.settings.kinds import Count
+from mcgui.statistics.estimate import Estimate
+from mcgui.study.frame import Look, Moment
+from mcgui.study.model import frame_at
+from mcgui.study.planning import plan
+from mcgui.study.study import Study
 
 Progress = Callable[[int, int], None]
 

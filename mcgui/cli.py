@@ -12,17 +12,17 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from mcgui.api import run_study
-from mcgui.core.kinds import Choice, Choices
-from mcgui.core.moment import SIZES, Look
-from mcgui.core.planning import plan, revise
-from mcgui.core.study import Study
+from mcgui.base.errors import SettingsError
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.atomic import SaveError
 from mcgui.files.embedding import MAX_EXPERIMENT
 from mcgui.files.examples import example, examples
 from mcgui.files.experiment import Saved, from_text, load
 from mcgui.files.saving import FORMATS, checked_suffix
-from mcgui.formula.errors import SettingsError
+from mcgui.settings.kinds import Choice, Choices
+from mcgui.study.frame import SIZES, Look
+from mcgui.study.planning import plan, revise
+from mcgui.study.study import Study
 
 _SWITCHES = ("--json", "--help")
 _USAGE = """usage: mcgui [FILE]                  open the window
@@ -77,7 +77,7 @@ def _dispatch(arguments: list[str]) -> int:
             _show(f"mcgui {version('mcgui')}")
         case [] | [_] if not any(each.startswith("-") for each in arguments):
             saved_file = load(arguments[0]) if arguments else None
-            from mcgui.gui.launch import launch
+            from mcgui.gui.shell.launch import launch
 
             return launch(saved_file)
         case _:

@@ -112,8 +112,8 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from mcgui import Integration
 from mcgui.files.experiment import Saved
-from mcgui.gui import preferences
-from mcgui.gui.launch import launch
+from mcgui.gui.shell import preferences
+from mcgui.gui.shell.launch import launch
 from mcgui.gui.startup import application
 preferences._path = lambda: Path(sys.argv[1])
 app = application(headless=True)
@@ -186,8 +186,8 @@ def test_a_lost_session_closes_the_window(own_preferences):
 import signal, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
-from mcgui.gui import preferences
-from mcgui.gui.launch import launch
+from mcgui.gui.shell import preferences
+from mcgui.gui.shell.launch import launch
 from mcgui.gui.startup import application
 preferences._path = lambda: Path(sys.argv[1])
 app = application(headless=True)

@@ -1,12 +1,12 @@
 """The experiments, in the order of their tabs."""
 
-from mcgui.core.settings import Settings
 from mcgui.experiments.accept_reject import AcceptReject
 from mcgui.experiments.bayes import Bayes
 from mcgui.experiments.classifiers import Classifiers
 from mcgui.experiments.distributions import Distributions
 from mcgui.experiments.integration import Integration
 from mcgui.experiments.walk import Walk
+from mcgui.settings.fields import Settings
 
 __all__ = ["EXPERIMENTS", "AcceptReject", "Bayes", "Classifiers", "Distributions", "Integration", "Walk"]
 

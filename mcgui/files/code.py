@@ -6,8 +6,8 @@ import shlex
 import sys
 from typing import Any
 
-from mcgui.core.moment import Moment
 from mcgui.files.experiment import Saved
+from mcgui.study.frame import Moment
 
 _LONGEST_COMMAND = 8000  # characters; systems limit their arguments, so a longer one reads standard input
 

@@ -6,7 +6,7 @@ import struct
 import zlib
 from typing import BinaryIO
 
-from mcgui.formula.errors import SettingsError
+from mcgui.base.errors import SettingsError
 
 MAX_EXPERIMENT = 1_000_000
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"

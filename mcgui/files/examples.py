@@ -3,9 +3,9 @@
 import difflib
 from functools import cache
 
-from mcgui.core.assets import RESOURCES
+from mcgui.base.assets import RESOURCES
+from mcgui.base.errors import SettingsError
 from mcgui.files.experiment import Saved, from_text
-from mcgui.formula.errors import SettingsError
 
 
 @cache

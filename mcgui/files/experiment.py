@@ -10,14 +10,14 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mcgui.core.estimate import Estimate
-from mcgui.core.moment import Framing, Moment, Zoom
-from mcgui.core.plots import Range
-from mcgui.core.settings import Settings
+from mcgui.base.arrays import Range
+from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
 from mcgui.files.migration import migrated
-from mcgui.formula.errors import SettingsError, naming
+from mcgui.settings.fields import Settings
+from mcgui.statistics.estimate import Estimate
+from mcgui.study.frame import Framing, Moment, Zoom
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from mcgui.core.kinds import Quantity, Text
+from mcgui.settings.kinds import Quantity, Text
 
 _NUMBER = r"[0-9]*\.?[0-9]+"
 _SPELLED_OUT = (

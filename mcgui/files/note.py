@@ -4,9 +4,9 @@ import html
 import re
 from urllib.parse import quote
 
-from mcgui.core.moment import Moment, caption
 from mcgui.files.code import as_python
 from mcgui.files.tables import table_rows
+from mcgui.study.frame import Moment, caption
 
 # Markdown takes a backslash before a sign as its own escape, even in mathematics.
 _LETTER_NAMED = {

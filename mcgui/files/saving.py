@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
-from mcgui.core.moment import Moment
-from mcgui.core.table_files import is_input
+from mcgui.base.errors import SettingsError
 from mcgui.files.atomic import replacing, unused
 from mcgui.files.experiment import Saved
 from mcgui.files.note import markdown
 from mcgui.files.series import as_csv
-from mcgui.formula.errors import SettingsError
+from mcgui.settings.tables.files import is_input
+from mcgui.study.frame import Moment
 
 FORMATS = {
     ".png": "PNG picture",

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.moment import Moment
-from mcgui.core.plots import Band, Bars, Line, Mark, Points, Rule
+from mcgui.plots.marks import Band, Bars, Line, Mark, Points, Rule
+from mcgui.study.frame import Moment
 
 
 def _series(mark: Mark) -> Iterator[Sequence[Any]]:

@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from mcgui.base.errors import SettingsError
 from mcgui.files.examples import examples, examples_of
 from mcgui.files.experiment import REOPENING, Saved, load
-from mcgui.formula.errors import SettingsError
 
 _MOST_TRIED = 200  # a folder of photographs should not stall the window
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcgui.core.estimate import Estimate, Exact
+from mcgui.reference.exact import Exact
+from mcgui.statistics.estimate import Estimate
 
 _HEADINGS = ("Estimate", "Case", "Value (95% interval)", "n", "Exact")
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mcgui.formula.errors import SettingsError
+from mcgui.base.errors import SettingsError
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

@@ -5,7 +5,7 @@ from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
-from mcgui.core.plots import Band, Bars, Line, Points, Regions, Remark, Rule
+from mcgui.plots.marks import Band, Bars, Line, Points, Regions, Remark, Rule
 
 
 def outline(mark):

@@ -23,7 +23,7 @@ app = pg.mkQApp(); plot = Plot(); plot.plot([1, 3, 2]); plot.resize(1366, 768); 
 FIRST_PLOT = """
 import os
 from mcgui.cli import main
-from mcgui.gui.canvas import Panel
+from mcgui.gui.tab.canvas import Panel
 paint, seen = Panel.paint, []
 def counted(self, *args):
     paint(self, *args)
@@ -38,8 +38,8 @@ IN_WINDOW = """
 import os, sys
 from mcgui import Integration
 from mcgui.files.experiment import Saved
-from mcgui.gui.launch import launch
-from mcgui.gui.tab import Tab
+from mcgui.gui.shell.launch import launch
+from mcgui.gui.tab.tab import Tab
 redraw = Tab.redraw
 def until_the_end(self):
     redraw(self)

@@ -8,9 +8,9 @@ import psutil
 from pyqtgraph.util.garbage_collector import GarbageCollector
 
 from mcgui.files.examples import examples
-from mcgui.gui.preferences import Preferences
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.gui.shell.window import Window
 from mcgui.gui.startup import application
-from mcgui.gui.window import Window
 from tests.benchmarks.window import opened, spin
 
 

@@ -1,7 +1,7 @@
 import time
 
-from mcgui.core import planning
 from mcgui.experiments.integration import model
+from mcgui.study import planning
 
 
 def forget():

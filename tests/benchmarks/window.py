@@ -10,10 +10,10 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from mcgui import Integration, Walk, example, run
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.experiment import Saved
-from mcgui.gui.launch import SWITCH_INTERVAL
-from mcgui.gui.preferences import Preferences
+from mcgui.gui.shell.launch import SWITCH_INTERVAL
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.gui.shell.window import Window
 from mcgui.gui.startup import application
-from mcgui.gui.window import Window
 from tests.benchmarks.peer_plots import Blitted
 from tests.benchmarks.timing import best, row, table
 

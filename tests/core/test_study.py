@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mcgui import AcceptReject, Bayes, Classifiers, Distributions, Integration, SettingsError, Walk, run
-from mcgui.core.planning import plan, revise
+from mcgui.study.planning import plan, revise
 from tests.cases import METHODS, count_case
 
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mcgui.core.blocks import blocks
-from mcgui.core.estimate import Exact
-from mcgui.core.intervals import count_limits, t_quantile
-from mcgui.core.model import timeline
-from mcgui.core.numbers import plus_minus, short
-from mcgui.core.sums import Batch, accumulate
+from mcgui.base.blocks import blocks
+from mcgui.base.numbers import plus_minus, short
+from mcgui.reference.exact import Exact
+from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.intervals import count_limits, t_quantile
+from mcgui.study.model import timeline
 
 
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e9, 1), (0, 1e-200), (0, 1e200)])

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcgui import Bayes, Classifiers, SettingsError, load, run
-from mcgui.core.kinds import column_names
-from mcgui.core.planning import revise
-from mcgui.core.sample import read_sample
-from mcgui.core.table import read_table
 from mcgui.experiments.classifiers.data import load as points_of
+from mcgui.settings.kinds import column_names
+from mcgui.settings.tables.sample import read_sample
+from mcgui.settings.tables.table import read_table
+from mcgui.study.planning import revise
 
 ROWS = [(1.5, 2, "a"), (-3, 4, "b"), (5, 6.25, "a"), (1200, 8, "b"), (2, 1, "a"), (4, 3, "b"), (6, 5, "a")]
 

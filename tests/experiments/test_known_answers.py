@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 
 from mcgui import Classifiers, Distributions, SettingsError, run
-from mcgui.core import planning
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.bayes.ratio import Ratio
 from mcgui.experiments.distributions.source import Source
-from mcgui.experiments.integration import control, reduced, sequence, stratified, warp
-from mcgui.experiments.integration.integrand import Integrand
+from mcgui.experiments.integration.methods import control, reduced, stratified
 from mcgui.experiments.walk import rules
+from mcgui.probability import sobol as sequence
+from mcgui.probability import vegas_map as warp
+from mcgui.reference.integrand import Integrand
+from mcgui.study import planning
 from tests.benchmarks.timing import forget
 from tests.cases import CASES, METHODS, count_case, count_intervals, named, settings_of
 

@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import qmc
 
 from mcgui import Classifiers, Distributions, Integration, Walk, run
-from mcgui.core.planning import plan
 from mcgui.experiments.classifiers import model
-from mcgui.experiments.integration.sequence import Scrambles, directions
+from mcgui.probability.sobol import Scrambles, directions
+from mcgui.study.planning import plan
 from tests.benchmarks.timing import forget
 
 

@@ -57,7 +57,7 @@ def test_the_interval_holds_or_is_withheld(name):
         (Integration(formula="x - a", parameters="a = 0.5..0.6 step 0.1", transform="y^2"), "turns back"),
         (Bayes(x=9, proposal="prior", draws=1500), "effective sample size"),
         (AcceptReject(target="Beta(2.7, 6.3)", candidate="Uniform", bound=1.5), "too small"),
-        (Integration(formula="abs(sum(x1..x4)) > 8", over=NORMAL_4, method="adaptive", seed=2), "zero so often"),
+        (Integration(formula="abs(sum(x1..x4)) > 8", over=NORMAL_4, method="adaptive", seed=15), "zero so often"),
         (Walk(walkers=29), "too few walkers"),
         (Classifiers(data="circles", lift="x1^2 + x2^2 + 0 x1", c=1000, splits=25, seed=2), "scored the same"),
     ],

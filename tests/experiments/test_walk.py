@@ -3,8 +3,8 @@ import pytest
 from scipy import special
 
 from mcgui import Walk, run
-from mcgui.core.planning import plan
 from mcgui.experiments.walk.rules import Heading
+from mcgui.study.planning import plan
 from tests.cases import count_intervals
 
 RHO = special.i1(2) / special.i0(2)

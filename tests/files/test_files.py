@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
 from mcgui import Classifiers, Distributions, Integration, SaveError, SettingsError, Walk, load, run
+from mcgui.base.assets import RESOURCES
 from mcgui.cli import main
-from mcgui.core.assets import RESOURCES
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.code import as_command, as_python
 from mcgui.files.embedding import from_png, from_svg, into_png

@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 
 from mcgui import SettingsError
-from mcgui.formula.distribution import Distribution
-from mcgui.formula.domain import read_domain
-from mcgui.formula.parameters import read_count, read_parameters, write_parameters
-from mcgui.formula.terms import read_distribution
-from mcgui.formula.writing import write_distribution, write_domain
+from mcgui.language.reading.distribution import read_distribution
+from mcgui.language.reading.domain import read_domain
+from mcgui.language.reading.parameters import read_count, read_parameters, write_parameters
+from mcgui.language.writing import write_distribution, write_domain
+from mcgui.probability.distribution import Distribution
 
 LAWS = {
     "N(4, 2)": stats.norm(4, 2),

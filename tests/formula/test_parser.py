@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcgui import SettingsError
-from mcgui.formula import elementary
-from mcgui.formula.evaluate import Formula, read_formula
-from mcgui.formula.parser import parse
-from mcgui.formula.tree import Apply, Name, Number
-from mcgui.formula.writing import to_latex, to_text
+from mcgui.base import trigonometry as elementary
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.reading.formula import read_formula
+from mcgui.language.syntax.parser import parse
+from mcgui.language.tree import Apply, Name, Number
+from mcgui.language.writing import to_latex, to_text
 
 X, Y = 0.7, -1.3
 POINT = {"x": X, "y": Y, "theta": 2.0, "x1": 1.0, "x2": 2.0, "x3": 2.0}

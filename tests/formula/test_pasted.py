@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from mcgui import Bayes, Integration, SettingsError, run
-from mcgui.formula.distribution import Distribution
-from mcgui.formula.evaluate import Formula, read_formula
-from mcgui.formula.families import FAMILIES
-from mcgui.formula.libraries import LIBRARY_FUNCTIONS
-from mcgui.formula.parameters import read_count, read_parameters
-from mcgui.formula.terms import read_distribution
-from mcgui.formula.writing import to_text
+from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.reading.distribution import read_distribution
+from mcgui.language.reading.formula import read_formula
+from mcgui.language.reading.parameters import read_count, read_parameters
+from mcgui.language.syntax.libraries import LIBRARY_FUNCTIONS
+from mcgui.language.writing import to_text
+from mcgui.probability.distribution import Distribution
 
 X, Y = 0.7, -1.3
 POINT = {"x": X, "y": Y, "x1": 1.0, "x2": 2.0, "x3": 5.0}

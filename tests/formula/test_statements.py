@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcgui import AcceptReject, Bayes, Integration, SettingsError, Walk, run
-from mcgui.core.planning import revise
-from mcgui.formula.domain import read_domain
-from mcgui.formula.statement import split_domain
+from mcgui.language.reading.domain import read_domain
+from mcgui.language.reading.statement import split_domain
+from mcgui.study.planning import revise
 
 
 @pytest.mark.parametrize(

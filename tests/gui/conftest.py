@@ -2,8 +2,8 @@ import pytest
 import shiboken6
 from PySide6.QtCore import QThread
 
-from mcgui.gui.preferences import Preferences
-from mcgui.gui.window import Window
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.gui.shell.window import Window
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image, ImageFilter
 
 from mcgui import Integration, Walk, example, run
-from mcgui.core.moment import Framing, Zoom
 from mcgui.gui.drawing.scales import Scale, clipped, ticks
+from mcgui.study.frame import Framing, Zoom
 
 EXAMPLES = ["sobol", "normal-cauchy", "drag-the-envelope", "one-path", "normal-against-cauchy", "margin"]
 

@@ -9,12 +9,12 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from mcgui import Bayes, Classifiers, Integration, load
-from mcgui.core import work
-from mcgui.core.table import read_table
+from mcgui.base import threads as work
 from mcgui.experiments.bayes.likelihood import Likelihood
 from mcgui.experiments.classifiers import learners
 from mcgui.files.experiment import Saved
-from mcgui.gui.preferences import Preferences
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.settings.tables.table import read_table
 
 
 def type_without_enter(qtbot, tab, name, text):

@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from mcgui import run
-from mcgui.core.moment import Look, Zoom
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.examples import examples
-from mcgui.gui.fields import ChoiceField, ChoicesField, TextField
+from mcgui.gui.tab.fields import ChoiceField, ChoicesField, TextField
+from mcgui.study.frame import Look, Zoom
 
 ACTIONS = int(os.environ.get("MCGUI_STRESS", "250"))
 NUMBERS = ["0", "1", "2", "0.5", "30", "1000", "1e300", "1e-300", "-1", "0, 1", "0..1 step 0.5", "", "?"]

@@ -7,12 +7,12 @@ from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QLineEdit, QScrollBar
 
 from mcgui import Classifiers, Integration, Walk, example, load, run
-from mcgui.core.planning import plan
 from mcgui.experiments import EXPERIMENTS
 from mcgui.experiments.integration.model import IntegrationModel
 from mcgui.files.experiment import Saved
-from mcgui.gui.export_dialog import ExportDialog
-from mcgui.gui.preferences import Preferences
+from mcgui.gui.shell.export_dialog import ExportDialog
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.study.planning import plan
 
 Key, LEFT, CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 

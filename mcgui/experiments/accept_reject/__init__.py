@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Count, Quantity, Text
-from mcgui.core.scope import Scope
-from mcgui.core.settings import MonteCarloSettings, setting, with_own_domain
 from mcgui.experiments.accept_reject.model import AcceptRejectModel
+from mcgui.settings.fields import setting, with_own_domain
+from mcgui.settings.kinds import Count, Quantity, Text
+from mcgui.settings.scope import Scope
+from mcgui.study.settings import MonteCarloSettings
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

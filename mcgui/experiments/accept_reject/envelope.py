@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgui.core.density import Density
-from mcgui.core.quadrature.ends import approaches
-from mcgui.core.quadrature.search import local_peaks, refine_peaks, scan_grid
-from mcgui.formula.distribution import Distribution
-from mcgui.formula.tree import Array
-from mcgui.formula.wide import ZERO, Wide
+from mcgui.base.arrays import Array
+from mcgui.base.roots import local_peaks, refine_peaks, scan_grid
+from mcgui.language.evaluation.log_scaled import ZERO, Wide
+from mcgui.probability.distribution import Distribution
+from mcgui.reference.density import Density
+from mcgui.reference.quadrature.ends import approaches
 
 _PEAKS_REFINED = 64
 _SLOWING = 0.6  # a rise that keeps this much of its pace over four octaves, as a logarithm does, has no limit

@@ -7,24 +7,28 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.cards import exact_text, track_card
-from mcgui.core.density import Density
-from mcgui.core.estimate import Doubt, Exact, Track
-from mcgui.core.intervals import Spread, against, interval_track, judge_mean, mean_track, with_binomial_bound
-from mcgui.core.model import Case, Model, timeline
-from mcgui.core.numbers import short
-from mcgui.core.plots import (
+from mcgui.base.arrays import Array
+from mcgui.base.diagnostic import Doubt
+from mcgui.base.numbers import short
+from mcgui.base.streams import Stream
+from mcgui.experiments.accept_reject.problem import Problem
+from mcgui.experiments.accept_reject.sampler import Sample, sample
+from mcgui.experiments.accept_reject.views import BINS, Views
+from mcgui.language.evaluation.log_scaled import Wide
+from mcgui.plots.cards import exact_text, track_card
+from mcgui.plots.marks import (
     Card,
     Entry,
     Plot,
 )
-from mcgui.core.scope import Scope
-from mcgui.core.streams import Stream
-from mcgui.experiments.accept_reject.problem import Problem
-from mcgui.experiments.accept_reject.sampler import Sample, sample
-from mcgui.experiments.accept_reject.views import BINS, Views
-from mcgui.formula.tree import Array
-from mcgui.formula.wide import Wide
+from mcgui.reference.density import Density
+from mcgui.reference.exact import Exact
+from mcgui.reference.variance import Spread
+from mcgui.settings.scope import Scope
+from mcgui.statistics.checks import against, judge_mean
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import interval_track, mean_track, with_binomial_bound
+from mcgui.study.model import Case, Model, timeline
 
 _ADVICE = "Take more draws."
 

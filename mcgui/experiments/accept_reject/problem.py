@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.density import Density, towards
-from mcgui.core.numbers import short
-from mcgui.core.quadrature.landmarks import distinct
-from mcgui.core.quadrature.search import scan_grid, zeros
-from mcgui.core.region import single_span
-from mcgui.core.scope import Scope
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError, naming
+from mcgui.base.numbers import short
+from mcgui.base.roots import scan_grid, zeros
 from mcgui.experiments.accept_reject.envelope import Supremum, supremum
-from mcgui.formula.distribution import Distribution
-from mcgui.formula.errors import SettingsError, naming
-from mcgui.formula.tree import Array
-from mcgui.formula.wide import Wide
-from mcgui.formula.writing import Reading, latex_name, write_range
+from mcgui.language.evaluation.log_scaled import Wide
+from mcgui.language.writing import Reading, latex_name, write_range
+from mcgui.probability.distribution import Distribution
+from mcgui.probability.region import single_span
+from mcgui.reference.breakpoints import distinct
+from mcgui.reference.density import Density, towards
+from mcgui.settings.scope import Scope
 
 _LEAST_RATE = 1e-6
 _MOST_PROPOSALS = 1e12

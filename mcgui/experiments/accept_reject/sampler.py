@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.binning import RunningCounts, counts_at
-from mcgui.core.blocks import BLOCK, FIRST_BLOCK, Block, map_blocks
-from mcgui.core.estimate import Counts
-from mcgui.core.ledger import Ledger
-from mcgui.core.streams import Stream
-from mcgui.core.sums import Accumulator, Batch, rows_before
-from mcgui.core.tally import Tally
+from mcgui.base.append_only import Ledger
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, map_blocks
+from mcgui.base.errors import SettingsError
+from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import TOLERANCE, Envelope, Problem
-from mcgui.formula.errors import SettingsError
-from mcgui.formula.tree import Array
+from mcgui.statistics.accumulation import Accumulator, Batch, rows_before
+from mcgui.statistics.histograms import RunningCounts, counts_at
+from mcgui.statistics.moments import Tally
 
 _SHOWN_PER_MARK = 40
 _MOST_CORRECTIONS = 12

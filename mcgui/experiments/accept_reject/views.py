@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mcgui.core.charts import beyond, count_axis, density_line, filled, histogram, running_plot, track_marks
-from mcgui.core.estimate import Counts, Track
-from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
-from mcgui.core.ranges import calm, from_zero, padded, robust_top
+from mcgui.base.arrays import Array, Counts
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample
-from mcgui.formula.tree import Array
-from mcgui.formula.writing import pretty
+from mcgui.language.writing import pretty
+from mcgui.plots.charts import beyond, count_axis, density_line, filled, histogram, running_plot, track_marks
+from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
+from mcgui.plots.ranges import calm, from_zero, padded, robust_top
+from mcgui.statistics.estimate import Track
 
 BINS = 150
 

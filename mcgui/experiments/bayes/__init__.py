@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choice, Count, Quantity, Text
-from mcgui.core.scope import Scope
-from mcgui.core.settings import StoppableSettings, refuse_idle, setting, with_own_domain
+from mcgui.base.errors import naming
 from mcgui.experiments.bayes.likelihood import takes_data, with_support
 from mcgui.experiments.bayes.model import BayesModel
-from mcgui.formula.errors import naming
+from mcgui.settings.fields import refuse_idle, setting, with_own_domain
+from mcgui.settings.kinds import Choice, Count, Quantity, Text
+from mcgui.settings.scope import Scope
+from mcgui.study.settings import StoppableSettings
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

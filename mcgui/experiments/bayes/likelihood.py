@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.quadrature.landmarks import find_landmarks
-from mcgui.core.quadrature.search import scan_grid, zeros
-from mcgui.core.work import ordered_map
-from mcgui.formula.distribution import Distribution
-from mcgui.formula.errors import SettingsError, UnknownNameError
-from mcgui.formula.evaluate import Formula
-from mcgui.formula.lowering import as_formula
-from mcgui.formula.notation import GREEK, bare
-from mcgui.formula.parameters import read_parameters
-from mcgui.formula.parser import parse
-from mcgui.formula.statement import split_domain
-from mcgui.formula.terms import is_distribution
-from mcgui.formula.tree import MAX_TERMS, Apply, Array, Node, Number, bind, names_in, size_of
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError, UnknownNameError
+from mcgui.base.roots import scan_grid, zeros
+from mcgui.base.threads import ordered_map
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.lowering import as_formula
+from mcgui.language.reading.distribution import is_distribution
+from mcgui.language.reading.parameters import read_parameters
+from mcgui.language.reading.statement import split_domain
+from mcgui.language.syntax.notation import GREEK, bare
+from mcgui.language.syntax.parser import parse
+from mcgui.language.tree import MAX_TERMS, Apply, Node, Number, bind, names_in, size_of
+from mcgui.probability.distribution import Distribution
+from mcgui.reference.breakpoints import find_landmarks
 
 _CHUNK = 1 << 17
 _MOST_STAND_INS = 6

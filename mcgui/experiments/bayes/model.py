@@ -7,20 +7,21 @@ from functools import cached_property
 from typing import Any
 from zlib import crc32
 
-from mcgui.core.cards import result_cards, track_card
-from mcgui.core.estimate import Exact, Track
-from mcgui.core.model import Case, Model, Together, in_step, timeline
-from mcgui.core.numbers import short
-from mcgui.core.plots import Card, Entry, Plot
-from mcgui.core.scope import Scope
-from mcgui.core.streams import Stream
-from mcgui.core.tally import Tally
-from mcgui.core.weights import EFFECTIVE_SIZE, effective_size
+from mcgui.base.numbers import short
+from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.proposals import read_proposals
 from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, Spreads, undefined_mean
 from mcgui.experiments.bayes.views import Views
-from mcgui.formula.writing import pretty
+from mcgui.language.writing import pretty
+from mcgui.plots.cards import result_cards, track_card
+from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.reference.exact import Exact
+from mcgui.settings.scope import Scope
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.moments import Tally
+from mcgui.statistics.weights import EFFECTIVE_SIZE, effective_size
+from mcgui.study.model import Case, Model, Together, in_step, timeline
 
 _CREDIBLE = "This is an end of the 95% credible interval, by quadrature. It does not narrow with more draws."
 

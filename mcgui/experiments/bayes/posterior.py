@@ -7,19 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.density import Density, towards
-from mcgui.core.numbers import short
-from mcgui.core.quadrature.landmarks import distinct, find_landmarks
-from mcgui.core.region import single_span
-from mcgui.core.sample import read_sample
-from mcgui.core.scope import Scope
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError, naming
+from mcgui.base.numbers import short
 from mcgui.experiments.bayes.likelihood import Likelihood, over_sample, unknown_of
-from mcgui.formula.distribution import Distribution
-from mcgui.formula.errors import SettingsError, naming
-from mcgui.formula.evaluate import Formula
-from mcgui.formula.tree import Array, Name, substitute
-from mcgui.formula.wide import Wide
-from mcgui.formula.writing import Reading, latex_name, write, write_range
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.log_scaled import Wide
+from mcgui.language.tree import Name, substitute
+from mcgui.language.writing import Reading, latex_name, write, write_range
+from mcgui.probability.distribution import Distribution
+from mcgui.probability.region import single_span
+from mcgui.reference.breakpoints import distinct, find_landmarks
+from mcgui.reference.density import Density, towards
+from mcgui.settings.scope import Scope
+from mcgui.settings.tables.sample import read_sample
 
 
 class Posterior:

@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcgui.core.quadrature.line import Area
-from mcgui.core.scope import Scope
+from mcgui.base.arrays import Array
+from mcgui.base.errors import IdleSettingError, SettingsError, naming
+from mcgui.base.streams import uniforms
 from mcgui.experiments.bayes.posterior import Posterior
-from mcgui.formula.distribution import Distribution, Law, uniforms
-from mcgui.formula.errors import IdleSettingError, SettingsError, naming
-from mcgui.formula.notation import normalise, split_outside_brackets
-from mcgui.formula.terms import Term
-from mcgui.formula.tree import Array, Number, apply
-from mcgui.formula.wide import Wide
+from mcgui.language.evaluation.log_scaled import Wide
+from mcgui.language.reading.distribution import Term
+from mcgui.language.syntax.notation import normalise, split_outside_brackets
+from mcgui.language.tree import Number, apply
+from mcgui.probability.distribution import Distribution, Law
+from mcgui.reference.quadrature.line import Area
+from mcgui.settings.scope import Scope
 
 _MOST = 6
 _LEAST_SHARE = 1e-3  # an effective sample size of 100, at the default number of draws

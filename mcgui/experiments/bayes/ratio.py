@@ -6,19 +6,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcgui.core.blocks import BLOCK, Block, blocks
-from mcgui.core.density import towards
-from mcgui.core.estimate import Counts, Doubt, Exact, Track
-from mcgui.core.intervals import Spread, against, flawed, interval_track, judge_mean, mean_track
-from mcgui.core.streams import Stream
-from mcgui.core.sums import Batch, accumulate
-from mcgui.core.tally import Tally
-from mcgui.core.weights import effective_size
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import BLOCK, Block, blocks
+from mcgui.base.diagnostic import Doubt
+from mcgui.base.errors import SettingsError
+from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.proposals import Proposal
-from mcgui.formula.errors import SettingsError
-from mcgui.formula.tree import Array
-from mcgui.formula.wide import ZERO, Wide
+from mcgui.language.evaluation.log_scaled import ZERO, Wide
+from mcgui.reference.density import towards
+from mcgui.reference.exact import Exact
+from mcgui.reference.variance import Spread
+from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.checks import against, flawed, judge_mean
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import interval_track, mean_track
+from mcgui.statistics.moments import Tally
+from mcgui.statistics.weights import effective_size
 
 MEAN, MARGINAL, LOG_MARGINAL = "posterior mean", "marginal likelihood", "log marginal likelihood"
 _ADVICE = "Take more draws, or draw from “fitted”."

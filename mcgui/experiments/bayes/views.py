@@ -6,17 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.charts import count_axis, density_line, filled, histogram, running_plot
-from mcgui.core.estimate import Track
-from mcgui.core.numbers import capital
-from mcgui.core.plots import LEFT, RIGHT, Axis, Band, Line, Mark, Plot, Points
-from mcgui.core.ranges import from_zero, padded, robust_top
-from mcgui.core.tally import Tally
-from mcgui.core.weights import concentration_plot
+from mcgui.base.arrays import Array
+from mcgui.base.numbers import capital
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.ratio import Ratio
-from mcgui.formula.tree import Array
-from mcgui.formula.writing import pretty
+from mcgui.language.writing import pretty
+from mcgui.plots.charts import concentration_plot, count_axis, density_line, filled, histogram, running_plot
+from mcgui.plots.marks import LEFT, RIGHT, Axis, Band, Line, Mark, Plot, Points
+from mcgui.plots.ranges import from_zero, padded, robust_top
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.moments import Tally
 
 
 class Views:

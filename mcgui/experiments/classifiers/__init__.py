@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choices, ColumnNames, Count, Data, Quantity, Text, chosen, column_names, joined_names
-from mcgui.core.scope import Scope
-from mcgui.core.settings import Settings, refuse_idle, setting
-from mcgui.core.slider import Slider
-from mcgui.core.table import read_table
+from mcgui.base.errors import IdleSettingError, SettingsError
 from mcgui.experiments.classifiers.data import DATA_SETS
 from mcgui.experiments.classifiers.learners import LABELS
 from mcgui.experiments.classifiers.model import ClassifiersModel
 from mcgui.experiments.classifiers.points import clean_table, default_columns
-from mcgui.formula.errors import IdleSettingError, SettingsError
+from mcgui.settings.fields import Settings, refuse_idle, setting
+from mcgui.settings.kinds import Choices, ColumnNames, Count, Data, Quantity, Text, chosen, column_names, joined_names
+from mcgui.settings.scope import Scope
+from mcgui.settings.slider import Slider
+from mcgui.settings.tables.table import read_table
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcgui.core.assets import RESOURCES
-from mcgui.core.streams import Stream
-from mcgui.core.table import Column, Table, read_table
+from mcgui.base.arrays import Array
+from mcgui.base.assets import RESOURCES
+from mcgui.base.numbers import spell
+from mcgui.base.streams import Stream
 from mcgui.experiments.classifiers.points import Labelled, labelled
-from mcgui.formula.numerals import spell
-from mcgui.formula.tree import Array
+from mcgui.settings.tables.table import Column, Table, read_table
 
 DATA_SETS = {"iris": "Iris petals", "iris-pair": "Two overlapping irises", "xor": "XOR", "circles": "Circles"}
 

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.plots import Range
+from mcgui.base.arrays import Array, Range
 from mcgui.experiments.classifiers.learners import Scaler
-from mcgui.formula.tree import Array
 
 _CELLS = 200
 

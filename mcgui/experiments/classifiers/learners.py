@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.work import abandoned_if_stopped
-from mcgui.formula.tree import Array
+from mcgui.base.arrays import Array
+from mcgui.base.threads import abandoned_if_stopped
 
 LABELS = {"perceptron": "Perceptron", "logistic": "Logistic", "svm": "Linear SVM", "rbf": "RBF SVM"}
 _EPOCHS = 8

@@ -5,10 +5,10 @@ import math
 
 import numpy as np
 
-from mcgui.core.plots import Axis, Line, Mark, Plot, Points
+from mcgui.base.arrays import Array
 from mcgui.experiments.classifiers.fits import Fit
 from mcgui.experiments.classifiers.views import Views
-from mcgui.formula.tree import Array
+from mcgui.plots.marks import Axis, Line, Mark, Plot, Points
 
 _TILT = math.radians(14)
 

@@ -7,27 +7,31 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.cards import track_card
-from mcgui.core.charts import gridded
-from mcgui.core.estimate import Doubt, Track
-from mcgui.core.intervals import Spread, judge, mean_track
-from mcgui.core.kinds import chosen, column_names
-from mcgui.core.model import Case, Model
-from mcgui.core.numbers import short
-from mcgui.core.plots import Card, Entry, Plot
-from mcgui.core.ranges import padded
-from mcgui.core.scope import Scope
-from mcgui.core.streams import Stream
-from mcgui.core.tally import Moments
+from mcgui.base.arrays import Array
+from mcgui.base.diagnostic import Doubt
+from mcgui.base.errors import SettingsError, naming
+from mcgui.base.numbers import short
+from mcgui.base.streams import Stream
 from mcgui.experiments.classifiers.data import DATA_SETS, load
 from mcgui.experiments.classifiers.fits import Fit, Plane
 from mcgui.experiments.classifiers.learners import LABELS, Scaler, fitted, held_out, is_loaded, learning, split
 from mcgui.experiments.classifiers.lifted import lifted_plot
 from mcgui.experiments.classifiers.views import Views, accuracy_plots
-from mcgui.formula.errors import SettingsError, naming
-from mcgui.formula.evaluate import Formula
-from mcgui.formula.tree import Array, Name, substitute
-from mcgui.formula.writing import Reading, write
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.tree import Name, substitute
+from mcgui.language.writing import Reading, write
+from mcgui.plots.cards import track_card
+from mcgui.plots.charts import gridded
+from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.plots.ranges import padded
+from mcgui.reference.variance import Spread
+from mcgui.settings.kinds import chosen, column_names
+from mcgui.settings.scope import Scope
+from mcgui.statistics.checks import judge
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import mean_track
+from mcgui.statistics.moments import Moments
+from mcgui.study.model import Case, Model
 
 _CARRIERS = 8  # accuracies are bounded, so fewer suffice than for an unknown integrand
 _SAME = Doubt("every split scored this", "Every split scored the same, so there is no spread to make an interval from.")

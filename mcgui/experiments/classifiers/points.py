@@ -11,12 +11,12 @@ from itertools import permutations
 
 import numpy as np
 
-from mcgui.core.cells import is_missing, is_number, plain
-from mcgui.core.headings import LABEL_HEADINGS
-from mcgui.core.table import Column, Table, read_table
-from mcgui.formula.errors import SettingsError
-from mcgui.formula.numerals import spell
-from mcgui.formula.tree import Array
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import spell
+from mcgui.settings.tables.cells import is_missing, is_number, plain
+from mcgui.settings.tables.headings import LABEL_HEADINGS
+from mcgui.settings.tables.table import Column, Table, read_table
 
 MOST_POINTS = 5000
 MOST_CLASSES = 8

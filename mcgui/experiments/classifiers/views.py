@@ -6,16 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from mcgui.core.charts import apart, histogram, running_plot
-from mcgui.core.estimate import Track
-from mcgui.core.numbers import magnitude
-from mcgui.core.plots import LEFT, RIGHT, Axis, Changes, Line, Mark, Plot, Points, Range, Regions, Remark
+from mcgui.base.arrays import Array, Range
+from mcgui.base.numbers import magnitude, spell
 from mcgui.experiments.classifiers.fits import Fit, Plane
 from mcgui.experiments.classifiers.learners import LABELS
 from mcgui.experiments.classifiers.points import NEW_CLASS, Labelled
-from mcgui.formula.numerals import spell
-from mcgui.formula.tree import Array
-from mcgui.formula.writing import pretty
+from mcgui.language.writing import pretty
+from mcgui.plots.charts import apart, histogram, running_plot
+from mcgui.plots.marks import LEFT, RIGHT, Axis, Changes, Line, Mark, Plot, Points, Regions, Remark
+from mcgui.statistics.estimate import Track
 
 _MOST_SLACK = 60  # more lines than this would hide the points
 _REACH = 7.0  # pixels within which a click removes a point

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from mcgui.core.kinds import Count, Text
-from mcgui.core.scope import Scope
-from mcgui.core.settings import MonteCarloSettings, setting
 from mcgui.experiments.distributions.model import DistributionsModel
+from mcgui.settings.fields import setting
+from mcgui.settings.kinds import Count, Text
+from mcgui.settings.scope import Scope
+from mcgui.study.settings import MonteCarloSettings
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from mcgui.core.cards import track_card
-from mcgui.core.estimate import Track
-from mcgui.core.intervals import against, judge_mean, mean_track
-from mcgui.core.model import Case, Model, Together, in_step, timeline
-from mcgui.core.plots import Card, Plot
-from mcgui.core.scope import Scope
-from mcgui.core.streams import Stream
+from mcgui.base.errors import SettingsError
+from mcgui.base.streams import Stream
 from mcgui.experiments.distributions.source import Drawn, Source
 from mcgui.experiments.distributions.views import Views
-from mcgui.formula.errors import SettingsError
-from mcgui.formula.notation import normalise, split_outside_brackets
-from mcgui.formula.writing import Reading
+from mcgui.language.syntax.notation import normalise, split_outside_brackets
+from mcgui.language.writing import Reading
+from mcgui.plots.cards import track_card
+from mcgui.plots.marks import Card, Plot
+from mcgui.settings.scope import Scope
+from mcgui.statistics.checks import against, judge_mean
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import mean_track
+from mcgui.study.model import Case, Model, Together, in_step, timeline
 
 _MOST = 6
 _ADVICE = "Take more draws."

@@ -7,18 +7,18 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.binning import RunningCounts, counts_at
-from mcgui.core.blocks import BLOCK, FIRST_BLOCK, Block, blocks, map_blocks
-from mcgui.core.density import Density
-from mcgui.core.estimate import Counts, Exact
-from mcgui.core.intervals import Spread
-from mcgui.core.ledger import Ledger
-from mcgui.core.streams import Stream
-from mcgui.core.sums import Accumulator, Batch, Part
-from mcgui.core.tally import Tally
-from mcgui.formula.distribution import Distribution
-from mcgui.formula.errors import SettingsError
-from mcgui.formula.tree import Array
+from mcgui.base.append_only import Ledger
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, blocks, map_blocks
+from mcgui.base.errors import SettingsError
+from mcgui.base.streams import Stream
+from mcgui.probability.distribution import Distribution
+from mcgui.reference.density import Density
+from mcgui.reference.exact import Exact
+from mcgui.reference.variance import Spread
+from mcgui.statistics.accumulation import Accumulator, Batch, Part
+from mcgui.statistics.histograms import RunningCounts, counts_at
+from mcgui.statistics.moments import Tally
 
 
 @dataclass(frozen=True)

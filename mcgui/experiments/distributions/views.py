@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.core.charts import beyond, count_axis, density_line, gridded, histogram, normal_line, running_plot
-from mcgui.core.estimate import Counts, Track
-from mcgui.core.plots import Axis, Plot, Points
-from mcgui.core.ranges import decades, from_zero, padded, robust_top
+from mcgui.base.arrays import Counts
 from mcgui.experiments.distributions.source import Drawn, Source
+from mcgui.plots.charts import beyond, count_axis, density_line, gridded, histogram, normal_line, running_plot
+from mcgui.plots.marks import Axis, Plot, Points
+from mcgui.plots.ranges import decades, from_zero, padded, robust_top
+from mcgui.statistics.estimate import Track
 
 _UPPER = 0.48  # share of the height that the histograms take
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choices, Count, Text, chosen
-from mcgui.core.scope import Scope
-from mcgui.core.settings import StoppableSettings, refuse_idle, setting, with_own_domain
+from mcgui.base.errors import SettingsError
 from mcgui.experiments.integration.model import METHODS, IntegrationModel
-from mcgui.formula.errors import SettingsError
+from mcgui.settings.fields import refuse_idle, setting, with_own_domain
+from mcgui.settings.kinds import Choices, Count, Text, chosen
+from mcgui.settings.scope import Scope
+from mcgui.study.settings import StoppableSettings
 
 _OWNERS = {"proposal": "importance", "control": "control"}
 

@@ -4,32 +4,32 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
-from mcgui.core.cards import result_cards
-from mcgui.core.estimate import Track
-from mcgui.core.intervals import against
-from mcgui.core.model import Case, Model, Together, in_step, timeline
-from mcgui.core.numbers import short
-from mcgui.core.plots import Card, Plot
-from mcgui.core.region import Region
-from mcgui.core.scope import Scope
-from mcgui.core.streams import Stream
-from mcgui.core.weights import EFFECTIVE_SIZE
-from mcgui.experiments.integration.adaptive import Adaptive
-from mcgui.experiments.integration.antithetic import Antithetic
-from mcgui.experiments.integration.control import Control
-from mcgui.experiments.integration.findings import Survey
-from mcgui.experiments.integration.importance import Importance
-from mcgui.experiments.integration.integrand import Integrand
-from mcgui.experiments.integration.method import ADVICE, Method, Progress
-from mcgui.experiments.integration.plain import Plain
-from mcgui.experiments.integration.sobol import Sobol
-from mcgui.experiments.integration.stratified import Stratified
-from mcgui.experiments.integration.survey import survey
+from mcgui.base.errors import SettingsError, naming
+from mcgui.base.numbers import short
+from mcgui.base.streams import Stream
+from mcgui.experiments.integration.methods.adaptive import Adaptive
+from mcgui.experiments.integration.methods.antithetic import Antithetic
+from mcgui.experiments.integration.methods.control import Control
+from mcgui.experiments.integration.methods.importance import Importance
+from mcgui.experiments.integration.methods.method import ADVICE, Method, Progress
+from mcgui.experiments.integration.methods.plain import Plain
+from mcgui.experiments.integration.methods.sobol import Sobol
+from mcgui.experiments.integration.methods.stratified import Stratified
 from mcgui.experiments.integration.views import Views
-from mcgui.formula.domain import variables_of
-from mcgui.formula.errors import SettingsError, naming
-from mcgui.formula.evaluate import Formula
-from mcgui.formula.writing import write_integral
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.reading.domain import variables_of
+from mcgui.language.writing import write_integral
+from mcgui.plots.cards import result_cards
+from mcgui.plots.marks import Card, Plot
+from mcgui.probability.region import Region
+from mcgui.reference.findings import Survey
+from mcgui.reference.integral import survey
+from mcgui.reference.integrand import Integrand
+from mcgui.settings.scope import Scope
+from mcgui.statistics.checks import against
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.weights import EFFECTIVE_SIZE
+from mcgui.study.model import Case, Model, Together, in_step, timeline
 
 # The order fixes each method's random stream, so saved runs depend on it: add new methods at the end.
 METHODS: dict[str, type[Method]] = {

@@ -7,10 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.blocks import FIRST_BLOCK
-from mcgui.core.charts import beyond, count_axis, filled, gridded, histogram, running_plot
-from mcgui.core.estimate import Track
-from mcgui.core.plots import (
+from mcgui.base.arrays import Array, Range
+from mcgui.base.blocks import FIRST_BLOCK
+from mcgui.base.streams import PILOT, Stream
+from mcgui.experiments.integration.methods.adaptive import Adaptive
+from mcgui.experiments.integration.methods.importance import Importance
+from mcgui.experiments.integration.methods.method import Method, Progress
+from mcgui.language.writing import pretty
+from mcgui.plots.charts import beyond, concentration_plot, count_axis, filled, gridded, histogram, running_plot
+from mcgui.plots.marks import (
     BOTTOM,
     LEFT,
     LOWER_RIGHT,
@@ -22,20 +27,13 @@ from mcgui.core.plots import (
     Mark,
     Plot,
     Points,
-    Range,
     Regions,
     Role,
 )
-from mcgui.core.ranges import decades, padded, robust_top
-from mcgui.core.region import Random, Span
-from mcgui.core.streams import PILOT, Stream
-from mcgui.core.weights import concentration_plot
-from mcgui.experiments.integration.adaptive import Adaptive
-from mcgui.experiments.integration.importance import Importance
-from mcgui.experiments.integration.integrand import Integrand
-from mcgui.experiments.integration.method import Method, Progress
-from mcgui.formula.tree import Array
-from mcgui.formula.writing import pretty
+from mcgui.plots.ranges import decades, padded, robust_top
+from mcgui.probability.region import Random, Span
+from mcgui.reference.integrand import Integrand
+from mcgui.statistics.estimate import Track
 
 
 def _bulk(x: Array) -> Range:

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.core.kinds import Choice, Count, Quantity
-from mcgui.core.scope import Scope
-from mcgui.core.settings import MonteCarloSettings, refuse_idle, setting
-from mcgui.core.slider import Slider
+from mcgui.base.errors import SettingsError
 from mcgui.experiments.walk.model import WalkModel
 from mcgui.experiments.walk.rules import RULES
-from mcgui.formula.errors import SettingsError
+from mcgui.settings.fields import refuse_idle, setting
+from mcgui.settings.kinds import Choice, Count, Quantity
+from mcgui.settings.scope import Scope
+from mcgui.settings.slider import Slider
+from mcgui.study.settings import MonteCarloSettings
 
 _DEFAULTS = {"p": 0.5, "kappa": 0.0, "temperature": 293.15, "viscosity": 1.002, "radius": 0.5, "interval": 0.1}
 _MOST_STEPS = 10**12

@@ -6,18 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.core.cards import track_card
-from mcgui.core.estimate import Doubt, Exact, Track
-from mcgui.core.intervals import ROUNDING, Spread, judge, mean_track
-from mcgui.core.model import Case, Model
-from mcgui.core.numbers import short
-from mcgui.core.plots import Card, Entry, Plot
-from mcgui.core.streams import Stream
-from mcgui.core.tally import Moments
+from mcgui.base.arrays import Array
+from mcgui.base.diagnostic import Doubt
+from mcgui.base.numbers import short
+from mcgui.base.streams import Stream
 from mcgui.experiments.walk.rules import AVOGADRO, Brownian, Rule
 from mcgui.experiments.walk.simulation import History, Simulation, frames
 from mcgui.experiments.walk.views import Views
-from mcgui.formula.tree import Array
+from mcgui.plots.cards import track_card
+from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.reference.exact import Exact
+from mcgui.reference.variance import Spread
+from mcgui.statistics.checks import judge
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import ROUNDING, mean_track
+from mcgui.statistics.moments import Moments
+from mcgui.study.model import Case, Model
 
 _FEW = Doubt("too few walkers", "There are too few walkers to judge the error. Take a few hundred or more.", True)
 _DRIFTS = Doubt("the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", True)

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mcgui.formula.families import FAMILIES
-from mcgui.formula.special import scipy_function
-from mcgui.formula.tree import Array
-from mcgui.formula.writing import Reading
+from mcgui.base.arrays import Array
+from mcgui.base.special_functions import scipy_function
+from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.writing import Reading
 
 GAS_CONSTANT = 8.31446261815324
 AVOGADRO = 6.02214076e23

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.binning import count_by_row
-from mcgui.core.blocks import Block
-from mcgui.core.estimate import Counts
-from mcgui.core.ledger import Ledger
-from mcgui.core.streams import Stream
-from mcgui.core.work import ordered_map
+from mcgui.base.append_only import Ledger
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import Block
+from mcgui.base.streams import Stream
+from mcgui.base.threads import ordered_map
 from mcgui.experiments.walk.rules import Rule
-from mcgui.formula.tree import Array
+from mcgui.statistics.histograms import count_by_row
 
 BINS = 41
 CLOUD = 1000  # walkers drawn

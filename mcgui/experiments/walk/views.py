@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.core.charts import apart, beyond, histogram, normal_line, track_marks
-from mcgui.core.estimate import Counts, Track
-from mcgui.core.plots import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
-from mcgui.core.ranges import decades, from_zero, padded
+from mcgui.base.arrays import Array, Counts
 from mcgui.experiments.walk import rules
 from mcgui.experiments.walk.simulation import BINS, History, x_bins
-from mcgui.formula.tree import Array
+from mcgui.plots.charts import apart, beyond, histogram, normal_line, track_marks
+from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
+from mcgui.plots.ranges import decades, from_zero, padded
+from mcgui.statistics.estimate import Track
 
 _COMPANIONS = 12  # paths drawn behind the highlighted one, on a line
 

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from mcgui.core.plots import Band, Line, Mark, Points, Range
+from mcgui.base.arrays import Range
+from mcgui.plots.marks import Band, Line, Mark, Points
 
 _EVERYWHERE = (-math.inf, math.inf)
 _LOOSE = 3  # points at the end of a series that may still change, as a band's hatching does

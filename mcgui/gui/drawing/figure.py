@@ -7,15 +7,15 @@ from itertools import zip_longest
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mcgui.core.charts import tiled
-from mcgui.core.moment import SIZES, Look
-from mcgui.core.plots import View
-from mcgui.formula.writing import Reading
 from mcgui.gui.drawing.header import arrange, card_size, paint_card
 from mcgui.gui.drawing.layout import arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.theme import THEMES, wrapped, write
 from mcgui.gui.drawing.typeset import typeset
+from mcgui.language.writing import Reading
+from mcgui.plots.charts import tiled
+from mcgui.plots.marks import View
+from mcgui.study.frame import SIZES, Look
 
 _MARGIN, _NOTE, _CAPTION = 18, 12, 11
 _LEAST_PLOT = 190  # height of each plot in a column

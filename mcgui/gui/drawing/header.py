@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
-from mcgui.core.plots import Card, Role
 from mcgui.gui.drawing.shapes import paint_markers, pen
 from mcgui.gui.drawing.theme import Theme, elided, text_width, write
+from mcgui.plots.marks import Card, Role
 
 _GAP, _PAD, _LINE = 8.0, 11.0, 16.0
 _SMALL, _VALUE = 12, 19

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from PySide6.QtCore import QRectF
 
-from mcgui.core.plots import Axis, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
 from mcgui.gui.drawing.scales import Scale, Ticks, ticks
 from mcgui.gui.drawing.shapes import shape_of
 from mcgui.gui.drawing.theme import elided, text_width
+from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
 
 TITLE, LABEL, TICK = 14, 12, 11
 SAMPLE = 18.0  # width of a legend's sample

@@ -10,11 +10,11 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from mcgui.core.plots import Band, Bars, Line, Mark, Points, Regions, Remark, Rule
-from mcgui.formula.tree import Array
+from mcgui.base.arrays import Array
 from mcgui.gui.drawing.scales import DASH, GAP, Scale, clipped, dashes, runs
 from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon, shape_of
 from mcgui.gui.drawing.theme import Theme, write
+from mcgui.plots.marks import Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 
 _HATCH = 7.0
 _OFF_PAGE = 2000.0

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mcgui.core.plots import Mark, Plot
 from mcgui.gui.drawing.damage import damage
 from mcgui.gui.drawing.layout import LABEL, SAMPLE, TICK, TITLE, Layout
 from mcgui.gui.drawing.marks import Brush
 from mcgui.gui.drawing.shapes import paint_markers, pen
 from mcgui.gui.drawing.theme import Theme, text_width, write
+from mcgui.plots.marks import Mark, Plot
 
 _REACH = 10.0  # how far ink can lie from the point that it marks
 

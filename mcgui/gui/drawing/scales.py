@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.core.numbers import magnitude, power_of_ten, short, to_place
-from mcgui.core.plots import Axis, Range
-from mcgui.formula.tree import Array
+from mcgui.base.arrays import Array, Range
+from mcgui.base.numbers import magnitude, power_of_ten, short, to_place
+from mcgui.plots.marks import Axis
 
 DASH, GAP = 5.0, 3.5
 _FAR = 1e15  # pixels; keeps arithmetic on far-away points finite

@@ -8,9 +8,9 @@ from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from mcgui.core.plots import Mark, Points
-from mcgui.formula.tree import Array
+from mcgui.base.arrays import Array
 from mcgui.gui.drawing.scales import DASH, GAP
+from mcgui.plots.marks import Mark, Points
 
 _SHAPES = ("dot", "square", "triangle", "diamond", "wedge", "plus", "hexagon")
 _CORNERS = {

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QPainter
 
-from mcgui.core.plots import Role
+from mcgui.plots.marks import Role
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from PySide6.QtCore import QByteArray, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from mcgui.formula.writing import Reading
 from mcgui.gui.drawing.theme import Theme, text_width, wrapped, write
+from mcgui.language.writing import Reading
 
 _LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
 _DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and cannot be interrupted

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import BinaryIO
 
-from mcgui.core.moment import Look, Moment
 from mcgui.gui.startup import application, explaining_missing_libraries
+from mcgui.study.frame import Look, Moment
 
 
 def draw(

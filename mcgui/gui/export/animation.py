@@ -11,10 +11,10 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
-from mcgui.core.moment import Look, Moment, caption
-from mcgui.core.plots import View
-from mcgui.core.work import checkpoint, ordered_map
+from mcgui.base.threads import checkpoint, ordered_map
 from mcgui.gui.drawing.figure import FigurePainter
+from mcgui.plots.marks import View
+from mcgui.study.frame import Look, Moment, caption
 
 _HOLD = 0.12  # of the length, spent on the last picture
 _SAMPLES = 8

@@ -7,10 +7,10 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRect, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from mcgui.core.moment import Look, Moment, caption
 from mcgui.files.embedding import into_png, into_svg
 from mcgui.files.experiment import Saved
 from mcgui.gui.drawing.figure import FigurePainter
+from mcgui.study.frame import Look, Moment, caption
 
 _DOTS_PER_INCH = 96
 

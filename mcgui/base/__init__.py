@@ -1,0 +1,1 @@
+"""What everything else stands on: errors, arrays, number formats, random streams, blocks and threads."""

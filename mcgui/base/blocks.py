@@ -1,0 +1,49 @@
+"""Draws come in blocks whose sizes depend on the settings alone, so threads cannot change a number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from mcgui.base.arrays import Counts
+from mcgui.base.threads import ordered_map
+
+T = TypeVar("T")
+FIRST_BLOCK = 1 << 12
+BLOCK = 1 << 17  # long enough that threads seldom wait for the GIL
+
+
+@dataclass(frozen=True)
+class Block:
+    index: int
+    start: int
+    size: int
+
+    def cuts(self, marks: Counts) -> Counts:
+        """The marks that fall in this block, counted from its start."""
+        first, last = marks.searchsorted((self.start, self.start + self.size), side="right")
+        return np.asarray(marks[first:last] - self.start)
+
+
+def blocks(total: int, largest: int = BLOCK, first: int = FIRST_BLOCK) -> Iterator[Block]:
+    """A small first block, so that the first frame comes at once."""
+    start, index = 0, 0
+    while start < total:
+        size = min(largest if index else first, total - start)
+        yield Block(index, start, size)
+        start, index = start + size, index + 1
+
+
+def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int) -> Iterator[T]:
+    """The first block alone, then the others on every core if there are enough of them."""
+
+    def quietly(block: Block) -> T:
+        with np.errstate(all="ignore"):
+            return work(block)
+
+    plan = iter(plan)
+    yield quietly(next(plan))
+    yield from ordered_map(quietly, plan, parallel=total > BLOCK + FIRST_BLOCK)

@@ -1,1 +1,0 @@
-"""What every experiment shares: the contract, settings, random streams, estimators, quadrature and plots."""

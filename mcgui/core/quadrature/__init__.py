@@ -1,1 +1,0 @@
-"""Exact values, and the checks on a problem that no sample can make."""

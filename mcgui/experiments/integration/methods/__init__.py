@@ -1,0 +1,1 @@
+"""The methods of integration, one in each file."""

@@ -1,0 +1,93 @@
+"""Control variates, which cancel the part of an integrand that a known function explains."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import FIRST_BLOCK, Block, blocks
+from mcgui.base.errors import SettingsError
+from mcgui.base.streams import Stream
+from mcgui.experiments.integration.methods.method import Progress
+from mcgui.experiments.integration.methods.reduced import Reduced
+from mcgui.reference.findings import Survey
+from mcgui.reference.integral import MOST_DIMENSIONS, survey
+from mcgui.reference.integrand import Integrand
+from mcgui.settings.scope import Scope
+from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.estimate import Track
+
+
+class Control(Reduced):
+    """Subtracts the best multiple of functions whose integrals are known.
+
+    The multiples are fitted to the first block and then fixed, which leaves a bias of order 1/n, far below the error.
+    """
+
+    name, label = "control", "Control variate"
+
+    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
+        super().__init__(integrand, marks, scope)
+        self.typed: Integrand | None = None
+        self.known = self.doubt = 0.0
+        if getattr(scope.settings, "control", None):
+            formula, _ = scope.formula("control", integrand.region.names)
+            self.typed = Integrand(formula, integrand.region, "control")
+            self.typed.refuse_if_undefined()
+            found = survey(self.typed)
+            if flaw := found.spreads[0].flaw:
+                raise SettingsError(
+                    f"This cannot serve as a control variate: {flaw.label}. Choose a tamer one.", "control"
+                )
+            if not found.exact:
+                raise SettingsError(
+                    "A control variate needs a known integral, and quadrature found none. Use a sum of simple "
+                    f"terms with at most {MOST_DIMENSIONS} variables each.",
+                    "control",
+                )
+            self.known, self.doubt = found.exact.value, found.exact.error
+
+    def _controls(self, u: Array) -> Array:
+        """Rows with mean zero: the typed control, or a line and a parabola along each of the first variables."""
+        if self.typed:
+            return (self.typed.at(u) - self.known)[None]
+        line = u[: max(1, min(self.draws, FIRST_BLOCK) // 100)] - 0.5
+        return np.vstack([line, line * line - 1 / 12])
+
+    @staticmethod
+    def _fit(controls: Array, terms: Array, weights: Array) -> Array:
+        rows = np.nan_to_num(np.vstack([controls, terms]), posinf=0, neginf=0)
+        rows = rows - np.average(rows, axis=1, weights=weights)[:, None]
+        scales = np.abs(rows).max(axis=1)
+        scales[scales == 0] = 1.0
+        rows = rows / scales[:, None] * np.sqrt(weights)
+        products = np.einsum("in,jn->ij", rows, rows)
+        fitted = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-10)[0]
+        return np.asarray(fitted * scales[-1] / scales[:-1])
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+        multiples: list[Array] = []
+
+        def draw(block: Block) -> Batch:
+            controls = self._controls(u := self.cube(stream, block))
+            points, weight = self.integrand.region.from_unit(u)
+            height, terms = self.integrand.evaluate(points, weight)
+            if not multiples:
+                multiples.append(self._fit(controls, terms, np.ones(block.size)))
+            return Batch(
+                terms - np.einsum("i,in->n", multiples[0], controls), terms, self.integrand.shown(points, height)
+            )
+
+        for progress in self.progress(
+            accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws
+        ):
+            yield replace(progress, own=self.doubt * float(np.abs(multiples[0]).max()))
+
+    def residual(self, u: Array, weights: Array) -> Array:
+        controls, terms = self._controls(u), self.integrand.at(u)
+        left = np.nan_to_num(terms - self._fit(controls, terms, weights) @ controls, posinf=0, neginf=0)
+        return np.asarray(left - np.average(left, weights=weights))
+
+    def track(self, progress: Progress, survey: Survey | None) -> Track:
+        return self.judged(progress.tally, 1, survey, progress.own)

@@ -1,0 +1,108 @@
+"""Importance sampling: draw from a proposal, and weight by how much more the domain wants each point."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import Block, blocks
+from mcgui.base.errors import SettingsError, naming
+from mcgui.base.streams import PILOT, Stream
+from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, Progress
+from mcgui.language.syntax.notation import normalise
+from mcgui.probability.region import Points, Random, Region, place
+from mcgui.reference.findings import Survey
+from mcgui.reference.integrand import Integrand
+from mcgui.settings.scope import Scope
+from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.checks import judge_mean
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import mean_track
+from mcgui.statistics.weights import effective_size
+
+_ADVICE = "Take more draws, or move the proposal to where the integrand is large."
+
+
+class Importance(Method):
+    name, label = "importance", "Importance"
+
+    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
+        super().__init__(integrand, marks, scope)
+        with naming("proposal"):
+            self.proposal = _read_proposal(scope, integrand.region)
+            if where := self._uncovered():
+                raise SettingsError(f"The proposal never draws {where}, where the integrand is not zero. Widen it.")
+
+    def _uncovered(self) -> str | None:
+        if line := self.integrand.line:
+            line = line.marked(self.proposal.axes[0].landmarks({}))
+            unreached = line.where(lambda x: _is_outside(self.proposal, {line.name: x}) & (line.curve(x).sign != 0))
+            return unreached and unreached.removeprefix("for ")
+        # Stretched towards the ends, so that a missing tail shows.
+        rng = PILOT.generator(2)
+        u = 1 / (1 + np.exp(rng.standard_normal((self.integrand.dimensions, 8192)) * np.repeat([1.7, 6.0], 4096)))
+        points, weight = self.integrand.region.from_unit(np.clip(u, 1e-12, 1 - 1e-12))
+        missed = _is_outside(self.proposal, points) & (np.abs(self.integrand.formula(points) * weight) > 0)
+        return f"near {place(points, missed.argmax())}" if missed.any() else None
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+        region = self.integrand.region
+
+        def draw(block: Block) -> Batch:
+            points, _ = self.proposal.sample(stream.generator(block.index), block.size)
+            log_weight = region.log_measure(points) - self.proposal.log_plain(points)
+            weight = np.exp(log_weight)
+            # A draw outside the domain is a term of zero. Dropping it would inflate the mean.
+            if (inside := log_weight > -np.inf).all():
+                height, terms = self.integrand.evaluate(points, weight * region.sign(points))
+            else:
+                weight[~inside] = 0.0
+                height, terms = np.full(block.size, np.nan), np.zeros(block.size)
+                within = {name: column[inside] for name, column in points.items()}
+                height[inside], terms[inside] = self.integrand.evaluate(within, weight[inside] * region.sign(within))
+            return Batch(terms, weight, (*self.integrand.shown(points, height), log_weight))
+
+        return self.progress(accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws)
+
+    def track(self, progress: Progress, survey: Survey | None) -> Track:
+        tally = progress.tally
+        track = mean_track(NAME, self.name, tally.n, tally.a)
+        return judge_mean(track, tally.a, survey.spreads[1] if survey else None, _ADVICE)
+
+    def effective_size(self, progress: Progress) -> Track:
+        return effective_size(self.name, progress.tally.n, progress.tally.b)
+
+    def log_weights(self, progress: Progress, at: int) -> Array:
+        return np.asarray(progress.tally.shown(at)[-1])
+
+    def latest(self, progress: Progress, at: int, count: int) -> Array:
+        return super().latest(progress, at, count)[:-1]
+
+    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+        return self.proposal.sample(stream.generator(), PATTERN)[0]
+
+
+def _is_outside(proposal: Region, points: Points) -> NDArray[np.bool_]:
+    """A density that underflows still reaches a point; only one that is exactly zero does not."""
+    outside = proposal.log_plain(points) == -np.inf
+    far = np.any([np.abs(column) > 1e100 for column in points.values()], axis=0)
+    return np.asarray(outside & ~far)
+
+
+def _read_proposal(scope: Scope, region: Region) -> Region:
+    """One distribution for every variable, or `x ~ …` for some of them; the rest are drawn plainly."""
+    if "~" in normalise(getattr(scope.settings, "proposal", "")):
+        typed = {axis.name: axis for axis in Region.of(scope.domain("proposal"), scope.values).axes}
+        if list(typed) != [name for name in region.names if name in typed]:
+            raise SettingsError(f"Name only the domain's variables, in its order: {', '.join(region.names[:9])}.")
+    else:
+        law, _ = scope.distribution("proposal")
+        typed = {name: Random(name, law) for name in region.names}
+    proposal = replace(region, axes=tuple(typed.get(axis.name, axis) for axis in region.axes))
+    for mine, theirs in zip(proposal.axes, region.axes, strict=True):
+        if mine.discrete != theirs.discrete:
+            kind = "counts" if theirs.discrete else "continuous values"
+            raise SettingsError(f"{mine.name} takes {kind}, so its proposal must too.")
+    return proposal

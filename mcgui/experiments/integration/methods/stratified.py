@@ -1,0 +1,110 @@
+"""Stratified sampling, on grids that double, so that there is an estimate all the way along.
+
+Each grid has a few independent draws in every cell, which give the variance within it. The grids are
+independent too, and are averaged with fixed weights that favour the finer ones.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import Block
+from mcgui.base.streams import Stream, uniforms
+from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, Progress
+from mcgui.probability.region import Points
+from mcgui.reference.findings import Survey
+from mcgui.reference.floors.cells import error_floor
+from mcgui.reference.integrand import Integrand
+from mcgui.settings.scope import Scope
+from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import interval_track
+
+_PER_CELL = 8  # at least; up to twice as many, to use up the budget
+
+
+class Stratified(Method):
+    name, label = "stratified", "Stratified"
+
+    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
+        super().__init__(integrand, marks, scope)
+        grids = max(1, (self.draws // _PER_CELL + 1).bit_length() - 1)
+        self.cells = 2 ** np.arange(grids)
+        self.per_cell = self.draws // int(self.cells.sum())
+        self.ends = self.per_cell * np.cumsum(self.cells)
+        # Across a jump, the variance of a grid falls as this power of its cells.
+        self.weights = (self.cells / self.cells[-1]) ** (1 + 1 / integrand.dimensions)
+
+    def _place(self, rng: np.random.Generator, level: int, first: int, cells: int, per_cell: int) -> Array:
+        """Uniforms in `cells` cells of a grid of 2^level, which halves each variable in turn."""
+        d = self.integrand.dimensions
+        u = uniforms(rng, d * per_cell * cells).reshape(d, per_cell, cells)
+        index = np.arange(first, first + cells)
+        for axis in range(min(d, level)):
+            bits = (level - axis + d - 1) // d
+            u[axis] += index & ((1 << bits) - 1)
+            u[axis] *= (1 - 2.0**-53) / (1 << bits)
+            index >>= bits
+        return u.reshape(d, -1)
+
+    def _plan(self) -> Iterator[Block]:
+        index = start = 0
+        for cells in map(int, self.cells):
+            size = self.per_cell * min(cells, self.integrand.block // _PER_CELL)
+            for _ in range(self.per_cell * cells // size):
+                yield Block(index, start, size)
+                index, start = index + 1, start + size
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+        per_cell = self.per_cell
+
+        def draw(block: Block) -> Batch:
+            level = (block.start // per_cell + 1).bit_length() - 1
+            first, cells = block.start // per_cell + 1 - (1 << level), block.size // per_cell
+            u = self._place(stream.generator(block.index), level, first, cells, per_cell)
+            points, weight = self.integrand.region.from_unit(u)
+            height, terms = self.integrand.evaluate(points, weight)
+            share = self.weights[level] / (1 << level)
+
+            def summarise(centred: Array) -> tuple[Array, Any]:
+                grid = centred.reshape(per_cell, cells)
+                means = grid.sum(axis=0) / per_cell
+                spread = grid - means
+                variances = np.einsum("rc,rc->c", spread, spread) * (share**2 / (per_cell * max(per_cell - 1, 1)))
+                sums = [share * means.sum(), share * cells, variances.sum(), np.square(variances).sum()]
+                return np.array(sums), (1, 0, 2, 4)
+
+            return Batch(terms, shown=self.integrand.shown(points, height), summarise=summarise)
+
+        return self.progress(accumulate(self._plan(), self.ends, draw, detail), int(self.ends[-1]))
+
+    @cached_property
+    def floors(self) -> Array:
+        if self.cuts is None:
+            return np.zeros(len(self.cells))
+        each = np.array([error_floor(self.integrand.at, self.cuts, int(cells)) for cells in self.cells])
+        return np.asarray(np.hypot.accumulate(self.weights * each) / np.cumsum(self.weights) / np.sqrt(self.per_cell))
+
+    def examine(self) -> None:
+        _ = self.floors
+
+    def track(self, progress: Progress, survey: Survey | None) -> Track:
+        tally = progress.tally
+        total, weight, variance, squared = tally.extras.T
+        value = tally.a.pivot + tally.a.unit * (total / weight)
+        se = np.sqrt(variance) / weight * tally.a.unit if self.per_cell > 1 else np.full(len(value), np.nan)
+        # Satterthwaite: when one cell dominates, only its draws inform the variance.
+        dof = (self.per_cell - 1) * np.where(squared > 0, variance**2 / squared, 1.0)
+        if survey:
+            se = np.maximum(se, np.maximum(self.floors[: len(se)], survey.floor(self.cells[: len(se)], tally.n)))
+        track = interval_track(
+            NAME, self.name, tally.n, tally.n, value, se, dof, np.abs(value) + np.nan_to_num(tally.a.sd)
+        )
+        return self.vouched(track, tally.a, survey, tally.a.n)
+
+    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+        u = self._place(stream.generator(), PATTERN.bit_length() - 1, 0, PATTERN, 1)
+        return self.integrand.region.from_unit(u)[0]

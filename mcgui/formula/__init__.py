@@ -1,1 +1,0 @@
-"""The typed language: text to tree, tree to numbers, tree to LaTeX."""

@@ -1,0 +1,1 @@
+"""The playhead, and the threads that compute ahead of it."""

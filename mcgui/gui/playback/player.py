@@ -1,0 +1,185 @@
+"""Plays a run. The worker computes history; all that moves here is a playhead, so speed cannot change a number."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from mcgui.gui.drawing.typeset import Typeset
+from mcgui.gui.playback.worker import Request, Worker
+from mcgui.study.model import frame_at
+from mcgui.study.study import Snapshot, Study
+
+_WATCH_SECONDS = 10.0
+_FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
+_TYPESETTING, _PATIENCE = 0.7, 0.3  # seconds
+_SETTLE = 0.07  # seconds that the old picture may stand while a new run catches up with the playhead
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Where a new run starts: at a place on the timeline, or at a share of it."""
+
+    playing: bool = True
+    share: float = 0.0
+    at: int | None = None
+
+
+class Player(QObject):
+    began = Signal(object)  # the request whose run is now on show
+    failed = Signal(object, object)  # a request and its exception
+    changed = Signal()
+    delayed = Signal()  # a request is taking long enough to be worth a word
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.snapshot: Snapshot | None = None
+        self.problem: Typeset | None = None
+        self.frame = 0
+        self.playing = False
+        self.speed = 1.0
+        self.awaited: Request | None = None
+        self._position = 0.0  # in frames; ahead of `frame` while the worker catches up
+        self._cue, self._asked, self._began = Cue(), 0.0, 0.0
+        self._shown: Request | None = None
+        self._failure: object = None
+        self._drawn: object = None
+        self._worker = Worker()
+        self._clock = time.perf_counter()
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._worker.start()
+
+    @property
+    def last(self) -> int:
+        return len(self.snapshot.marks) - 1 if self.snapshot else 0
+
+    @property
+    def target(self) -> int:
+        return min(int(self._position), self.last)
+
+    @property
+    def is_settled(self) -> bool:
+        """Nothing more will change until the user acts."""
+        return bool(
+            self.snapshot
+            and self.snapshot.examined
+            and (latest := self._worker.latest)
+            and latest[0] is self._shown
+            and not (self.awaited or self.playing)
+            and self.frame == self.target
+        )
+
+    def start(self, plan: Callable[[], Study], cue: Cue) -> Request:
+        self.awaited, self._cue, self._asked = Request(plan), cue, time.perf_counter()
+        self._worker.submit(self.awaited)
+        self._wake()
+        return self.awaited
+
+    def in_place(self) -> Cue:
+        """Continues from the playhead, so that only a changed setting shows."""
+        return Cue(self.playing, self.target / max(self.last, 1))
+
+    def set_active(self, active: bool) -> None:
+        """A hidden tab does no work."""
+        if active:
+            self._clock = time.perf_counter()
+            self._timer.start(_EAGER_MS)
+        else:
+            self._timer.stop()
+            self._worker.want(-1)
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._worker.close()
+
+    def seek(self, frame: int, playing: bool = False) -> None:
+        self._position, self.playing = float(min(max(frame, 0), self.last)), playing
+        self._cue = Cue(playing, self._position / max(self.last, 1) if self.last else float(frame > 0))
+        self._wake()
+
+    def toggle(self) -> None:
+        if self.playing or self.frame < self.target:
+            self.seek(self.frame)
+        else:
+            self.seek(0 if self.frame == self.last else self.frame, playing=True)
+
+    def restart(self) -> None:
+        self.seek(0, playing=True)
+
+    def step(self, frames: int = 1) -> None:
+        self.seek(self.frame + frames)
+
+    def finish(self) -> None:
+        self.seek(self.last + 1)
+
+    def _wake(self) -> None:
+        self._clock = time.perf_counter()
+        if self._timer.isActive():
+            self._timer.start(_EAGER_MS)
+
+    def _take_news(self, now: float) -> None:
+        worker = self._worker
+        if (failure := worker.failure) and failure is not self._failure:
+            self._failure = failure
+            if failure[0] is self.awaited:
+                self.awaited = None
+                self.failed.emit(*failure)
+            elif failure[0] is self._shown:
+                self.seek(self.frame)
+                self.failed.emit(*failure)
+        if not (latest := worker.latest):
+            return
+        request, snapshot = latest
+        if request is self._shown:
+            self.snapshot = snapshot
+        elif request is self.awaited or not self.awaited:
+            cue = self._cue
+            position = cue.share * (len(snapshot.marks) - 1) if cue.at is None else frame_at(snapshot.marks, cue.at)
+            worker.want((position + 1) / len(snapshot.marks))
+            ready = snapshot.frames > position and (snapshot.examined or not self.snapshot)
+            waited = (now - self._asked) / _SETTLE
+            hopeless = snapshot.examined and waited > 0.4 and snapshot.frames < 0.25 * waited * position
+            if snapshot.frames and (ready or hopeless or waited > 1):
+                self.snapshot, self._shown, self.awaited, self._began = snapshot, request, None, now
+                self._position, self.playing = round(position), cue.playing
+                self.frame = min(self.target, snapshot.frames - 1)
+                self.began.emit(request)
+
+    def _tick(self) -> None:
+        now = time.perf_counter()
+        elapsed, self._clock = min(now - self._clock, 0.1), now
+        self._take_news(now)
+        if self.awaited and now > self._asked + _PATIENCE:
+            self.delayed.emit()
+        if not (snapshot := self.snapshot):
+            return
+        rate = max(self.last, 20) / _WATCH_SECONDS * self.speed
+        if self.playing:
+            self._position = max(self._position, min(self._position + rate * elapsed, snapshot.frames))
+        self.frame = max(0, min(self.target, snapshot.frames - 1))
+        self.playing &= self.frame < self.last
+        latest = self._worker.latest
+        if latest and latest[0] is self._shown:
+            self._worker.want((self._position + 1 + 0.3 * rate * self.playing) / len(snapshot.marks))
+        problem = self._worker.problem
+        current = problem[1] if problem and problem[0] == snapshot.study.reading else None
+        # Plain text stands in if typesetting is slow, so that new results never sit under an old problem for long.
+        self.problem = current or (Typeset(snapshot.study.reading.text) if now > self._began + _TYPESETTING else None)
+        state = (self._shown, self.frame, self.target, self.last, snapshot.examined, self.playing, self.problem)
+        if state != self._drawn and snapshot.frames:
+            self._drawn = state
+            self.changed.emit()
+        idle = self.is_settled and current
+        interval = (
+            _EAGER_MS
+            if self.awaited or (now < self._asked + 2 * _SETTLE and not self.playing)
+            else _FLAT_OUT_MS
+            if self.frame < self.target
+            else _IDLE_MS
+            if idle
+            else _FRAME_MS
+        )
+        if self._timer.isActive() and interval != self._timer.interval():
+            self._timer.start(interval)

@@ -1,0 +1,1 @@
+"""The window around the tabs: menus, dialogs, sharing and preferences."""

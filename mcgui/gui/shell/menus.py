@@ -1,0 +1,132 @@
+"""The menus, and the keys that go with them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from mcgui.experiments import EXPERIMENTS
+from mcgui.files.code import as_command, as_python
+from mcgui.files.tables import plain_table
+
+if TYPE_CHECKING:
+    from mcgui.gui.shell.window import Window
+
+_Key = QKeySequence.StandardKey
+
+
+_MOVES = (
+    ("Zoom in", "Ctrl++; Ctrl+=", 0.8, 0.0, 0.0),
+    ("Zoom out", "Ctrl+-", 1.25, 0.0, 0.0),
+    ("Pan left", "Alt+Left", 1.0, -0.1, 0.0),
+    ("Pan right", "Alt+Right", 1.0, 0.1, 0.0),
+    ("Pan up", "Alt+Up", 1.0, 0.0, 0.1),
+    ("Pan down", "Alt+Down", 1.0, 0.0, -0.1),
+)
+
+
+class Menus:
+    def __init__(self, window: Window, bar: QMenuBar) -> None:
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        self.plot = QMenu(window)
+        self._file(bar.addMenu("&File"))
+        self._edit(bar.addMenu("&Edit"))
+        self._run(bar.addMenu("&Run"))
+        self._view(bar.addMenu("&View"))
+        self._add(menu := bar.addMenu("&Help"), "Example gallery…", window.show_gallery, "Ctrl+G")
+        self._add(menu, "Typing and keys…", window.show_guide, _Key.HelpContents)
+
+    def _add(self, menu: QMenu | None, text: str, act: Callable[[], object], key: str | _Key = "") -> QAction:
+        action = self.actions[text.partition("\t")[0]] = QAction(text, self._window)
+        action.setShortcuts(QKeySequence.listFromString(key) if isinstance(key, str) else QKeySequence.keyBindings(key))
+        action.triggered.connect(lambda: act())
+        self._window.addAction(action)  # so that its key works while the menus are hidden
+        if menu:
+            menu.addAction(action)
+        return action
+
+    def _file(self, menu: QMenu) -> None:
+        window = self._window
+        self._add(menu, "Open…", window.browse, _Key.Open)
+        recent = menu.addMenu("Open recent")
+        recent.aboutToShow.connect(lambda: self._list_recent(recent))
+        self._add(menu, "Save experiment…", window.sharing.save_experiment, _Key.Save)
+        menu.addSeparator()
+        self._add(menu, "Export…", window.sharing.export, "Ctrl+Shift+S")
+        self._add(menu, "Save figure to the last folder", window.sharing.quick_save, "F12")
+        menu.addSeparator()
+        self._add(menu, "Quit", window.close, "Ctrl+Q")
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in map(Path, self._window.preferences.recent):
+            menu.addAction(path.name.replace("&", "&&"), partial(self._window.open_path, path))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _edit(self, menu: QMenu) -> None:
+        window, sharing = self._window, self._window.sharing
+        self._add(menu, "Undo", lambda: window.tab.editor.undo(), _Key.Undo)
+        self._add(menu, "Redo", lambda: window.tab.editor.undo(+1), _Key.Redo)
+        menu.addSeparator()
+        self._add(menu, "Copy figure", window.copy, _Key.Copy)
+        self.plot.addAction(self._add(menu, "Copy this plot", lambda: sharing.copy_picture("plot")))
+        self._add(menu, "Copy the window", lambda: sharing.copy_picture("window"))
+        self._add(
+            menu,
+            "Copy results",
+            lambda: sharing.copy_text(lambda moment: plain_table(moment.estimates)),
+            "Ctrl+Shift+C",
+        )
+        self._add(menu, "Copy as Python", lambda: sharing.copy_text(as_python))
+        self._add(menu, "Copy as command", lambda: sharing.copy_text(as_command))
+
+    def _run(self, menu: QMenu) -> None:
+        """Space and the arrows are not shortcuts: the window takes them only if the focused control does not."""
+        window = self._window
+        self._add(menu, "Play or pause\tSpace", lambda: window.tab.player.toggle())
+        self._add(menu, "Step\t→", lambda: window.tab.player.step())
+        self._add(menu, "Step back\t←", lambda: window.tab.player.step(-1))
+        self._add(menu, "Restart\tHome", lambda: window.tab.player.restart())
+        self._add(menu, "Finish\tEnd", lambda: window.tab.player.finish())
+        menu.addSeparator()
+        self._add(menu, "New seed", lambda: window.tab.form.new_seed(), "Ctrl+N")
+        self._add(menu, "Repeat, or single run", lambda: window.tab.editor.toggle_repeat(), "Ctrl+R")
+        self._add(menu, "Next example or file\tPgDown", lambda: window.turn_page(+1))
+        self._add(menu, "Previous example or file\tPgUp", lambda: window.turn_page(-1))
+
+    def _nudge(self, factor: float, right: float, up: float) -> None:
+        self._window.tab.canvas.nudge(factor, right, up)
+
+    def _view(self, menu: QMenu) -> None:
+        window = self._window
+        for number, name in enumerate(EXPERIMENTS, 1):
+            self._add(None, EXPERIMENTS[name].title, partial(window.show_tab, name), f"Ctrl+{number}")
+        self._add(menu, "Next page of plots", lambda: window.tab.next_page(), "Ctrl+P")
+        self._add(menu, "Maximise the next plot", lambda: window.tab.next_plot(), "Ctrl+]")
+        menu.addSeparator()
+        for text, act, key in (
+            ("Maximise or restore this plot", lambda: window.tab.toggle_maximised(), "Ctrl+M"),
+            ("Log or linear x", lambda: window.tab.toggle_log("x"), "Ctrl+Shift+L"),
+            ("Log or linear y", lambda: window.tab.toggle_log("y"), "Ctrl+L"),
+            ("Reset zoom and axes", lambda: window.tab.reframe(zooms={}), "Ctrl+0"),
+        ):
+            self.plot.addAction(self._add(menu, text, act, key))
+        moves = menu.addMenu("Zoom and pan")
+        for text, key, *move in _MOVES:
+            self._add(moves, text, partial(self._nudge, *move), key)
+        menu.addSeparator()
+        themes = QActionGroup(menu)
+        for name in ("system", "light", "dark"):
+            action = themes.addAction(self._add(menu, f"{name.title()} theme", partial(window.set_theme, name)))
+            action.setCheckable(True)
+            action.setChecked(name == window.preferences.theme)
+        menu.addSeparator()
+        self._add(menu, "Presentation mode", window.toggle_presentation, "F5")
+        self._add(menu, "Full screen", window.toggle_full_screen, "F11")

@@ -1,0 +1,135 @@
+"""The ways out of the window: files and the clipboard."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from PySide6.QtCore import QByteArray, QMimeData, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from mcgui.files.atomic import unused
+from mcgui.files.experiment import REOPENING
+from mcgui.files.saving import FORMATS, save
+from mcgui.gui.export import draw
+from mcgui.gui.export.still import figure_image, png_of
+from mcgui.gui.shell.banner import Banner
+from mcgui.gui.shell.export_dialog import ExportDialog
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.gui.tab.tab import Tab
+from mcgui.study.frame import Look, Moment
+from mcgui.study.model import frame_at
+
+Progress = Callable[[float], None]
+
+
+def _completed(moment: Moment, to_end: bool, progress: Progress) -> Moment:
+    """The same moment with its exact values, or the end of the same run. Usually the worker has them already."""
+    snapshot, at = moment.snapshot, None if to_end else moment.at
+    if not snapshot.reaches(at):
+        snapshot = snapshot.study.run_to(at, lambda done, total: progress(done / total))
+    return replace(moment, snapshot=snapshot, frame=frame_at(snapshot.marks, at))
+
+
+class Sharing:
+    def __init__(self, window: QWidget, tab: Callable[[], Tab], banner: Banner, preferences: Preferences) -> None:
+        self._window, self._tab, self._banner, self._preferences = window, tab, banner, preferences
+
+    def window_image(self, scale: float) -> QImage:
+        """Drawn again at `scale`, not enlarged."""
+        self._banner.setVisible(self._banner.errand is not None)
+        image = QImage(self._window.size() * scale, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(scale)
+        self._window.render(image)
+        return image
+
+    def copy_picture(self, what: str = "figure") -> None:
+        """`what` is figure, plot or window."""
+        self._tab().with_moment(partial(self._copy_picture, what))
+
+    def _copy_picture(self, what: str, moment: Moment) -> None:
+        if what == "plot":
+            moment = replace(moment, framing=replace(moment.framing, plot=self._tab().canvas.current))
+        look = self._preferences.export_look()
+        image = self.window_image(look.scale) if what == "window" else figure_image(moment, look, look.scale)
+        content = QMimeData()
+        content.setData("image/png", QByteArray(png_of(image, moment)))
+        content.setImageData(image)
+        QApplication.clipboard().setMimeData(content)
+        self._banner.tell(f"Copied the {what}.", briefly=True)
+
+    def copy_text(self, write: Callable[[Moment], str]) -> None:
+        def copy(moment: Moment) -> None:
+            QApplication.clipboard().setText(write(moment))
+            self._banner.tell("Copied.", briefly=True)
+
+        self._tab().with_moment(copy)
+
+    def _suggestion(self, suffix: str) -> Path:
+        return unused(self._preferences.export_folder() / f"{self._tab().kind.experiment}{suffix}")
+
+    def _ask_path(self, suffix: str) -> Path | None:
+        """The dialog adds the suffix itself, so that it asks about the file that would really be replaced."""
+        dialog = QFileDialog(self._window, "Save", str(self._suggestion(suffix)), f"{FORMATS[suffix]} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        return path if path is None or path.suffix.lower() in FORMATS else unused(path.with_name(path.name + suffix))
+
+    def save_experiment(self) -> None:
+        def ask_and_save(moment: Moment) -> None:
+            if path := self._ask_path(".json"):
+                self.save_to(path, moment, self._preferences.export_look())
+
+        self._tab().with_moment(ask_and_save)
+
+    def quick_save(self) -> None:
+        suffix = self._preferences.suffix if self._preferences.suffix in (".png", ".svg", ".pdf") else ".png"
+        look = self._preferences.export_look()
+        self._tab().with_moment(lambda moment: self.save_to(self._suggestion(suffix), moment, look))
+
+    def export(self) -> None:
+        tab = self._tab()
+        if tab.player.playing:
+            tab.player.toggle()
+            tab.redraw()
+        tab.with_moment(self._open_dialog)
+
+    def _open_dialog(self, moment: Moment) -> None:
+        preferences = self._preferences
+        dialog = ExportDialog(self._window, moment, self.window_image(1), preferences.export_look(), preferences.suffix)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+        def accepted() -> None:
+            chosen, look, whole_window = dialog.moment, dialog.look, dialog.whole_window
+            preferences.look, preferences.suffix = asdict(look), dialog.suffix
+            if path := self._ask_path(preferences.suffix):
+                self.save_to(path, chosen, look, self.window_image(look.scale) if whole_window else None)
+
+        dialog.accepted.connect(accepted)
+        dialog.open()
+
+    def save_to(self, path: Path, moment: Moment, look: Look, picture: QImage | None = None) -> None:
+        title, note = self._tab().editor.heading
+
+        def job(progress: Progress) -> None:
+            whole = _completed(moment, path.suffix.lower() in (".gif", ".mp4"), progress)
+
+            def paint(suffix: str, file: BinaryIO) -> None:
+                if picture and suffix == ".png":
+                    file.write(png_of(picture, whole))
+                else:
+                    draw(whole, look, suffix, file, progress)
+
+            save(whole, path, paint, title, note)
+
+        def done(_: object) -> None:
+            self._preferences.folder = str(path.absolute().parent)
+            if path.suffix.lower() in REOPENING:
+                self._preferences.remember(path)
+            self._banner.tell(f"Saved {path}", briefly=True)
+
+        self._banner.run(f"Saving {path.name}…", job, done)

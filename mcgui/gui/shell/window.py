@@ -1,0 +1,211 @@
+"""The window: a tab for each experiment, built when it is first shown."""
+
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QFrame,
+    QLabel,
+    QMainWindow,
+    QStackedWidget,
+    QTabBar,
+    QWidget,
+)
+
+from mcgui.base.errors import SettingsError
+from mcgui.experiments import EXPERIMENTS
+from mcgui.files.examples import example
+from mcgui.files.experiment import Saved, load
+from mcgui.files.slides import neighbour
+from mcgui.gui.controls import column, named, row
+from mcgui.gui.shell.autosave import Autosave
+from mcgui.gui.shell.banner import Banner
+from mcgui.gui.shell.gallery import Gallery
+from mcgui.gui.shell.guide import Guide
+from mcgui.gui.shell.menus import Menus
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.gui.shell.sharing import Sharing
+from mcgui.gui.shell.style import apply_style, resource, theme_for
+from mcgui.gui.tab.tab import Tab
+
+_SIZE = QSize(1366, 768)
+_KEYS = {
+    Qt.Key.Key_Space: "Play or pause",
+    Qt.Key.Key_Right: "Step",
+    Qt.Key.Key_Left: "Step back",
+    Qt.Key.Key_Home: "Restart",
+    Qt.Key.Key_End: "Finish",
+    Qt.Key.Key_PageDown: "Next example or file",
+    Qt.Key.Key_PageUp: "Previous example or file",
+}
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: Preferences, saved: Saved | None = None) -> None:
+        super().__init__()
+        self.setWindowTitle("mcgui")
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(resource("icon.svg")))
+        self.preferences = preferences
+        self.tabs: dict[str, Tab] = {}
+        self._autosave = Autosave(self, preferences, self.tabs)
+        self.presenting = False
+        self.set_theme(preferences.theme)
+        self.bar = named(QTabBar(drawBase=False, expanding=False), "Experiments")
+        for kind in EXPERIMENTS.values():
+            self.bar.addTab(kind.title)
+        self._stack, top = QStackedWidget(), QFrame()
+        top.setObjectName("top")
+        top.setLayout(row(self.bar))
+        self.setCentralWidget(centre := QWidget())
+        centre.setLayout(column(top, self._stack, stretch=1))
+
+        self.banner = Banner(self)
+        self.banner.crashed.connect(self._crashed)
+        self.sharing = Sharing(self, lambda: self.tab, self.banner, preferences)
+        self.menus = Menus(self, self.menuBar())
+        self.bar.currentChanged.connect(lambda index: self.show_tab(list(EXPERIMENTS)[index]))
+        QApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        room = self.screen().availableSize()
+        self.resize(room.boundedTo(_SIZE))
+        restored = self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode("ascii", "ignore")))
+        if not restored and room.height() < _SIZE.height() + 30:
+            self.setWindowState(Qt.WindowState.WindowMaximized)  # or the title bar pushes the transport off the screen
+        if saved:
+            self.open(saved)
+        else:
+            self.show_tab(preferences.tab if preferences.tab in EXPERIMENTS else next(iter(EXPERIMENTS)))
+
+    @property
+    def tab(self) -> Tab:
+        tab = self._stack.currentWidget()
+        assert isinstance(tab, Tab)
+        return tab
+
+    def show_tab(self, name: str) -> None:
+        if name not in self.tabs:
+            tab = self.tabs[name] = Tab(EXPERIMENTS[name])
+            tab.restyle(theme_for(self.preferences.theme), self.presenting)
+            tab.set_form_width(self.preferences.form_width)
+            tab.form_resized.connect(self._widen_forms)
+            tab.told.connect(self.banner.tell)
+            tab.editor.crashed.connect(self._crashed)
+            tab.transport.copy_wanted.connect(self.sharing.copy_picture)
+            tab.transport.export_wanted.connect(self.sharing.export)
+            tab.canvas.menu_wanted.connect(self.menus.plot.popup)
+            self._stack.addWidget(tab)
+            self._autosave.resume(name)
+        self.preferences.tab = name
+        self._stack.setCurrentWidget(self.tabs[name])
+        self.bar.setCurrentIndex(list(EXPERIMENTS).index(name))
+        if not self.bar.hasFocus():
+            self.tab.canvas.setFocus()
+
+    def open(self, saved: Saved) -> None:
+        self.show_tab(saved.settings.experiment)
+        self.tab.editor.open(saved)
+
+    def open_path(self, path: Path) -> None:
+        try:
+            saved = load(path)
+        except SettingsError as error:
+            self.banner.tell(str(error))
+        else:
+            self.preferences.remember(path)
+            self.open(saved)
+
+    def browse(self) -> None:
+        kinds = "Experiments and their pictures (*.json *.png *.svg);;All files (*)"
+        if path := QFileDialog.getOpenFileName(self, "Open", str(self.preferences.export_folder()), kinds)[0]:
+            self.open_path(Path(path))
+
+    def turn_page(self, step: int) -> None:
+        if saved := neighbour(self.tab.editor.wanted, step):
+            self.open(saved)
+        else:
+            self.banner.tell(f"This is the {'last' if step > 0 else 'first'} experiment in its folder.", briefly=True)
+
+    def copy(self) -> None:
+        """The selected result, if there is one, and otherwise the figure."""
+        if isinstance(focused := self.focusWidget(), QLabel) and focused.hasSelectedText():
+            QApplication.clipboard().setText(focused.selectedText())
+        else:
+            self.sharing.copy_picture()
+
+    def show_gallery(self) -> Gallery:
+        gallery = Gallery(self)
+        gallery.chosen.connect(lambda name: self.open(example(name)))
+        gallery.open()
+        return gallery
+
+    def show_guide(self) -> None:
+        Guide(self).show()
+
+    def set_theme(self, choice: str) -> None:
+        self.preferences.theme = choice
+        self._restyle()
+
+    def toggle_presentation(self) -> None:
+        self.presenting = not self.presenting
+        self.menuBar().setVisible(not self.presenting)
+        self._restyle()
+        self.tab.canvas.setFocus()
+        if self.presenting:
+            self.banner.tell(
+                "Space plays, PgDown and PgUp turn to the next example or file, and Esc leaves presentation mode.",
+                briefly=True,
+            )
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _widen_forms(self, width: int) -> None:
+        self.preferences.form_width = width
+        for tab in self.tabs.values():
+            tab.set_form_width(width)
+
+    def _restyle(self) -> None:
+        theme = theme_for(self.preferences.theme)
+        self.setStyleSheet(apply_style(theme))
+        for tab in self.tabs.values():
+            tab.restyle(theme, self.presenting)
+
+    def _crashed(self, error: BaseException) -> None:
+        traceback.print_exception(error)
+        self.report_failure(error)
+
+    def report_failure(self, error: BaseException) -> None:
+        self.banner.tell(
+            f"Something went wrong inside mcgui ({type(error).__name__}: {str(error)[:200]}). You can carry on."
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _KEYS:
+            self.menus.actions[_KEYS[Qt.Key(event.key())]].trigger()
+        elif event.key() == Qt.Key.Key_Escape and self.presenting:
+            self.toggle_presentation()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.tab.canvas.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_path(Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.banner.place()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        self._autosave.close()
+        self.banner.finish()
+        for tab in self.tabs.values():
+            tab.player.close()

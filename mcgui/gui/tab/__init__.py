@@ -1,0 +1,1 @@
+"""One tab, for any experiment: its form, results, plots and transport."""

@@ -1,0 +1,213 @@
+"""The live plots, in a pyqtgraph view: its view boxes take the mouse, and the shared painter draws."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
+
+from mcgui.base.numbers import magnitude, to_place
+from mcgui.gui.drawing.layout import Layout, arranged
+from mcgui.gui.drawing.plot import PlotPainter
+from mcgui.gui.drawing.scales import Scale
+from mcgui.gui.drawing.theme import THEMES, text_width, write
+from mcgui.plots.marks import Line, Plot
+from mcgui.study.frame import Zoom
+
+_GRIP = 9.0  # pixels within which a draggable line can be picked up
+_LEFT = Qt.MouseButton.LeftButton
+
+
+def _reading(scale: Scale, place: float) -> str:
+    """The value at a pixel, to the digits that a pixel can tell."""
+    return to_place(scale.value(place), magnitude(abs(scale.value(place + 1) - scale.value(place)) or 1.0))
+
+
+class _Box(pg.ViewBox):  # type: ignore[misc]
+    """Covers the data area. Its coordinates are logarithms on a log axis."""
+
+    def __init__(self, panel: "Panel") -> None:
+        super().__init__(panel, enableMenu=False, defaultPadding=0)
+        self.disableAutoRange()
+        self.setFlag(self.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)
+        self._dragged: Line | None = None
+        self.sigRangeChangedManually.connect(self._zoomed)
+
+    @property
+    def panel(self) -> "Panel":
+        panel: Panel = self.parentItem()
+        return panel
+
+    def _follow(self) -> None:
+        """Takes up the ranges on show. It is done only when the mouse needs them, which keeps it out of every frame."""
+        x, y = self.panel.drawn.x, self.panel.drawn.y
+        self.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+        self.updateMatrix()
+
+    def _zoomed(self) -> None:
+        layout, ((left, right), (bottom, top)) = self.panel.drawn, self.viewRange()
+        self.panel.zoom_to(replace(layout.x, low=left, high=right), replace(layout.y, low=bottom, high=top))
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        self._follow()
+        super().wheelEvent(event, axis)
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        panel = self.panel
+        if event.isStart():
+            self._dragged = panel.line_at(self.mapToParent(event.buttonDownPos())) if event.button() == _LEFT else None
+        if self._dragged and self._dragged.drag:
+            event.accept()
+            if changes := self._dragged.drag(*panel.value_at(self.mapToParent(event.pos()))):
+                panel.canvas.edited.emit(dict(changes))
+        else:
+            self._follow()
+            super().mouseDragEvent(event, axis)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        panel, place = self.panel, self.mapToParent(event.pos())
+        event.accept()
+        panel.canvas.current = panel.plot.key
+        if event.button() == Qt.MouseButton.RightButton:
+            panel.canvas.menu_wanted.emit(event.screenPos().toPoint())
+        elif panel.plot.click and event.button() == _LEFT:
+            (x, y), (beside, above) = panel.value_at(place), panel.value_at(place + QPointF(1, -1))
+            panel.canvas.edited.emit(dict(panel.plot.click(x, y, beside - x, above - y)))
+        elif event.double():
+            panel.canvas.maximise_wanted.emit()
+
+    def hoverEvent(self, event: Any) -> None:
+        panel = self.panel
+        panel.pointer = None if event.isExit() else self.mapToParent(event.pos())
+        if panel.pointer is not None:
+            panel.canvas.current = panel.plot.key
+        grips = panel.pointer is not None and panel.line_at(panel.pointer)
+        self.setCursor(Qt.CursorShape.SizeVerCursor if grips else Qt.CursorShape.CrossCursor)
+        panel.update()
+
+
+class Panel(pg.GraphicsWidget):  # type: ignore[misc]
+    plot: Plot
+    drawn: Layout
+
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__()
+        self.canvas = canvas
+        self.pointer: QPointF | None = None
+        self._painter = PlotPainter(quick=True)
+        self._box = _Box(self)
+
+    def show_plot(self, plot: Plot, cell: QRectF, layout: Layout) -> None:
+        self.plot, self.drawn = plot, layout
+        if cell != self.geometry():
+            self.setGeometry(cell)
+        if (area := layout.area) != self._box.geometry():
+            self._box.setGeometry(area)
+        if not (changed := self._painter.show(plot, layout, self.canvas.theme)).isEmpty():
+            self.update(changed)
+
+    def zoom_to(self, x: Scale, y: Scale) -> None:
+        if all(1e-13 * abs(high) + 1e-300 < high - low for low, high in (x.range, y.range)):
+            self.canvas.zoomed.emit(self.plot.key, Zoom(x.range, y.range, x.log, y.log))
+
+    def value_at(self, place: QPointF) -> tuple[float, float]:
+        return self.drawn.x.value(place.x()), self.drawn.y.value(place.y())
+
+    def line_at(self, place: QPointF) -> Line | None:
+        layout = self.drawn
+        for mark in self.plot.marks:
+            if isinstance(mark, Line) and mark.drag:
+                with np.errstate(all="ignore"):
+                    heights = np.interp(place.x() + np.arange(-_GRIP, _GRIP) / 2, layout.x(mark.x), layout.y(mark.y))
+                if heights.min() - _GRIP < place.y() < heights.max() + _GRIP:
+                    return mark
+        return None
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        theme = self.canvas.theme
+        exposed = QRectF(self.canvas.exposed.intersected(self.geometry().toRect()).boundingRect())
+        if exposed.isEmpty():
+            return
+        self._painter.paint(painter, exposed.translated(-self.pos()))
+        if self.pointer is not None and not self.plot.x.hidden:
+            layout = self.drawn
+            text = f"{_reading(layout.x, self.pointer.x())}, {_reading(layout.y, self.pointer.y())}"
+            room = QRectF(0, 0, text_width(text, 12) + 10, 18)
+            room.moveBottomRight(layout.area.bottomRight() - QPointF(2, 2))
+            painter.fillRect(room, QColor(theme.side))
+            write(painter, room.center().x(), room.center().y(), text, theme.ink, 12, 0.5)
+
+
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    zoomed = Signal(str, object)
+    edited = Signal(object)
+    menu_wanted = Signal(object)
+    maximise_wanted = Signal()
+
+    def __init__(self) -> None:
+        self.panels: dict[str, Panel] = {}
+        self.theme, self.text = THEMES["light"], 1.0
+        super().__init__(background=None)  # which already resizes
+        self.exposed = QRegion()
+        self.current = ""  # the plot that the View menu acts on
+        self.setAccessibleName("Plots")
+        self.setAcceptDrops(False)
+        self.viewport().setAcceptDrops(False)
+        self.setMinimumSize(360, 240)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [panel.plot for panel in self.panels.values()]
+
+    def restyle(self, theme_name: str, text: float) -> None:
+        self.theme, self.text = THEMES[theme_name], text
+        self.viewport().update()
+        self.show_plots(self.plots)
+
+    def show_plots(self, plots: Sequence[Plot]) -> None:
+        keys = [plot.key for plot in plots]
+        if keys != list(self.panels):
+            for key in set(self.panels) - set(keys):
+                self.scene().removeItem(gone := self.panels[key])
+                gone.deleteLater()
+            self.panels = {plot.key: self.panels.get(plot.key) or self._added() for plot in plots}
+            self.current = self.current if self.current in keys else keys[0]
+        whole = QRectF(8, 0, self.width() - 12, self.height() - 2)
+        for plot, place in zip(plots, arranged(plots, whole, self.text), strict=True):
+            self.panels[plot.key].show_plot(plot, *place)
+
+    def nudge(self, factor: float = 1.0, right: float = 0.0, up: float = 0.0) -> None:
+        """Zooms and pans from the keyboard."""
+        if panel := self.panels.get(self.current):
+            panel.zoom_to(panel.drawn.x.moved(factor, right), panel.drawn.y.moved(factor, up))
+
+    def _added(self) -> Panel:
+        self.addItem(panel := Panel(self))
+        return panel
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self.show_plots(self.plots)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Qt tells each item only the box around all that is exposed, which is most of the canvas.
+        self.exposed = event.region()
+        super().paintEvent(event)
+
+    def drawBackground(self, painter: QPainter, _area: QRectF) -> None:
+        """Only between the panels, since each paints all of its own room."""
+        bare = QRegion(self.exposed)
+        for panel in self.panels.values():
+            bare -= QRegion(panel.geometry().toRect())
+        if not bare.isEmpty():
+            painter.fillRect(bare.boundingRect(), QColor(self.theme.paper))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()  # the window's keys work while the plots have the focus

@@ -1,0 +1,126 @@
+"""The settings column: an example picker, the fields, and a note on what to watch."""
+
+from collections.abc import Mapping
+from secrets import randbelow
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from mcgui.base.errors import SettingsError
+from mcgui.files.examples import examples_of
+from mcgui.gui.controls import Picker, button, label
+from mcgui.gui.tab.fields import TextField, field_for
+from mcgui.settings.fields import Settings
+
+
+class Form(QScrollArea):
+    edited = Signal(bool)  # True from a slider
+    example_chosen = Signal(str)
+
+    def __init__(self, kind: type[Settings]) -> None:
+        super().__init__(widgetResizable=True)
+        self.setObjectName("side")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumWidth(300)
+        self.setMaximumWidth(800)
+        self._settings: Settings | None = None
+        self._shown: dict[str, str] = {}
+        self._last_sent: dict[str, str] = {}
+        self._unfolded = False
+        self.examples = Picker("Example", {name: saved.title for name, saved in examples_of(kind.experiment).items()})
+        self.examples.setPlaceholderText("Your own problem")
+        self.examples.activated.connect(lambda: self.example_chosen.emit(self.examples.currentData()))
+        self.fields = {name: field_for(name, spec) for name, spec in kind.specs().items()}
+        self._more = button("More settings", self._toggle_more, style="link")
+        self._heading, self._note = label("What to watch", "heading"), label(style="caption", wrap=True)
+        seed = self.fields["seed"]
+        assert isinstance(seed, TextField)
+        seed.row.addWidget(button("New seed", self.new_seed, "The same problem with other random numbers"))
+        body = QWidget()
+        body.setObjectName("side")
+        column = QVBoxLayout(body)
+        column.setContentsMargins(14, 10, 14, 10)
+        column.setSpacing(7)
+        column.addWidget(self.examples)
+        for folded in (False, True):
+            for field in self.fields.values():
+                if field.spec.folded == folded:
+                    field.committed.connect(self.commit)
+                    field.slid.connect(lambda: self.edited.emit(True))
+                    column.addWidget(field)
+            if not folded:
+                column.addWidget(self._more)
+        column.addStretch()
+        column.addWidget(self._heading)
+        column.addWidget(self._note)
+        self.setWidget(body)
+        self._show_fields()
+
+    def changes(self) -> dict[str, str]:
+        """What the fields hold that the running settings do not."""
+        return {
+            name: value
+            for name, field in self.fields.items()
+            if (value := field.value()) != self._shown.get(name, value)
+        }
+
+    def commit(self) -> None:
+        """Leaving a field reruns only if it changed since the last try."""
+        if (changes := self.changes()) != self._last_sent:
+            self._last_sent = changes
+            self.edited.emit(False)
+
+    def enter(self, changes: Mapping[str, object], live: bool) -> None:
+        for name, value in changes.items():
+            self.fields[name].show_value(value(self.fields[name].value()) if callable(value) else value)
+        self._last_sent = self.changes()
+        self.edited.emit(live)
+
+    def restore(self, draft: Mapping[str, str]) -> None:
+        self.enter({name: text for name, text in draft.items() if name in self.fields}, live=False)
+
+    def new_seed(self) -> None:
+        self.enter({"seed": randbelow(1_000_000)}, live=False)
+
+    def show_settings(self, settings: Settings, sent: Mapping[str, str] | None) -> None:
+        """Anything typed since `sent` went off stays as typed. With None, every field is replaced."""
+        expected = {} if sent is None else self._shown | dict(sent)
+        waiting = {name for name, text in expected.items() if self.fields[name].value() != text}
+        self._settings, self._last_sent = settings, {}
+        for name, field in self.fields.items():
+            value = getattr(settings, name)
+            field.offer(settings.options(name))
+            if name in waiting:
+                self._shown[name] = "" if value is None else field.spec.kind.show(value)
+            else:
+                field.show_value(value)
+                self._shown[name] = field.value()
+        self.show_error(None)
+
+    def show_error(self, error: SettingsError | None) -> None:
+        for name, field in self.fields.items():
+            field.show_error(error.sentence if error and error.setting == name else "")
+        self._show_fields()
+        if error and error.setting in self.fields:
+            QTimer.singleShot(30, self, lambda: self.ensureWidgetVisible(self.fields[error.setting].error, 0, 20))
+
+    def show_note(self, example: str | None, note: str) -> None:
+        self.examples.select(example)
+        self._note.setText(note)
+        self._heading.setVisible(bool(note))
+
+    def _toggle_more(self) -> None:
+        self._unfolded = not self._unfolded
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        """A folded setting stays in view while it is in use, or at fault."""
+        self._more.setText("Fewer settings" if self._unfolded else "More settings…")
+        for name, field in self.fields.items():
+            applies = self._settings is None or self._settings.applies(name)
+            in_use = self._settings is not None and getattr(self._settings, name) != field.spec.default
+            field.setVisible(
+                bool(field.error.text()) or (applies and (self._unfolded or in_use or not field.spec.folded))
+            )

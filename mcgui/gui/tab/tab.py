@@ -1,0 +1,213 @@
+"""One tab, for any experiment: it shows what the player has, framed as the user likes."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabBar, QWidget
+
+from mcgui.files.experiment import Saved
+from mcgui.gui.controls import column, label, named, row, tooltip
+from mcgui.gui.playback.player import Player
+from mcgui.gui.tab.canvas import Canvas
+from mcgui.gui.tab.editor import Editor
+from mcgui.gui.tab.form import Form
+from mcgui.gui.tab.results import Results
+from mcgui.gui.tab.transport import Transport
+from mcgui.settings.fields import Settings
+from mcgui.study.frame import Framing, Moment, Zoom, captioned
+
+_CARD_SECONDS = 0.12  # digits that change faster cannot be read
+_NOT_SHARED = "Nothing was saved or copied, because the picture is not of what the form says. Correct it, or undo."
+
+
+class Tab(QWidget):
+    told = Signal(str)
+    form_resized = Signal(int)
+
+    def __init__(self, kind: type[Settings]) -> None:
+        super().__init__()
+        self.kind = kind
+        self.framing = Framing()
+        self._unchecked: Saved | None = None  # an opened file, until its replay has been compared with it
+        self._cards_at = 0.0
+        self._queued: list[Callable[[Moment], object]] = []
+        self._theme, self._look = "light", ("", 0.0)
+        self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
+        self.editor = Editor(kind, self.form, self.player, lambda: self.framing.page)
+        self.transport = Transport(self.player, repeats="repeats" in kind.specs())
+        self.pages = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Plots to show")
+        self.pages.setObjectName("pages")
+        self.notes = label(style="caption", wrap=True)
+        self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._lay_out()
+        self.editor.began.connect(self._began)
+        self.editor.refused.connect(self._refused)
+        self.player.changed.connect(self.redraw)
+        self.player.changed.connect(self._run_queued)
+        self.player.delayed.connect(lambda: self._show_notes("Preparing the run…"))
+        self.transport.touched.connect(self.form.commit)
+        self.transport.repeat_wanted.connect(self.editor.toggle_repeat)
+        self.pages.currentChanged.connect(lambda index: self.reframe(page=self.pages.tabText(index), plot=""))
+        self.canvas.zoomed.connect(self.zoom)
+        self.canvas.edited.connect(lambda changes: self.form.enter(changes, live=True))
+        self.canvas.maximise_wanted.connect(self.toggle_maximised)
+
+    def _lay_out(self) -> None:
+        self._strip = QWidget()
+        self._strip.setLayout(strip := row(self.pages, self.notes, stretch=1))
+        strip.setContentsMargins(18, 0, 18, 0)
+        strip.setAlignment(self.pages, Qt.AlignmentFlag.AlignVCenter)
+        self._split = QSplitter(childrenCollapsible=False, handleWidth=3)
+        self._split.addWidget(self.form)
+        self._split.addWidget(stage := QWidget())
+        self._split.setStretchFactor(1, 1)
+        self._split.splitterMoved.connect(lambda width: self.form_resized.emit(width))
+        stage.setLayout(column(self.results, self._strip, self.canvas, stretch=2))
+        self.setLayout(column(self._split, self.transport))
+
+    def set_form_width(self, width: int) -> None:
+        self._split.setSizes([min(max(width, 0), self.form.maximumWidth()), 1])
+
+    def restyle(self, theme: str, presenting: bool) -> None:
+        self._theme = theme
+        self.form.setVisible(not presenting)
+        self._enlarge()
+
+    def _enlarge(self) -> None:
+        """An audience needs text in proportion to the screen, whatever its number of pixels."""
+        zoom = round(max(1.3, min(self.width() / 1050, self.height() / 520)), 1) if self.form.isHidden() else 1.0
+        if (self._theme, zoom) != self._look:
+            self._look = self._theme, zoom
+            self._strip.setFixedHeight(round(38 * zoom))
+            self._strip.setStyleSheet(f"#caption, #pages::tab {{ font-size: {round(12 * zoom)}px; }}")
+            self.transport.enlarge(zoom)
+            self.results.restyle(self._theme, zoom)
+            self.canvas.restyle(self._theme, zoom)
+            self.redraw()
+
+    @property
+    def moment(self) -> Moment | None:
+        snapshot = self.player.snapshot
+        return (
+            Moment(snapshot, min(self.player.frame, snapshot.frames - 1), self.framing)
+            if snapshot and snapshot.frames
+            else None
+        )
+
+    def with_moment(self, action: Callable[[Moment], object]) -> None:
+        """Acts on the problem that the form shows, once it is running. Text that is still being typed counts."""
+        self.editor.commit_in_place()
+        if self.editor.is_waiting or self._queued:
+            self._queued.append(action)
+        elif moment := self.moment:
+            action(moment)
+
+    def _run_queued(self) -> None:
+        player = self.player
+        if self.editor.is_waiting or not (player.snapshot and player.snapshot.examined) or player.frame < player.target:
+            return
+        queued, self._queued = self._queued, []
+        for action in queued:
+            self.with_moment(action)
+
+    def _began(self, opened: Saved | None, another_problem: bool) -> None:
+        assert self.player.snapshot
+        study = self.player.snapshot.study
+        if opened:
+            self.framing = opened.framing
+        elif another_problem:
+            self.framing = replace(self.framing, zooms={})
+        self._unchecked, self._cards_at = opened if opened and opened.estimates else None, 0.0
+        self._show_pages(study.pages)
+        self.transport.show_run(study.progress(study.marks[-1], study.marks[-1]), study.unit == "repeats")
+
+    def _refused(self, message: str) -> None:
+        if self._queued:
+            self._queued, message = [], message or _NOT_SHARED
+        if message:
+            self.told.emit(message)
+        self._show_notes("")
+        self.redraw()
+
+    def _show_pages(self, pages: tuple[str, ...]) -> None:
+        self.pages.blockSignals(True)
+        if pages != tuple(map(self.pages.tabText, range(self.pages.count()))):
+            while self.pages.count():
+                self.pages.removeTab(0)
+            for page in pages:
+                self.pages.addTab(page)
+        self.pages.setCurrentIndex(pages.index(self.framing.page) if self.framing.page in pages else 0)
+        self.pages.blockSignals(False)
+        self.pages.setVisible(len(pages) > 1)
+
+    def redraw(self) -> None:
+        if not (moment := self.moment):
+            return
+        player, now = self.player, time.perf_counter()
+        moving = player.playing or player.frame < player.target
+        view = moment.view(passing=moving)
+        self.canvas.show_plots(view.plots)
+        self.transport.show_playhead(view.progress)
+        if player.problem:
+            self.results.show_problem(player.problem)
+        if not moving or now > self._cards_at + _CARD_SECONDS:
+            self.results.show_cards(view.cards, steady=self._cards_at > 0 and not moment.is_end)
+            self._cards_at = now
+            self._show_notes(self._strip_text(view.notes))
+        if self._unchecked and player.is_settled and moment.at == (self._unchecked.at or moment.end):
+            difference, self._unchecked = self._unchecked.difference(moment.estimates), None
+            if difference:
+                self.told.emit(difference)
+
+    def _strip_text(self, notes: tuple[str, ...]) -> str:
+        """While the form is hidden, its title and numbers stand here, before any note."""
+        if not self.form.isHidden():
+            return " ".join(notes[:2])
+        origin = self.editor.source.origin
+        title = self.editor.heading[0] or (origin.stem if origin else "")
+        return " · ".join(filter(None, (title, *captioned(self.editor.settings), *notes[:1])))
+
+    def _show_notes(self, notes: str) -> None:
+        if notes != self.notes.text():
+            self.notes.setText(notes)
+            self.notes.setToolTip(tooltip(notes))
+
+    def reframe(self, **changes: object) -> None:
+        self.framing = replace(self.framing, **changes)  # type: ignore[arg-type]
+        self._cards_at = 0.0 if "page" in changes else self._cards_at
+        self.redraw()
+
+    def zoom(self, key: str, zoom: Zoom) -> None:
+        self.reframe(zooms={**self.framing.zooms, key: zoom})
+
+    def toggle_log(self, axis: str) -> None:
+        if panel := self.canvas.panels.get(self.canvas.current):
+            zoom = self.framing.zooms.get(panel.plot.key, Zoom())
+            self.zoom(panel.plot.key, replace(zoom, **{axis: None, f"log_{axis}": not getattr(panel.plot, axis).log}))  # type: ignore[arg-type]
+
+    def toggle_maximised(self) -> None:
+        self.reframe(plot="" if len(self.canvas.panels) == 1 else self.canvas.current)
+
+    def next_page(self) -> None:
+        self.pages.setCurrentIndex((self.pages.currentIndex() + 1) % max(self.pages.count(), 1))
+
+    def next_plot(self) -> None:
+        """Maximises each plot in turn, then shows them all again."""
+        if moment := self.moment:
+            keys = ["", *(plot.key for plot in moment.snapshot.view(moment.frame, self.framing.page).plots)]
+            self.reframe(
+                plot=keys[(keys.index(self.framing.plot) + 1) % len(keys)] if self.framing.plot in keys else keys[1]
+            )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._enlarge()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.player.set_active(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.player.set_active(False)

@@ -1,0 +1,135 @@
+"""The families of counts."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.special_functions import log_beta, log_gamma, scipy_function, times_log
+from mcgui.language.distributions.family import Family, Rule, half_line
+
+
+def _binomial(x: Any, size: Any, p: Any) -> Any:
+    ways = log_gamma(size + 1) - log_gamma(x + 1) - log_gamma(size - x + 1)
+    return ways + times_log(x, np.log(p)) + times_log(size - x, np.log1p(-p))
+
+
+def _negative_binomial(x: Any, size: Any, p: Any) -> Any:
+    return size * np.log(p) + times_log(x, np.log1p(-p)) - np.log(x + size) - log_beta(size, x + 1)
+
+
+def _count_quantile(u: Any, cdf: Rule, mean: Any, sd: Any, most: Any) -> Any:
+    """The least count whose cumulative probability reaches u."""
+    low, high = np.maximum(np.floor(mean - 9 * sd - 20), 0), np.minimum(np.ceil(mean + 9 * sd + 20), most)
+    if np.ndim(high) == 0 and high - low < np.size(u):
+        return low + np.searchsorted(cdf(np.arange(low, high)), u)
+    while np.any(low < high):
+        middle = np.floor((low + high) / 2)
+        reached = cdf(middle) >= u
+        low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
+    return high + np.zeros_like(u)
+
+
+_PROBABILITY = {"prob": "p", "theta": "p"}
+DISCRETE = (
+    Family(
+        "Poisson",
+        {"rate": 1},
+        lambda x, rate: times_log(x, np.log(rate)) - rate - log_gamma(x + 1),
+        lambda u, rate: _count_quantile(u, lambda k: scipy_function("pdtr")(k, rate), rate, np.sqrt(rate), math.inf),
+        lambda rate: ("poisson", rate),
+        lambda rng, n, rate: rng.poisson(rate, n).astype(float),
+        support=half_line,
+        condition=(lambda rate: (rate >= 0) & (rate <= 1e15), "0 ≤ rate ≤ 1e15"),
+        discrete=True,
+        r_name="pois",
+        aliases=("pois", "po", "poi"),
+        keywords={"lambda": "rate", "mean": "rate", "mu": "rate", "lam": "rate"},
+    ),
+    Family(
+        "Binomial",
+        {"size": None, "p": 0.5},
+        _binomial,
+        lambda u, size, p: _count_quantile(
+            u, lambda k: scipy_function("betainc")(size - k, k + 1, 1 - p), size * p, np.sqrt(size * p), size
+        ),
+        lambda size, p: ("binom", size, p),
+        lambda rng, n, size, p: rng.binomial(np.asarray(size, dtype=np.int64), p, n).astype(float),
+        support=lambda size, p: (0.0, size),
+        centre=lambda size, p: size * p,
+        condition=(
+            lambda size, p: (size >= 0) & (size <= 1e15) & (size == np.floor(size)) & (p >= 0) & (p <= 1),
+            "a whole size and 0 ≤ p ≤ 1",
+        ),
+        discrete=True,
+        r_name="binom",
+        aliases=("binom", "bin"),
+        keywords={**_PROBABILITY, "n": "size"},
+    ),
+    Family(
+        "NegativeBinomial",
+        {"size": None, "p": 0.5},
+        _negative_binomial,
+        # Its tail is geometric, so the search must reach further than its sd suggests.
+        lambda u, size, p: _count_quantile(
+            u,
+            lambda k: scipy_function("betainc")(size, k + 1, p),
+            size * (1 - p) / p,
+            (np.sqrt(size) + 5) / p,
+            math.inf,
+        ),
+        lambda size, p: ("nbinom", size, p),
+        lambda rng, n, size, p: rng.negative_binomial(size, p, n).astype(float),
+        support=half_line,
+        centre=lambda size, p: size * (1 - p) / p,
+        positive=("size",),
+        condition=(lambda size, p: (size <= 1e13 * p) & (p >= 1e-13) & (p <= 1), "0 < p ≤ 1, with size/p ≤ 1e13"),
+        discrete=True,
+        r_name="nbinom",
+        r_order=("size", "p", "mu"),
+        aliases=("nbinom", "negbin", "negbinom", "nb"),
+        keywords={**_PROBABILITY, "r": "size", "n": "size"},
+    ),
+    Family(
+        "DiscreteUniform",
+        {"min": None, "max": None},
+        lambda x, low, high: np.zeros_like(x) - np.log(high - low + 1),
+        lambda u, low, high: low + np.maximum(np.ceil(u * (high - low + 1)) - 1, 0),
+        lambda low, high: ("randint", low, high + 1),
+        support=lambda low, high: (low, high),
+        condition=(
+            lambda low, high: (low <= high) & (low == np.floor(low)) & (high == np.floor(high)),
+            "whole numbers with min ≤ max",
+        ),
+        discrete=True,
+        r_name="dunif",
+        keywords={"a": "min", "b": "max", "low": "min", "high": "max"},
+    ),
+    Family(
+        "Bernoulli",
+        {"p": 0.5},
+        lambda x, p: times_log(x, np.log(p)) + times_log(1 - x, np.log1p(-p)),
+        lambda u, p: (u > 1 - p) * 1.0,
+        lambda p: ("bernoulli", p),
+        support=lambda p: (0.0, 1.0),
+        condition=(lambda p: (p >= 0) & (p <= 1), "0 ≤ p ≤ 1"),
+        discrete=True,
+        r_name="bern",
+        aliases=("bern",),
+        keywords=_PROBABILITY,
+    ),
+    Family(
+        "Geometric",
+        {"p": 0.5},
+        lambda x, p: np.log(p) + times_log(x, np.log1p(-p)),
+        lambda u, p: np.floor(np.log1p(-u) / np.log1p(-p)),
+        lambda p: ("geom", p, -1),
+        support=half_line,
+        centre=lambda p: (1 - p) / p,
+        condition=(lambda p: (p > 0) & (p <= 1), "0 < p ≤ 1"),
+        discrete=True,
+        r_name="geom",
+        aliases=("geom",),
+        keywords=_PROBABILITY,
+    ),
+)

@@ -1,0 +1,75 @@
+"""What a family of distributions must provide. Parameters are in R's order, and may be arrays."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.special_functions import scipy_distribution
+from mcgui.language.tree import Node
+
+Rule = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    parameters: Mapping[str, float | None]  # with defaults
+    log_density: Rule  # (x, *parameters), inside the support
+    quantile: Rule  # (u, *parameters)
+    in_scipy: Rule  # (*parameters) to its name and arguments in scipy.stats, which gives its tail probabilities
+    sample: Rule | None = None  # (rng, n, *parameters), where that beats the quantile
+    density: Rule | None = None  # where that beats exp(log_density)
+    support: Rule = lambda *_: (-math.inf, math.inf)
+    centre: Rule = lambda first, *_: first  # a point in the bulk, where quadrature must look
+    positive: tuple[str, ...] = ()
+    condition: tuple[Rule, str] | None = None
+    location: str = ""
+    discrete: bool = False
+    r_name: str = ""
+    r_order: tuple[str, ...] = ()  # the parameters of R's d, p and q functions, where they differ from ours
+    aliases: tuple[str, ...] = ()
+    keywords: Mapping[str, str] = field(default_factory=dict)
+    conversions: Mapping[str, tuple[str, Callable[[Node], Node]]] = field(default_factory=dict)
+
+    def valid(self, *parameters: Any) -> Any:
+        valid: Any = True
+        for name, value in zip(self.parameters, parameters, strict=True):
+            if name in self.positive:
+                valid = (value > 0) & (value < math.inf) & valid
+            elif np.ndim(value) == 0:
+                valid = valid & math.isfinite(value)  # an undefined array spreads its NaN by itself
+        return valid & self.condition[0](*parameters) if self.condition else valid
+
+    @property
+    def requirement(self) -> str:
+        needs = [f"{name} > 0" for name in self.positive] + ([self.condition[1]] if self.condition else [])
+        return " and ".join(needs)
+
+    def log_pdf(self, x: Any, *parameters: Any) -> Any:
+        """The log density: −∞ outside the support, and NaN where the parameters are impossible."""
+        parameters = tuple(np.asarray(value, dtype=float)[()] for value in parameters)
+        with np.errstate(all="ignore"):
+            result = self.log_density(x, *parameters)
+            low, high = self.support(*parameters)
+            if np.any(low > -math.inf):
+                outside = (x < low) | (x > high)
+                outside = outside | (x != np.floor(x)) if self.discrete else outside
+                if np.any(outside):
+                    result = np.where(outside, -math.inf, result)
+            valid = self.valid(*parameters)
+        return result if np.all(valid) else np.where(valid, result, np.nan)
+
+    def tail(self, method: str, x: Any, *parameters: Any) -> Any:
+        """Returns SciPy's cdf, sf, logcdf, logsf, ppf or isf of this family at `x`."""
+        name, *arguments = self.in_scipy(*parameters)
+        result = scipy_distribution(name, method)(x, *arguments)
+        if self.discrete and method in ("ppf", "isf"):
+            return np.maximum(result, self.support(*parameters)[0])  # SciPy puts the 0 quantile below the support
+        return result
+
+
+def half_line(*_: Any) -> tuple[float, float]:
+    return 0.0, math.inf

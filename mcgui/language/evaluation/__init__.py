@@ -1,0 +1,1 @@
+"""Trees to numbers, quickly in floating point or carefully in logarithms."""

@@ -1,0 +1,224 @@
+"""Trees back to writing: LaTeX for the window, and plain text that reads back as the same tree."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from mcgui.base.numbers import spell
+from mcgui.language.distributions.families import FAMILIES, R_FUNCTIONS, UPPER
+from mcgui.language.reading.distribution import Term
+from mcgui.language.reading.domain import Clause
+from mcgui.language.syntax.notation import GREEK
+from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, is_op
+
+_LOGIC, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
+_LEVELS = {"and": _LOGIC, "or": _LOGIC, "not": _LOGIC, "add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT}
+_LEVELS |= dict.fromkeys(COMPARISONS, _COMPARE) | {"pow": _POWER, "run": _POWER}
+_LATEX_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\wedge", "or": r"\vee"}
+_LATEX_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
+_LATEX_NAMES = {"gamma": r"\Gamma", "lgamma": r"\log\Gamma", "log10": r"\log_{10}", "log2": r"\log_{2}"}
+_LATEX_NAMES |= {name: "\\" + name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log")}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A problem as it was understood."""
+
+    text: str
+    latex: str
+
+
+def pretty(name: str) -> str:
+    """A name for a label: theta1 is θ₁."""
+    match = re.fullmatch(r"(.*?)([0-9]*)", name)
+    assert match
+    return GREEK.get(match[1], match[1]) + match[2].translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def _level(node: Node) -> int:
+    if isinstance(node, Number):
+        return _SUM if node.value < 0 else _ATOM
+    return _LEVELS.get(node.op, _ATOM) if isinstance(node, Apply) else _ATOM
+
+
+def _arguments(node: Apply, written: list[str], template: str) -> str:
+    """Arguments, with a distribution's parameters named."""
+    family = FAMILIES.get(node.op) or R_FUNCTIONS.get(node.op)
+    names = list(family.parameters) if family else []
+    unnamed = len(written) - len(names)
+    pairs = [*zip(names, written[unnamed:], strict=True), *[("lower.tail", "FALSE")] * node.op.endswith(UPPER)]
+    return ", ".join(written[:unnamed] + [template % pair for pair in pairs])
+
+
+def to_text(node: Node, least: int = _LOGIC) -> str:
+    if _level(node) < least:
+        return f"({to_text(node)})"
+    if isinstance(node, Number):
+        return node.symbol or spell(node.value)
+    if isinstance(node, Name):
+        return node.name
+    op, args = node.op, node.args
+    if op == "add":
+        first = to_text(args[0], _SUM if is_op(args[0], "neg") else _PRODUCT)
+        rest = [f"- {to_text(arg)[1:]}" if is_op(arg, "neg") else f"+ {to_text(arg, _PRODUCT)}" for arg in args[1:]]
+        return " ".join([first, *rest])
+    if op == "neg":
+        return "-" + to_text(args[0], _PRODUCT)
+    if op == "not":
+        return "not " + to_text(args[0], _COMPARE)
+    if op == "mul":
+        return "*".join([to_text(arg, _POWER) for arg in args])
+    if op == "div":
+        return f"{to_text(args[0], _PRODUCT)}/{to_text(args[1], _POWER)}"
+    if op == "pow":
+        return f"{to_text(args[0], _ATOM)}^{'(1)' if args[1] == Number(1.0) else to_text(args[1], _ATOM)}"
+    if op == "run":
+        return f"{to_text(args[0])}..{to_text(args[-1])}"
+    if op in CONDITIONS:
+        return f" {op} ".join([to_text(arg, _level(node) + 1) for arg in args])
+    return f"{op.removesuffix(UPPER)}({_arguments(node, [to_text(arg) for arg in args], '%s=%s')})"
+
+
+def latex_name(name: str) -> str:
+    match = re.fullmatch(r"(.*?)([0-9]*)", name)
+    assert match
+    stem = match[1]
+    stem = "\\" + stem + " " if stem in GREEK else stem if len(stem) == 1 else rf"\mathit{{{stem.replace('_', r'-')}}}"
+    return f"{stem}_{{{match[2]}}}" if match[2] else stem
+
+
+def _bracketed(inside: str) -> str:
+    return rf"\left({inside}\right)" if re.search(r"\\frac|\\sqrt|\\left|\^", inside) else f"({inside})"
+
+
+def _latex_number(node: Number) -> str:
+    if node.symbol:
+        return {"pi": r"\pi ", "inf": r"\infty ", "nan": r"\mathrm{undefined}"}.get(node.symbol, node.symbol)
+    digits, _, exponent = spell(node.value).partition("e")
+    if not exponent:
+        return digits
+    return ("" if digits == "1" else rf"{digits}\times ") + f"10^{{{int(exponent)}}}"
+
+
+def _latex_condition(node: Node) -> str:
+    if not isinstance(node, Apply) or node.op not in CONDITIONS:
+        return to_latex(node) + r" \ne 0"
+    if node.op in COMPARISONS:
+        return f" {_LATEX_SIGNS.get(node.op, node.op)} ".join([to_latex(arg) for arg in node.args])
+    parts = [_bracketed(_latex_condition(a)) if is_op(a, "and", "or") else _latex_condition(a) for a in node.args]
+    return rf"\neg {_bracketed(parts[0])}" if node.op == "not" else f" {_LATEX_SIGNS[node.op]} ".join(parts)
+
+
+def to_latex(node: Node, least: int = _LOGIC) -> str:
+    if is_op(node, *CONDITIONS):
+        return rf"\mathbb{{1}}\left[{_latex_condition(node)}\right]"
+    scientific = isinstance(node, Number) and not node.symbol and "e" in spell(node.value)
+    if (_PRODUCT if scientific and _level(node) == _ATOM else _level(node)) < least:
+        return _bracketed(to_latex(node))
+    if isinstance(node, Number):
+        return _latex_number(node)
+    if isinstance(node, Name):
+        return latex_name(node.name)
+    op, args = node.op, node.args
+    if op == "add":
+        first = to_latex(args[0], _SUM if is_op(args[0], "neg") else _PRODUCT)
+        return " ".join(
+            [first, *["- " + to_latex(a)[3:] if is_op(a, "neg") else "+ " + to_latex(a, _PRODUCT) for a in args[1:]]]
+        )
+    if op == "neg":
+        return "{-}" + to_latex(args[0], _PRODUCT)
+    if op == "mul":
+        return _latex_product(args)
+    if op == "div":
+        return rf"\frac{{{to_latex(args[0])}}}{{{to_latex(args[1])}}}"
+    if op == "pow":
+        base = _bracketed(to_latex(args[0])) if is_op(args[0], "factorial") else to_latex(args[0], _ATOM)
+        return f"{base}^{{{to_latex(args[1])}}}"
+    if op == "run":
+        return rf"{to_latex(args[0])},\ldots,{to_latex(args[-1])}"
+    if op in ("sqrt", "cbrt"):
+        return rf"\sqrt{'[3]' * (op == 'cbrt')}{{{to_latex(args[0])}}}"
+    if op == "factorial":
+        return to_latex(args[0], _ATOM) + "!"
+    if op in _LATEX_FENCES:
+        return rf"\left{_LATEX_FENCES[op][0]}{to_latex(args[0])}\right{_LATEX_FENCES[op][1]}"
+    inside = _arguments(node, [to_latex(arg) for arg in args], r"\mathrm{%s}{=}%s")
+    name = op.removesuffix(UPPER).replace("_", "-")
+    return _LATEX_NAMES.get(op, rf"\mathrm{{{name}}}") + _bracketed(inside.replace("FALSE", r"\mathrm{FALSE}"))
+
+
+def _latex_product(factors: tuple[Node, ...]) -> str:
+    written = ""
+    for index, factor in enumerate(factors):
+        part = to_latex(factor, _POWER if is_op(factor, "mul") else _PRODUCT)
+        if index and re.match(r"[0-9]|\\frac|\\mathb", part):
+            written += r" \cdot "  # 2·3 is not 23, and 2·½ is not two and a half
+        elif index and not (isinstance(factors[index - 1], Number) and isinstance(factor, Name | Number)):
+            written += r"\,"
+        written += part
+    return written
+
+
+def write(node: Node) -> Reading:
+    return Reading(to_text(node), to_latex(node))
+
+
+def write_range(low: float, high: float) -> Reading:
+    text = f"{'(' if low == -math.inf else '['}{low:.10g}, {high:.10g}{')' if high == math.inf else ']'}"
+    return Reading(text, text.replace("inf", r"\infty ").replace("-", "{-}"))
+
+
+def _term_tree(term: Term) -> Node:
+    node: Node = term.call if term.scale is None else Apply("mul", (term.scale, term.call))
+    return node if term.shift is None else Apply("add", (term.shift, node))
+
+
+def write_distribution(terms: tuple[Term, ...]) -> Reading:
+    if len(terms) == 1:
+        return write(_term_tree(terms[0]))
+    total = write(Apply("add", tuple(Apply("mul", (term.weight, _term_tree(term))) for term in terms)))
+    return Reading(f"mixture {total.text}", rf"\mathrm{{mixture}}\;{total.latex}")
+
+
+def _variables(clause: Clause) -> Reading:
+    names = clause.variables
+    if len(names) > 3 and len({name.rstrip("0123456789") for name in names}) == 1:
+        return write(Apply("run", (Name(names[0]), Name(names[-1]))))
+    return Reading(", ".join(names), ",".join(map(latex_name, names)))
+
+
+def write_domain(clauses: tuple[Clause, ...]) -> Reading:
+    parts = []
+    for clause in clauses:
+        names = _variables(clause)
+        if clause.bounds:
+            low, high = map(write, clause.bounds)
+            text, latex = f"in [{low.text}, {high.text}]", rf"\in [{low.latex}, {high.latex}]"
+        else:
+            law = write_distribution(clause.terms)
+            text, latex = f"~ {law.text}", rf"\sim {law.latex}"
+        parts.append(Reading(f"{names.text} {text}", f"{names.latex} {latex}"))
+    return Reading("; ".join(part.text for part in parts), r";\;".join(part.latex for part in parts))
+
+
+def write_integral(integrand: Node, clauses: tuple[Clause, ...]) -> Reading:
+    """An expectation over the variables that have distributions, of an integral over those that have ranges."""
+    signs, differentials = "", ""
+    for clause in clauses:
+        if clause.bounds:
+            low, high = map(to_latex, clause.bounds)
+            names = [rf"\,d{latex_name(name)}" for name in clause.variables]
+            if len(names) > 3:
+                signs += rf"\int_{{[{low},{high}]^{{{len(names)}}}}}"
+                names = [names[-1], r"\cdots ", names[0]]
+            else:
+                signs += rf"\int_{{{low}}}^{{{high}}}" * len(names)
+            differentials = "".join(reversed(names)) + differentials
+    latex = f"{signs} {to_latex(integrand, _PRODUCT)}{differentials}" if signs else to_latex(integrand)
+    if random := tuple(clause for clause in clauses if clause.terms):
+        mean = rf"\mathrm{{E}}\left[{latex}\right]"
+        if not signs and is_op(integrand, *CONDITIONS):
+            mean = r"\mathrm{P}" + _bracketed(_latex_condition(integrand))
+        latex = rf"{mean},\quad {write_domain(random).latex}"
+    kind = "integral" if signs else "expectation"
+    return Reading(f"{kind} of {to_text(integrand)} over {write_domain(clauses).text}", latex)

@@ -1,0 +1,1 @@
+"""Plots and result cards as plain descriptions, with no Qt."""

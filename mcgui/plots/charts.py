@@ -1,0 +1,129 @@
+"""Marks and plots that several experiments share."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Range
+from mcgui.base.numbers import capital
+from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Remark, Role, Rule
+from mcgui.plots.ranges import settled_range
+from mcgui.reference.density import Density
+from mcgui.statistics.estimate import Track
+from mcgui.statistics.intervals import whole_path
+
+
+def filled(x: Array, y: Array, label: str, role: Role = "ink") -> tuple[Mark, Mark]:
+    return Band(x, np.zeros_like(y), y, role="muted" if role == "ink" else role, opacity=0.14), Line(
+        x, y, label=label, role=role, width=1.4
+    )
+
+
+def density_line(density: Density, window: Range, label: str) -> Line:
+    x = density.grid(window, 300)
+    return Line(x, density.pdf(x), markers=density.discrete and len(x) < 80, label=label)
+
+
+def normal_line(mean: float, sd: float, label: str) -> Line:
+    z = np.linspace(-4.5, 4.5, 150)
+    return Line(mean + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.5, label=label)
+
+
+def apart(x: Any, y: Any) -> tuple[Array, Array]:
+    """Rows of points as one line that lifts the pen after each row."""
+    x, y = (np.column_stack([rows, np.full(len(rows), np.nan)]).ravel() for rows in np.broadcast_arrays(x, y))
+    return x, y
+
+
+def histogram(edges: Array, counts: Any, total: float, label: str = "", role: Role = 0) -> Bars:
+    """Scaled as a density of all `total` draws, so that those beyond the axis still count."""
+    return Bars(edges, counts / (max(total, 1e-300) * np.diff(edges)), label=label, role=role, opacity=0.5)
+
+
+def beyond(count: float) -> Remark:
+    """Draws that a histogram's axis leaves out are counted, never dropped silently."""
+    return Remark(f"{count:,.0f} beyond the axis" if count else "")
+
+
+def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str) -> list[Mark]:
+    """Solid where the interval is stated, and hatched where it is withheld."""
+    doubted = ~stated
+    doubted = doubted | np.append(False, doubted[:-1]) | np.append(doubted[1:], False)
+    marks: list[Mark] = []
+    for rows, hatched in ((stated, False), (doubted, True)):
+        if rows.any():
+            edges = np.where(rows, low, np.nan), np.where(rows, high, np.nan)
+            marks.append(
+                Band(x, edges[0], edges[1], hatched, role=role, opacity=0.2, label=f"{label} 95%", legend=False)
+            )
+    return marks
+
+
+def track_marks(
+    track: Track, at: int, label: str, path_band: bool = False, one_of_many: bool = False
+) -> tuple[list[Mark], list[Mark]]:
+    """The bands of a track so far, and its lines."""
+    rows = track.rows(at)
+    x = track.at[:rows].astype(float)
+    under = bands(x, track.low[:rows], track.high[:rows], track.stated[:rows], track.role, label)
+    over: list[Mark] = [
+        Line(x, track.value[:rows], markers=track.sparse, shaped=one_of_many, label=label, role=track.role)
+    ]
+    if path_band and (path := whole_path(track)):
+        edges = [np.where(track.stated, edge, np.nan)[:rows] for edge in path]
+        over.append(Line(*apart(x, edges), 1.0, True, role=track.role, label="Whole path"))
+    return under, over
+
+
+def count_axis(label: str, total: int) -> Axis:
+    return Axis(label, (10.0 if total >= 1000 else 1.0, max(total * 1.15, 2.0)), log=True)
+
+
+def from_first_draw(plot: Plot) -> Plot:
+    """A count axis leaves out the first ten draws, except while they are all there is."""
+    return (
+        replace(plot, x=replace(plot.x, range=(1.0, plot.x.range[1]))) if plot.x.log and plot.x.range[0] == 10 else plot
+    )
+
+
+def running_plot(
+    tracks: Sequence[Track], at: int, x: Axis, y_label: str, title: str, path_band: bool = False, key: str = "running"
+) -> Plot:
+    parts = [track_marks(track, at, capital(track.case or track.name), path_band, len(tracks) > 1) for track in tracks]
+    exacts = {track.exact.value: None for track in tracks if track.exact}
+    rules = [Rule(value, label="Exact") for value in exacts]
+    marks = rules + [mark for under, _ in parts for mark in under] + [mark for _, over in parts for mark in over]
+    return Plot(key, title, x, Axis(y_label, settled_range(tracks, at)), tuple(marks))
+
+
+def tiled(plots: Sequence[Plot], columns: int) -> list[Plot]:
+    """Fills a grid, row by row."""
+    rows = math.ceil(len(plots) / columns)
+    return [
+        replace(plot, cell=(index % columns / columns, index // columns / rows, 1 / columns, 1 / rows), column=None)
+        for index, plot in enumerate(plots)
+    ]
+
+
+def gridded(plots: Sequence[Plot]) -> list[Plot]:
+    """One row of up to three, or two rows."""
+    return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))
+
+
+def concentration_plot(series: list[tuple[str, int, Array]]) -> Plot:
+    """For each label, role and log weights: the share of all weight that the heaviest draws carry."""
+    even = np.geomspace(1e-4, 1, 60)
+    marks: list[Mark] = [Line(even, even, 1.2, dashed=True, label="Equal weights")]
+    for label, role, log_weights in series:
+        log_weights = log_weights[-20_000:]
+        if len(log_weights) and np.isfinite(top := np.fmax.reduce(log_weights)):
+            carried = np.cumsum(np.sort(np.nan_to_num(np.exp(log_weights - top)))[::-1])
+            counts = np.unique(np.geomspace(1, len(carried), 80).astype(int))
+            marks.append(
+                Line(counts / len(carried), carried[counts - 1] / carried[-1], shaped=True, label=label, role=role)
+            )
+    x, y = Axis("heaviest share of the draws", (1e-4, 1), log=True), Axis("share of the weight", (0, 1.05))
+    return Plot("weights", "Who carries the weight", x, y, tuple(marks))

@@ -1,0 +1,136 @@
+"""Plots as plain descriptions. The window and every export draw these, and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from numpy.typing import NDArray
+
+from mcgui.base.arrays import Array, Range
+
+# A colour role: a series number, which also picks a marker and a dash, or a fixed meaning.
+Role: TypeAlias = int | Literal["ink", "muted", "bad"]
+# New values of settings. A function gives its value from the text now in the field, so quick edits add up.
+Changes: TypeAlias = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    label: str = ""  # for the legend and the CSV
+    role: Role = "ink"
+    legend: bool = True
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    """NaN lifts the pen."""
+
+    x: Array
+    y: Array
+    width: float = 1.6
+    dashed: bool = False
+    markers: bool = False  # at every point
+    shaped: bool = False  # a marker now and then, so that colour is not all that tells it from others
+    drag: Callable[[float, float], Changes] | None = None  # the settings that put the line through a point
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    x: Array
+    low: Array
+    high: Array
+    hatched: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    x: Array
+    y: Array
+    size: float = 5.0
+    shape: Literal["series", "dot", "cross", "ring"] = "series"
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Mark):
+    edges: Array
+    heights: Array
+
+
+@dataclass(frozen=True)
+class Remark(Mark):
+    """A few words in the top right corner."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Rule(Mark):
+    value: float
+    vertical: bool = False
+    dashed: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Regions(Mark):
+    """An image of series numbers or, if its cells are floats, of shades from 0 to 1. Row 0 is at the bottom."""
+
+    cells: NDArray[Any]
+    x: Range
+    y: Range
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    range: Range
+    log: bool = False
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Plot:
+    key: str
+    title: str
+    x: Axis
+    y: Axis
+    marks: tuple[Mark, ...]  # put those that never change first, as the same objects, and they are drawn once
+    cell: tuple[float, float, float, float] = (0, 0, 1, 1)  # left, top, width, height, as shares of the figure
+    equal_aspect: bool = False
+    column: tuple[int, int] | None = None  # its place in a row of like plots, and their number; they share a legend
+    # The settings after a click at (x, y), given the size of a pixel in x and in y.
+    click: Callable[[float, float, float, float], Changes] | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    text: str
+    role: Role = "ink"
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    entries: tuple[Entry, ...]
+    footer: str = ""
+    role: Role | None = None
+    withheld: bool = False  # the footer says why there is no interval
+
+
+@dataclass(frozen=True)
+class View:
+    """Everything on show at one moment."""
+
+    plots: tuple[Plot, ...]
+    cards: tuple[Card, ...]
+    notes: tuple[str, ...]  # why an interval is withheld
+    progress: str
+
+
+TOP_LEFT, TOP_RIGHT, BOTTOM = (0, 0, 0.55, 0.45), (0.55, 0, 0.45, 0.45), (0, 0.45, 1, 0.55)
+LEFT, RIGHT = (0, 0, 0.5, 1), (0.5, 0, 0.5, 1)
+UPPER, LOWER = (0, 0, 1, 0.5), (0, 0.5, 1, 0.5)
+UPPER_RIGHT, LOWER_RIGHT = (0.5, 0, 0.5, 0.5), (0.5, 0.5, 0.5, 0.5)

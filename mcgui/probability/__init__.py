@@ -1,0 +1,1 @@
+"""What can be drawn from: distributions, regions, Sobol points and proposals."""

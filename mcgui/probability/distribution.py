@@ -1,0 +1,164 @@
+"""Draws, densities and quantiles of a typed distribution."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError
+from mcgui.base.streams import uniforms
+from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.distributions.family import Family
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.reading.distribution import ONE, Term, names_in_terms
+from mcgui.language.tree import Name, Number, Values
+
+_NOTHING: Values = {}
+
+
+class Law(Protocol):
+    """What a sampler needs of a distribution."""
+
+    def sample(self, rng: np.random.Generator, n: int) -> Array: ...
+
+    def log_pdf(self, x: Array) -> Array: ...
+
+
+class _Component:
+    def __init__(self, term: Term, parameters: Mapping[str, float]) -> None:
+        self.family: Family = FAMILIES[term.call.op]
+        self.args = [Formula(arg, parameters) for arg in term.call.args]
+        self.moved = term.shift is not None
+        self.shift = Formula(term.shift or Number(0.0), parameters)
+        self.scale = Formula(term.scale or ONE, parameters)
+        weight = Formula(term.weight, parameters).constant
+        if weight is None:
+            raise SettingsError("The weights of a mixture must be numbers or parameters.")
+        self.weight = weight
+        if self.scale.constant == 0 or not math.isfinite(self.shift.constant or 0.0):
+            raise SettingsError("A distribution needs a finite shift and a scale that is not 0.")
+        if self.family.discrete and (self.scale.constant != 1 or (self.shift.constant or 0.0) % 1):
+            raise SettingsError(f"{self.family.name} gives counts, so it can only be shifted by a whole number.")
+        fixed = [arg.constant for arg in self.args]
+        if None not in fixed and not self.family.valid(*fixed):
+            given = ", ".join(f"{name}={value:g}" for name, value in zip(self.family.parameters, fixed, strict=True))
+            needs = self.family.requirement or "finite values"
+            raise SettingsError(f"{self.family.name}({given}) does not exist: it needs {needs}.")
+
+    def parameters(self, given: Values) -> list[Any]:
+        return [arg.raw(given) for arg in self.args]
+
+    def place(self, z: Any, given: Values) -> Any:
+        return self.shift.raw(given) + self.scale.raw(given) * z if self.moved else z
+
+    def quantile(self, u: Array, given: Values) -> Any:
+        parameters = self.parameters(given)
+        x = self.place(self.family.quantile(u, *parameters), given)
+        return x if np.all(valid := self.family.valid(*parameters)) else np.where(valid, x, np.nan)
+
+    def sample(self, rng: np.random.Generator, n: int, given: Values) -> Any:
+        parameters = self.parameters(given)
+        if self.family.sample is None or not np.all(self.family.valid(*parameters)):
+            return self.quantile(uniforms(rng, n), given)
+        return self.place(self.family.sample(rng, n, *parameters), given)
+
+    def log_pdf(self, x: Any, given: Values) -> Any:
+        if not self.moved:
+            return self.family.log_pdf(x, *self.parameters(given))
+        scale = self.scale.raw(given)
+        z = (x - self.shift.raw(given)) / scale
+        return self.family.log_pdf(z, *self.parameters(given)) - np.log(np.abs(scale))
+
+
+class Distribution:
+    """A distribution whose arguments may still depend on other variables, which `given` then supplies."""
+
+    def __init__(self, terms: tuple[Term, ...], parameters: Mapping[str, float] | None = None) -> None:
+        components = [_Component(term, parameters or {}) for term in terms]
+        weights = [component.weight for component in components]
+        if not (min(weights) >= 0 and abs(sum(weights) - 1) < 1e-9):
+            raise SettingsError(
+                f"A weighted sum of distributions is a mixture, and its weights must be positive and total 1, not "
+                f"{sum(weights):g}. To rescale one distribution, write it with a shift: 0 + 2 Laplace(0, 1)."
+            )
+        if len({component.family.discrete for component in components}) > 1:
+            raise SettingsError("A mixture cannot join counts with continuous distributions.")
+        self.components = [component for component in components if component.weight > 0]
+        self.discrete = components[0].family.discrete
+        self.names = names_in_terms(terms) - set(parameters or {})
+        self._cuts = np.cumsum([0.0, *(component.weight for component in self.components)])
+
+    def _pick(self, u: Array) -> Any:
+        return np.searchsorted(self._cuts[1:-1], u)
+
+    def from_unit(self, u: Array, given: Values = _NOTHING) -> Array:
+        """Turns uniforms into draws. It is the quantile function, except that a mixture takes its parts in turn."""
+        with np.errstate(all="ignore"):
+            if len(self.components) == 1:
+                return np.asarray(self.components[0].quantile(u, given))
+            x, picks = np.empty(u.shape), self._pick(u)
+            for index, component in enumerate(self.components):
+                mine = picks == index
+                inner = np.clip((u[mine] - self._cuts[index]) / component.weight, 2.0**-55, 1 - 2.0**-53)
+                x[mine] = component.quantile(inner, self._rows(given, mine))
+        return x
+
+    def sample(self, rng: np.random.Generator, n: int, given: Values = _NOTHING) -> Array:
+        with np.errstate(all="ignore"):
+            if len(self.components) == 1:
+                return np.asarray(self.components[0].sample(rng, n, given))
+            x, picks = np.empty(n), self._pick(rng.random(n))
+            for index, component in enumerate(self.components):
+                mine = np.flatnonzero(picks == index)
+                x[mine] = component.sample(rng, len(mine), self._rows(given, mine))
+        return x
+
+    def _rows(self, given: Values, rows: Any) -> Values:
+        return {name: np.asarray(given[name])[rows] if np.ndim(given[name]) else given[name] for name in self.names}
+
+    def log_pdf(self, x: Any, given: Values = _NOTHING) -> Array:
+        with np.errstate(all="ignore"):
+            total = self.components[0].log_pdf(x, given)
+            if len(self.components) > 1:
+                total = total + math.log(self.components[0].weight)
+                for component in self.components[1:]:
+                    total = np.logaddexp(total, component.log_pdf(x, given) + math.log(component.weight))
+        return np.asarray(total)
+
+    def pdf(self, x: Any) -> Array:
+        first = self.components[0]
+        with np.errstate(all="ignore"):
+            if len(self.components) == 1 and first.family.density and not first.moved:
+                return np.asarray(first.family.density(x, *first.parameters(_NOTHING)))
+            return np.asarray(np.exp(self.log_pdf(x)))
+
+    def landmarks(self, given: Values = _NOTHING) -> list[Any]:
+        """For each component in turn: the two ends of its support, and a point in its bulk."""
+        with np.errstate(all="ignore"):
+            return [
+                component.place(point, given)
+                for component in self.components
+                for parameters in [component.parameters(given)]
+                for point in (*component.family.support(*parameters), component.family.centre(*parameters))
+            ]
+
+    def support(self, given: Values = _NOTHING) -> tuple[Any, Any]:
+        ends = np.broadcast_arrays(*(point for index, point in enumerate(self.landmarks(given)) if index % 3 < 2))
+        return np.min(ends, axis=0), np.max(ends, axis=0)
+
+    def is_located_by(self, name: str) -> bool:
+        """True if `name` only shifts the distribution, as θ does in Normal(θ, 1)."""
+
+        def located(component: _Component) -> bool:
+            parts = dict(zip(component.family.parameters, component.args, strict=True))
+            parts |= {"+": component.shift, "*": component.scale}
+            using = [key for key, part in parts.items() if name in part.names]
+            if using == [component.family.location] and component.scale.constant != 1:
+                return False
+            return using in (["+"], [component.family.location]) and parts[using[0]].tree == Name(name)
+
+        return all(map(located, self.components))

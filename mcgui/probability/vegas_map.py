@@ -1,0 +1,115 @@
+"""A map of the unit cube that crowds points where an integrand is large, learned as in Lepage's VEGAS.
+
+VEGAS stretches each bin evenly, and the steps between bins would spoil Sobol points. Here the same knots are
+joined by Gregory and Delbourgo's monotone rational spline, so a smooth integrand stays smooth.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.roots import refine_roots
+
+_DEFENCE = 0.02  # the share of each variable's points that stays spread evenly, which bounds the weights
+_CACHED = 1 << 14
+_BELOW_ONE = 1 - 2.0**-53
+
+
+@dataclass(frozen=True)
+class Warp:
+    knots: Array  # for each variable, where evenly spaced values of u go
+
+    @staticmethod
+    def even(dimensions: int) -> Warp:
+        return Warp(np.tile(np.linspace(0, _BELOW_ONE, 3), (dimensions, 1)))
+
+    @property
+    def bins(self) -> int:
+        return len(self.knots[0]) - 1
+
+    @cached_property
+    def _tables(self) -> Array:
+        """A column for each bin of each variable: its start, its width, and the relative slopes at its two ends."""
+        widths = np.diff(self.knots)
+        ratios = np.sqrt(widths[:, 1:] / widths[:, :-1])
+        ratios = np.column_stack([np.clip(ratios[:, 0], 0.5, 2), ratios, np.clip(ratios[:, -1], 0.5, 2)])
+        return np.stack([self.knots[:, :-1], widths, 1 / ratios[:, :-1], ratios[:, 1:]]).reshape(4, -1)
+
+    def __call__(self, u: Array) -> Array:
+        """Moves `u` in place, and returns the weights."""
+        weight = np.ones(u.shape[1])
+        together = max(1, _CACHED // u.shape[1])  # short rows go at once, which saves calls
+        for row in range(0, len(u), together):
+            t = u[row : row + together]
+            t *= self.bins
+            whole = np.floor(t)
+            t -= whole
+            whole += self.bins * np.arange(row, row + len(t))[:, None]
+            index = whole.astype(np.intp)
+            start, width, first, last = (column.take(index, mode="clip") for column in self._tables)
+            # With p = t + first·(1 − t) and q = (1 − t) + last·t, the spline is t·p / (t·p + (1 − t)·q).
+            rest = np.subtract(1, t, out=whole)
+            first *= rest
+            first += t
+            last *= t
+            last += rest
+            slope = first * rest
+            first *= t
+            rest *= last
+            last *= t
+            slope += last
+            rest += first
+            width /= rest
+            slope *= width
+            slope /= rest
+            slope *= self.bins
+            for factor in slope:
+                weight *= factor
+            np.multiply(first, width, out=t)
+            t += start
+        return weight
+
+    def refined(self, u: Array, terms: Array, bins: int) -> Warp:
+        """The next map, from the weighted `terms` that this one gave for the uniforms `u`."""
+        largest = np.abs(terms).max()
+        if not 0 < largest < np.inf:
+            return self
+        squares, shares = np.square(terms / largest), np.linspace(0, _BELOW_ONE, bins + 1)
+        self(edges := np.tile(shares, (len(u), 1)))
+        mass = np.array([np.bincount((row * bins).astype(np.intp), squares, bins) for row in u])
+        # Where a few terms carry the sum, the bins are mostly noise: smooth more, and move less.
+        evidence = squares.sum() ** 2 / np.square(squares).sum() / bins
+        if evidence < 8:
+            padded = np.pad(mass, ((0, 0), (1, 1)), mode="edge")
+            mass = (padded[:, :-2] + 2 * mass + padded[:, 2:]) / 4
+        mass = np.sqrt(mass)
+        trust = 1.0 if len(u) == 1 else min(1.0, 0.3 + evidence / len(u))
+        mass = trust * mass / mass.sum(axis=1, keepdims=True) + (1 - trust) / bins
+        mass = (1 - _DEFENCE) * mass + _DEFENCE * np.diff(edges)
+        cumulative = np.column_stack([np.zeros(len(u)), mass.cumsum(axis=1)])
+        self(knots := np.array([np.interp(shares, row / row[-1], shares) for row in cumulative]))
+        knots[:, -1] = _BELOW_ONE
+        return Warp(knots) if (np.diff(knots) > 0).all() else self
+
+    def traced(self, x: Array) -> tuple[Array, Array]:
+        """Roughly the uniforms that go to the points `x`, and their weights."""
+        rows = np.arange(len(x))[:, None]
+        # Shifted apart, the knots of all variables can be searched at once.
+        index = (self.knots[:, 1:] + 2 * rows).ravel().searchsorted(np.minimum(x, 1 - 1e-12) + 2 * rows)
+        start, width = self.knots[:, :-1].take(index), np.diff(self.knots).take(index)
+        u = (index - self.bins * rows + (x - start) / width) / self.bins
+        return np.clip(u, 0, _BELOW_ONE), (width * self.bins).prod(axis=0)
+
+    def inverse(self, x: Array) -> Array:
+        """The uniforms that the first variable's map sends to `x`."""
+
+        def gap(u: Array) -> Array:
+            self(moved := u.reshape(1, -1).copy())
+            return moved.reshape(u.shape) - x[:, None]
+
+        index = np.clip(np.searchsorted(self.knots[0], x) - 1, 0, self.bins - 1)
+        return refine_roots(gap, index / self.bins, np.minimum((index + 1) / self.bins, _BELOW_ONE)) if len(x) else x

@@ -1,0 +1,1 @@
+"""What is known of a problem before any draw: exact values, true variances and defects."""

@@ -1,0 +1,1 @@
+"""Floors under a standard error, from what evenly spread draws may all miss."""

@@ -1,0 +1,101 @@
+"""What quadrature can tell of an integral before any draw: its value, and whether draws can estimate it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mcgui.base.streams import PILOT
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.tree import Number, is_op, operands
+from mcgui.probability.region import Region
+from mcgui.reference.density import Density, towards
+from mcgui.reference.exact import Exact
+from mcgui.reference.findings import DIVERGES, PROPOSAL_ADVICE, Survey, divergence, heavy
+from mcgui.reference.floors.strips import find_strips
+from mcgui.reference.integrand import Integrand
+from mcgui.reference.quadrature.nested_integral import nested_survey
+from mcgui.reference.variance import Spread
+
+MOST_DIMENSIONS = 3
+
+
+@np.errstate(all="ignore")
+def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
+    """Spreads are of plain draws, then of draws from the proposal."""
+    needed, volume = integrand.region.needed_for(integrand.formula.names)
+    whole = len(needed.axes) == integrand.dimensions
+    inner = integrand if whole else Integrand(integrand.formula, needed, integrand.setting)
+    drawn = [inner.region, *([proposal] if proposal and whole else [])]
+    if not needed.axes or integrand.formula.tree == Number(0.0):
+        value = (integrand.formula.constant or 0.0) * volume + 0.0
+        exact = Exact(value, 1e-15 * abs(value), "the formula is constant") if math.isfinite(value) else None
+        return Survey(exact, (Spread(0.0), Spread() if value else Spread(0.0)))
+    if inner.line:
+        found = _on_line(inner.line, drawn)
+    elif len(needed.axes) <= MOST_DIMENSIONS:
+        found = nested_survey(inner, drawn)
+    else:
+        found = Survey(_by_terms(inner), (Spread(),) * len(drawn))
+    plain, *others = found.spreads
+    if not inner.line and not plain.flaw and (edge := _along_axes(inner)).flaw:
+        plain = edge
+    if plain.sd is not None:
+        plain = replace(plain, sd=plain.sd * abs(volume))
+    extremes = found.extremes and replace(found.extremes, unit=found.extremes.unit * abs(volume))
+    diverges = bool(plain.flaw and plain.flaw.label == DIVERGES)
+    exact = None if diverges else found.exact
+    exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
+    return Survey(
+        exact if exact and math.isfinite(exact.value) else None,
+        (plain, plain if diverges else [*others, Spread()][0]),
+        extremes,
+        find_strips(integrand),
+    )
+
+
+def _on_line(line: Density, drawn: Sequence[Region]) -> Survey:
+    area = line.area
+    if area.diverges_at is not None:
+        return Survey(None, (divergence(towards(line.name, area.diverges_at)),))
+    mean = area.value * math.exp(min(area.log_unit, 700)) if math.isfinite(area.value) else 0.0
+    spreads = []
+    for region in drawn:
+        own = region.axes[0].landmarks({})
+        marked = line if region is drawn[0] else line.marked(own)
+        spreads.append(
+            marked.spread(line.curve, mean, lambda x, q=region: q.log_plain({line.name: x}), PROPOSAL_ADVICE)
+        )
+    return Survey(area.exact(), tuple(spreads))
+
+
+def _by_terms(integrand: Integrand) -> Exact | None:
+    """A sum whose terms each have few variables is exact in any dimension."""
+    terms = [Formula(term) for term in operands(integrand.formula.tree, "add")]
+    if not is_op(integrand.formula.tree, "add") or any(len(term.names) > 1 for term in terms[12:]):
+        return None
+    if any(len(integrand.region.needed_for(term.names)[0].axes) > MOST_DIMENSIONS for term in terms):
+        return None
+    parts = [survey(Integrand(term, integrand.region, integrand.setting)).exact for term in terms]
+    sure = [part for part in parts if part]
+    return (
+        Exact(sum(part.value for part in sure), sum(part.error for part in sure)) if len(sure) == len(parts) else None
+    )
+
+
+def _along_axes(integrand: Integrand) -> Spread:
+    """Follows each variable to both its ends, from one typical point, and measures the power law there."""
+    d, steps = integrand.dimensions, np.array([1e-4, 1e-9, 1e-14])
+    start = PILOT.generator(1).uniform(0.2, 0.8, (d, 64))
+    u = np.repeat(start[:, np.nan_to_num(np.abs(integrand.at(start))).argmax(), None], 6 * d, axis=1)
+    u[np.repeat(np.arange(d), 6), np.arange(6 * d)] = np.tile(np.append(steps, 1 - steps), d)
+    points, weight = integrand.region.from_unit(u)
+    sizes = np.abs(integrand.formula(points) * weight).reshape(2 * d, 3)
+    powers = np.nan_to_num(np.diff(np.log(sizes)) / math.log(1e5), nan=0.0, posinf=0.0)
+    # Growth that slows towards the end, as that of exp(x) under a normal law does, is no pole.
+    power = np.where(powers[:, 1] > 0.95 * powers[:, 0], powers.min(axis=1), 0.0)
+    where = f"at an end of the range of {integrand.region.names[int(power.argmax()) // 2]}"
+    return (
+        divergence(where, certain=False) if power.max() > 0.995 else heavy(where) if power.max() > 0.495 else Spread()
+    )

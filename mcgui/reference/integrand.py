@@ -1,0 +1,146 @@
+"""A formula on a region: its values at draws, and the checks that come before any."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Numeric
+from mcgui.base.blocks import BLOCK
+from mcgui.base.errors import SettingsError
+from mcgui.base.streams import PILOT
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.log_scaled import ZERO, Wide
+from mcgui.language.tree import CONDITIONS, Node, Number, descend, is_op, operands
+from mcgui.probability.region import Points, Random, Region, Span, place
+from mcgui.reference.breakpoints import find_landmarks
+from mcgui.reference.density import Density
+from mcgui.reference.floors.extremes import RARE
+
+
+class Integrand:
+    def __init__(self, formula: Formula, region: Region, setting: str = "formula") -> None:
+        spans = [axis for axis in region.axes if isinstance(axis, Span)]
+        empty = any(axis.start.tree == axis.stop.tree for axis in spans)
+        self.formula = Formula(Number(0.0)) if empty else formula
+        self.region = region
+        self.setting = setting
+        self.dimensions = len(region.axes)
+        # Narrower blocks keep many variables within the processor's cache, and within memory.
+        self.block = BLOCK >> min(3, (self.dimensions // 8).bit_length())
+
+    def refuse_if_undefined(self) -> None:
+        if (line := self.line) and (where := line.where(lambda x: np.isnan(line.curve(x).sign))):
+            raise SettingsError(f"This is undefined {where}. Change it, or narrow the range.", self.setting)
+        points = self.pilot[0]
+        for axis in self.region.axes:
+            if isinstance(axis, Span) and axis.ordered and (crossed := axis.sign(points) < 0).any():
+                where = place({name: points[name] for name in sorted(axis.names)}, crossed.argmax())
+                raise SettingsError(f"No {axis.name} satisfies its inequalities at {where}. Narrow that range.", "over")
+
+    def checked(self) -> Integrand:
+        """Refuses a formula that is undefined anywhere we can see, and aims the draws on an infinite range."""
+        self.refuse_if_undefined()
+        axis, line = self.region.axes[0], self.line
+        if line and isinstance(axis, Span) and axis.infinite:
+            self.region = Region((_aimed(axis, line),))
+            del self.pilot
+        return self
+
+    @cached_property
+    def line(self) -> Density | None:
+        """Formula × density, where there is one continuous variable."""
+        if self.dimensions != 1 or (axis := self.region.axes[0]).discrete:
+            return None
+        low, high = map(float, axis.bounds({}))
+        if low == high:
+            return None
+        sign = float(axis.sign({}))
+
+        def curve(x: Array) -> Wide:
+            height = self.formula.wide({axis.name: x})
+            if isinstance(axis, Span):
+                return -height if sign < 0 else height
+            density = Wide.from_log(axis.law.log_pdf(x))
+            return (height * density).where(density.sign != 0, ZERO)
+
+        marks = find_landmarks([self.formula.tree], axis.name, low, high, axis.landmarks({}))
+        return Density(curve, axis.name, low, high, marks, cost=self.formula.cost).marked()
+
+    @cached_property
+    def pilot(self) -> tuple[Points, Array, Array]:
+        """Plain draws that no seed changes, with the formula and the term at each."""
+        points, weight = self.region.sample(PILOT.generator(), 2048)
+        return points, *self.evaluate(points, weight)
+
+    @cached_property
+    def usual_terms(self) -> Array:
+        """The range that all but rare plain terms lie in."""
+        terms = np.sort(self.pilot[2])
+        outside = int(2 * RARE * len(terms))
+        return terms[[outside, -outside]]
+
+    @staticmethod
+    def is_step(part: Node) -> bool:
+        return is_op(part, *CONDITIONS, "floor", "ceil", "round", "sign", "mod", "dunif")
+
+    @cached_property
+    def jumps(self) -> bool:
+        return any(map(self.is_step, descend(self.formula.tree))) or any(axis.discrete for axis in self.region.axes)
+
+    def evaluate(self, points: Points, weight: Numeric) -> tuple[Array, Array]:
+        """The formula at the points, and that times their weights, as an array that may be overwritten."""
+        height = self.formula.raw(points)
+        terms = height * weight
+        if np.ndim(height) == 0 or not math.isfinite(terms.sum()):
+            terms = (height := self.formula(points)) * weight
+            for axis in self.region.axes:
+                if (lost := np.isnan(points[axis.name])).any():
+                    where = place({name: points[name] for name in sorted(axis.names)}, lost.argmax())
+                    raise SettingsError(f"The range or distribution of {axis.name} is undefined at {where}.", "over")
+            terms[np.broadcast_to(weight, terms.shape) == 0] = 0.0
+            if (lost := np.isnan(terms)).any():
+                where = place(points, lost.argmax())
+                raise SettingsError(f"This is undefined at {where}. Change it, or narrow the range.", self.setting)
+        return height, terms
+
+    def at(self, u: Array) -> Array:
+        """The terms at points of the unit cube, a row for each variable. A node may hit a 0/0 that no draw would."""
+        points, weight = self.region.from_unit(u.copy())
+        return self.formula(points) * weight
+
+    def shown(self, points: Points, height: Array) -> tuple[Array, ...]:
+        """What the plots need of each draw: its first two coordinates, and the formula there."""
+        return *(points[name] for name in self.region.names[:2]), height
+
+    @cached_property
+    def indicator_height(self) -> float | None:
+        """If every plain term is either 0 or one other value, that value."""
+        factors = operands(self.formula.tree, "mul")
+        numbers = [factor.value for factor in factors if isinstance(factor, Number)]
+        conditions = [factor for factor in factors if is_op(factor, *CONDITIONS)]
+        weighted = any(isinstance(axis, Span) and (axis.names or axis.infinite) for axis in self.region.axes)
+        if weighted or not conditions or len(numbers) + len(conditions) < len(factors):
+            return None
+        lengths = [float(a.stop.raw({}) - a.start.raw({})) for a in self.region.axes if not isinstance(a, Random)]
+        return math.prod(numbers + lengths) or None
+
+
+def _aimed(axis: Span, line: Density) -> Span:
+    """Centres the draws on the integrand's mass, where the default of 0 ± 1 would be worse."""
+    if not (line.area.is_within(0.01) and line.area.mass):
+        return axis
+    low, middle, high = map(float, line.area.quantile([0.2, 0.5, 0.8]))
+    if not high - low > 1e-12 * abs(middle):
+        return axis
+    fitted = replace(axis, centre=middle, width=(high - low) / 2)
+    log_size = line.curve(line.area.x).log
+
+    def second_moment(span: Span) -> float:
+        log_ratio = log_size - line.area.log_unit - span.log_plain(line.area.x, {})
+        return float(np.sum(np.abs(line.area.weights) * np.exp(log_ratio), where=line.area.weights != 0))
+
+    return fitted if second_moment(fitted) < second_moment(axis) < math.inf else axis

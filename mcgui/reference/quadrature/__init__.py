@@ -1,0 +1,1 @@
+"""Double-exponential quadrature that checks itself."""

@@ -1,0 +1,162 @@
+"""Quadrature nodes for two or three variables, or for counts: a double-exponential rule inside another.
+
+Each variable's range is cut at the landmarks that it has for the values of the variables before it.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.roots import refine_roots
+from mcgui.base.threads import checkpoint
+from mcgui.language.evaluation.formula import Formula
+from mcgui.probability.region import Axis, Points, Random, Region, Span
+
+_CHUNK = 1 << 16
+_MOST_COUNTS = 200_000
+_MOST_PIECES = 400
+
+
+class TooIntricateError(Exception):
+    """The rule would need more nodes than is reasonable."""
+
+
+@dataclass(frozen=True)
+class Nodes:
+    points: Points
+    weights: Array
+    depth: Array  # −log of the relative distance to the nearest end, pole or infinity
+
+
+def _column(value: Any, rows: int) -> Array:
+    return np.broadcast_to(np.asarray(value, dtype=float), (rows,))
+
+
+def _width(axis: Axis, given: Points, rows: int) -> Array:
+    if isinstance(axis, Span):
+        return _column(axis.width, rows)
+    quartiles = [axis.law.from_unit(np.full(rows, p), given) for p in (0.16, 0.84)]
+    return np.asarray(np.maximum(np.abs(quartiles[1] - quartiles[0]), 1e-300))
+
+
+def _zeros(formula: Formula, axis: Axis, given: Points, grid: Array) -> tuple[Any, Array]:
+    """The zeros along each row of `grid`, as their rows and places."""
+
+    def along(x: Array, rows: Any) -> Any:
+        earlier = {name: np.broadcast_to(given[name][rows, None], x.shape) for name in formula.names - {axis.name}}
+        return formula.raw({**earlier, axis.name: x})
+
+    sign = np.sign(along(grid, slice(None)))
+    rows, cells = np.nonzero((sign[:, :-1] * sign[:, 1:] < 0) | ((sign[:, :-1] != 0) & (sign[:, 1:] == 0)))
+    if len(rows) > _MOST_PIECES * len(grid):
+        raise TooIntricateError
+    if not len(rows):
+        return rows, np.empty(0)
+    return rows, refine_roots(lambda x: along(x, rows), grid[rows, cells], grid[rows, cells + 1], sections=2)
+
+
+def pieces(axis: Axis, watched: list[Formula], given: Points, rows: int, order: int) -> Array:
+    """For each row, the ends of the range with its landmarks between them, sorted and padded with repeats."""
+    # Where nothing depends on the earlier variables, one row serves for all.
+    shared = not axis.names
+    low, high = (_column(end, 1 if shared else rows)[:, None] for end in axis.bounds(given))
+    edges = np.hstack([low, *(_column(point, len(low))[:, None] for point in axis.landmarks(given)), high])
+    edges = np.sort(np.clip(edges, low, high))
+    fractions = np.linspace(0, 1, 2 * order + 1)
+    if np.isfinite(high - low).all():
+        grid = low + (high - low) * fractions
+    else:
+        centre = np.where(np.isfinite(edges), edges, -np.inf).max(axis=1, keepdims=True)
+        spread = np.sinh(np.concatenate([[-30, -15], 16 * fractions - 8, [15, 30]]))
+        grid = np.clip(centre + _width(axis, given, len(low))[:, None] * spread, low, high)
+    for formula in sorted(watched, key=lambda each: len(each.names)):
+        checkpoint()
+        if len(formula.names) > 1:
+            edges, grid = (np.broadcast_to(each, (rows, each.shape[1])) for each in (edges, grid))
+        owners, places = _zeros(formula, axis, given, grid)
+        if len(owners):
+            slots = np.arange(len(owners)) - np.searchsorted(owners, owners)
+            found = np.repeat(grid[:, :1], slots.max() + 1, axis=1)
+            found[owners, slots] = places
+            filler = np.arange(found.shape[1]) >= np.bincount(owners, minlength=len(grid))[:, None]
+            edges = np.sort(np.hstack([edges, np.where(filler, edges[:, :1], found)]))
+            grid = np.sort(np.hstack([grid, found]))
+            if edges.shape[1] > _MOST_PIECES:
+                raise TooIntricateError
+    return np.broadcast_to(edges, (rows, edges.shape[1]))
+
+
+def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator[tuple[Any, Array, Array, Array]]:
+    left, right = edges[:, :-1], edges[:, 1:]
+    owners, pieces = np.nonzero(right - left > 1e-14 * np.minimum(np.abs(left), np.abs(right)))
+    left, right = left[owners, pieces][:, None], right[owners, pieces][:, None]
+    widths = _width(axis, given, len(edges))[owners][:, None] if np.isinf(right - left).any() else left
+    step = 3.05 / order
+    t = (np.arange(-order, order) + 0.5) * step
+    z, rate = math.pi * np.sinh(t), math.pi * np.cosh(t) * step
+    small = 1 / (1 + np.exp(np.abs(z)))
+    # Towards infinity the plain map would waste its nodes, since most integrands are gone within a few widths.
+    far = 1.1 * np.sinh(1.3 * t) - 0.25 * np.expm1(-1.1 * t)
+    far_rate = (1.43 * np.cosh(1.3 * t) + 0.275 * np.exp(-1.1 * t)) * step
+    batch = max(1, _CHUNK // len(t))
+    for start in range(0, len(owners), batch):
+        a, b, width = (each[start : start + batch] for each in (left, right, widths))
+        x = np.where(t < 0, a + (b - a) * small, b - (b - a) * small)
+        weight, depth = (b - a) * (small * (1 - small) * rate), np.broadcast_to(np.abs(z), x.shape)
+        if (endless := np.isinf(b - a)).any():
+            distance = width * np.exp(far)
+            x = np.where(endless, np.where(np.isinf(b), a + distance, b - distance), x)
+            weight, depth = np.where(endless, distance * far_rate, weight), np.where(endless, np.abs(far), depth)
+        columns = np.repeat(owners[start : start + batch], len(t)), x.ravel(), weight.ravel(), depth.ravel()
+        inside = ((x > a) & (x < b)).ravel()
+        yield (
+            columns
+            if inside.all()
+            else (columns[0][inside], columns[1][inside], columns[2][inside], columns[3][inside])
+        )
+
+
+def _counts(axis: Random, given: Points, rows: int, order: int) -> Iterator[tuple[Any, Array, Array, Array]]:
+    bulk = np.array(
+        [axis.law.from_unit(np.full(rows, p), given) for p in np.append(1e-15, np.arange(1, 9) / 8 - 1e-15)]
+    )
+    low, high = axis.bounds(given)
+    # The tail grows with the order, so a sum that does not converge never settles.
+    margin = np.ceil((bulk.max(axis=0) - bulk.min(axis=0) + 4) * order / 16)
+    first, last = np.maximum(bulk.min(axis=0) - margin, low), np.minimum(bulk.max(axis=0) + margin, high)
+    if not (length := np.max(last - first) + 1) <= _MOST_COUNTS:
+        raise TooIntricateError
+    batch = max(1, int(_CHUNK // length))
+    for start in range(0, rows, batch):
+        x = first[start : start + batch, None] + np.arange(length)
+        owners, places = np.nonzero(x <= last[start : start + batch, None])
+        yield owners + start, x[owners, places], np.ones(len(owners)), np.zeros(len(owners))
+
+
+def nodes(region: Region, watched: list[list[Formula]], order: int) -> Iterator[Nodes]:
+    """The whole rule, in chunks, with 2·order nodes on each piece of each variable."""
+
+    def expand(outer: Nodes, level: int) -> Iterator[Nodes]:
+        if level == len(region.axes):
+            yield outer
+            return
+        axis = region.axes[level]
+        for start in range(0, len(outer.weights), batch := max(1, _CHUNK // order)):
+            given = {name: column[start : start + batch] for name, column in outer.points.items()}
+            rows = len(outer.weights[start : start + batch])
+            if isinstance(axis, Random) and axis.discrete:
+                parts = _counts(axis, given, rows, order)
+            else:
+                parts = _continuous(axis, pieces(axis, watched[level], given, rows, order), given, order)
+            for owners, x, weights, depth in parts:
+                checkpoint()
+                points = {name: column[owners] for name, column in given.items()} | {axis.name: x}
+                owners = owners + start
+                inner = Nodes(points, outer.weights[owners] * weights, np.maximum(outer.depth[owners], depth))
+                yield from expand(inner, level + 1)
+
+    return expand(Nodes({}, np.ones(1), np.zeros(1)), 0)

@@ -1,0 +1,113 @@
+"""Frozen settings. A setting is declared once, and the form, the flags, the file and the constructor follow."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from mcgui.base.errors import IdleSettingError, SettingsError, naming
+from mcgui.language.reading.statement import split_domain
+from mcgui.settings.kinds import Count, Quantity, Text
+
+if TYPE_CHECKING:
+    from mcgui.settings.scope import Scope
+    from mcgui.study.model import Model
+
+
+@dataclass(frozen=True)
+class Spec:
+    kind: Text
+    label: str
+    help: str
+    default: Any = None
+    folded: bool = False
+    captioned: bool = False  # named under a figure, because the typeset problem leaves it out
+
+
+def setting(
+    kind: Text, label: str, help: str, default: Any = None, *, folded: bool = False, captioned: bool = False
+) -> Any:
+    """A dataclass field. None means “not set”, so that a default can give way to the settings that are."""
+    spec = Spec(kind, label, help, default, folded, captioned or isinstance(kind, Quantity))
+    return field(default=None, metadata={"spec": spec})
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Settings:
+    """After construction each field holds its checked value, its default, or None where it does not apply."""
+
+    experiment: ClassVar[str]
+    title: ClassVar[str]
+    seed_shapes_problem: ClassVar[bool] = False  # as it does where the data themselves are generated
+
+    seed: int = setting(Count(least=0, most=2**63 - 1, grouped=False), "Seed", "Decides every random number.", 1)
+
+    def __post_init__(self) -> None:
+        given = {}
+        for name, spec in self.specs().items():
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, str) and not value.strip() and not spec.default):
+                with naming(name):
+                    given[name] = spec.kind.read(value)
+        values = {name: spec.default for name, spec in self.specs().items()} | self.complete(given)
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        """In the order shown: an experiment's own settings, then the shared ones."""
+        own = next(each for each in cls.__mro__ if "experiment" in vars(each)).__annotations__
+        ordered = sorted(fields(cls), key=lambda each: (each.name not in own, each.name != "parameters"))
+        return {each.name: each.metadata["spec"] for each in ordered}
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
+        for name in values:
+            if name not in cls.specs():
+                close = difflib.get_close_matches(name[:40], cls.specs(), 1)
+                hint = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(cls.specs())}."
+                raise SettingsError(f"{cls.experiment} has no such setting. {hint}", name[:40])
+        return cls(**values)
+
+    def values(self) -> dict[str, Any]:
+        return {name: value for name in self.specs() if (value := getattr(self, name)) is not None}
+
+    def differences(self, other: Settings) -> set[str]:
+        return {name for name, _ in self.values().items() ^ other.values().items()}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.values().items())})"
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        """`given`, with the defaults that depend on it."""
+        return given
+
+    def applies(self, name: str) -> bool:
+        """Whether the form should offer this setting now."""
+        return True
+
+    def options(self, name: str) -> tuple[str, ...]:
+        """Returns what the form should offer for a setting whose choices depend on the others."""
+        return ()
+
+    def build(self, scope: Scope) -> Model[Any, Any]:
+        raise NotImplementedError
+
+
+def refuse_idle(given: Mapping[str, Any], name: str, reason: str) -> None:
+    if name in given:
+        raise IdleSettingError(reason, name)
+
+
+def with_own_domain(given: dict[str, Any], name: str) -> dict[str, Any]:
+    """Moves a domain that is written into this setting, such as an integral's limits, to `over`."""
+    if name not in given:
+        return given
+    with naming(name):
+        formula, domain = split_domain(given[name])
+    if domain is None:
+        return given | {name: formula}
+    refuse_idle(given, "over", f"The {name} has its own range. Remove one of them.")
+    return given | {name: formula, "over": domain}

@@ -1,0 +1,148 @@
+"""Parameters, and reading a setting's text with one set of their values."""
+
+import itertools
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+
+from mcgui.base.errors import SettingsError, UnknownNameError, naming
+from mcgui.language.distributions.families import DENSITIES
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.reading.distribution import Term, is_distribution, names_in_terms, read_distribution, terms_of
+from mcgui.language.reading.domain import Clause, read_domain
+from mcgui.language.reading.formula import checked, read_formula
+from mcgui.language.reading.parameters import MAX_PANELS, Parameter, read_parameters, read_values
+from mcgui.language.reading.statement import has_mean, without_means
+from mcgui.language.syntax.parser import parse
+from mcgui.language.tree import Apply, Node, descend, names_in
+from mcgui.language.writing import Reading, write, write_distribution
+from mcgui.probability.distribution import Distribution
+from mcgui.settings.fields import Settings
+from mcgui.settings.kinds import Quantity
+from mcgui.settings.tables.sample import read_sample
+
+_MOST_CASES = 600
+
+
+def parameters_of(settings: Settings) -> list[Parameter]:
+    """The typed parameters, and each numeric setting that holds a list or a range."""
+    with naming("parameters"):
+        parameters = list(read_parameters(getattr(settings, "parameters", None) or ""))
+    typed = {parameter.name for parameter in parameters}
+    for name, spec in settings.specs().items():
+        text = getattr(settings, name)
+        if not isinstance(spec.kind, Quantity) or not isinstance(text, str):
+            continue
+        with naming(name):
+            if spec.kind.takes_sample and read_sample(text):
+                continue
+            try:
+                parameter = read_values(name, text)
+            except UnknownNameError:
+                continue  # a formula of the parameters
+            if name in typed:
+                raise SettingsError(f"{name} has a value here and another in the parameters. Remove one.")
+            parameters.append(replace(parameter, slider=None))
+    return parameters
+
+
+def combinations(parameters: list[Parameter]) -> list[dict[str, float]]:
+    """One set of values for each panel, or for each point of each swept curve."""
+    if sum(parameter.sweep for parameter in parameters) > 1:
+        raise SettingsError("Only one parameter can be a range. Give the others a value or a list.", "parameters")
+    panels = math.prod(len(parameter.values) for parameter in parameters if not parameter.sweep)
+    if panels > MAX_PANELS:
+        raise SettingsError(f"These lists make {panels:,} panels, and the limit is {MAX_PANELS}.", "parameters")
+    if (cases := math.prod(len(parameter.values) for parameter in parameters)) > _MOST_CASES:
+        raise SettingsError(
+            f"These make {cases:,} runs, and the limit is {_MOST_CASES}. Use a larger step.", "parameters"
+        )
+    ordered = sorted(parameters, key=lambda parameter: parameter.sweep)
+    names = [parameter.name for parameter in ordered]
+    return [dict(zip(names, values, strict=True)) for values in itertools.product(*(p.values for p in ordered))]
+
+
+def _refuse_constant_density(tree: Node, variables: Sequence[str]) -> None:
+    """BUGS writes a distribution as dnorm(0, 1), which here is a number, and would make a flat density."""
+    for part in descend(tree) if names_in(tree).isdisjoint(variables) else ():
+        if isinstance(part, Apply) and part.op in DENSITIES:
+            raise SettingsError(
+                f"This does not depend on {variables[-1]}. Write {part.op}({variables[-1]}, …) for the density, or "
+                f"{DENSITIES[part.op].name}(…) for the distribution. For a flat density, write 1."
+            )
+
+
+class Scope:
+    """Reads settings for one case, and notes which parameters they use."""
+
+    def __init__(self, settings: Settings, values: Mapping[str, float]) -> None:
+        self.settings = settings
+        self.values = dict(values)
+        self.used: set[str] = set()
+
+    def _text(self, setting: str, text: str | None) -> str:
+        return str(getattr(self.settings, setting)) if text is None else text
+
+    def tree(self, setting: str, variables: Collection[str] = (), text: str | None = None) -> Node:
+        with naming(setting):
+            return self._used(read_formula(self._text(setting, text), [*variables, *self.values]))
+
+    def averaged(self, setting: str, variables: Collection[str], text: str | None = None) -> tuple[Node, bool]:
+        """A formula whose mean is wanted, and whether it was typed inside E[…] or P(…)."""
+        with naming(setting):
+            typed = parse(self._text(setting, text), [*variables, *self.values])
+            return self._used(checked(without_means(typed, variables) if has_mean(typed) else typed)), has_mean(typed)
+
+    def _used(self, tree: Node) -> Node:
+        self.used |= names_in(tree)
+        return tree
+
+    def formula(self, setting: str, variables: Collection[str] = ()) -> tuple[Formula, Reading]:
+        tree = self.tree(setting, variables)
+        return Formula(tree, self._fixed(variables)), write(tree)
+
+    def _fixed(self, variables: Collection[str]) -> dict[str, float]:
+        return {name: value for name, value in self.values.items() if name not in variables}
+
+    def _law(self, terms: tuple[Term, ...], variables: Collection[str]) -> tuple[Distribution, Reading]:
+        self.used |= names_in_terms(terms)
+        return Distribution(terms, self._fixed(variables)), write_distribution(terms)
+
+    def distribution(self, setting: str, text: str | None = None) -> tuple[Distribution, Reading]:
+        with naming(setting):
+            return self._law(read_distribution(self._text(setting, text), self.values), ())
+
+    def density(
+        self, setting: str, variables: Sequence[str], rewrite: Callable[[Node], Node] = lambda tree: tree
+    ) -> tuple[Distribution | Formula, Reading]:
+        """A setting that takes either a distribution or a formula. The reading is of the tree before its `rewrite`."""
+        with naming(setting):
+            tree = parse(self._text(setting, None), [*variables, *self.values])
+            if is_distribution(tree, variables):
+                return self._law(terms_of(rewrite(tree)), variables)[0], write_distribution(terms_of(tree))
+            _refuse_constant_density(tree, variables)
+            tree = self._used(checked(tree))
+            return Formula(rewrite(tree), self._fixed(variables)), write(tree)
+
+    def domain(self, setting: str, variable: str = "x") -> tuple[Clause, ...]:
+        with naming(setting):
+            clauses = read_domain(self._text(setting, None), self.values, variable)
+        self.used.update(*(clause.names for clause in clauses))
+        return clauses
+
+    def optional_number(self, setting: str) -> float | None:
+        return None if getattr(self.settings, setting) is None else self.number(setting)
+
+    def number(self, setting: str) -> float:
+        value, kind = getattr(self.settings, setting), self.settings.specs()[setting].kind
+        assert isinstance(kind, Quantity)
+        if not isinstance(value, str):
+            return float(value)
+        with naming(setting):
+            try:
+                if setting in self.values:
+                    read_values(setting, value)
+                    value = setting  # its own list or range
+            except UnknownNameError:
+                pass
+            return kind.checked(float(Formula(self.tree(setting, text=value), self.values)({})))

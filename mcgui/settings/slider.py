@@ -1,0 +1,51 @@
+"""The values along a slider."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from mcgui.base.numbers import magnitude
+from mcgui.language.reading.parameters import Parameter
+
+STEPS = 200
+_COUNTERS = ("n", "m", "k", "size", "trials")  # names that books keep for whole numbers
+
+
+@dataclass(frozen=True)
+class Slider:
+    low: float
+    high: float
+    log: bool = False
+    whole: bool = False
+
+    @staticmethod
+    def around(parameter: Parameter) -> Slider:
+        """The typed range, or a round one that reaches about twice the value."""
+        value = parameter.values[0]
+        whole = parameter.name.lower() in _COUNTERS and all(x.is_integer() for x in (value, *(parameter.slider or ())))
+        if parameter.slider:
+            return Slider(*parameter.slider, whole=whole)
+        wanted = min(2 * abs(value or 2.0), 1e306)
+        unit = 10.0 ** magnitude(wanted)
+        reach = next(multiple * unit for multiple in (1, 2, 5, 10) if multiple * unit >= wanted)
+        if whole:
+            return Slider(1.0 if value > 0 else min(2 * value, 0.0), max(reach, 10.0), whole=True)
+        if parameter.name == "p" and 0 <= value <= 1:
+            return Slider(0.0, 1.0)
+        return Slider(reach / STEPS if value > 0 else -reach, reach)
+
+    def value_at(self, step: int) -> float:
+        """Rounded to the digits that a step can tell."""
+        low, high = self.low, self.high
+        if self.log:
+            return float(f"{low * (high / low) ** (step / STEPS):.3g}")
+        digits = -magnitude((high - low) / STEPS)
+        return min(max(round(low + (high - low) * (step / STEPS), 0 if self.whole else digits) + 0.0, low), high)
+
+    def step_of(self, value: float) -> int:
+        low, high = self.low, self.high
+        value = min(max(value, low), high)
+        return round(
+            STEPS * (math.log(value / low) / math.log(high / low) if self.log else (value - low) / (high - low))
+        )

@@ -1,0 +1,1 @@
+"""Tables and samples, as people save and paste them."""

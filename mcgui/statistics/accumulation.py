@@ -1,0 +1,159 @@
+"""Running power sums of one or two columns of draws, recorded at the marks of the timeline.
+
+Blocks are summed apart, on any thread, and merged in order. Each column is measured from a pivot near its
+centre, because a plain sum of squares of 1e9 + x is noise, and in units that keep fourth powers in range.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.append_only import Ledger
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import Block, map_blocks
+from mcgui.statistics.moments import POWERS, SUMS, TINY, Tally
+
+_KEPT_IN_FULL = 50_000
+_KEPT_PER_MARK = 32
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One block's draws. The arrays `a` and `b` are overwritten."""
+
+    a: Array
+    b: Array | None = None
+    shown: tuple[Array, ...] = ()  # columns for the plots
+    # Further sums of a method's own, from `a` less its pivot, with the power of a's unit in each.
+    summarise: Callable[[Array], tuple[Array, Any]] | None = None
+
+
+def _dot(left: Array, right: Array) -> Any:
+    """BLAS splits a long dot product among its threads, which changes the rounding; short rows it does not."""
+    whole = len(left) & ~4095
+    rest = np.dot(left[whole:], right[whole:])
+    return rest + np.vecdot(left[:whole].reshape(-1, 4096), right[:whole].reshape(-1, 4096)).sum() if whole else rest
+
+
+def _totals(left: Array, right: Array, starts: list[int]) -> Any:
+    """The sum of products from each start to the next."""
+    if len(starts) > 6:
+        return np.add.reduceat(left * right, starts)
+    return [_dot(left[start:stop], right[start:stop]) for start, stop in pairwise([*starts, len(left)])]
+
+
+def _power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[list[Any], float]:
+    """Takes the pivot from `column` and rescales it, in place. Returns the sums of four powers, and its unit."""
+    if pivot:
+        column -= pivot
+    squares, unit = np.square(column), 1.0
+    second = np.add.reduceat(squares, starts)
+    if not 1e-60 < second.sum() < 1e60:
+        largest = float(np.abs(column).max())
+        unit = 2.0 ** (math.frexp(largest)[1] - 1) if 0 < largest < math.inf else TINY if largest == 0 else 1.0
+        column /= unit
+        second = np.add.reduceat(np.square(column, out=squares), starts)
+    third, fourth = (_totals(squares, other, starts) for other in (column, squares))
+    return [np.add.reduceat(column, starts), second, third, fourth], unit
+
+
+@dataclass(frozen=True)
+class Part:
+    block: Block
+    marks: Counts
+    units: Array
+    sums: Array  # cumulative: a row for each mark, then one for the whole block
+    powers: Any
+    kept: Array | None
+
+
+def _reduce(block: Block, batch: Batch, marks: Counts, pivots: tuple[float, float], detail: bool) -> Part:
+    cuts = block.cuts(marks)
+    kept = _keep(block, batch, cuts) if detail and batch.shown else None
+    starts = [0, *(cut for cut in cuts.tolist() if cut < block.size)]
+    sums, units, powers = np.zeros((SUMS, len(starts))), np.full(2, TINY), POWERS
+    sums[:4], units[0] = _power_sums(batch.a, pivots[0], starts)
+    if batch.b is not None:
+        sums[4:8], units[1] = _power_sums(batch.b, pivots[1], starts)
+        sums[8] = _totals(batch.a, batch.b, starts)
+    if batch.summarise:
+        extras, extra_powers = batch.summarise(batch.a)
+        sums = np.append(sums, extras)[:, None]  # such methods mark only the ends of blocks
+        powers = np.zeros((2, len(sums)), dtype=int)
+        powers[:, :SUMS], powers[0, SUMS:] = POWERS, extra_powers
+    return Part(block, block.start + cuts, units, sums.cumsum(axis=1).T[[*range(len(cuts)), -1]], powers, kept)
+
+
+def rows_before(ends: Counts, most: int) -> Counts:
+    """Up to `most` rows before each of the increasing `ends`, none twice."""
+    rows = ends[:, None] - np.arange(most, 0, -1)
+    return np.asarray(rows[rows >= np.append(0, ends[:-1])[:, None]])
+
+
+def _keep(block: Block, batch: Batch, cuts: Counts) -> Array | None:
+    whole = min(block.size, max(0, _KEPT_IN_FULL - block.start))
+    if whole == block.size:
+        return np.array([np.arange(block.start, block.start + block.size), *batch.shown]).T
+    if not whole and not len(cuts):
+        return None
+    rows = rows_before(cuts, _KEPT_PER_MARK)
+    rows = np.append(np.arange(whole), rows[rows >= whole]) if whole else rows
+    return np.array([block.start + rows, *(column[rows] for column in batch.shown)]).T
+
+
+def _pivot(column: Array | None) -> float:
+    if column is None:
+        return 0.0
+    spread = np.sort(column[:: 1 + len(column) // 256])
+    return float(middle) if math.isfinite(middle := spread[len(spread) // 2]) else 0.0
+
+
+class Accumulator:
+    """`reduce` may run on any thread, once the first block has set the pivots; `merge` takes the parts in order."""
+
+    def __init__(self, marks: Counts, detail: bool) -> None:
+        self._marks, self._detail = marks, detail
+        self._pivots: tuple[float, float] | None = None
+        self._table, self._kept = Ledger(), Ledger()
+        self._total: Array | None = None
+        self._units = np.full(2, TINY)
+
+    def reduce(self, block: Block, batch: Batch) -> Part:
+        with np.errstate(all="ignore"):
+            self._pivots = self._pivots or (_pivot(batch.a), _pivot(batch.b))
+            return _reduce(block, batch, self._marks, self._pivots, self._detail)
+
+    def merge(self, part: Part) -> Tally:
+        sums, opening = part.sums, self._total is None
+        with np.errstate(all="ignore"):
+            if self._total is None:
+                self._units = part.units
+            elif (part.units == self._units).all():
+                sums = sums + self._total
+            else:
+                common = np.maximum(part.units, self._units)
+                factors = [
+                    ((units / common)[:, None] ** part.powers).prod(axis=0) for units in (part.units, self._units)
+                ]
+                sums, self._units = sums * factors[0] + self._total * factors[1], common
+        self._total = sums[-1]
+        if len(part.marks) or opening:
+            rows = np.empty((len(part.marks), 3 + sums.shape[1]))
+            rows[:, 0], rows[:, 1:3], rows[:, 3:] = part.marks, self._units, sums[:-1]
+            self._table.append(rows)
+        if part.kept is not None:
+            self._kept.append(part.kept)
+        assert self._pivots
+        return Tally(part.block.start + part.block.size, self._pivots, self._table.view(), self._kept.view())
+
+
+def accumulate(plan: Iterable[Block], marks: Counts, draw: Callable[[Block], Batch], detail: bool) -> Iterator[Tally]:
+    """Draws the blocks of `plan`, which ends on the last mark."""
+    sums = Accumulator(marks, detail)
+    return map(sums.merge, map_blocks(lambda block: sums.reduce(block, draw(block)), plan, int(marks[-1])))

@@ -1,0 +1,88 @@
+"""Means, spreads and correlations at each mark of the timeline, read from running power sums."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Counts
+
+TINY = 5e-324
+# The powers of the two columns' units in each sum: a, a², a³, a⁴, b, b², b³, b⁴, ab.
+POWERS = np.array([[1, 2, 3, 4, 0, 0, 0, 0, 1], [0, 0, 0, 0, 1, 2, 3, 4, 1]])
+SUMS = POWERS.shape[1]
+
+
+@dataclass(frozen=True)
+class Moments:
+    n: Array
+    pivot: float | Array
+    unit: Array
+    sums: Array  # four rows: of the first to fourth powers
+
+    @cached_property
+    def shift(self) -> Array:
+        return np.asarray(self.sums[0] / self.n)
+
+    @cached_property
+    def mean(self) -> Array:
+        return self.pivot + self.shift * self.unit
+
+    @cached_property
+    def squares(self) -> Array:
+        """Centred, in this column's unit."""
+        return np.asarray(np.maximum(self.sums[1] - self.sums[0] * self.shift, 0))
+
+    @cached_property
+    def sd(self) -> Array:
+        return np.asarray(np.sqrt(self.squares / np.where(self.n > 1, self.n - 1, np.nan)) * self.unit)
+
+    @cached_property
+    def effective(self) -> Array:
+        """(Σd²)²/Σd⁴: roughly how many draws carry the variance."""
+        first, second, third, fourth = self.sums
+        centred = fourth - self.shift * (4 * third - self.shift * (6 * second - 3 * self.shift * first))
+        return np.asarray(np.where(centred > 0, self.squares**2 / np.maximum(centred, TINY), 0.0))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The sums at every mark passed so far."""
+
+    done: int
+    pivots: tuple[float, float]
+    table: Array  # a row for each mark: count, two units, the sums
+    kept: Array  # a row for each draw kept for the plots: its number, then `Batch.shown`
+
+    @cached_property
+    def n(self) -> Counts:
+        return self.table[:, 0].astype(np.int64)
+
+    def _moments(self, column: int) -> Moments:
+        sums = self.table[:, 3 + 4 * column : 7 + 4 * column].T
+        return Moments(self.table[:, 0], self.pivots[column], self.table[:, 1 + column], sums)
+
+    @cached_property
+    def a(self) -> Moments:
+        return self._moments(0)
+
+    @cached_property
+    def b(self) -> Moments:
+        return self._moments(1)
+
+    @property
+    def correlation(self) -> Array:
+        centred = self.table[:, 2 + SUMS] - self.a.sums[0] * self.b.shift
+        spread = np.sqrt(self.a.squares) * np.sqrt(self.b.squares)
+        return np.asarray(np.where(spread > 0, centred / np.maximum(spread, TINY), 0.0))
+
+    @property
+    def extras(self) -> Array:
+        return self.table[:, 3 + SUMS :]
+
+    def shown(self, count: int, latest: int | None = None) -> Array:
+        """The kept columns of the first `count` draws, or the `latest` of them."""
+        end = int(np.searchsorted(self.kept[:, 0], count)) if len(self.kept) else 0
+        return self.kept[max(0, end - latest) if latest else 0 : end, 1:].T

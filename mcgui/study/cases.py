@@ -1,0 +1,137 @@
+"""The cases of a run, advanced in step until the draws or the precision end it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Counts
+from mcgui.base.numbers import short
+from mcgui.base.streams import Stream
+from mcgui.base.threads import ordered_map
+from mcgui.language.reading.parameters import Parameter
+from mcgui.language.writing import pretty
+from mcgui.settings.fields import Settings
+from mcgui.settings.scope import Scope
+from mcgui.statistics.estimate import Estimate
+from mcgui.study.model import Case, Model, Outcome
+
+_LEAST_FOR_PRECISION = 1000
+# Short runs are single blocks, so with more cases than this it is the cases that share the threads.
+_PARALLEL_CASES = 8
+# Each pass of a sweep goes this many times further than the last, so that all earlier passes add a seventh.
+_PASS_GROWTH = 8
+_PASS_GROWTH_TO_PRECISION = 2  # the last pass overshoots the goal by up to its growth
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A model for each set of parameter values."""
+
+    settings: Settings
+    parameters: Sequence[Parameter]
+    scopes: Sequence[Scope]
+    models: Sequence[Model[Any, Any]]
+
+    def _varied(self, index: int, with_sweep: bool) -> list[tuple[str, float]]:
+        names = [p.name for p in self.parameters if len(p.values) > 1 and (with_sweep or not p.sweep)]
+        return [(name, self.scopes[index].values[name]) for name in names]
+
+    def label(self, index: int, case: str = "") -> str:
+        """What sets an estimate apart, such as `x = 2, prior`."""
+        return ", ".join([f"{name} = {value:.12g}" for name, value in self._varied(index, True)] + [case] * bool(case))
+
+    def heading(self, index: int, case: str = "", with_sweep: bool = True) -> str:
+        """The label, for show."""
+        values = [f"{pretty(name)} = {short(value, 7)}" for name, value in self._varied(index, with_sweep)]
+        return ", ".join(values + [case] * bool(case))
+
+    def run(self, repeat: int, detail: bool) -> Iterator[tuple[list[Case[Any, Any]], Counts, int, bool]]:
+        """All cases in step, with the marks and how far they are. Each has the same seed, so only its values show."""
+        stream = Stream(self.settings.seed, (repeat,))
+        runs = [model.simulate(stream, detail) for model in self.models]
+        states = [next(run) for run in runs]
+        marks, checked = self.models[0].marks, 0
+        if detail:
+            early = [Case(model, state, None, stream) for model, state in zip(self.models, states, strict=True)]
+            yield early, marks, max(1, min(*(state.done for state in states), marks[-1])), False
+        while True:
+            cases = [
+                Case(model, state, model.reference, stream) for model, state in zip(self.models, states, strict=True)
+            ]
+            done = min(state.done for state in states)
+            if self.models[0].precision and (passed := int(np.searchsorted(marks, done, side="right"))) > checked:
+                marks, checked = _cut_at_precision([case.outcome for case in cases], marks, done), passed
+            if done:
+                yield cases, marks, done, True
+            if done >= marks[-1]:
+                return
+            behind = [index for index, state in enumerate(states) if state.done == done]
+            advanced = ordered_map(lambda index: next(runs[index]), behind, parallel=len(behind) > _PARALLEL_CASES)
+            for index, state in zip(behind, advanced, strict=True):
+                states[index] = state
+
+    def run_in_passes(self) -> Iterator[tuple[list[Outcome], Counts, int]]:
+        """Yields the outcome of every case, with the marks and how far they are, holding only a few runs at a time.
+
+        A paused run keeps its working arrays, so each pass starts every case again, and takes it further.
+        """
+        first = self.models[0]
+        marks, growth = first.marks, _PASS_GROWTH_TO_PRECISION if first.precision else _PASS_GROWTH
+        shown: list[Outcome] = []
+        done = 0
+        while done < marks[-1]:
+            horizon = int(marks[-1])
+            while horizon // growth > done:
+                horizon //= growth
+            outcomes = []
+            tasks = [(index, horizon) for index in range(len(self.scopes))]
+            for outcome in ordered_map(self._outcome, tasks, parallel=len(tasks) > _PARALLEL_CASES):
+                outcomes.append(outcome)
+                if shown:
+                    yield shown, marks, done  # lets the caller pause
+            shown, done = outcomes, min(outcome.done for outcome in outcomes)
+            marks = _cut_at_precision(outcomes, marks, done) if first.precision else marks
+            yield shown, marks, done
+
+    def _outcome(self, task: tuple[int, int]) -> Outcome:
+        index, horizon = task
+        model, stream = self.models[index], Stream(self.settings.seed, (0,))
+        state = next(state for state in model.simulate(stream, detail=False) if state.done >= horizon)
+        return Case(model, state, model.reference, stream).outcome
+
+    def labelled(self, index: int, outcome: Outcome, at: int) -> list[Estimate]:
+        estimates = []
+        for track in outcome.tracks:
+            if track.minor and not track.rows(at):
+                continue
+            estimate = replace(track.estimate(at), case=self.label(index, track.case))
+            is_last = at == self.models[0].marks[-1] and track.name == outcome.tracks[0].name
+            if is_last and outcome.precision and not _is_narrow(estimate, outcome.precision):
+                note = f"The draws ran out before the interval narrowed to ±{short(outcome.precision)}. Allow more."
+                estimate = replace(estimate, notes=(*estimate.notes, note))
+            estimates.append(estimate)
+        return estimates
+
+    def estimates(self, cases: Sequence[Case[Any, Any]], at: int) -> list[Estimate]:
+        return [each for index, case in enumerate(cases) for each in self.labelled(index, case.outcome, at)]
+
+
+def _is_narrow(estimate: Estimate, precision: float) -> bool:
+    return estimate.low is not None and estimate.high is not None and estimate.high - estimate.low <= 2 * precision
+
+
+def _cut_at_precision(outcomes: Sequence[Outcome], marks: Counts, done: int) -> Counts:
+    """Stopping when an interval is narrow favours runs that understate their spread, so it must be so with room."""
+    passed = marks[marks <= done]
+    reached = passed >= _LEAST_FOR_PRECISION
+    for outcome in outcomes:
+        for track in outcome.leading:
+            with np.errstate(all="ignore"):
+                half = np.maximum(track.high - track.value, track.value - track.low)
+                narrow = track.stated & (half * (1 + 3 / np.sqrt(track.n)) <= (outcome.precision or 0.0))
+            reached &= np.append(False, narrow)[np.searchsorted(track.at, passed, side="right")]
+    return marks[: np.argmax(reached) + 1] if reached.any() else marks

@@ -1,0 +1,112 @@
+"""One moment of a run, framed as the user has it on screen, and how to put it on a page."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from mcgui.base.arrays import Range
+from mcgui.base.errors import SettingsError
+from mcgui.plots.marks import Axis, Plot, View
+from mcgui.settings.fields import Settings
+from mcgui.statistics.estimate import Estimate
+from mcgui.study.study import Snapshot
+
+SIZES = {"slide": (1280, 720), "page": (960, 720), "column": (520, 780)}
+
+
+@dataclass(frozen=True)
+class Zoom:
+    """A user's own choices for one plot. None leaves the choice to the plot."""
+
+    x: Range | None = None
+    y: Range | None = None
+    log_x: bool | None = None
+    log_y: bool | None = None
+
+    def applied(self, plot: Plot) -> Plot:
+        x, y = _axis(plot.x, self.x, self.log_x), _axis(plot.y, self.y, self.log_y)
+        return replace(plot, x=x, y=y, equal_aspect=plot.equal_aspect and not (x.log or y.log))
+
+
+def _axis(axis: Axis, span: Range | None, log: bool | None) -> Axis:
+    log = axis.log if log is None else log
+    low, high = span or axis.range
+    if log and low <= 0:
+        high = high if high > 0 else 1.0
+        low = max(10 ** (math.floor(math.log10(high)) - 3), 1e-307)
+    return replace(axis, range=(low, high), log=log)
+
+
+@dataclass(frozen=True)
+class Framing:
+    page: str = ""
+    plot: str = ""  # the key of a plot that fills the figure alone
+    zooms: Mapping[str, Zoom] = field(default_factory=dict)
+
+    def applied(self, view: View) -> View:
+        plots = [self.zooms[plot.key].applied(plot) if plot.key in self.zooms else plot for plot in view.plots]
+        alone = [replace(plot, cell=(0, 0, 1, 1), column=None) for plot in plots if plot.key == self.plot]
+        return replace(view, plots=tuple(alone or plots))
+
+
+@dataclass(frozen=True)
+class Moment:
+    snapshot: Snapshot
+    frame: int
+    framing: Framing = field(default_factory=Framing)
+
+    @property
+    def at(self) -> int:
+        return int(self.snapshot.marks[self.frame])
+
+    @property
+    def end(self) -> int:
+        return int(self.snapshot.marks[-1])
+
+    @property
+    def is_end(self) -> bool:
+        return self.frame == len(self.snapshot.marks) - 1
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        return self.snapshot.estimates(self.frame)
+
+    def view(self, passing: bool = False) -> View:
+        return self.framing.applied(self.snapshot.view(self.frame, self.framing.page, passing))
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a figure or an animation is drawn."""
+
+    size: str = "slide"
+    theme: str = "light"
+    scale: int = 2  # pixels of a PNG for each unit of the page
+    seconds: float = 5.0
+    fps: int = 25
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("size", tuple(SIZES)), ("theme", ("light", "dark")), ("scale", (1, 2, 3, 4))):
+            if getattr(self, name) not in allowed:
+                raise SettingsError(f"Choose one of: {', '.join(map(str, allowed))}.", name)
+        for name, least, most in (("seconds", 0.2, 120), ("fps", 1, 50)):
+            if not least <= getattr(self, name) <= most:
+                raise SettingsError(f"This must be from {least} to {most}.", name)
+
+
+def captioned(settings: Settings) -> list[str]:
+    """The numbers that the typeset problem leaves out."""
+    specs, values = settings.specs(), settings.values()
+    texts = {specs[name].label: specs[name].kind.show(value) for name, value in values.items() if specs[name].captioned}
+    return [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
+
+
+def caption(moment: Moment) -> str:
+    """What a figure needs to stand alone."""
+    study = moment.snapshot.study
+    progress = f"{moment.end:,} {study.unit}" if moment.is_end else study.progress(moment.at, moment.end)
+    return " · ".join([*captioned(study.settings), f"seed {study.settings.seed}", progress])

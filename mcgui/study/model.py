@@ -1,0 +1,141 @@
+"""The contract that an experiment fulfils. It knows nothing of Qt, threads of control or the clock."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from mcgui.base.arrays import Counts
+from mcgui.base.blocks import FIRST_BLOCK
+from mcgui.base.streams import Stream
+from mcgui.language.writing import Reading
+from mcgui.plots.cards import result_cards
+from mcgui.plots.marks import Card, Plot
+from mcgui.statistics.estimate import Track
+
+
+class State(Protocol):
+    @property
+    def done(self) -> int:
+        """How far along the timeline the simulation is."""
+
+
+S = TypeVar("S", bound=State)
+R = TypeVar("R")
+
+
+class Model(ABC, Generic[S, R]):
+    """One case of an experiment. A state holds the whole history, so any earlier moment can be drawn from it."""
+
+    unit = "draws"
+    pages: tuple[str, ...]
+    panel_rows = 2  # how many of a page's plots a case keeps when it stands beside others
+    marks: Counts  # the places on the timeline where the run can be shown
+    reading: Reading
+    precision: float | None = None
+    remark = ""  # a sentence to show when no interval is in doubt
+
+    @abstractmethod
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[S]:
+        """Immutable states of bounded size. Without `detail` they need only serve `tracks`.
+
+        With it, a first state that has done nothing may stand in for the first frame while slow work begins.
+        """
+
+    @abstractmethod
+    def examine(self) -> R:
+        """The slow knowledge that no seed changes, such as exact values. It is asked for after the first state."""
+
+    @cached_property
+    def reference(self) -> R:
+        with np.errstate(all="ignore"):
+            return self.examine()
+
+    @abstractmethod
+    def tracks(self, state: S, reference: R | None) -> list[Track]:
+        """The estimates. Those named like the first are the ones that sweeps and repeats follow."""
+
+    @abstractmethod
+    def plots(self, case: Case[S, R], at: int, page: str) -> list[Plot]:
+        """One page, most important plot first."""
+
+    def cards(self, case: Case[S, R], at: int, page: str) -> list[Card]:
+        return result_cards(case.leading, at)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A case's results so far, without the model and the state that gave them."""
+
+    tracks: list[Track]
+    done: int
+    precision: float | None
+
+    @property
+    def leading(self) -> list[Track]:
+        return [track for track in self.tracks if track.name == self.tracks[0].name]
+
+
+@dataclass(frozen=True)
+class Case(Generic[S, R]):
+    model: Model[S, R]
+    state: S
+    reference: R | None
+    stream: Stream
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        with np.errstate(all="ignore"):
+            return self.model.tracks(self.state, self.reference)
+
+    def named(self, name: str) -> list[Track]:
+        return [track for track in self.tracks if track.name == name]
+
+    @cached_property
+    def leading(self) -> list[Track]:
+        return self.outcome.leading
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.tracks, self.state.done, self.model.precision)
+
+
+@dataclass(frozen=True)
+class Together(Generic[S]):
+    """The states of simulations that run side by side."""
+
+    done: int
+    parts: tuple[S, ...]
+
+
+def in_step(runs: Iterable[Iterator[Any]], total: int) -> Iterator[Together[Any]]:
+    """Always advances the run that is furthest behind. Each must end with `done` at `total`."""
+    runs = list(runs)
+    states = [next(run) for run in runs]
+    while True:
+        behind = min(range(len(runs)), key=lambda index: states[index].done)
+        done = states[behind].done
+        if done >= min(total, FIRST_BLOCK):  # plots choose their ranges from this much
+            yield Together(done, tuple(states))
+        if done >= total:
+            return
+        states[behind] = next(runs[behind])
+
+
+def timeline(total: int, frames: int = 640) -> Counts:
+    """Every draw at first, then geometric steps at round numbers, and never more than 1/400 of a long run."""
+    places = np.geomspace(1, total, frames)
+    if total > 10**7:
+        places = np.append(places[places < total / 10], np.linspace(total / 10, total, 360 if total < 3e8 else 901))
+    step = 10.0 ** np.maximum(np.floor(np.log10(places)) - 2, 0)
+    return np.unique(np.append(np.minimum(np.round(places / step) * step, total), total)).astype(np.int64)
+
+
+def frame_at(marks: Counts, at: int | None) -> int:
+    """The last frame at or before a place on the timeline. None is the end."""
+    return len(marks) - 1 if at is None else max(0, int(marks.searchsorted(at, side="right")) - 1)

@@ -1,0 +1,53 @@
+"""The ordinary way to show a run: one case, or several side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from mcgui.plots.cards import joint_card
+from mcgui.plots.charts import tiled
+from mcgui.plots.marks import Card, Plot
+from mcgui.statistics.estimate import Estimate, Track
+from mcgui.study.model import Case
+from mcgui.study.study import Snapshot, Study
+
+
+class Panels(Study):
+    """One case, or a column of plots for each."""
+
+    def snapshots(self) -> Iterator[Snapshot]:
+        return (Snapshot(self, *each) for each in self.cases.run(0, detail=True))
+
+    def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
+        return self.cases.estimates(snapshot.content, at)
+
+    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
+        cases: list[Case[Any, Any]] = snapshot.content
+        plots = [case.model.plots(case, at, page) for case in cases]
+        cards = [case.model.cards(case, at, page) for case in cases]
+        tracks = [track for case in cases for track in case.tracks if not track.minor]
+        if len(cases) == 1:
+            return plots[0], cards[0], tracks
+        rows = min(cases[0].model.panel_rows, *map(len, plots))
+        if len(cases) > 4:
+            rows, plots = 1, [sorted(column, key=lambda plot: plot.key != "running") for column in plots]
+        grid = [
+            replace(
+                column[row],
+                key=f"{column[row].key} {index + 1}",
+                title=f"{self.cases.heading(index)}: {column[row].title}",
+            )
+            for row in range(rows)
+            for index, column in enumerate(plots)
+        ]
+        joined = [
+            joint_card(self.cases.heading(index), each[: 4 if len(cases) <= 6 else 1])
+            for index, each in enumerate(cards)
+        ]
+        columns = len(cases) if len(cases) <= 4 else 3 if len(cases) in (5, 6, 9) else 4
+        grid = tiled(grid, columns)
+        if columns > 2:
+            grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
+        return grid, joined, tracks

@@ -1,0 +1,99 @@
+"""From settings to the study that runs them."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.errors import IdleSettingError, SettingsError, naming
+from mcgui.base.threads import checkpoint
+from mcgui.language.reading.parameters import read_parameters, write_parameters
+from mcgui.settings.fields import Settings
+from mcgui.settings.kinds import Quantity
+from mcgui.settings.scope import Scope, combinations, parameters_of
+from mcgui.study.cases import Cases
+from mcgui.study.model import Model
+from mcgui.study.panels import Panels
+from mcgui.study.repeat import Repeat
+from mcgui.study.study import Study
+from mcgui.study.sweep import Sweep
+
+_MOST_KEPT = 50  # models; a sweep has 49 points unless it is given a step
+
+
+def plan(settings: Settings) -> Study:
+    """Reads and checks everything that can be checked before the first draw."""
+    parameters = parameters_of(settings)
+    swept = any(parameter.sweep for parameter in parameters)
+    repeats = getattr(settings, "repeats", 1)
+    if swept and repeats > 1:
+        raise IdleSettingError("A sweep cannot be repeated. Give the parameter one value or a list.", "repeats")
+    for name in ("transform", "compare"):
+        if getattr(settings, name, None) and not swept:
+            raise IdleSettingError("This belongs to a sweep. Give a parameter a range, as in a = 0..5.", name)
+    unseeded = settings if settings.seed_shapes_problem else settings.from_values(settings.values() | {"seed": 0})
+    scopes, models = _models(unseeded)
+    cases = Cases(settings, parameters, scopes, models)
+    study = Sweep(cases) if swept else Repeat(cases, repeats) if repeats > 1 else Panels(cases)
+    for parameter in parameters:
+        if parameter.name not in scopes[0].used:
+            error = IdleSettingError(f"Nothing uses {parameter.name}. Use it in a formula, or remove it.", "parameters")
+            typed = read_parameters(settings.values().get("parameters", ""))
+            error.remainder = write_parameters(each for each in typed if each.name in scopes[0].used) or None
+            raise error
+    return study
+
+
+class _Models(Sequence[Model[Any, Any]]):
+    """The first are kept. The others of a long sweep are checked now, and built again whenever they are wanted."""
+
+    def __init__(self, scopes: Sequence[Scope]) -> None:
+        self._scopes = scopes
+        self._kept = [_build(scope, len(scopes) > 1) for scope in scopes[:_MOST_KEPT]]
+        for scope in scopes[_MOST_KEPT:]:
+            _build(scope, one_of_many=True)
+
+    def __len__(self) -> int:
+        return len(self._scopes)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._kept[index] if index < _MOST_KEPT else _build(self._scopes[index], one_of_many=True)
+
+
+@lru_cache(maxsize=8)
+def _models(settings: Settings) -> tuple[list[Scope], _Models]:
+    """Kept, with their quadrature, for the next seed and for undo."""
+    scopes = [Scope(settings, values) for values in combinations(parameters_of(settings))]
+    return scopes, _Models(scopes)
+
+
+def _build(scope: Scope, one_of_many: bool) -> Model[Any, Any]:
+    checkpoint()
+    try:
+        with np.errstate(all="ignore"):
+            return scope.settings.build(scope)
+    except SettingsError as error:
+        if one_of_many and error.position is None and scope.used & set(scope.values):
+            values = ", ".join(f"{name} = {value:g}" for name, value in scope.values.items())
+            error.reason = f"With {values}: {error.reason}"
+        raise
+
+
+def revise(settings: Settings, changes: Mapping[str, Any]) -> Study:
+    """Plans `settings` with `changes`. An old setting that the changes leave with no effect is dropped."""
+    values = settings.values() | dict(changes)
+    if isinstance(typed := changes.get("parameters"), str):
+        with naming("parameters"):
+            values |= {each.name: None for each in read_parameters(typed) if each.name in _numeric(settings, changes)}
+    while True:
+        try:
+            return plan(settings.from_values(values))
+        except IdleSettingError as error:
+            if error.setting in changes or values.get(error.setting) in (None, error.remainder):
+                raise
+            values[error.setting] = error.remainder
+
+
+def _numeric(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
+    return [name for name, spec in settings.specs().items() if isinstance(spec.kind, Quantity) and name not in changes]

@@ -1,0 +1,179 @@
+"""The same experiment many times over, to count how often its intervals hold."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.numbers import capital, percent
+from mcgui.base.threads import ordered_map
+from mcgui.plots.charts import apart, count_axis
+from mcgui.plots.marks import Axis, Card, Entry, Line, Mark, Plot, Points, Rule
+from mcgui.plots.ranges import calm, padded, settled_range
+from mcgui.reference.exact import Exact
+from mcgui.statistics.estimate import Estimate, Track
+from mcgui.statistics.intervals import whole_path
+from mcgui.study.cases import Cases
+from mcgui.study.study import Snapshot, Study
+
+_FAN = 200  # paths drawn
+_PATH_POINTS = 48
+_PATH_FROM = 100  # the whole-path band is judged from this draw on
+_MOST_SHOWN = 3
+_STACK = 400
+
+
+@dataclass(frozen=True)
+class _Series:
+    """One estimate through every repeat. Rows are filled in order and never changed."""
+
+    first: Track
+    heading: str
+    label: str
+    outcomes: Array  # value, low, high, and the narrowest that the whole-path band ever was: its top low and least high
+    path_at: Array
+    paths: Array
+
+    def target(self, count: int) -> Exact:
+        """Without an exact value, the mean of all repeats stands in for it."""
+        values = self.outcomes[:count, 0]
+        mean = float(values[np.isfinite(values)].mean()) if np.isfinite(values).any() else math.nan
+        return self.first.exact or Exact(mean, source="mean of the repeats")
+
+    def tally(self, count: int, path: bool = False) -> tuple[Any, Any]:
+        """Which repeats stated an interval, and which of those held."""
+        low, high = self.outcomes[:count, 3:5].T if path else self.outcomes[:count, 1:3].T
+        target = self.target(count)
+        stated = np.isfinite(low)
+        return stated, stated & (low <= target.value + target.error) & (target.value - target.error <= high)
+
+
+def _outcome(track: Track, at: int) -> list[float]:
+    estimate = track.estimate(at)
+    ends = [math.nan if end is None else end for end in (estimate.value, estimate.low, estimate.high)]
+    judged = track.stated_with_se & (track.at >= _PATH_FROM) & (track.at <= at)
+    with np.errstate(all="ignore"):
+        path = whole_path(track) if judged.any() and estimate.low is not None else None
+    return ends + ([path[0][judged].max(), path[1][judged].min()] if path else [math.nan] * 2)
+
+
+class Repeat(Study):
+    def __init__(self, cases: Cases, repeats: int) -> None:
+        super().__init__(cases)
+        self.inner_marks, self.inner_unit = self.marks, self.unit
+        self.marks = np.unique(np.linspace(1, repeats, min(repeats, 500)).round().astype(np.int64))
+        self.unit, self.pages = "repeats", ("Repeats",)
+
+    def _once(self, repeat: int) -> tuple[list[Estimate], list[tuple[int, Track]], int]:
+        cases, marks, *_ = deque(self.cases.run(repeat, detail=False), maxlen=1)[0]
+        at = int(marks[-1])
+        estimates = [] if repeat else self.cases.estimates(cases, at)
+        return estimates, [(index, track) for index, case in enumerate(cases) for track in case.leading], at
+
+    def snapshots(self) -> Iterator[Snapshot]:
+        total = int(self.marks[-1])
+        estimates, tracks, at = self._once(0)
+        series = []
+        for index, track in tracks:
+            rows = np.unique(np.linspace(0, len(track.at) - 1, _PATH_POINTS).round().astype(int))[: len(track.at)]
+            heading = capital(self.cases.heading(index, track.case) or track.name)
+            label = self.cases.label(index, track.case)
+            paths = np.full((min(total, _FAN), len(rows)), np.nan)
+            series.append(_Series(track, heading, label, np.empty((total, 5)), track.at[rows].astype(float), paths))
+        # Long runs use the threads themselves, which keeps stopping quick.
+        later = ordered_map(self._once, range(1, total), parallel=self.inner_marks[-1] <= 10**6)
+        for repeat in range(total):
+            if repeat:
+                _, tracks, at = next(later)
+            for each, (_, track) in zip(series, tracks, strict=True):
+                each.outcomes[repeat] = _outcome(track, at)
+                if repeat < _FAN and len(track.at):
+                    each.paths[repeat] = np.interp(each.path_at, track.at, track.value, right=np.nan)
+            yield Snapshot(self, (estimates, series), self.marks, repeat + 1)
+
+    def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
+        """Those of the first run, then the share of intervals that held."""
+        estimates = list(snapshot.content[0])
+        for each in snapshot.content[1]:
+            for name, path in (("coverage", False), ("whole-path coverage", True)):
+                stated, held = (int(rows.sum()) for rows in each.tally(at, path))
+                if stated or not path:
+                    notes = [f"The interval held in {held:,} of {stated:,}."] if stated else []
+                    notes += [f"It was withheld in {at - stated:,} of {at:,}."] * (stated < at)
+                    notes += ["With no exact value, it is judged against the mean of the repeats."] * (
+                        not each.first.exact
+                    )
+                    estimates.append(
+                        Estimate(
+                            name, each.label, held / stated if stated else None, n=stated or None, notes=tuple(notes)
+                        )
+                    )
+        return estimates
+
+    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
+        series: list[_Series] = snapshot.content[1]
+        shown = series[:: math.ceil(len(series) / _MOST_SHOWN)]
+        plots = []
+        for index, each in enumerate(shown):
+            top, height = index / len(shown), 1 / len(shown)
+            plots.append(replace(self._fan(each, at, index), cell=(0, top, 0.42, height)))
+            plots.append(replace(self._stack(each, at, index), cell=(0.42, top, 0.58, height)))
+        cards = [_card(each, at, path=False) for each in series[:8]]
+        if len(series) <= 2:
+            cards += [_card(each, at, path=True) for each in series if each.first.units is not None]
+        ends = [replace(each.first, at=each.first.at[-1:] * 0, verdict=each.first.verdict[-1:]) for each in series]
+        return plots, cards, ends
+
+    def _fan(self, series: _Series, count: int, index: int) -> Plot:
+        track, paths = series.first, series.paths[:count]
+        x, y = apart(series.path_at, paths)
+        marks: list[Mark] = [Line(x, y, 1.0, role=track.role, opacity=0.22, label="Paths", legend=False)]
+        marks.append(Line(series.path_at, paths[-1], role=track.role, label="Latest", legend=False))
+        low, high = settled_range([track], int(self.inner_marks[-1]))
+        if track.exact:
+            marks.append(Rule(track.exact.value, label="Exact"))
+            reach = max(high - track.exact.value, track.exact.value - low)
+            low, high = track.exact.value - reach, track.exact.value + reach
+        axis = count_axis(self.inner_unit, int(self.inner_marks[-1]))
+        return Plot(
+            f"fan {index + 1}", f"{series.heading}: every path", axis, Axis(track.name, (low, high)), tuple(marks)
+        )
+
+    def _stack(self, series: _Series, count: int, index: int) -> Plot:
+        first = (count - 1) // _STACK * _STACK
+        value, low, high = series.outcomes[first:count, :3].T
+        stated, held = (rows[first:] for rows in series.tally(count))
+        x, role, target = np.arange(first + 1.0, count + 1), series.first.role, series.target(count)
+
+        def sticks(rows: Any) -> tuple[Array, Array]:
+            return apart(x[rows, None], np.column_stack([low[rows], high[rows]]))
+
+        missed = stated & ~held
+        marks: list[Mark] = [
+            Line(*sticks(held), 1.0, role=role, opacity=0.7, label="Held"),
+            Line(*sticks(missed), 2.0, role="bad", label="Missed intervals", legend=False),
+            Points(x[missed], value[missed], 7.0, "cross", role="bad", label="Missed"),
+            Rule(target.value, label="Exact" if series.first.exact else capital(target.source)),
+        ]
+        if not stated.all():
+            marks.append(Points(x[~stated], value[~stated], 4.0, "ring", role="muted", label="Withheld"))
+        reach = np.abs(np.where(stated, high - low, value - target.value))
+        typical = float(np.median(reach[:20][np.isfinite(reach[:20])])) if np.isfinite(reach[:20]).any() else 0.0
+        centre = series.target(min(count, 20)).value
+        span = calm(padded(centre + typical * np.array([-1, 1]) * (1.4 if stated[:20].any() else 6)))
+        axis = Axis("repeat", (first, min(first + _STACK, int(self.marks[-1])) + 1))
+        return Plot(
+            f"intervals {index + 1}", "The 95% interval of each", axis, Axis(series.first.name, span), tuple(marks)
+        )
+
+
+def _card(series: _Series, count: int, path: bool) -> Card:
+    stated, held = (int(rows.sum()) for rows in series.tally(count, path))
+    remarks = [percent(held / stated)] if stated else []
+    remarks += [f"{count - stated:,} withheld"] * (stated < count) + [f"from draw {_PATH_FROM} on"] * path
+    text = f"held in {held:,} of {stated:,}" if stated else "none stated"
+    return Card(series.heading + ", whole path" * path, (Entry("", text),), ", ".join(remarks), series.first.role)

@@ -1,0 +1,57 @@
+"""The settings that experiments share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from mcgui.base.errors import naming
+from mcgui.language.reading.parameters import read_parameters
+from mcgui.settings.fields import Settings, setting
+from mcgui.settings.kinds import Choice, Count, Quantity, Text
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class MonteCarloSettings(Settings):
+    parameters: str | None = setting(
+        Text("a = 2   or   a = 0, 2, 4   or   a = 0..5"),
+        "Parameters",
+        "Named values: one gives a slider, a list gives panels, a range gives a curve.",
+        captioned=True,
+    )
+    transform: str | None = setting(
+        Text("log"), "Transform", "A function, or a formula in y, to apply to the result of a sweep.", folded=True
+    )
+    compare: str | None = setting(
+        Text("lgamma(a)"), "Compare with", "A formula of the swept parameter to draw beside the result.", folded=True
+    )
+    band: str = setting(
+        Choice(options={"pointwise": "Pointwise", "path": "Pointwise and whole path"}),
+        "Band",
+        "A pointwise band holds at any one draw; a whole-path band holds at all of them together.",
+        "pointwise",
+        folded=True,
+    )
+    repeats: int = setting(
+        Count(most=10_000), "Repeats", "Reruns the experiment and counts the intervals that hold.", 1, folded=True
+    )
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        """A parameter that is named after a numeric setting drives it."""
+        with naming("parameters"):
+            names = {parameter.name for parameter in read_parameters(given.get("parameters", ""))}
+        numeric = {name for name, spec in self.specs().items() if isinstance(spec.kind, Quantity)}
+        return {name: name for name in names & numeric} | given
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StoppableSettings(MonteCarloSettings):
+    """For experiments that can run until their intervals are narrow enough, with `draws` as a cap."""
+
+    precision: float | str | None = setting(
+        Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True
+    )
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        given = super().complete(given)
+        return ({"draws": 10**8} if "precision" in given else {}) | given

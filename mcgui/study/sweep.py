@@ -1,0 +1,168 @@
+"""A result as a curve against a parameter."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.diagnostic import Doubt
+from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import capital, short
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.functions import SPELLINGS
+from mcgui.language.writing import pretty
+from mcgui.plots.charts import bands
+from mcgui.plots.marks import LOWER, UPPER, Axis, Card, Entry, Line, Mark, Plot, Points, Rule
+from mcgui.plots.ranges import calm, padded
+from mcgui.reference.exact import Exact
+from mcgui.settings.scope import Scope
+from mcgui.statistics.estimate import Estimate, Track
+from mcgui.study.cases import Cases
+from mcgui.study.model import Outcome
+from mcgui.study.study import Snapshot, Study
+
+_BENT = Doubt("transform", "The transform is undefined, or turns back, inside the interval. Take more draws.")
+
+
+def read_transform(scope: Scope) -> Formula | None:
+    text = getattr(scope.settings, "transform", None)
+    if not text:
+        return None
+    tree = scope.tree("transform", ["y"], f"{text}(y)" if text.lower() in SPELLINGS else text)
+    formula = Formula(tree, {name: value for name, value in scope.values.items() if name != "y"})
+    if not formula.names:
+        raise SettingsError("Name a function, such as log, or write a formula in y, the result.", "transform")
+    return formula
+
+
+def transformed(track: Track, transform: Formula | None, label: str) -> Track:
+    """The ends of the interval go through the transform, which keeps its coverage."""
+    if transform is None:
+        return track
+    value, first, second = (transform({"y": column}) for column in (track.value, track.low, track.high))
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    slope = np.where(track.high > track.low, (high - low) / (track.high - track.low), 0.0)
+    exact = track.exact
+    if exact:
+        below, middle, above = transform({"y": exact.value + exact.error * np.array([-1.0, 0.0, 1.0])})
+        error = abs(above - below) + 1e-15 * abs(middle)
+        exact = Exact(float(middle), float(error), exact.source) if math.isfinite(error) else None
+    notes = (*track.notes, f"The result is transformed by {label}.")
+    curve = None if track.curve is None else transform({"y": track.curve})
+    result = replace(track, curve=curve, value=value, se=track.se * slope, low=low, high=high, exact=exact, notes=notes)
+    return result.doubting(~((low <= value) & (value <= high) & np.isfinite(high - low)), _BENT)
+
+
+class Sweep(Study):
+    def __init__(self, cases: Cases) -> None:
+        super().__init__(cases)
+        scopes = cases.scopes
+        self.swept = next(parameter for parameter in cases.parameters if parameter.sweep)
+        self.pages = ("Sweep",)
+        self.transforms = [read_transform(scope) for scope in scopes]
+        self.transform_label = getattr(self.settings, "transform", None) or ""
+        self.compared, self.compare_label = None, ""
+        if getattr(self.settings, "compare", None):
+            read = [scope.formula("compare") for scope in scopes]
+            self.compared = np.array([float(formula({})) for formula, _ in read])
+            self.compare_label = read[0][1].text
+
+    def snapshots(self) -> Iterator[Snapshot]:
+        latest: list[Outcome] = []
+        for outcomes, marks, done in self.cases.run_in_passes():
+            if outcomes is not latest:
+                latest = outcomes
+                snapshot = Snapshot(self, [self._finished(*each) for each in enumerate(outcomes)], marks, done)
+            yield snapshot
+
+    @np.errstate(all="ignore")
+    def _finished(self, index: int, outcome: Outcome) -> Outcome:
+        """Returns the outcome with its transform applied, and with the value that it is compared with."""
+        tracks = [transformed(track, self.transforms[index], self.transform_label) for track in outcome.leading]
+        tracks += [track for track in outcome.tracks if track.name != tracks[0].name]
+        if self.compared is not None:
+            tracks.append(Track.known("comparison", "", self.compared[index], f"This is {self.compare_label}."))
+        return replace(outcome, tracks=tracks)
+
+    def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
+        return [each for pair in enumerate(snapshot.content) for each in self.cases.labelled(*pair, at)]
+
+    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
+        leading = [outcome.leading for outcome in snapshot.content]
+        x = np.array(self.swept.values)
+        top, bottom, cards, spans, gaps = list[Mark](), list[Mark](), list[Card](), list[Array](), list[Array]()
+        for start in range(0, len(leading), len(x)):
+            panel, heading = leading[start : start + len(x)], self.cases.heading(start, with_sweep=False)
+            exact = np.array([known.value if (known := tracks[0].exact_at(at)) else np.nan for tracks in panel])
+            typed = None if self.compared is None else self.compared[start : start + len(x)]
+            base = exact if typed is None else typed
+            for case in dict.fromkeys(track.case for tracks in panel for track in tracks):
+                series = [next((track for track in tracks if track.case == case), None) for tracks in panel]
+                label = capital(", ".join(filter(None, (heading, case))) or "estimate")
+                role = len(cards) if heading else next(track.role for track in series if track)
+                value, low, high, stated = _columns(series, at)
+                for marks, origin in ((top, 0.0), (bottom, base)):
+                    marks += bands(x, low - origin, high - origin, stated == 1, role, label)
+                    marks.append(Points(x, value - origin, label=label, role=role, legend=marks is top))
+                spans.append(value if np.isnan(exact).all() else exact)
+                gaps.append(np.maximum(high - low, np.abs(value - base))[stated == 1])
+                cards.append(_card(label, role, low, high, stated == 1, exact))
+            top.append(Line(x, exact, 1.2, dashed=True, label="Exact", legend=bool(np.isfinite(exact).any())))
+            if typed is not None:
+                top.insert(0, Line(x, typed, 4.0, role="muted", opacity=0.5, label=f"Formula {self.compare_label}"))
+                bottom.append(Line(x, exact - typed, 1.2, dashed=True, label="Exact", legend=False))
+                spans.append(typed)
+                gaps.append(np.abs(exact - typed))
+                cards += _gap_card(exact - typed, heading)
+        name = leading[0][0].name
+        name = f"{self.transform_label} of {name}" if self.transform_label else name
+        axis = Axis(pretty(self.swept.name), padded(x, margin=0.02))
+        plots = [
+            Plot("sweep", f"{capital(name)} against {axis.label}", axis, Axis(name, calm(padded(*spans))), tuple(top))
+        ]
+        widths = np.concatenate(gaps)
+        if len(widths := widths[widths > 0]):
+            reach = 4.0 ** math.ceil(math.log(min(float(np.quantile(widths, 0.9)), 1e300), 4) + 0.1)
+            title = f"Difference from {self.compare_label or 'the exact value'}"
+            difference = Plot(
+                "difference",
+                title,
+                axis,
+                Axis("difference", (-reach, reach)),
+                (Rule(0.0, dashed=False, role="muted"), *bottom),
+                LOWER,
+            )
+            plots = [replace(plots[0], cell=UPPER), difference]
+        elif np.isfinite(base).any():
+            empty = Plot(
+                "difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), LOWER
+            )
+            plots = [replace(plots[0], cell=UPPER), empty]
+        return plots, cards[:8], [track for tracks in leading for track in tracks]
+
+
+def _columns(series: list[Track | None], at: int) -> Array:
+    """Value, low, high and whether the interval is stated, along the sweep."""
+    columns = np.full((4, len(series)), np.nan)
+    for index, track in enumerate(series):
+        if track and (row := track.rows(at) - 1) >= 0:
+            columns[:, index] = track.value[row], track.low[row], track.high[row], track.verdict[row] == 0
+    return columns
+
+
+def _card(label: str, role: int, low: Array, high: Array, stated: Any, exact: Array) -> Card:
+    known = stated & np.isfinite(exact)
+    held = int(np.sum((low <= exact + 1e-12 * np.abs(exact)) & (exact - 1e-12 * np.abs(exact) <= high) & known))
+    text = f"held at {held} of {known.sum()}" if known.any() else f"{stated.sum()} intervals"
+    withheld = len(stated) - stated.sum()
+    return Card(label, (Entry("", text),), f"{withheld} withheld" if withheld else "all points share one seed", role)
+
+
+def _gap_card(gap: Array, heading: str) -> list[Card]:
+    if np.isnan(gap).all():
+        return []
+    title = ", ".join(filter(None, (heading, "Exact against the formula")))
+    return [Card(title, (Entry("", short(float(np.nanmax(np.abs(gap))), 2)),), "largest difference", "ink")]

@@ -13,7 +13,7 @@ from mcgui.files.tables import html_table, plain_table
 from mcgui.settings.fields import Settings
 from mcgui.settings.kinds import Count
 from mcgui.statistics.estimate import Estimate
-from mcgui.study.frame import Look, Moment
+from mcgui.study.frame import Frame, Look
 from mcgui.study.model import frame_at
 from mcgui.study.planning import plan
 from mcgui.study.study import Study
@@ -29,7 +29,7 @@ class Result:
     estimates: list[Estimate]
     reading: str  # the problem as it was understood
     warning: str | None  # set if the replay of a file differs from the results stored in it
-    _moment: Moment
+    _frame: Frame
     _saved: Saved
 
     def __repr__(self) -> str:
@@ -44,27 +44,27 @@ class Result:
 
     def save(self, path: str | os.PathLike[str], *, page: str = "", plot: str = "", **look: Any) -> None:
         """Writes the format that the suffix names. `look` takes size, theme, scale, seconds and fps."""
-        moment, style = self._framed(page, plot), Look(**look)
+        frame, style = self._framed(page, plot), Look(**look)
 
         def draw(suffix: str, file: BinaryIO) -> None:
             from mcgui.gui.export import draw_without_window
 
-            draw_without_window(moment, style, suffix, file)
+            draw_without_window(frame, style, suffix, file)
 
-        save(moment, Path(path), draw, self._saved.title, self._saved.note)
+        save(frame, Path(path), draw, self._saved.title, self._saved.note)
 
-    def _framed(self, page: str, plot: str) -> Moment:
-        moment = self._moment
+    def _framed(self, page: str, plot: str) -> Frame:
+        frame = self._frame
         if page:
-            pages = {name.lower(): name for name in moment.snapshot.study.pages}
+            pages = {name.lower(): name for name in frame.snapshot.study.pages}
             if page.lower() not in pages:
                 raise SettingsError(f"Choose one of: {', '.join(pages.values())}.", "page")
-            moment = replace(moment, framing=replace(moment.framing, page=pages[page.lower()], plot=""))
+            frame = replace(frame, framing=replace(frame.framing, page=pages[page.lower()], plot=""))
         if plot and plot not in (
-            keys := [each.key for each in moment.snapshot.view(moment.frame, moment.framing.page).plots]
+            keys := [each.key for each in frame.snapshot.view(frame.index, frame.framing.page).plots]
         ):
             raise SettingsError(f"Choose one of: {', '.join(keys)}.", "plot")
-        return replace(moment, framing=replace(moment.framing, plot=plot)) if plot else moment
+        return replace(frame, framing=replace(frame.framing, plot=plot)) if plot else frame
 
 
 def run(
@@ -91,7 +91,5 @@ def run_study(study: Study, saved: Saved, at: int | str | None, progress: Progre
         with naming("at"):
             saved = replace(saved, at=Count().read(at), estimates=())
     snapshot = study.run_to(saved.at, progress)
-    moment = Moment(snapshot, frame_at(snapshot.marks, saved.at), saved.framing)
-    return Result(
-        study.settings, moment.estimates, study.reading.text, saved.difference(moment.estimates), moment, saved
-    )
+    frame = Frame(snapshot, frame_at(snapshot.checkpoints, saved.at), saved.framing)
+    return Result(study.settings, frame.estimates, study.reading.text, saved.difference(frame.estimates), frame, saved)

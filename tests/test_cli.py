@@ -176,7 +176,7 @@ def test_the_data_are_never_the_output(tmp_path, capsys):
 def test_a_copied_command_carries_a_large_table():
     rows = [f"{index / 7},{index % 11 / 3},{'é$ END'[index % 2 :]}" for index in range(5000)]
     result = run(Classifiers(data="\n".join(rows), model="perceptron", splits=2))
-    script = f'mcgui() {{ {shlex.quote(sys.executable)} -m mcgui "$@"; }}\n{as_command(result._moment)}'
+    script = f'mcgui() {{ {shlex.quote(sys.executable)} -m mcgui "$@"; }}\n{as_command(result._frame)}'
     assert subprocess.run(["sh"], input=script, capture_output=True, encoding="utf-8").stdout.strip() == repr(result)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from mcgui.base.arrays import Array
 
 
-class Ledger:
+class AppendOnlyTable:
     """An append-only table. What `view` returned never changes, so snapshots can share it."""
 
     def __init__(self) -> None:

@@ -22,10 +22,10 @@ class Block:
     start: int
     size: int
 
-    def cuts(self, marks: Counts) -> Counts:
+    def cuts(self, checkpoints: Counts) -> Counts:
         """The marks that fall in this block, counted from its start."""
-        first, last = marks.searchsorted((self.start, self.start + self.size), side="right")
-        return np.asarray(marks[first:last] - self.start)
+        first, last = checkpoints.searchsorted((self.start, self.start + self.size), side="right")
+        return np.asarray(checkpoints[first:last] - self.start)
 
 
 def blocks(total: int, largest: int = BLOCK, first: int = FIRST_BLOCK) -> Iterator[Block]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Diagnostic:
     """Why there is no interval: a few words for the card, and a sentence with what to try."""
 
     label: str
@@ -14,5 +14,5 @@ class Doubt:
     lasting: bool = False  # more draws will not remove it
 
 
-FEW = Doubt("too few draws", "There are too few draws to judge the error. Take more.")
-OVERFLOW = Doubt("overflow", "The values overflow floating point. Divide the formula by a large constant.", True)
+FEW = Diagnostic("too few draws", "There are too few draws to judge the error. Take more.")
+OVERFLOW = Diagnostic("overflow", "The values overflow floating point. Divide the formula by a large constant.", True)

@@ -24,7 +24,7 @@ class Cancelled(Exception):
 
 @contextmanager
 def stopped_by(is_stopped: Callable[[], bool] | None) -> Iterator[None]:
-    """Inside, `checkpoint` raises once `is_stopped` says so, on this thread and on its helpers."""
+    """Inside, `raise_if_cancelled` raises once `is_stopped` says so, on this thread and on its helpers."""
     outer, _local.is_stopped = getattr(_local, "is_stopped", None), is_stopped
     try:
         yield
@@ -32,14 +32,14 @@ def stopped_by(is_stopped: Callable[[], bool] | None) -> Iterator[None]:
         _local.is_stopped = outer
 
 
-def checkpoint() -> None:
+def raise_if_cancelled() -> None:
     if (is_stopped := getattr(_local, "is_stopped", None)) and is_stopped():
         raise Cancelled
 
 
 def abandoned_if_stopped(call: Callable[[], R]) -> R:
     """Returns the result of a call that cannot be interrupted. If the work is stopped, it is left to end alone."""
-    checkpoint()
+    raise_if_cancelled()
     if getattr(_local, "is_stopped", None) is None:
         return call()
     future: Future[R] = Future()
@@ -52,7 +52,7 @@ def abandoned_if_stopped(call: Callable[[], R]) -> R:
 
     threading.Thread(target=run, name="mcgui-call", daemon=True).start()
     while not wait([future], _POLL_SECONDS).done:
-        checkpoint()
+        raise_if_cancelled()
     return future.result()
 
 
@@ -85,14 +85,14 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], parallel: bool =
     size = thread_count()
     if size == 1 or not parallel or getattr(_local, "pooled", False):
         for item in items:
-            checkpoint()
+            raise_if_cancelled()
             yield function(item)
         return
     is_stopped = getattr(_local, "is_stopped", None)
 
     def task(item: T) -> R:
         with stopped_by(is_stopped):
-            checkpoint()
+            raise_if_cancelled()
             return function(item)
 
     def collect(item: T, future: Future[R]) -> R:

@@ -17,7 +17,7 @@ from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from
 from mcgui.files.migration import migrated
 from mcgui.settings.fields import Settings
 from mcgui.statistics.estimate import Estimate
-from mcgui.study.frame import Framing, Moment, Zoom
+from mcgui.study.frame import Frame, Framing, Zoom
 
 T = TypeVar("T")
 
@@ -39,9 +39,9 @@ class Saved:
     origin: Path | None = field(default=None, compare=False)  # where it was read from; never written
 
     @staticmethod
-    def of(moment: Moment, title: str = "", note: str = "") -> Saved:
-        settings, at = moment.snapshot.study.settings, None if moment.is_end else moment.at
-        return Saved(settings, at, moment.framing, tuple(moment.estimates[:_MOST_STORED]), title, note)
+    def of(frame: Frame, title: str = "", note: str = "") -> Saved:
+        settings, at = frame.snapshot.study.settings, None if frame.is_end else frame.at
+        return Saved(settings, at, frame.framing, tuple(frame.estimates[:_MOST_STORED]), title, note)
 
     def text(self) -> str:
         zooms = {

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from mcgui.files.code import as_python
 from mcgui.files.tables import table_rows
-from mcgui.study.frame import Moment, caption
+from mcgui.study.frame import Frame, caption
 
 # Markdown takes a backslash before a sign as its own escape, even in mathematics.
 _LETTER_NAMED = {
@@ -21,13 +21,13 @@ def _escaped(text: str) -> str:
     return text.replace("[", "&#91;").replace("]", "&#93;")
 
 
-def markdown(moment: Moment, figure: str, title: str = "") -> str:
-    study = moment.snapshot.study
-    rows, notes = table_rows(moment.estimates)
+def markdown(frame: Frame, figure: str, title: str = "") -> str:
+    study = frame.snapshot.study
+    rows, notes = table_rows(frame.estimates)
     table = ["| " + " | ".join(map(_escaped, row)) + " |" for row in rows]
     table.insert(1, "|" + " --- |" * len(rows[0]))
     latex = re.sub("|".join(map(re.escape, _LETTER_NAMED)), lambda sign: _LETTER_NAMED[sign[0]], study.reading.latex)
-    code = as_python(moment)
+    code = as_python(frame)
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
     parts = [
         f"# {_escaped(title or study.settings.title)}",
@@ -35,7 +35,7 @@ def markdown(moment: Moment, figure: str, title: str = "") -> str:
         "\n".join(table),
         *map(_escaped, notes),
         f"![{_escaped(study.settings.title)}]({quote(figure)})",
-        _escaped(caption(moment)),
+        _escaped(caption(frame)),
         f"{fence}python\n{code}{fence}",
     ]
     return "\n\n".join(parts) + "\n"

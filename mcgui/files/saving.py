@@ -13,7 +13,7 @@ from mcgui.files.experiment import Saved
 from mcgui.files.note import markdown
 from mcgui.files.series import as_csv
 from mcgui.settings.tables.files import is_input
-from mcgui.study.frame import Moment
+from mcgui.study.frame import Frame
 
 FORMATS = {
     ".png": "PNG picture",
@@ -44,18 +44,18 @@ def checked_suffix(path: Path) -> str:
     return suffix
 
 
-def save(moment: Moment, path: Path, draw: Draw, title: str = "", note: str = "") -> None:
+def save(frame: Frame, path: Path, draw: Draw, title: str = "", note: str = "") -> None:
     suffix = checked_suffix(path)
     with replacing(path) as file:
         if suffix == ".json":
-            file.write(Saved.of(moment, title, note).text().encode())
+            file.write(Saved.of(frame, title, note).text().encode())
         elif suffix == ".csv":
-            file.write(as_csv(moment).encode("utf-8-sig"))  # without the mark, Excel assumes a legacy encoding
+            file.write(as_csv(frame).encode("utf-8-sig"))  # without the mark, Excel assumes a legacy encoding
         elif suffix == ".md":
             figure = _figure_beside(path)
-            file.write(markdown(moment, figure.name, title).encode())
+            file.write(markdown(frame, figure.name, title).encode())
             file.flush()
-            save(moment, figure, draw)
+            save(frame, figure, draw)
         else:
             draw(suffix, file)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.plots.marks import Band, Bars, Line, Mark, Points, Rule
-from mcgui.study.frame import Moment
+from mcgui.study.frame import Frame
 
 
 def _series(mark: Mark) -> Iterator[Sequence[Any]]:
@@ -36,11 +36,11 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
 
 
-def as_csv(moment: Moment) -> str:
+def as_csv(frame: Frame) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(["plot", "series", "x", "y", "low", "high"])
-    for plot in moment.view().plots:
+    for plot in frame.view().plots:
         for mark in plot.marks:
             names = _inert(plot.title), _inert(mark.label or type(mark).__name__.lower())
             writer.writerows([*names, *row] for row in _series(mark))

@@ -21,7 +21,7 @@ _LATEX_NAMES |= {name: "\\" + name for name in ("sin", "cos", "tan", "sinh", "co
 
 
 @dataclass(frozen=True)
-class Reading:
+class ProblemStatement:
     """A problem as it was understood."""
 
     text: str
@@ -159,13 +159,13 @@ def _latex_product(factors: tuple[Node, ...]) -> str:
     return written
 
 
-def write(node: Node) -> Reading:
-    return Reading(to_text(node), to_latex(node))
+def write(node: Node) -> ProblemStatement:
+    return ProblemStatement(to_text(node), to_latex(node))
 
 
-def write_range(low: float, high: float) -> Reading:
+def write_range(low: float, high: float) -> ProblemStatement:
     text = f"{'(' if low == -math.inf else '['}{low:.10g}, {high:.10g}{')' if high == math.inf else ']'}"
-    return Reading(text, text.replace("inf", r"\infty ").replace("-", "{-}"))
+    return ProblemStatement(text, text.replace("inf", r"\infty ").replace("-", "{-}"))
 
 
 def _term_tree(term: Term) -> Node:
@@ -173,21 +173,21 @@ def _term_tree(term: Term) -> Node:
     return node if term.shift is None else Apply("add", (term.shift, node))
 
 
-def write_distribution(terms: tuple[Term, ...]) -> Reading:
+def write_distribution(terms: tuple[Term, ...]) -> ProblemStatement:
     if len(terms) == 1:
         return write(_term_tree(terms[0]))
     total = write(Apply("add", tuple(Apply("mul", (term.weight, _term_tree(term))) for term in terms)))
-    return Reading(f"mixture {total.text}", rf"\mathrm{{mixture}}\;{total.latex}")
+    return ProblemStatement(f"mixture {total.text}", rf"\mathrm{{mixture}}\;{total.latex}")
 
 
-def _variables(clause: Clause) -> Reading:
+def _variables(clause: Clause) -> ProblemStatement:
     names = clause.variables
     if len(names) > 3 and len({name.rstrip("0123456789") for name in names}) == 1:
         return write(Apply("run", (Name(names[0]), Name(names[-1]))))
-    return Reading(", ".join(names), ",".join(map(latex_name, names)))
+    return ProblemStatement(", ".join(names), ",".join(map(latex_name, names)))
 
 
-def write_domain(clauses: tuple[Clause, ...]) -> Reading:
+def write_domain(clauses: tuple[Clause, ...]) -> ProblemStatement:
     parts = []
     for clause in clauses:
         names = _variables(clause)
@@ -197,11 +197,11 @@ def write_domain(clauses: tuple[Clause, ...]) -> Reading:
         else:
             law = write_distribution(clause.terms)
             text, latex = f"~ {law.text}", rf"\sim {law.latex}"
-        parts.append(Reading(f"{names.text} {text}", f"{names.latex} {latex}"))
-    return Reading("; ".join(part.text for part in parts), r";\;".join(part.latex for part in parts))
+        parts.append(ProblemStatement(f"{names.text} {text}", f"{names.latex} {latex}"))
+    return ProblemStatement("; ".join(part.text for part in parts), r";\;".join(part.latex for part in parts))
 
 
-def write_integral(integrand: Node, clauses: tuple[Clause, ...]) -> Reading:
+def write_integral(integrand: Node, clauses: tuple[Clause, ...]) -> ProblemStatement:
     """An expectation over the variables that have distributions, of an integral over those that have ranges."""
     signs, differentials = "", ""
     for clause in clauses:
@@ -221,4 +221,4 @@ def write_integral(integrand: Node, clauses: tuple[Clause, ...]) -> Reading:
             mean = r"\mathrm{P}" + _bracketed(_latex_condition(integrand))
         latex = rf"{mean},\quad {write_domain(random).latex}"
     kind = "integral" if signs else "expectation"
-    return Reading(f"{kind} of {to_text(integrand)} over {write_domain(clauses).text}", latex)
+    return ProblemStatement(f"{kind} of {to_text(integrand)} over {write_domain(clauses).text}", latex)

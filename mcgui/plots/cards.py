@@ -5,31 +5,35 @@ from collections.abc import Sequence
 
 from mcgui.base.numbers import capital
 from mcgui.plots.marks import Card, Entry
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 
-def track_card(track: Track, at: int, title: str, remark: str = "") -> Card:
-    estimate, doubt = track.estimate(at), track.doubt(at)
-    footer = f"no interval: {doubt.label}" if doubt else "" if estimate.low is None else f"95% interval{remark}"
-    return Card(capital(title), (Entry("", estimate.text),), footer, track.role, withheld=bool(doubt))
+def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "") -> Card:
+    estimate, diagnostic = running.estimate(at), running.diagnostic(at)
+    footer = (
+        f"no interval: {diagnostic.label}" if diagnostic else "" if estimate.low is None else f"95% interval{remark}"
+    )
+    return Card(capital(title), (Entry("", estimate.text),), footer, running.role, withheld=bool(diagnostic))
 
 
-def exact_text(tracks: Sequence[Track], at: int) -> str | None:
+def exact_text(running_estimates: Sequence[RunningEstimate], at: int) -> str | None:
     """The exact value, with the digits that the narrowest interval needs."""
     widths = [
-        e.high - e.low for e in (track.estimate(at) for track in tracks) if e.high is not None and e.low is not None
+        e.high - e.low
+        for e in (running.estimate(at) for running in running_estimates)
+        if e.high is not None and e.low is not None
     ]
-    return tracks[0].exact.text(min(widths, default=math.inf) / 2) if tracks[0].exact else None
+    return running_estimates[0].exact.text(min(widths, default=math.inf) / 2) if running_estimates[0].exact else None
 
 
-def result_cards(tracks: Sequence[Track], at: int, remarks: Sequence[str] = ()) -> list[Card]:
+def result_cards(running_estimates: Sequence[RunningEstimate], at: int, remarks: Sequence[str] = ()) -> list[Card]:
     """A card for each track, then one for their exact value."""
     cards = [
-        track_card(track, at, track.case or track.name, remarks[index] if remarks else "")
-        for index, track in enumerate(tracks)
+        estimate_card(running, at, running.case or running.name, remarks[index] if remarks else "")
+        for index, running in enumerate(running_estimates)
     ]
-    if (text := exact_text(tracks, at)) and tracks[0].exact:
-        cards.append(Card("Exact", (Entry("", text),), tracks[0].exact.source, "ink"))
+    if (text := exact_text(running_estimates, at)) and running_estimates[0].exact:
+        cards.append(Card("Exact", (Entry("", text),), running_estimates[0].exact.source, "ink"))
     return cards
 
 

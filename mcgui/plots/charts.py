@@ -12,7 +12,7 @@ from mcgui.base.numbers import capital
 from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Remark, Role, Rule
 from mcgui.plots.ranges import settled_range
 from mcgui.reference.density import Density
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import whole_path
 
 
@@ -50,10 +50,10 @@ def beyond(count: float) -> Remark:
 
 def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str) -> list[Mark]:
     """Solid where the interval is stated, and hatched where it is withheld."""
-    doubted = ~stated
-    doubted = doubted | np.append(False, doubted[:-1]) | np.append(doubted[1:], False)
+    withheld = ~stated
+    withheld = withheld | np.append(False, withheld[:-1]) | np.append(withheld[1:], False)
     marks: list[Mark] = []
-    for rows, hatched in ((stated, False), (doubted, True)):
+    for rows, hatched in ((stated, False), (withheld, True)):
         if rows.any():
             edges = np.where(rows, low, np.nan), np.where(rows, high, np.nan)
             marks.append(
@@ -62,19 +62,19 @@ def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str
     return marks
 
 
-def track_marks(
-    track: Track, at: int, label: str, path_band: bool = False, one_of_many: bool = False
+def estimate_marks(
+    running: RunningEstimate, at: int, label: str, path_band: bool = False, one_of_many: bool = False
 ) -> tuple[list[Mark], list[Mark]]:
     """The bands of a track so far, and its lines."""
-    rows = track.rows(at)
-    x = track.at[:rows].astype(float)
-    under = bands(x, track.low[:rows], track.high[:rows], track.stated[:rows], track.role, label)
+    rows = running.rows(at)
+    x = running.at[:rows].astype(float)
+    under = bands(x, running.low[:rows], running.high[:rows], running.stated[:rows], running.role, label)
     over: list[Mark] = [
-        Line(x, track.value[:rows], markers=track.sparse, shaped=one_of_many, label=label, role=track.role)
+        Line(x, running.value[:rows], markers=running.sparse, shaped=one_of_many, label=label, role=running.role)
     ]
-    if path_band and (path := whole_path(track)):
-        edges = [np.where(track.stated, edge, np.nan)[:rows] for edge in path]
-        over.append(Line(*apart(x, edges), 1.0, True, role=track.role, label="Whole path"))
+    if path_band and (path := whole_path(running)):
+        edges = [np.where(running.stated, edge, np.nan)[:rows] for edge in path]
+        over.append(Line(*apart(x, edges), 1.0, True, role=running.role, label="Whole path"))
     return under, over
 
 
@@ -90,13 +90,22 @@ def from_first_draw(plot: Plot) -> Plot:
 
 
 def running_plot(
-    tracks: Sequence[Track], at: int, x: Axis, y_label: str, title: str, path_band: bool = False, key: str = "running"
+    running_estimates: Sequence[RunningEstimate],
+    at: int,
+    x: Axis,
+    y_label: str,
+    title: str,
+    path_band: bool = False,
+    key: str = "running",
 ) -> Plot:
-    parts = [track_marks(track, at, capital(track.case or track.name), path_band, len(tracks) > 1) for track in tracks]
-    exacts = {track.exact.value: None for track in tracks if track.exact}
+    parts = [
+        estimate_marks(running, at, capital(running.case or running.name), path_band, len(running_estimates) > 1)
+        for running in running_estimates
+    ]
+    exacts = {running.exact.value: None for running in running_estimates if running.exact}
     rules = [Rule(value, label="Exact") for value in exacts]
     marks = rules + [mark for under, _ in parts for mark in under] + [mark for _, over in parts for mark in over]
-    return Plot(key, title, x, Axis(y_label, settled_range(tracks, at)), tuple(marks))
+    return Plot(key, title, x, Axis(y_label, settled_range(running_estimates, at)), tuple(marks))
 
 
 def tiled(plots: Sequence[Plot], columns: int) -> list[Plot]:

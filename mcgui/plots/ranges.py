@@ -8,7 +8,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Range
 from mcgui.base.blocks import FIRST_BLOCK
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 
 def padded(*columns: Any, margin: float = 0.06) -> Range:
@@ -52,15 +52,15 @@ def robust_top(y: Array) -> float:
     return top if top <= 4 * usual or usual <= 0 else 2.5 * usual
 
 
-def settled_range(tracks: Iterable[Track], at: int) -> Range:
+def settled_range(running_estimates: Iterable[RunningEstimate], at: int) -> Range:
     """A range for running estimates that ignores their wild start, and looks a little ahead so as to stay put."""
     values, intervals, bounds = [], [], []
-    for track in tracks:
-        rows = track.rows(max(at, FIRST_BLOCK))
-        late = slice(min(track.rows(40), rows // 2), rows)
-        values += [track.value[late], [track.exact.value] if track.exact else []]
-        ends, stated = np.array([track.low[late], track.high[late]]), track.stated[late]
-        intervals.append(ends[:, track.stated_with_se[late]])
-        bounds.append(ends[:, stated & (track.at[late] * 30 > track.at[rows - 1 : rows])])
+    for running in running_estimates:
+        rows = running.rows(max(at, FIRST_BLOCK))
+        late = slice(min(running.rows(40), rows // 2), rows)
+        values += [running.value[late], [running.exact.value] if running.exact else []]
+        ends, stated = np.array([running.low[late], running.high[late]]), running.stated[late]
+        intervals.append(ends[:, running.stated_with_se[late]])
+        bounds.append(ends[:, stated & (running.at[late] * 30 > running.at[rows - 1 : rows])])
     # The binomial bound of a rare event would dwarf the interval of a method that found it.
     return calm(padded(*values, *(intervals if any(each.size for each in intervals) else bounds)))

@@ -136,7 +136,7 @@ class Distribution:
                 return np.asarray(first.family.density(x, *first.parameters(_NOTHING)))
             return np.asarray(np.exp(self.log_pdf(x)))
 
-    def landmarks(self, given: Values = _NOTHING) -> list[Any]:
+    def breakpoints(self, given: Values = _NOTHING) -> list[Any]:
         """For each component in turn: the two ends of its support, and a point in its bulk."""
         with np.errstate(all="ignore"):
             return [
@@ -147,7 +147,7 @@ class Distribution:
             ]
 
     def support(self, given: Values = _NOTHING) -> tuple[Any, Any]:
-        ends = np.broadcast_arrays(*(point for index, point in enumerate(self.landmarks(given)) if index % 3 < 2))
+        ends = np.broadcast_arrays(*(point for index, point in enumerate(self.breakpoints(given)) if index % 3 < 2))
         return np.min(ends, axis=0), np.max(ends, axis=0)
 
     def is_located_by(self, name: str) -> bool:

@@ -48,7 +48,7 @@ class Span:
         start, stop = self.start.raw(given), self.stop.raw(given)
         return np.minimum(start, stop), np.maximum(start, stop)
 
-    def landmarks(self, given: Values) -> list[Any]:
+    def breakpoints(self, given: Values) -> list[Any]:
         return [self._arc(given)[0]] if self.infinite else []
 
     def sign(self, given: Values) -> Any:
@@ -107,8 +107,8 @@ class Random:
     def bounds(self, given: Values) -> tuple[Any, Any]:
         return self.law.support(given)
 
-    def landmarks(self, given: Values) -> list[Any]:
-        return self.law.landmarks(given)
+    def breakpoints(self, given: Values) -> list[Any]:
+        return self.law.breakpoints(given)
 
     def sign(self, given: Values) -> Any:
         return 1.0

@@ -20,12 +20,12 @@ _BELOW_ONE = 1 - 2.0**-53
 
 
 @dataclass(frozen=True)
-class Warp:
+class VegasMap:
     knots: Array  # for each variable, where evenly spaced values of u go
 
     @staticmethod
-    def even(dimensions: int) -> Warp:
-        return Warp(np.tile(np.linspace(0, _BELOW_ONE, 3), (dimensions, 1)))
+    def even(dimensions: int) -> VegasMap:
+        return VegasMap(np.tile(np.linspace(0, _BELOW_ONE, 3), (dimensions, 1)))
 
     @property
     def bins(self) -> int:
@@ -73,7 +73,7 @@ class Warp:
             t += start
         return weight
 
-    def refined(self, u: Array, terms: Array, bins: int) -> Warp:
+    def refined(self, u: Array, terms: Array, bins: int) -> VegasMap:
         """The next map, from the weighted `terms` that this one gave for the uniforms `u`."""
         largest = np.abs(terms).max()
         if not 0 < largest < np.inf:
@@ -93,7 +93,7 @@ class Warp:
         cumulative = np.column_stack([np.zeros(len(u)), mass.cumsum(axis=1)])
         self(knots := np.array([np.interp(shares, row / row[-1], shares) for row in cumulative]))
         knots[:, -1] = _BELOW_ONE
-        return Warp(knots) if (np.diff(knots) > 0).all() else self
+        return VegasMap(knots) if (np.diff(knots) > 0).all() else self
 
     def traced(self, x: Array) -> tuple[Array, Array]:
         """Roughly the uniforms that go to the points `x`, and their weights."""

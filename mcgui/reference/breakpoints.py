@@ -12,31 +12,31 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.roots import refine_roots, scan_grid, zeros
-from mcgui.base.threads import checkpoint
+from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Node
-from mcgui.reference.critical_expressions import watches
+from mcgui.reference.critical_expressions import critical_expressions
 
 
-def find_landmarks(trees: Iterable[Node], name: str, low: float, high: float, known: Iterable[Any] = ()) -> Array:
+def find_breakpoints(trees: Iterable[Node], name: str, low: float, high: float, known: Iterable[Any] = ()) -> Array:
     """The sorted landmarks inside (low, high) of formulas in one variable, with those already `known`."""
-    marks = np.array([float(point) for point in known if low < point < high])
-    grid = scan_grid(low, high, marks)
-    for watch in dict.fromkeys(watch for tree in trees for watch in watches(tree)):
-        checkpoint()
-        formula = Formula(watch)
+    breakpoints = np.array([float(point) for point in known if low < point < high])
+    grid = scan_grid(low, high, breakpoints)
+    for expression in dict.fromkeys(expression for tree in trees for expression in critical_expressions(tree)):
+        raise_if_cancelled()
+        formula = Formula(expression)
         with np.errstate(all="ignore"):
             found = zeros(lambda x, formula=formula: formula.raw({name: x}), grid)  # type: ignore[misc]
         if len(found) > 50 and math.isinf(high - low):
             found = found[np.abs(found) < 200]  # further out the grid is too coarse for a periodic formula
-        marks = np.append(marks, found)
+        breakpoints = np.append(breakpoints, found)
         grid = np.union1d(grid, found)
-    return distinct(marks, low, high)
+    return distinct(breakpoints, low, high)
 
 
-def distinct(marks: Array, low: float, high: float) -> Array:
+def distinct(breakpoints: Array, low: float, high: float) -> Array:
     """Drops landmarks that only rounding sets apart from a neighbour or an end."""
-    edges = np.unique(np.concatenate([[low, high], marks[(marks > low) & (marks < high)]]))
+    edges = np.unique(np.concatenate([[low, high], breakpoints[(breakpoints > low) & (breakpoints < high)]]))
     with np.errstate(over="ignore"):
         apart = np.diff(edges) > 2e-14 * np.minimum(np.abs(edges[1:]), np.abs(edges[:-1]))
     keep = apart[:-1].copy()
@@ -44,13 +44,17 @@ def distinct(marks: Array, low: float, high: float) -> Array:
     return np.asarray(edges[1:-1][keep])
 
 
-def edges_of(low: float, high: float, marks: Array) -> Array:
-    return np.concatenate([[low], marks if len(marks) or math.isfinite(low) or math.isfinite(high) else [0.0], [high]])
+def edges_of(low: float, high: float, breakpoints: Array) -> Array:
+    return np.concatenate(
+        [[low], breakpoints if len(breakpoints) or math.isfinite(low) or math.isfinite(high) else [0.0], [high]]
+    )
 
 
-def first_stretch(is_bad: Callable[[Array], Any], low: float, high: float, marks: Array) -> tuple[float, float] | None:
+def first_stretch(
+    is_bad: Callable[[Array], Any], low: float, high: float, breakpoints: Array
+) -> tuple[float, float] | None:
     """The first part of the range, of some length, on which `is_bad` holds."""
-    edges = edges_of(low, high, marks)
+    edges = edges_of(low, high, breakpoints)
     limit = max(1e12, 1e3 * np.abs(edges[np.isfinite(edges)]).max())
     pieces = np.clip(edges, -limit, limit)
     inside = pieces[:-1, None] + np.diff(pieces)[:, None] * np.array([0.3, 0.5, 0.7])

@@ -6,13 +6,13 @@ import math
 from mcgui.language.distributions.families import DENSITIES, PROBABILITIES, QUANTILES
 from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Node, Number, apply, is_op, minus, names_in
 
-_MOST_WATCHES = 120
+_MOST_EXPRESSIONS = 120
 _PI = Number(math.pi)
 _ENDING_AT_ONE = ("ellipk", "ellipe", "erfinv")
 _HALF = Number(0.5)
 
 
-def watches(node: Node) -> list[Node]:
+def critical_expressions(node: Node) -> list[Node]:
     """The inner expressions whose zeros matter, innermost first."""
     found: dict[Node, None] = {}
 
@@ -27,7 +27,7 @@ def watches(node: Node) -> list[Node]:
             found[part] = None
 
     visit(node, False)
-    return [part for part in found if names_in(part) and not _is_sum_of_sizes(part)][:_MOST_WATCHES]
+    return [part for part in found if names_in(part) and not _is_sum_of_sizes(part)][:_MOST_EXPRESSIONS]
 
 
 def _is_sum_of_sizes(node: Node) -> bool:

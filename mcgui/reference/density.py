@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array, Range
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.language.evaluation.formula import Formula
-from mcgui.language.evaluation.log_scaled import ZERO, Wide
+from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 from mcgui.language.writing import pretty
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.region import stretch
-from mcgui.reference.breakpoints import distinct, find_landmarks, first_stretch
+from mcgui.reference.breakpoints import distinct, find_breakpoints, first_stretch
 from mcgui.reference.exact import Exact
-from mcgui.reference.quadrature.ends import WideCurve
-from mcgui.reference.quadrature.line import Area, integrate, with_mode
-from mcgui.reference.variance import Spread
+from mcgui.reference.quadrature.ends import LogScaledCurve
+from mcgui.reference.quadrature.line import QuadratureResult, integrate, with_mode
+from mcgui.reference.variance import ReferenceVariance
 
 _ROUGH = 1e-3  # a variance needs no more digits
 
@@ -35,32 +35,32 @@ def towards(name: str, end: float) -> str:
 class Density:
     """It need not be normalised, and an integrand need not even be positive."""
 
-    curve: WideCurve
+    curve: LogScaledCurve
     name: str
     low: float
     high: float
-    marks: Array
+    breakpoints: Array
     discrete: bool = False
     cost: int = 1
 
     @staticmethod
     def of(source: Distribution | Formula, name: str, low: float = -math.inf, high: float = math.inf) -> Density:
         if isinstance(source, Formula):
-            marks = find_landmarks([source.tree], name, low, high)
-            return Density(lambda x: source.wide({name: x}), name, low, high, marks, cost=source.cost)
+            breakpoints = find_breakpoints([source.tree], name, low, high)
+            return Density(lambda x: source.log_scaled({name: x}), name, low, high, breakpoints, cost=source.cost)
         first, last = map(float, source.support())
         low, high = max(low, first), min(high, last)
         if low > high or (low == high and not source.discrete):
             raise SettingsError(f"This distribution lies between {short(first)} and {short(last)}, outside the range.")
-        marks = distinct(np.array(source.landmarks(), dtype=float), low, high)
-        return Density(lambda x: Wide.from_log(source.log_pdf(x)), name, low, high, marks, source.discrete)
+        breakpoints = distinct(np.array(source.breakpoints(), dtype=float), low, high)
+        return Density(lambda x: LogScaled.from_log(source.log_pdf(x)), name, low, high, breakpoints, source.discrete)
 
-    def marked(self, points: Any = ()) -> Density:
+    def with_breakpoints(self, points: Any = ()) -> Density:
         """With more landmarks: these, and its own highest peaks."""
-        marks = distinct(np.append(self.marks, np.asarray(points, dtype=float)), self.low, self.high)
+        breakpoints = distinct(np.append(self.breakpoints, np.asarray(points, dtype=float)), self.low, self.high)
         if not self.discrete:
-            marks = with_mode(self.curve, self.low, self.high, marks)
-        return Density(self.curve, self.name, self.low, self.high, marks, self.discrete, self.cost)
+            breakpoints = with_mode(self.curve, self.low, self.high, breakpoints)
+        return Density(self.curve, self.name, self.low, self.high, breakpoints, self.discrete, self.cost)
 
     def where(self, is_bad: Any) -> str | None:
         """Says where a test of points fails, if it does on more than isolated points."""
@@ -69,7 +69,7 @@ class Density:
             with np.errstate(all="ignore"):
                 bad = counts[is_bad(counts)]
             return f"at {pretty(self.name)} = {short(bad[0])}" if len(bad) else None
-        found = first_stretch(is_bad, self.low, self.high, self.marks)
+        found = first_stretch(is_bad, self.low, self.high, self.breakpoints)
         return stretch(self.name, *found) if found else None
 
     def refuse_unless_density(self, what: str, setting: str) -> None:
@@ -78,66 +78,68 @@ class Density:
                 raise SettingsError(f"The {what} is {fault} {where}. Change it, or narrow the range.", setting)
 
     def _counts(self, reach: int) -> Array:
-        anchors = [point for point in (self.low, self.high, *self.marks[:20]) if math.isfinite(point)] or [0.0]
+        anchors = [point for point in (self.low, self.high, *self.breakpoints[:20]) if math.isfinite(point)] or [0.0]
         counts = np.unique(np.add.outer(np.round(anchors), np.arange(-reach, reach + 1)))
         return np.asarray(counts[(counts >= self.low) & (counts <= self.high)])
 
-    def integral(self, curve: WideCurve, tolerance: float = 1e-13) -> Area:
+    def integral(self, curve: LogScaledCurve, tolerance: float = 1e-13) -> QuadratureResult:
         if not self.discrete:
-            return integrate(curve, self.low, self.high, self.marks, max(tolerance, 1e-15 * self.cost), self.cost)
-        area = Area()
+            return integrate(curve, self.low, self.high, self.breakpoints, max(tolerance, 1e-15 * self.cost), self.cost)
+        area = QuadratureResult()
         for reach in (100, 1000, 10_000, 100_000):
             with np.errstate(all="ignore"):
                 terms = curve(x := self._counts(reach))
                 top = float(np.nan_to_num(terms.log.max(initial=-np.inf), neginf=0.0))
                 weights = terms.sign * np.exp(terms.log - top)
                 change = abs(weights.sum() - area.value * np.exp(area.log_unit - top))
-            area = Area(float(weights.sum()), change if change >= 0 else math.inf, top, x, weights)
+            area = QuadratureResult(float(weights.sum()), change if change >= 0 else math.inf, top, x, weights)
             if area.mass and area.is_within(tolerance):
                 break
         return area
 
     @cached_property
-    def area(self) -> Area:
+    def area(self) -> QuadratureResult:
         return self.integral(self.curve)
 
-    def normalised(self, x: Array) -> Wide:
-        return self.curve(x) / Wide.from_log(np.float64(self.area.log))
+    def normalised(self, x: Array) -> LogScaled:
+        return self.curve(x) / LogScaled.from_log(np.float64(self.area.log))
 
     def pdf(self, x: Array) -> Array:
         with np.errstate(all="ignore"):
             return np.asarray(np.where((x >= self.low) & (x <= self.high), self.normalised(x).value, 0.0))
 
-    def mean_of(self, quantity: WideCurve) -> tuple[Area, Exact | None]:
+    def mean_of(self, quantity: LogScaledCurve) -> tuple[QuadratureResult, Exact | None]:
         """The integral of quantity × density, and the mean if both integrals are sure."""
 
-        def product(x: Array) -> Wide:
+        def product(x: Array) -> LogScaled:
             weight = self.curve(x)
             return (weight * quantity(x)).where(weight.sign != 0, ZERO)
 
         area = self.integral(product)
         return area, area.exact(self.area.log, self.area.error / self.area.mass)
 
-    def rough_mean(self, area: Area) -> float:
+    def rough_mean(self, area: QuadratureResult) -> float:
         """From the integral that `mean_of` gave, even where that is not sure enough to show."""
         return area.value * math.exp(min(area.log_unit - self.area.log, 700))
 
-    def spread(self, curve: WideCurve, mean: float, log_drawn: Any, doubt: str) -> Spread:
+    def variance(self, curve: LogScaledCurve, mean: float, log_drawn: Any, advice: str) -> ReferenceVariance:
         """Of curve(x)/q(x), whose mean is `mean`, when x is drawn from the density q."""
 
-        def squared(x: Array) -> Wide:
-            drawn = Wide.from_log(log_drawn(x))
-            gap = curve(x) + -(Wide.of(mean, 0.0) * drawn)
+        def squared(x: Array) -> LogScaled:
+            drawn = LogScaled.from_log(log_drawn(x))
+            gap = curve(x) + -(LogScaled.of(mean, 0.0) * drawn)
             return (gap * gap / drawn).where((gap.sign != 0) & (drawn.sign != 0), ZERO)
 
         area = self.integral(squared, _ROUGH)
         if area.diverges_at is not None:
-            sentence = f"The variance is infinite ({towards(self.name, area.diverges_at)}), so no ± can hold. {doubt}"
-            return Spread(flaw=Doubt("infinite variance", sentence, lasting=True))
+            sentence = f"The variance is infinite ({towards(self.name, area.diverges_at)}), so no ± can hold. {advice}"
+            return ReferenceVariance(defect=Diagnostic("infinite variance", sentence, lasting=True))
         if not area.is_within(0.2):
             # Rounding noise alone, as in sin² + cos², is no spread at all.
-            return Spread(0.0) if area.log / 2 < math.log(1e-14 * abs(mean) or 1e-320) else Spread()
-        return Spread(math.exp(min(area.log / 2, 709)))
+            return (
+                ReferenceVariance(0.0) if area.log / 2 < math.log(1e-14 * abs(mean) or 1e-320) else ReferenceVariance()
+            )
+        return ReferenceVariance(math.exp(min(area.log / 2, 709)))
 
     def window(self, tail: float = 5e-4) -> Range:
         """A range that shows the bulk, without following a heavy tail."""
@@ -156,7 +158,7 @@ class Density:
             return np.unique(np.round(np.linspace(window[0] + 0.5, window[1] - 0.5, points)))
         even = np.linspace(*window, points)
         steps = (window[1] - window[0]) * 4.0 ** -np.arange(4, 15)
-        close = np.add.outer(self.marks[:12], np.concatenate([-steps, steps])).ravel()
+        close = np.add.outer(self.breakpoints[:12], np.concatenate([-steps, steps])).ravel()
         return np.union1d(even, close[(close > window[0]) & (close < window[1])])
 
     def bins(self, window: Range, count: int) -> Array:
@@ -165,14 +167,14 @@ class Density:
         width = math.ceil((window[1] - window[0]) / count)
         return np.arange(window[0], window[1] + width - 0.5, width)
 
-    def mean_and_spread(self, advice: str) -> tuple[Exact | None, Spread]:
+    def mean_and_variance(self, advice: str) -> tuple[Exact | None, ReferenceVariance]:
         """Of the variable itself, when it is drawn from this density."""
-        area, exact = self.mean_of(Wide.of)
+        area, exact = self.mean_of(LogScaled.of)
         if area.diverges_at is not None:
             where = towards(self.name, area.diverges_at)
             sentence = f"The mean is undefined: its integral diverges {where}, so the average never settles. {advice}"
-            return None, Spread(flaw=Doubt("the mean is undefined", sentence, lasting=True))
+            return None, ReferenceVariance(defect=Diagnostic("the mean is undefined", sentence, lasting=True))
         mean = self.rough_mean(area)
-        return exact, self.spread(
-            lambda x: Wide.of(x) * self.normalised(x), mean, lambda x: self.normalised(x).log, advice
+        return exact, self.variance(
+            lambda x: LogScaled.of(x) * self.normalised(x), mean, lambda x: self.normalised(x).log, advice
         )

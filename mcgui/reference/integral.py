@@ -12,17 +12,17 @@ from mcgui.language.tree import Number, is_op, operands
 from mcgui.probability.region import Region
 from mcgui.reference.density import Density, towards
 from mcgui.reference.exact import Exact
-from mcgui.reference.findings import DIVERGES, PROPOSAL_ADVICE, Survey, divergence, heavy
-from mcgui.reference.floors.strips import find_strips
+from mcgui.reference.floors.narrow_jumps import find_narrow_jumps
+from mcgui.reference.integral_reference import DIVERGES, PROPOSAL_ADVICE, IntegralReference, divergence, heavy
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.nested_integral import nested_survey
-from mcgui.reference.variance import Spread
+from mcgui.reference.quadrature.nested_integral import nested_reference
+from mcgui.reference.variance import ReferenceVariance
 
 MOST_DIMENSIONS = 3
 
 
 @np.errstate(all="ignore")
-def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
+def integral_reference(integrand: Integrand, proposal: Region | None = None) -> IntegralReference:
     """Spreads are of plain draws, then of draws from the proposal."""
     needed, volume = integrand.region.needed_for(integrand.formula.names)
     whole = len(needed.axes) == integrand.dimensions
@@ -31,43 +31,47 @@ def survey(integrand: Integrand, proposal: Region | None = None) -> Survey:
     if not needed.axes or integrand.formula.tree == Number(0.0):
         value = (integrand.formula.constant or 0.0) * volume + 0.0
         exact = Exact(value, 1e-15 * abs(value), "the formula is constant") if math.isfinite(value) else None
-        return Survey(exact, (Spread(0.0), Spread() if value else Spread(0.0)))
+        return IntegralReference(
+            exact, (ReferenceVariance(0.0), ReferenceVariance() if value else ReferenceVariance(0.0))
+        )
     if inner.line:
         found = _on_line(inner.line, drawn)
     elif len(needed.axes) <= MOST_DIMENSIONS:
-        found = nested_survey(inner, drawn)
+        found = nested_reference(inner, drawn)
     else:
-        found = Survey(_by_terms(inner), (Spread(),) * len(drawn))
-    plain, *others = found.spreads
-    if not inner.line and not plain.flaw and (edge := _along_axes(inner)).flaw:
+        found = IntegralReference(_by_terms(inner), (ReferenceVariance(),) * len(drawn))
+    plain, *others = found.variances
+    if not inner.line and not plain.defect and (edge := _along_axes(inner)).defect:
         plain = edge
     if plain.sd is not None:
         plain = replace(plain, sd=plain.sd * abs(volume))
     extremes = found.extremes and replace(found.extremes, unit=found.extremes.unit * abs(volume))
-    diverges = bool(plain.flaw and plain.flaw.label == DIVERGES)
+    diverges = bool(plain.defect and plain.defect.label == DIVERGES)
     exact = None if diverges else found.exact
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
-    return Survey(
+    return IntegralReference(
         exact if exact and math.isfinite(exact.value) else None,
-        (plain, plain if diverges else [*others, Spread()][0]),
+        (plain, plain if diverges else [*others, ReferenceVariance()][0]),
         extremes,
-        find_strips(integrand),
+        find_narrow_jumps(integrand),
     )
 
 
-def _on_line(line: Density, drawn: Sequence[Region]) -> Survey:
+def _on_line(line: Density, drawn: Sequence[Region]) -> IntegralReference:
     area = line.area
     if area.diverges_at is not None:
-        return Survey(None, (divergence(towards(line.name, area.diverges_at)),))
+        return IntegralReference(None, (divergence(towards(line.name, area.diverges_at)),))
     mean = area.value * math.exp(min(area.log_unit, 700)) if math.isfinite(area.value) else 0.0
-    spreads = []
+    variances = []
     for region in drawn:
-        own = region.axes[0].landmarks({})
-        marked = line if region is drawn[0] else line.marked(own)
-        spreads.append(
-            marked.spread(line.curve, mean, lambda x, q=region: q.log_plain({line.name: x}), PROPOSAL_ADVICE)
+        own = region.axes[0].breakpoints({})
+        with_breakpoints = line if region is drawn[0] else line.with_breakpoints(own)
+        variances.append(
+            with_breakpoints.variance(
+                line.curve, mean, lambda x, q=region: q.log_plain({line.name: x}), PROPOSAL_ADVICE
+            )
         )
-    return Survey(area.exact(), tuple(spreads))
+    return IntegralReference(area.exact(), tuple(variances))
 
 
 def _by_terms(integrand: Integrand) -> Exact | None:
@@ -77,14 +81,14 @@ def _by_terms(integrand: Integrand) -> Exact | None:
         return None
     if any(len(integrand.region.needed_for(term.names)[0].axes) > MOST_DIMENSIONS for term in terms):
         return None
-    parts = [survey(Integrand(term, integrand.region, integrand.setting)).exact for term in terms]
+    parts = [integral_reference(Integrand(term, integrand.region, integrand.setting)).exact for term in terms]
     sure = [part for part in parts if part]
     return (
         Exact(sum(part.value for part in sure), sum(part.error for part in sure)) if len(sure) == len(parts) else None
     )
 
 
-def _along_axes(integrand: Integrand) -> Spread:
+def _along_axes(integrand: Integrand) -> ReferenceVariance:
     """Follows each variable to both its ends, from one typical point, and measures the power law there."""
     d, steps = integrand.dimensions, np.array([1e-4, 1e-9, 1e-14])
     start = PILOT.generator(1).uniform(0.2, 0.8, (d, 64))
@@ -97,5 +101,9 @@ def _along_axes(integrand: Integrand) -> Spread:
     power = np.where(powers[:, 1] > 0.95 * powers[:, 0], powers.min(axis=1), 0.0)
     where = f"at an end of the range of {integrand.region.names[int(power.argmax()) // 2]}"
     return (
-        divergence(where, certain=False) if power.max() > 0.995 else heavy(where) if power.max() > 0.495 else Spread()
+        divergence(where, certain=False)
+        if power.max() > 0.995
+        else heavy(where)
+        if power.max() > 0.495
+        else ReferenceVariance()
     )

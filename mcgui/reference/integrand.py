@@ -13,10 +13,10 @@ from mcgui.base.blocks import BLOCK
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import PILOT
 from mcgui.language.evaluation.formula import Formula
-from mcgui.language.evaluation.log_scaled import ZERO, Wide
+from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 from mcgui.language.tree import CONDITIONS, Node, Number, descend, is_op, operands
 from mcgui.probability.region import Points, Random, Region, Span, place
-from mcgui.reference.breakpoints import find_landmarks
+from mcgui.reference.breakpoints import find_breakpoints
 from mcgui.reference.density import Density
 from mcgui.reference.floors.extremes import RARE
 
@@ -60,15 +60,15 @@ class Integrand:
             return None
         sign = float(axis.sign({}))
 
-        def curve(x: Array) -> Wide:
-            height = self.formula.wide({axis.name: x})
+        def curve(x: Array) -> LogScaled:
+            height = self.formula.log_scaled({axis.name: x})
             if isinstance(axis, Span):
                 return -height if sign < 0 else height
-            density = Wide.from_log(axis.law.log_pdf(x))
+            density = LogScaled.from_log(axis.law.log_pdf(x))
             return (height * density).where(density.sign != 0, ZERO)
 
-        marks = find_landmarks([self.formula.tree], axis.name, low, high, axis.landmarks({}))
-        return Density(curve, axis.name, low, high, marks, cost=self.formula.cost).marked()
+        breakpoints = find_breakpoints([self.formula.tree], axis.name, low, high, axis.breakpoints({}))
+        return Density(curve, axis.name, low, high, breakpoints, cost=self.formula.cost).with_breakpoints()
 
     @cached_property
     def pilot(self) -> tuple[Points, Array, Array]:

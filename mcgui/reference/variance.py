@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 
 
 @dataclass(frozen=True)
-class Spread:
+class ReferenceVariance:
     """What quadrature knows about the standard deviation of a single draw."""
 
     sd: float | None = None
-    flaw: Doubt | None = None
+    defect: Diagnostic | None = None

@@ -15,7 +15,7 @@ from mcgui.language.reading.parameters import MAX_PANELS, Parameter, read_parame
 from mcgui.language.reading.statement import has_mean, without_means
 from mcgui.language.syntax.parser import parse
 from mcgui.language.tree import Apply, Node, descend, names_in
-from mcgui.language.writing import Reading, write, write_distribution
+from mcgui.language.writing import ProblemStatement, write, write_distribution
 from mcgui.probability.distribution import Distribution
 from mcgui.settings.fields import Settings
 from mcgui.settings.kinds import Quantity
@@ -97,24 +97,24 @@ class Scope:
         self.used |= names_in(tree)
         return tree
 
-    def formula(self, setting: str, variables: Collection[str] = ()) -> tuple[Formula, Reading]:
+    def formula(self, setting: str, variables: Collection[str] = ()) -> tuple[Formula, ProblemStatement]:
         tree = self.tree(setting, variables)
         return Formula(tree, self._fixed(variables)), write(tree)
 
     def _fixed(self, variables: Collection[str]) -> dict[str, float]:
         return {name: value for name, value in self.values.items() if name not in variables}
 
-    def _law(self, terms: tuple[Term, ...], variables: Collection[str]) -> tuple[Distribution, Reading]:
+    def _law(self, terms: tuple[Term, ...], variables: Collection[str]) -> tuple[Distribution, ProblemStatement]:
         self.used |= names_in_terms(terms)
         return Distribution(terms, self._fixed(variables)), write_distribution(terms)
 
-    def distribution(self, setting: str, text: str | None = None) -> tuple[Distribution, Reading]:
+    def distribution(self, setting: str, text: str | None = None) -> tuple[Distribution, ProblemStatement]:
         with naming(setting):
             return self._law(read_distribution(self._text(setting, text), self.values), ())
 
     def density(
         self, setting: str, variables: Sequence[str], rewrite: Callable[[Node], Node] = lambda tree: tree
-    ) -> tuple[Distribution | Formula, Reading]:
+    ) -> tuple[Distribution | Formula, ProblemStatement]:
         """A setting that takes either a distribution or a formula. The reading is of the tree before its `rewrite`."""
         with naming(setting):
             tree = parse(self._text(setting, None), [*variables, *self.values])

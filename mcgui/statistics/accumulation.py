@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.append_only import Ledger
+from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block, map_blocks
-from mcgui.statistics.moments import POWERS, SUMS, TINY, Tally
+from mcgui.statistics.moments import POWERS, SUMS, TINY, RunningMoments
 
 _KEPT_IN_FULL = 50_000
 _KEPT_PER_MARK = 32
@@ -27,8 +27,8 @@ _KEPT_PER_MARK = 32
 class Batch:
     """One block's draws. The arrays `a` and `b` are overwritten."""
 
-    a: Array
-    b: Array | None = None
+    terms: Array
+    companions: Array | None = None
     shown: tuple[Array, ...] = ()  # columns for the plots
     # Further sums of a method's own, from `a` less its pivot, with the power of a's unit in each.
     summarise: Callable[[Array], tuple[Array, Any]] | None = None
@@ -66,24 +66,24 @@ def _power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[list[An
 @dataclass(frozen=True)
 class Part:
     block: Block
-    marks: Counts
+    checkpoints: Counts
     units: Array
     sums: Array  # cumulative: a row for each mark, then one for the whole block
     powers: Any
     kept: Array | None
 
 
-def _reduce(block: Block, batch: Batch, marks: Counts, pivots: tuple[float, float], detail: bool) -> Part:
-    cuts = block.cuts(marks)
+def _reduce(block: Block, batch: Batch, checkpoints: Counts, pivots: tuple[float, float], detail: bool) -> Part:
+    cuts = block.cuts(checkpoints)
     kept = _keep(block, batch, cuts) if detail and batch.shown else None
     starts = [0, *(cut for cut in cuts.tolist() if cut < block.size)]
     sums, units, powers = np.zeros((SUMS, len(starts))), np.full(2, TINY), POWERS
-    sums[:4], units[0] = _power_sums(batch.a, pivots[0], starts)
-    if batch.b is not None:
-        sums[4:8], units[1] = _power_sums(batch.b, pivots[1], starts)
-        sums[8] = _totals(batch.a, batch.b, starts)
+    sums[:4], units[0] = _power_sums(batch.terms, pivots[0], starts)
+    if batch.companions is not None:
+        sums[4:8], units[1] = _power_sums(batch.companions, pivots[1], starts)
+        sums[8] = _totals(batch.terms, batch.companions, starts)
     if batch.summarise:
-        extras, extra_powers = batch.summarise(batch.a)
+        extras, extra_powers = batch.summarise(batch.terms)
         sums = np.append(sums, extras)[:, None]  # such methods mark only the ends of blocks
         powers = np.zeros((2, len(sums)), dtype=int)
         powers[:, :SUMS], powers[0, SUMS:] = POWERS, extra_powers
@@ -117,19 +117,19 @@ def _pivot(column: Array | None) -> float:
 class Accumulator:
     """`reduce` may run on any thread, once the first block has set the pivots; `merge` takes the parts in order."""
 
-    def __init__(self, marks: Counts, detail: bool) -> None:
-        self._marks, self._detail = marks, detail
+    def __init__(self, checkpoints: Counts, detail: bool) -> None:
+        self._checkpoints, self._detail = checkpoints, detail
         self._pivots: tuple[float, float] | None = None
-        self._table, self._kept = Ledger(), Ledger()
+        self._table, self._kept = AppendOnlyTable(), AppendOnlyTable()
         self._total: Array | None = None
         self._units = np.full(2, TINY)
 
     def reduce(self, block: Block, batch: Batch) -> Part:
         with np.errstate(all="ignore"):
-            self._pivots = self._pivots or (_pivot(batch.a), _pivot(batch.b))
-            return _reduce(block, batch, self._marks, self._pivots, self._detail)
+            self._pivots = self._pivots or (_pivot(batch.terms), _pivot(batch.companions))
+            return _reduce(block, batch, self._checkpoints, self._pivots, self._detail)
 
-    def merge(self, part: Part) -> Tally:
+    def merge(self, part: Part) -> RunningMoments:
         sums, opening = part.sums, self._total is None
         with np.errstate(all="ignore"):
             if self._total is None:
@@ -143,17 +143,19 @@ class Accumulator:
                 ]
                 sums, self._units = sums * factors[0] + self._total * factors[1], common
         self._total = sums[-1]
-        if len(part.marks) or opening:
-            rows = np.empty((len(part.marks), 3 + sums.shape[1]))
-            rows[:, 0], rows[:, 1:3], rows[:, 3:] = part.marks, self._units, sums[:-1]
+        if len(part.checkpoints) or opening:
+            rows = np.empty((len(part.checkpoints), 3 + sums.shape[1]))
+            rows[:, 0], rows[:, 1:3], rows[:, 3:] = part.checkpoints, self._units, sums[:-1]
             self._table.append(rows)
         if part.kept is not None:
             self._kept.append(part.kept)
         assert self._pivots
-        return Tally(part.block.start + part.block.size, self._pivots, self._table.view(), self._kept.view())
+        return RunningMoments(part.block.start + part.block.size, self._pivots, self._table.view(), self._kept.view())
 
 
-def accumulate(plan: Iterable[Block], marks: Counts, draw: Callable[[Block], Batch], detail: bool) -> Iterator[Tally]:
+def accumulate(
+    plan: Iterable[Block], checkpoints: Counts, draw: Callable[[Block], Batch], detail: bool
+) -> Iterator[RunningMoments]:
     """Draws the blocks of `plan`, which ends on the last mark."""
-    sums = Accumulator(marks, detail)
-    return map(sums.merge, map_blocks(lambda block: sums.reduce(block, draw(block)), plan, int(marks[-1])))
+    sums = Accumulator(checkpoints, detail)
+    return map(sums.merge, map_blocks(lambda block: sums.reduce(block, draw(block)), plan, int(checkpoints[-1])))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Counts
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.numbers import magnitude, plus_minus, short
 from mcgui.reference.exact import Exact
 
@@ -45,7 +45,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Track:
+class RunningEstimate:
     """An estimate at each recorded moment. `low` and `high` are drawn everywhere, but stated only without a doubt."""
 
     name: str
@@ -63,7 +63,7 @@ class Track:
     units: Counts | None = None  # how many independent terms are averaged, where a whole-path band applies
     sparse: bool = False  # known only at a few moments, which plots mark
     minor: bool = False  # reported, but left out of cards, sweeps and repeats
-    doubts: tuple[Doubt, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
     verdict: Any = field(default=None)  # for each row: 0, or one more than the index of its doubt
 
     def __post_init__(self) -> None:
@@ -71,19 +71,25 @@ class Track:
             object.__setattr__(self, "verdict", np.zeros(len(self.at), dtype=np.int64))
 
     @staticmethod
-    def known(name: str, case: str, value: float, *notes: str) -> Track:
+    def known(name: str, case: str, value: float, *notes: str) -> RunningEstimate:
         """A figure that has no sampling error."""
         start, nothing = np.zeros(1, dtype=np.int64), np.full(1, np.nan)
-        return Track(name, case, start, start, np.full(1, value), nothing, nothing, nothing, notes=notes, minor=True)
+        return RunningEstimate(
+            name, case, start, start, np.full(1, value), nothing, nothing, nothing, notes=notes, minor=True
+        )
 
-    def doubting(self, rows: Any, doubt: Doubt) -> Track:
+    def withholding(self, rows: Any, diagnostic: Diagnostic) -> RunningEstimate:
         """Withholds the interval on `rows`. An earlier doubt stands."""
         fresh = (self.verdict == 0) & rows
         if not fresh.any():
             return self
-        return replace(self, doubts=(*self.doubts, doubt), verdict=np.where(fresh, len(self.doubts) + 1, self.verdict))
+        return replace(
+            self,
+            diagnostics=(*self.diagnostics, diagnostic),
+            verdict=np.where(fresh, len(self.diagnostics) + 1, self.verdict),
+        )
 
-    def scaled(self, factor: Any) -> Track:
+    def scaled(self, factor: Any) -> RunningEstimate:
         return replace(self, **{name: getattr(self, name) * factor for name in ("value", "se", "low", "high")})
 
     def rows(self, at: int) -> int:
@@ -92,9 +98,9 @@ class Track:
             self.at, at
         )  # searchsorted would give up the GIL, and a sweep asks thousands of times a frame
 
-    def doubt(self, at: int) -> Doubt | None:
+    def diagnostic(self, at: int) -> Diagnostic | None:
         rows = self.rows(at)
-        return self.doubts[self.verdict[rows - 1] - 1] if rows and self.verdict[rows - 1] else None
+        return self.diagnostics[self.verdict[rows - 1] - 1] if rows and self.verdict[rows - 1] else None
 
     @property
     def stated(self) -> NDArray[np.bool_]:
@@ -115,14 +121,14 @@ class Track:
         row = self.rows(at) - 1
         if row < 0:
             return Estimate(self.name, self.case, None, exact=exact, notes=("There are too few draws so far.",))
-        doubt = self.doubt(at)
+        diagnostic = self.diagnostic(at)
         value, se, low, high = (
             float(column[row]) if math.isfinite(column[row]) else None
             for column in (self.value, self.se, self.low, self.high)
         )
-        if doubt or value is None or low is None or high is None:
+        if diagnostic or value is None or low is None or high is None:
             se = low = high = None
-        notes = ((doubt.sentence,) if doubt else ()) + self.notes
+        notes = ((diagnostic.sentence,) if diagnostic else ()) + self.notes
         if se is None and low is not None:
             notes = ("The outcome is too rare for a ±, so the interval is a binomial bound.", *notes)
         if self.curve is not None and self.at[row] != at:

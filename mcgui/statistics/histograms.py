@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.append_only import Ledger
+from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array
 
 
@@ -24,7 +24,7 @@ def counts_at(x: Array, edges: Array, cuts: Any) -> Array:
     return count_by_row(places, rows, len(cuts) + 1, len(edges) - 1).cumsum(axis=0)
 
 
-class RunningCounts(Ledger):
+class RunningCounts(AppendOnlyTable):
     _total: Array | float = 0.0
 
     def add(self, counts: Array) -> Array:

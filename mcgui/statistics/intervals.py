@@ -8,7 +8,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.diagnostic import FEW, OVERFLOW
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import Moments
 
 Z = 1.959963984540054
@@ -22,19 +22,23 @@ def t_quantile(dof: Any) -> Any:
     return series + 1.366 * inverse**6
 
 
-def interval_track(name: str, case: str, at: Counts, n: Counts, value: Array, se: Array, dof: Any, size: Any) -> Track:
+def t_interval(
+    name: str, case: str, at: Counts, n: Counts, value: Array, se: Array, dof: Any, size: Any
+) -> RunningEstimate:
     """A t interval, widened by the rounding of numbers as large as `size`."""
     half = t_quantile(dof) * se + ROUNDING * size
-    track = Track(name, case, at, n, value, se, value - half, value + half)
-    return track.doubting(~np.isfinite(value), OVERFLOW).doubting(~np.isfinite(half), FEW)
+    running = RunningEstimate(name, case, at, n, value, se, value - half, value + half)
+    return running.withholding(~np.isfinite(value), OVERFLOW).withholding(~np.isfinite(half), FEW)
 
 
-def mean_track(name: str, case: str, at: Counts, moments: Moments, n: Counts | None = None, size: Any = 0.0) -> Track:
+def running_mean(
+    name: str, case: str, at: Counts, moments: Moments, n: Counts | None = None, size: Any = 0.0
+) -> RunningEstimate:
     """The mean of independent terms."""
     count = moments.n.astype(np.int64)
     se, size = moments.sd / np.sqrt(moments.n), np.abs(moments.mean) + np.nan_to_num(moments.sd) + size
     return replace(
-        interval_track(name, case, at, count if n is None else n, moments.mean, se, count - 1, size), units=count
+        t_interval(name, case, at, count if n is None else n, moments.mean, se, count - 1, size), units=count
     )
 
 
@@ -46,32 +50,34 @@ def count_limits(hits: Array, n: Array) -> tuple[Array, Array]:
     return low, np.where(hits == 0, -np.expm1(math.log(0.025) / n), np.minimum(high, 1))
 
 
-def with_binomial_bound(track: Track, hits: Array, n: Array, height: float, rows: Any = True) -> Track:
+def with_binomial_bound(
+    running: RunningEstimate, hits: Array, n: Array, height: float, rows: Any = True
+) -> RunningEstimate:
     """For a mean of zeros and `height`: a binomial bound wherever one of the outcomes is rare."""
     misses = n - hits
-    rare = (np.minimum(hits, misses) < CARRIERS) & rows
+    rare = (np.minimum(hits, misses) < LEAST_VARIANCE_ESS) & rows
     low, high = count_limits(np.minimum(hits, misses), n)
     ends = np.sort(height * np.where(hits <= misses, (low, high), (1 - high, 1 - low)), axis=0)
     return replace(
-        track,
-        se=np.where(rare, np.nan, track.se),
-        low=np.where(rare, ends[0], track.low),
-        high=np.where(rare, ends[1], track.high),
-        verdict=np.where(rare, 0, track.verdict),
+        running,
+        se=np.where(rare, np.nan, running.se),
+        low=np.where(rare, ends[0], running.low),
+        high=np.where(rare, ends[1], running.high),
+        verdict=np.where(rare, 0, running.verdict),
     )
 
 
-def whole_path(track: Track) -> tuple[Array, Array] | None:
+def whole_path(running: RunningEstimate) -> tuple[Array, Array] | None:
     """A band that holds at every draw at once: Robbins's normal mixture, tightest near 1,000 terms.
 
     It is NaN wherever there is no standard error, because a binomial bound holds only at one draw.
     """
-    if track.units is None:
+    if running.units is None:
         return None
-    information = 1 + track.units / 125
-    half = np.sqrt(information / (information - 1) * np.log(information / 0.05**2)) * track.se
-    return np.minimum(track.value - half, track.low), np.maximum(track.value + half, track.high)
+    information = 1 + running.units / 125
+    half = np.sqrt(information / (information - 1) * np.log(information / 0.05**2)) * running.se
+    return np.minimum(running.value - half, running.low), np.maximum(running.value + half, running.high)
 
 
 # Coverage falls away once fewer draws than this carry the variance; half will do if quadrature knows the variance.
-CARRIERS = 20
+LEAST_VARIANCE_ESS = 20

@@ -40,7 +40,7 @@ class Moments:
         return np.asarray(np.sqrt(self.squares / np.where(self.n > 1, self.n - 1, np.nan)) * self.unit)
 
     @cached_property
-    def effective(self) -> Array:
+    def variance_ess(self) -> Array:
         """(Σd²)²/Σd⁴: roughly how many draws carry the variance."""
         first, second, third, fourth = self.sums
         centred = fourth - self.shift * (4 * third - self.shift * (6 * second - 3 * self.shift * first))
@@ -48,7 +48,7 @@ class Moments:
 
 
 @dataclass(frozen=True)
-class Tally:
+class RunningMoments:
     """The sums at every mark passed so far."""
 
     done: int
@@ -65,17 +65,17 @@ class Tally:
         return Moments(self.table[:, 0], self.pivots[column], self.table[:, 1 + column], sums)
 
     @cached_property
-    def a(self) -> Moments:
+    def terms(self) -> Moments:
         return self._moments(0)
 
     @cached_property
-    def b(self) -> Moments:
+    def companions(self) -> Moments:
         return self._moments(1)
 
     @property
     def correlation(self) -> Array:
-        centred = self.table[:, 2 + SUMS] - self.a.sums[0] * self.b.shift
-        spread = np.sqrt(self.a.squares) * np.sqrt(self.b.squares)
+        centred = self.table[:, 2 + SUMS] - self.terms.sums[0] * self.companions.shift
+        spread = np.sqrt(self.terms.squares) * np.sqrt(self.companions.squares)
         return np.asarray(np.where(spread > 0, centred / np.maximum(spread, TINY), 0.0))
 
     @property

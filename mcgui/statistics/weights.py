@@ -3,14 +3,14 @@
 import numpy as np
 
 from mcgui.base.arrays import Counts
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import Moments
 
 EFFECTIVE_SIZE = "effective sample size"
 
 
-def effective_size(case: str, at: Counts, weights: Moments) -> Track:
+def effective_size(case: str, at: Counts, weights: Moments) -> RunningEstimate:
     """(Σw)²/Σw²."""
     relative = np.sqrt(weights.squares / weights.n) * weights.unit / weights.mean
     size, nothing = np.nan_to_num(weights.n / (1 + relative**2)), np.full(len(at), np.nan)
-    return Track(EFFECTIVE_SIZE, case, at, at, size, nothing, nothing, nothing, minor=True)
+    return RunningEstimate(EFFECTIVE_SIZE, case, at, at, size, nothing, nothing, nothing, minor=True)

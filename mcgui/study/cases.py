@@ -54,20 +54,20 @@ class Cases:
         stream = Stream(self.settings.seed, (repeat,))
         runs = [model.simulate(stream, detail) for model in self.models]
         states = [next(run) for run in runs]
-        marks, checked = self.models[0].marks, 0
+        checkpoints, checked = self.models[0].checkpoints, 0
         if detail:
             early = [Case(model, state, None, stream) for model, state in zip(self.models, states, strict=True)]
-            yield early, marks, max(1, min(*(state.done for state in states), marks[-1])), False
+            yield early, checkpoints, max(1, min(*(state.done for state in states), checkpoints[-1])), False
         while True:
             cases = [
                 Case(model, state, model.reference, stream) for model, state in zip(self.models, states, strict=True)
             ]
             done = min(state.done for state in states)
-            if self.models[0].precision and (passed := int(np.searchsorted(marks, done, side="right"))) > checked:
-                marks, checked = _cut_at_precision([case.outcome for case in cases], marks, done), passed
+            if self.models[0].precision and (passed := int(np.searchsorted(checkpoints, done, side="right"))) > checked:
+                checkpoints, checked = _cut_at_precision([case.outcome for case in cases], checkpoints, done), passed
             if done:
-                yield cases, marks, done, True
-            if done >= marks[-1]:
+                yield cases, checkpoints, done, True
+            if done >= checkpoints[-1]:
                 return
             behind = [index for index, state in enumerate(states) if state.done == done]
             advanced = ordered_map(lambda index: next(runs[index]), behind, parallel=len(behind) > _PARALLEL_CASES)
@@ -80,11 +80,11 @@ class Cases:
         A paused run keeps its working arrays, so each pass starts every case again, and takes it further.
         """
         first = self.models[0]
-        marks, growth = first.marks, _PASS_GROWTH_TO_PRECISION if first.precision else _PASS_GROWTH
+        checkpoints, growth = first.checkpoints, _PASS_GROWTH_TO_PRECISION if first.precision else _PASS_GROWTH
         shown: list[Outcome] = []
         done = 0
-        while done < marks[-1]:
-            horizon = int(marks[-1])
+        while done < checkpoints[-1]:
+            horizon = int(checkpoints[-1])
             while horizon // growth > done:
                 horizon //= growth
             outcomes = []
@@ -92,10 +92,10 @@ class Cases:
             for outcome in ordered_map(self._outcome, tasks, parallel=len(tasks) > _PARALLEL_CASES):
                 outcomes.append(outcome)
                 if shown:
-                    yield shown, marks, done  # lets the caller pause
+                    yield shown, checkpoints, done  # lets the caller pause
             shown, done = outcomes, min(outcome.done for outcome in outcomes)
-            marks = _cut_at_precision(outcomes, marks, done) if first.precision else marks
-            yield shown, marks, done
+            checkpoints = _cut_at_precision(outcomes, checkpoints, done) if first.precision else checkpoints
+            yield shown, checkpoints, done
 
     def _outcome(self, task: tuple[int, int]) -> Outcome:
         index, horizon = task
@@ -105,11 +105,11 @@ class Cases:
 
     def labelled(self, index: int, outcome: Outcome, at: int) -> list[Estimate]:
         estimates = []
-        for track in outcome.tracks:
-            if track.minor and not track.rows(at):
+        for running in outcome.running_estimates:
+            if running.minor and not running.rows(at):
                 continue
-            estimate = replace(track.estimate(at), case=self.label(index, track.case))
-            is_last = at == self.models[0].marks[-1] and track.name == outcome.tracks[0].name
+            estimate = replace(running.estimate(at), case=self.label(index, running.case))
+            is_last = at == self.models[0].checkpoints[-1] and running.name == outcome.running_estimates[0].name
             if is_last and outcome.precision and not _is_narrow(estimate, outcome.precision):
                 note = f"The draws ran out before the interval narrowed to ±{short(outcome.precision)}. Allow more."
                 estimate = replace(estimate, notes=(*estimate.notes, note))
@@ -124,14 +124,14 @@ def _is_narrow(estimate: Estimate, precision: float) -> bool:
     return estimate.low is not None and estimate.high is not None and estimate.high - estimate.low <= 2 * precision
 
 
-def _cut_at_precision(outcomes: Sequence[Outcome], marks: Counts, done: int) -> Counts:
+def _cut_at_precision(outcomes: Sequence[Outcome], checkpoints: Counts, done: int) -> Counts:
     """Stopping when an interval is narrow favours runs that understate their spread, so it must be so with room."""
-    passed = marks[marks <= done]
+    passed = checkpoints[checkpoints <= done]
     reached = passed >= _LEAST_FOR_PRECISION
     for outcome in outcomes:
-        for track in outcome.leading:
+        for running in outcome.leading:
             with np.errstate(all="ignore"):
-                half = np.maximum(track.high - track.value, track.value - track.low)
-                narrow = track.stated & (half * (1 + 3 / np.sqrt(track.n)) <= (outcome.precision or 0.0))
-            reached &= np.append(False, narrow)[np.searchsorted(track.at, passed, side="right")]
-    return marks[: np.argmax(reached) + 1] if reached.any() else marks
+                half = np.maximum(running.high - running.value, running.value - running.low)
+                narrow = running.stated & (half * (1 + 3 / np.sqrt(running.n)) <= (outcome.precision or 0.0))
+            reached &= np.append(False, narrow)[np.searchsorted(running.at, passed, side="right")]
+    return checkpoints[: np.argmax(reached) + 1] if reached.any() else checkpoints

@@ -54,29 +54,29 @@ class Framing:
 
 
 @dataclass(frozen=True)
-class Moment:
+class Frame:
     snapshot: Snapshot
-    frame: int
+    index: int
     framing: Framing = field(default_factory=Framing)
 
     @property
     def at(self) -> int:
-        return int(self.snapshot.marks[self.frame])
+        return int(self.snapshot.checkpoints[self.index])
 
     @property
     def end(self) -> int:
-        return int(self.snapshot.marks[-1])
+        return int(self.snapshot.checkpoints[-1])
 
     @property
     def is_end(self) -> bool:
-        return self.frame == len(self.snapshot.marks) - 1
+        return self.index == len(self.snapshot.checkpoints) - 1
 
     @cached_property
     def estimates(self) -> list[Estimate]:
-        return self.snapshot.estimates(self.frame)
+        return self.snapshot.estimates(self.index)
 
     def view(self, passing: bool = False) -> View:
-        return self.framing.applied(self.snapshot.view(self.frame, self.framing.page, passing))
+        return self.framing.applied(self.snapshot.view(self.index, self.framing.page, passing))
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ def captioned(settings: Settings) -> list[str]:
     return [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
 
 
-def caption(moment: Moment) -> str:
+def caption(frame: Frame) -> str:
     """What a figure needs to stand alone."""
-    study = moment.snapshot.study
-    progress = f"{moment.end:,} {study.unit}" if moment.is_end else study.progress(moment.at, moment.end)
+    study = frame.snapshot.study
+    progress = f"{frame.end:,} {study.unit}" if frame.is_end else study.progress(frame.at, frame.end)
     return " · ".join([*captioned(study.settings), f"seed {study.settings.seed}", progress])

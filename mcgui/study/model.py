@@ -13,10 +13,10 @@ import numpy as np
 from mcgui.base.arrays import Counts
 from mcgui.base.blocks import FIRST_BLOCK
 from mcgui.base.streams import Stream
-from mcgui.language.writing import Reading
+from mcgui.language.writing import ProblemStatement
 from mcgui.plots.cards import result_cards
 from mcgui.plots.marks import Card, Plot
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 
 class State(Protocol):
@@ -35,14 +35,14 @@ class Model(ABC, Generic[S, R]):
     unit = "draws"
     pages: tuple[str, ...]
     panel_rows = 2  # how many of a page's plots a case keeps when it stands beside others
-    marks: Counts  # the places on the timeline where the run can be shown
-    reading: Reading
+    checkpoints: Counts  # the places on the timeline where the run can be shown
+    reading: ProblemStatement
     precision: float | None = None
     remark = ""  # a sentence to show when no interval is in doubt
 
     @abstractmethod
     def simulate(self, stream: Stream, detail: bool) -> Iterator[S]:
-        """Immutable states of bounded size. Without `detail` they need only serve `tracks`.
+        """Immutable states of bounded size. Without `detail` they need only serve `running_estimates`.
 
         With it, a first state that has done nothing may stand in for the first frame while slow work begins.
         """
@@ -57,7 +57,7 @@ class Model(ABC, Generic[S, R]):
             return self.examine()
 
     @abstractmethod
-    def tracks(self, state: S, reference: R | None) -> list[Track]:
+    def running_estimates(self, state: S, reference: R | None) -> list[RunningEstimate]:
         """The estimates. Those named like the first are the ones that sweeps and repeats follow."""
 
     @abstractmethod
@@ -72,13 +72,13 @@ class Model(ABC, Generic[S, R]):
 class Outcome:
     """A case's results so far, without the model and the state that gave them."""
 
-    tracks: list[Track]
+    running_estimates: list[RunningEstimate]
     done: int
     precision: float | None
 
     @property
-    def leading(self) -> list[Track]:
-        return [track for track in self.tracks if track.name == self.tracks[0].name]
+    def leading(self) -> list[RunningEstimate]:
+        return [running for running in self.running_estimates if running.name == self.running_estimates[0].name]
 
 
 @dataclass(frozen=True)
@@ -89,20 +89,20 @@ class Case(Generic[S, R]):
     stream: Stream
 
     @cached_property
-    def tracks(self) -> list[Track]:
+    def running_estimates(self) -> list[RunningEstimate]:
         with np.errstate(all="ignore"):
-            return self.model.tracks(self.state, self.reference)
+            return self.model.running_estimates(self.state, self.reference)
 
-    def named(self, name: str) -> list[Track]:
-        return [track for track in self.tracks if track.name == name]
+    def named(self, name: str) -> list[RunningEstimate]:
+        return [running for running in self.running_estimates if running.name == name]
 
     @cached_property
-    def leading(self) -> list[Track]:
+    def leading(self) -> list[RunningEstimate]:
         return self.outcome.leading
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.tracks, self.state.done, self.model.precision)
+        return Outcome(self.running_estimates, self.state.done, self.model.precision)
 
 
 @dataclass(frozen=True)
@@ -136,6 +136,6 @@ def timeline(total: int, frames: int = 640) -> Counts:
     return np.unique(np.append(np.minimum(np.round(places / step) * step, total), total)).astype(np.int64)
 
 
-def frame_at(marks: Counts, at: int | None) -> int:
+def frame_at(checkpoints: Counts, at: int | None) -> int:
     """The last frame at or before a place on the timeline. None is the end."""
-    return len(marks) - 1 if at is None else max(0, int(marks.searchsorted(at, side="right")) - 1)
+    return len(checkpoints) - 1 if at is None else max(0, int(checkpoints.searchsorted(at, side="right")) - 1)

@@ -9,7 +9,7 @@ from typing import Any
 from mcgui.plots.cards import joint_card
 from mcgui.plots.charts import tiled
 from mcgui.plots.marks import Card, Plot
-from mcgui.statistics.estimate import Estimate, Track
+from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.model import Case
 from mcgui.study.study import Snapshot, Study
 
@@ -23,13 +23,13 @@ class Panels(Study):
     def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
         return self.cases.estimates(snapshot.content, at)
 
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
+    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
         cases: list[Case[Any, Any]] = snapshot.content
         plots = [case.model.plots(case, at, page) for case in cases]
         cards = [case.model.cards(case, at, page) for case in cases]
-        tracks = [track for case in cases for track in case.tracks if not track.minor]
+        running_estimates = [running for case in cases for running in case.running_estimates if not running.minor]
         if len(cases) == 1:
-            return plots[0], cards[0], tracks
+            return plots[0], cards[0], running_estimates
         rows = min(cases[0].model.panel_rows, *map(len, plots))
         if len(cases) > 4:
             rows, plots = 1, [sorted(column, key=lambda plot: plot.key != "running") for column in plots]
@@ -50,4 +50,4 @@ class Panels(Study):
         grid = tiled(grid, columns)
         if columns > 2:
             grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
-        return grid, joined, tracks
+        return grid, joined, running_estimates

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.errors import IdleSettingError, SettingsError, naming
-from mcgui.base.threads import checkpoint
+from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.reading.parameters import read_parameters, write_parameters
 from mcgui.settings.fields import Settings
 from mcgui.settings.kinds import Quantity
@@ -69,7 +69,7 @@ def _models(settings: Settings) -> tuple[list[Scope], _Models]:
 
 
 def _build(scope: Scope, one_of_many: bool) -> Model[Any, Any]:
-    checkpoint()
+    raise_if_cancelled()
     try:
         with np.errstate(all="ignore"):
             return scope.settings.build(scope)

@@ -15,7 +15,7 @@ from mcgui.plots.charts import apart, count_axis
 from mcgui.plots.marks import Axis, Card, Entry, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, padded, settled_range
 from mcgui.reference.exact import Exact
-from mcgui.statistics.estimate import Estimate, Track
+from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.statistics.intervals import whole_path
 from mcgui.study.cases import Cases
 from mcgui.study.study import Snapshot, Study
@@ -31,7 +31,7 @@ _STACK = 400
 class _Series:
     """One estimate through every repeat. Rows are filled in order and never changed."""
 
-    first: Track
+    first: RunningEstimate
     heading: str
     label: str
     outcomes: Array  # value, low, high, and the narrowest that the whole-path band ever was: its top low and least high
@@ -44,7 +44,7 @@ class _Series:
         mean = float(values[np.isfinite(values)].mean()) if np.isfinite(values).any() else math.nan
         return self.first.exact or Exact(mean, source="mean of the repeats")
 
-    def tally(self, count: int, path: bool = False) -> tuple[Any, Any]:
+    def outcomes_of(self, count: int, path: bool = False) -> tuple[Any, Any]:
         """Which repeats stated an interval, and which of those held."""
         low, high = self.outcomes[:count, 3:5].T if path else self.outcomes[:count, 1:3].T
         target = self.target(count)
@@ -52,55 +52,55 @@ class _Series:
         return stated, stated & (low <= target.value + target.error) & (target.value - target.error <= high)
 
 
-def _outcome(track: Track, at: int) -> list[float]:
-    estimate = track.estimate(at)
+def _outcome(running: RunningEstimate, at: int) -> list[float]:
+    estimate = running.estimate(at)
     ends = [math.nan if end is None else end for end in (estimate.value, estimate.low, estimate.high)]
-    judged = track.stated_with_se & (track.at >= _PATH_FROM) & (track.at <= at)
+    judged = running.stated_with_se & (running.at >= _PATH_FROM) & (running.at <= at)
     with np.errstate(all="ignore"):
-        path = whole_path(track) if judged.any() and estimate.low is not None else None
+        path = whole_path(running) if judged.any() and estimate.low is not None else None
     return ends + ([path[0][judged].max(), path[1][judged].min()] if path else [math.nan] * 2)
 
 
 class Repeat(Study):
     def __init__(self, cases: Cases, repeats: int) -> None:
         super().__init__(cases)
-        self.inner_marks, self.inner_unit = self.marks, self.unit
-        self.marks = np.unique(np.linspace(1, repeats, min(repeats, 500)).round().astype(np.int64))
+        self.inner_checkpoints, self.inner_unit = self.checkpoints, self.unit
+        self.checkpoints = np.unique(np.linspace(1, repeats, min(repeats, 500)).round().astype(np.int64))
         self.unit, self.pages = "repeats", ("Repeats",)
 
-    def _once(self, repeat: int) -> tuple[list[Estimate], list[tuple[int, Track]], int]:
-        cases, marks, *_ = deque(self.cases.run(repeat, detail=False), maxlen=1)[0]
-        at = int(marks[-1])
+    def _once(self, repeat: int) -> tuple[list[Estimate], list[tuple[int, RunningEstimate]], int]:
+        cases, checkpoints, *_ = deque(self.cases.run(repeat, detail=False), maxlen=1)[0]
+        at = int(checkpoints[-1])
         estimates = [] if repeat else self.cases.estimates(cases, at)
-        return estimates, [(index, track) for index, case in enumerate(cases) for track in case.leading], at
+        return estimates, [(index, running) for index, case in enumerate(cases) for running in case.leading], at
 
     def snapshots(self) -> Iterator[Snapshot]:
-        total = int(self.marks[-1])
-        estimates, tracks, at = self._once(0)
+        total = int(self.checkpoints[-1])
+        estimates, running_estimates, at = self._once(0)
         series = []
-        for index, track in tracks:
-            rows = np.unique(np.linspace(0, len(track.at) - 1, _PATH_POINTS).round().astype(int))[: len(track.at)]
-            heading = capital(self.cases.heading(index, track.case) or track.name)
-            label = self.cases.label(index, track.case)
+        for index, running in running_estimates:
+            rows = np.unique(np.linspace(0, len(running.at) - 1, _PATH_POINTS).round().astype(int))[: len(running.at)]
+            heading = capital(self.cases.heading(index, running.case) or running.name)
+            label = self.cases.label(index, running.case)
             paths = np.full((min(total, _FAN), len(rows)), np.nan)
-            series.append(_Series(track, heading, label, np.empty((total, 5)), track.at[rows].astype(float), paths))
+            series.append(_Series(running, heading, label, np.empty((total, 5)), running.at[rows].astype(float), paths))
         # Long runs use the threads themselves, which keeps stopping quick.
-        later = ordered_map(self._once, range(1, total), parallel=self.inner_marks[-1] <= 10**6)
+        later = ordered_map(self._once, range(1, total), parallel=self.inner_checkpoints[-1] <= 10**6)
         for repeat in range(total):
             if repeat:
-                _, tracks, at = next(later)
-            for each, (_, track) in zip(series, tracks, strict=True):
-                each.outcomes[repeat] = _outcome(track, at)
-                if repeat < _FAN and len(track.at):
-                    each.paths[repeat] = np.interp(each.path_at, track.at, track.value, right=np.nan)
-            yield Snapshot(self, (estimates, series), self.marks, repeat + 1)
+                _, running_estimates, at = next(later)
+            for each, (_, running) in zip(series, running_estimates, strict=True):
+                each.outcomes[repeat] = _outcome(running, at)
+                if repeat < _FAN and len(running.at):
+                    each.paths[repeat] = np.interp(each.path_at, running.at, running.value, right=np.nan)
+            yield Snapshot(self, (estimates, series), self.checkpoints, repeat + 1)
 
     def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
         """Those of the first run, then the share of intervals that held."""
         estimates = list(snapshot.content[0])
         for each in snapshot.content[1]:
             for name, path in (("coverage", False), ("whole-path coverage", True)):
-                stated, held = (int(rows.sum()) for rows in each.tally(at, path))
+                stated, held = (int(rows.sum()) for rows in each.outcomes_of(at, path))
                 if stated or not path:
                     notes = [f"The interval held in {held:,} of {stated:,}."] if stated else []
                     notes += [f"It was withheld in {at - stated:,} of {at:,}."] * (stated < at)
@@ -114,7 +114,7 @@ class Repeat(Study):
                     )
         return estimates
 
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
+    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
         series: list[_Series] = snapshot.content[1]
         shown = series[:: math.ceil(len(series) / _MOST_SHOWN)]
         plots = []
@@ -129,24 +129,24 @@ class Repeat(Study):
         return plots, cards, ends
 
     def _fan(self, series: _Series, count: int, index: int) -> Plot:
-        track, paths = series.first, series.paths[:count]
+        running, paths = series.first, series.paths[:count]
         x, y = apart(series.path_at, paths)
-        marks: list[Mark] = [Line(x, y, 1.0, role=track.role, opacity=0.22, label="Paths", legend=False)]
-        marks.append(Line(series.path_at, paths[-1], role=track.role, label="Latest", legend=False))
-        low, high = settled_range([track], int(self.inner_marks[-1]))
-        if track.exact:
-            marks.append(Rule(track.exact.value, label="Exact"))
-            reach = max(high - track.exact.value, track.exact.value - low)
-            low, high = track.exact.value - reach, track.exact.value + reach
-        axis = count_axis(self.inner_unit, int(self.inner_marks[-1]))
+        marks: list[Mark] = [Line(x, y, 1.0, role=running.role, opacity=0.22, label="Paths", legend=False)]
+        marks.append(Line(series.path_at, paths[-1], role=running.role, label="Latest", legend=False))
+        low, high = settled_range([running], int(self.inner_checkpoints[-1]))
+        if running.exact:
+            marks.append(Rule(running.exact.value, label="Exact"))
+            reach = max(high - running.exact.value, running.exact.value - low)
+            low, high = running.exact.value - reach, running.exact.value + reach
+        axis = count_axis(self.inner_unit, int(self.inner_checkpoints[-1]))
         return Plot(
-            f"fan {index + 1}", f"{series.heading}: every path", axis, Axis(track.name, (low, high)), tuple(marks)
+            f"fan {index + 1}", f"{series.heading}: every path", axis, Axis(running.name, (low, high)), tuple(marks)
         )
 
     def _stack(self, series: _Series, count: int, index: int) -> Plot:
         first = (count - 1) // _STACK * _STACK
         value, low, high = series.outcomes[first:count, :3].T
-        stated, held = (rows[first:] for rows in series.tally(count))
+        stated, held = (rows[first:] for rows in series.outcomes_of(count))
         x, role, target = np.arange(first + 1.0, count + 1), series.first.role, series.target(count)
 
         def sticks(rows: Any) -> tuple[Array, Array]:
@@ -165,14 +165,14 @@ class Repeat(Study):
         typical = float(np.median(reach[:20][np.isfinite(reach[:20])])) if np.isfinite(reach[:20]).any() else 0.0
         centre = series.target(min(count, 20)).value
         span = calm(padded(centre + typical * np.array([-1, 1]) * (1.4 if stated[:20].any() else 6)))
-        axis = Axis("repeat", (first, min(first + _STACK, int(self.marks[-1])) + 1))
+        axis = Axis("repeat", (first, min(first + _STACK, int(self.checkpoints[-1])) + 1))
         return Plot(
             f"intervals {index + 1}", "The 95% interval of each", axis, Axis(series.first.name, span), tuple(marks)
         )
 
 
 def _card(series: _Series, count: int, path: bool) -> Card:
-    stated, held = (int(rows.sum()) for rows in series.tally(count, path))
+    stated, held = (int(rows.sum()) for rows in series.outcomes_of(count, path))
     remarks = [percent(held / stated)] if stated else []
     remarks += [f"{count - stated:,} withheld"] * (stated < count) + [f"from draw {_PATH_FROM} on"] * path
     text = f"held in {held:,} of {stated:,}" if stated else "none stated"

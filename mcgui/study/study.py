@@ -14,7 +14,7 @@ from mcgui.base.arrays import Counts
 from mcgui.base.numbers import capital
 from mcgui.plots.charts import from_first_draw
 from mcgui.plots.marks import Card, Plot, View
-from mcgui.statistics.estimate import Estimate, Track
+from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
 from mcgui.study.model import frame_at
 
@@ -25,38 +25,40 @@ class Snapshot:
 
     study: Study
     content: Any
-    marks: Counts  # of the whole run, which `precision` can cut short
+    checkpoints: Counts  # of the whole run, which `precision` can cut short
     done: int
     examined: bool = True  # False only for the first snapshot, which comes before the exact values
 
     @cached_property
     def frames(self) -> int:
         """How many of the marks can be shown."""
-        return int(np.searchsorted(self.marks, self.done, side="right"))
+        return int(np.searchsorted(self.checkpoints, self.done, side="right"))
 
     def reaches(self, at: int | None) -> bool:
-        return self.examined and self.frames > frame_at(self.marks, at)
+        return self.examined and self.frames > frame_at(self.checkpoints, at)
 
     def estimates(self, frame: int = -1) -> list[Estimate]:
-        return self.study.estimates(self, int(self.marks[: self.frames][frame]))
+        return self.study.estimates(self, int(self.checkpoints[: self.frames][frame]))
 
     def view(self, frame: int = -1, page: str = "", passing: bool = False) -> View:
         """A `passing` frame, one of many while playing, leaves out the doubts that more draws may settle."""
-        at = int(self.marks[: self.frames][frame])
+        at = int(self.checkpoints[: self.frames][frame])
         page = page if page in self.study.pages else self.study.pages[0]
         with np.errstate(all="ignore"):
-            plots, cards, tracks = self.study.show(self, at, page)
+            plots, cards, running_estimates = self.study.show(self, at, page)
         plots = [from_first_draw(plot) for plot in plots] if at < 10 else plots
-        doubted: dict[str, dict[str, None]] = {}
-        for track in tracks:
-            if (doubt := track.doubt(at)) and (doubt.lasting or not passing):
-                doubted.setdefault(doubt.sentence, {})[track.case] = None
-        everyone = len({track.case for track in tracks})
+        withheld: dict[str, dict[str, None]] = {}
+        for running in running_estimates:
+            if (diagnostic := running.diagnostic(at)) and (diagnostic.lasting or not passing):
+                withheld.setdefault(diagnostic.sentence, {})[running.case] = None
+        everyone = len({running.case for running in running_estimates})
         notes = [
             f"{capital(', '.join(cases))}: {sentence}" if len(cases) < everyone else sentence
-            for sentence, cases in doubted.items()
+            for sentence, cases in withheld.items()
         ] or [self.study.cases.models[0].remark]
-        return View(tuple(plots), tuple(cards), tuple(filter(None, notes)), self.study.progress(at, self.marks[-1]))
+        return View(
+            tuple(plots), tuple(cards), tuple(filter(None, notes)), self.study.progress(at, self.checkpoints[-1])
+        )
 
 
 class Study(ABC):
@@ -66,7 +68,12 @@ class Study(ABC):
         self.cases = cases
         self.settings = cases.settings
         first = cases.models[0]
-        self.marks, self.unit, self.pages, self.reading = first.marks, first.unit, first.pages, first.reading
+        self.checkpoints, self.unit, self.pages, self.reading = (
+            first.checkpoints,
+            first.unit,
+            first.pages,
+            first.reading,
+        )
 
     def progress(self, done: int, total: int) -> str:
         return f"{done:,} of {total:,} {self.unit}"
@@ -74,7 +81,7 @@ class Study(ABC):
     def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot:
         """The first snapshot that has its exact values and can show this place on the timeline. None is the end."""
         for snapshot in self.snapshots():
-            goal = int(snapshot.marks[frame_at(snapshot.marks, at)])
+            goal = int(snapshot.checkpoints[frame_at(snapshot.checkpoints, at)])
             if progress:
                 progress(min(snapshot.done, goal), goal)
             if snapshot.reaches(at):
@@ -88,5 +95,5 @@ class Study(ABC):
     def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]: ...
 
     @abstractmethod
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
+    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
         """The plots, the cards, and the tracks whose doubts deserve a sentence."""

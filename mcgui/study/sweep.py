@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import capital, short
 from mcgui.language.evaluation.formula import Formula
@@ -19,12 +19,12 @@ from mcgui.plots.marks import LOWER, UPPER, Axis, Card, Entry, Line, Mark, Plot,
 from mcgui.plots.ranges import calm, padded
 from mcgui.reference.exact import Exact
 from mcgui.settings.scope import Scope
-from mcgui.statistics.estimate import Estimate, Track
+from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
 from mcgui.study.model import Outcome
 from mcgui.study.study import Snapshot, Study
 
-_BENT = Doubt("transform", "The transform is undefined, or turns back, inside the interval. Take more draws.")
+_BENT = Diagnostic("transform", "The transform is undefined, or turns back, inside the interval. Take more draws.")
 
 
 def read_transform(scope: Scope) -> Formula | None:
@@ -38,22 +38,24 @@ def read_transform(scope: Scope) -> Formula | None:
     return formula
 
 
-def transformed(track: Track, transform: Formula | None, label: str) -> Track:
+def transformed(running: RunningEstimate, transform: Formula | None, label: str) -> RunningEstimate:
     """The ends of the interval go through the transform, which keeps its coverage."""
     if transform is None:
-        return track
-    value, first, second = (transform({"y": column}) for column in (track.value, track.low, track.high))
+        return running
+    value, first, second = (transform({"y": column}) for column in (running.value, running.low, running.high))
     low, high = np.minimum(first, second), np.maximum(first, second)
-    slope = np.where(track.high > track.low, (high - low) / (track.high - track.low), 0.0)
-    exact = track.exact
+    slope = np.where(running.high > running.low, (high - low) / (running.high - running.low), 0.0)
+    exact = running.exact
     if exact:
         below, middle, above = transform({"y": exact.value + exact.error * np.array([-1.0, 0.0, 1.0])})
         error = abs(above - below) + 1e-15 * abs(middle)
         exact = Exact(float(middle), float(error), exact.source) if math.isfinite(error) else None
-    notes = (*track.notes, f"The result is transformed by {label}.")
-    curve = None if track.curve is None else transform({"y": track.curve})
-    result = replace(track, curve=curve, value=value, se=track.se * slope, low=low, high=high, exact=exact, notes=notes)
-    return result.doubting(~((low <= value) & (value <= high) & np.isfinite(high - low)), _BENT)
+    notes = (*running.notes, f"The result is transformed by {label}.")
+    curve = None if running.curve is None else transform({"y": running.curve})
+    result = replace(
+        running, curve=curve, value=value, se=running.se * slope, low=low, high=high, exact=exact, notes=notes
+    )
+    return result.withholding(~((low <= value) & (value <= high) & np.isfinite(high - low)), _BENT)
 
 
 class Sweep(Study):
@@ -72,37 +74,48 @@ class Sweep(Study):
 
     def snapshots(self) -> Iterator[Snapshot]:
         latest: list[Outcome] = []
-        for outcomes, marks, done in self.cases.run_in_passes():
+        for outcomes, checkpoints, done in self.cases.run_in_passes():
             if outcomes is not latest:
                 latest = outcomes
-                snapshot = Snapshot(self, [self._finished(*each) for each in enumerate(outcomes)], marks, done)
+                snapshot = Snapshot(self, [self._finished(*each) for each in enumerate(outcomes)], checkpoints, done)
             yield snapshot
 
     @np.errstate(all="ignore")
     def _finished(self, index: int, outcome: Outcome) -> Outcome:
         """Returns the outcome with its transform applied, and with the value that it is compared with."""
-        tracks = [transformed(track, self.transforms[index], self.transform_label) for track in outcome.leading]
-        tracks += [track for track in outcome.tracks if track.name != tracks[0].name]
+        running_estimates = [
+            transformed(running, self.transforms[index], self.transform_label) for running in outcome.leading
+        ]
+        running_estimates += [
+            running for running in outcome.running_estimates if running.name != running_estimates[0].name
+        ]
         if self.compared is not None:
-            tracks.append(Track.known("comparison", "", self.compared[index], f"This is {self.compare_label}."))
-        return replace(outcome, tracks=tracks)
+            running_estimates.append(
+                RunningEstimate.known("comparison", "", self.compared[index], f"This is {self.compare_label}.")
+            )
+        return replace(outcome, running_estimates=running_estimates)
 
     def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
         return [each for pair in enumerate(snapshot.content) for each in self.cases.labelled(*pair, at)]
 
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[Track]]:
+    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
         leading = [outcome.leading for outcome in snapshot.content]
         x = np.array(self.swept.values)
         top, bottom, cards, spans, gaps = list[Mark](), list[Mark](), list[Card](), list[Array](), list[Array]()
         for start in range(0, len(leading), len(x)):
             panel, heading = leading[start : start + len(x)], self.cases.heading(start, with_sweep=False)
-            exact = np.array([known.value if (known := tracks[0].exact_at(at)) else np.nan for tracks in panel])
+            exact = np.array(
+                [known.value if (known := running_estimates[0].exact_at(at)) else np.nan for running_estimates in panel]
+            )
             typed = None if self.compared is None else self.compared[start : start + len(x)]
             base = exact if typed is None else typed
-            for case in dict.fromkeys(track.case for tracks in panel for track in tracks):
-                series = [next((track for track in tracks if track.case == case), None) for tracks in panel]
+            for case in dict.fromkeys(running.case for running_estimates in panel for running in running_estimates):
+                series = [
+                    next((running for running in running_estimates if running.case == case), None)
+                    for running_estimates in panel
+                ]
                 label = capital(", ".join(filter(None, (heading, case))) or "estimate")
-                role = len(cards) if heading else next(track.role for track in series if track)
+                role = len(cards) if heading else next(running.role for running in series if running)
                 value, low, high, stated = _columns(series, at)
                 for marks, origin in ((top, 0.0), (bottom, base)):
                     marks += bands(x, low - origin, high - origin, stated == 1, role, label)
@@ -141,15 +154,15 @@ class Sweep(Study):
                 "difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), LOWER
             )
             plots = [replace(plots[0], cell=UPPER), empty]
-        return plots, cards[:8], [track for tracks in leading for track in tracks]
+        return plots, cards[:8], [running for running_estimates in leading for running in running_estimates]
 
 
-def _columns(series: list[Track | None], at: int) -> Array:
+def _columns(series: list[RunningEstimate | None], at: int) -> Array:
     """Value, low, high and whether the interval is stated, along the sweep."""
     columns = np.full((4, len(series)), np.nan)
-    for index, track in enumerate(series):
-        if track and (row := track.rows(at) - 1) >= 0:
-            columns[:, index] = track.value[row], track.low[row], track.high[row], track.verdict[row] == 0
+    for index, running in enumerate(series):
+        if running and (row := running.rows(at) - 1) >= 0:
+            columns[:, index] = running.value[row], running.low[row], running.high[row], running.verdict[row] == 0
     return columns
 
 

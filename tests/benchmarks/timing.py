@@ -7,7 +7,7 @@ from mcgui.study import planning
 def forget():
     """Drops what mcgui remembers of earlier problems, so that a timed run pays for its own quadrature."""
     planning._models.cache_clear()
-    model.surveyed.cache_clear()
+    model.cached_reference.cache_clear()
 
 
 def seconds(job):

@@ -49,8 +49,8 @@ def test_a_panel_or_a_method_gives_what_it_gives_alone():
 def test_a_snapshot_stays_bounded():
     def size(draws):
         *_, last = plan(Integration(draws=draws)).snapshots()
-        tally = last.content[0].state.parts[0].tally
-        return tally.table.nbytes + tally.kept.nbytes
+        moments = last.content[0].state.parts[0].moments
+        return moments.table.nbytes + moments.kept.nbytes
 
     assert size(2 * 10**7) < 1.5 * size(10**6) < 4e6
 

@@ -15,20 +15,20 @@ def test_running_moments_match_direct_ones(offset, scale):
     rng = np.random.default_rng(1)
     a = rng.exponential(size=30_000)
     a[20_000:] *= 1e3  # a later block in another unit
-    b, marks = a + rng.normal(size=len(a)), timeline(len(a))
+    b, checkpoints = a + rng.normal(size=len(a)), timeline(len(a))
 
     def draw(block):
         rows = slice(block.start, block.start + block.size)
         return Batch(offset + scale * a[rows], b[rows].copy())
 
-    *_, tally = accumulate(blocks(len(a), 7000), marks, draw, detail=False)
+    *_, moments = accumulate(blocks(len(a), 7000), checkpoints, draw, detail=False)
     for row in (50, 300, -1):
-        head = a[: marks[row]]
+        head = a[: checkpoints[row]]
         centred = head - head.mean()
-        assert tally.a.mean[row] == pytest.approx(offset + scale * head.mean(), rel=1e-12, abs=0)
-        assert tally.a.sd[row] == pytest.approx(scale * head.std(ddof=1), rel=1e-6, abs=0)
-        assert tally.a.effective[row] == pytest.approx((centred**2).sum() ** 2 / (centred**4).sum(), rel=1e-5)
-        assert tally.correlation[row] == pytest.approx(np.corrcoef(head, b[: len(head)])[0, 1], abs=1e-6)
+        assert moments.terms.mean[row] == pytest.approx(offset + scale * head.mean(), rel=1e-12, abs=0)
+        assert moments.terms.sd[row] == pytest.approx(scale * head.std(ddof=1), rel=1e-6, abs=0)
+        assert moments.terms.variance_ess[row] == pytest.approx((centred**2).sum() ** 2 / (centred**4).sum(), rel=1e-5)
+        assert moments.correlation[row] == pytest.approx(np.corrcoef(head, b[: len(head)])[0, 1], abs=1e-6)
 
 
 def test_t_quantiles():

@@ -12,7 +12,7 @@ from mcgui.experiments.distributions.source import Source
 from mcgui.experiments.integration.methods import control, reduced, stratified
 from mcgui.experiments.walk import rules
 from mcgui.probability import sobol as sequence
-from mcgui.probability import vegas_map as warp
+from mcgui.probability import vegas_map as vegas_map
 from mcgui.reference.integrand import Integrand
 from mcgui.study import planning
 from tests.benchmarks.timing import forget
@@ -98,13 +98,13 @@ def forgets_the_weight(patch):
 
 
 def counts_points_as_independent(patch):
-    track = reduced.mean_track
+    running = reduced.running_mean
 
     def narrowed(*args):
-        found = track(*args)
+        found = running(*args)
         return replace(found, low=found.value - 1.96 * found.se / 2**0.5, high=found.value + 1.96 * found.se / 2**0.5)
 
-    patch(reduced, "mean_track", narrowed)
+    patch(reduced, "running_mean", narrowed)
 
 
 def misjudges_the_control(patch):
@@ -127,8 +127,8 @@ def reuses_one_scramble(patch):
 
 
 def forgets_the_stretch(patch):
-    move = warp.Warp.__call__
-    patch(warp.Warp, "__call__", lambda self, u: move(self, u) ** 0.9)
+    move = vegas_map.VegasMap.__call__
+    patch(vegas_map.VegasMap, "__call__", lambda self, u: move(self, u) ** 0.9)
 
 
 def shifts_the_numerator(patch):

@@ -37,8 +37,8 @@ def test_the_normal_mean_settles_and_the_cauchy_mean_is_undefined():
 def test_draws_beyond_the_axis_are_counted():
     *_, last = plan(Distributions(draws=300_007, sample_size=7)).snapshots()
     drawn = last.content[0].state.parts[1]
-    np.testing.assert_array_equal(drawn.counts.sum(axis=1), last.marks)
-    np.testing.assert_array_equal(drawn.mean_counts.sum(axis=1), last.marks // 7)
+    np.testing.assert_array_equal(drawn.counts.sum(axis=1), last.checkpoints)
+    np.testing.assert_array_equal(drawn.mean_counts.sum(axis=1), last.checkpoints // 7)
     assert f"{drawn.counts[-1, [0, -1]].sum():,.0f} beyond" in last.view().plots[1].marks[-1].text
 
 
@@ -91,7 +91,7 @@ def test_a_fit_that_did_not_converge_is_no_result():
     assert (svm.value, svm.low) == (None, None)
     assert "did not converge" in svm.notes[0]
     assert logistic.value > 0.9
-    assert all(result._moment.snapshot.view(-1, page).plots for page in ("Regions", "Accuracy"))
+    assert all(result._frame.snapshot.view(-1, page).plots for page in ("Regions", "Accuracy"))
 
 
 @pytest.mark.parametrize("model", ["svm", "rbf"])

@@ -51,10 +51,10 @@ def test_everything_saved_or_copied_reproduces_the_run(name, at, tmp_path, capsy
         assert run(path).estimates == result.estimates
         assert os.fsencode(tmp_path) not in path.read_bytes()
     script = tmp_path / "copied.py"
-    script.write_text(as_python(result._moment), encoding="utf-8")
+    script.write_text(as_python(result._frame), encoding="utf-8")
     assert runpy.run_path(str(script))["result"].estimates == result.estimates
     capsys.readouterr()
-    assert main([*shlex.split(as_command(result._moment))[1:], "--json"]) == 0
+    assert main([*shlex.split(as_command(result._frame))[1:], "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == result.as_dict()
 
 
@@ -179,7 +179,7 @@ def test_a_note_replaces_only_its_own_picture(tmp_path):
 
 def test_users_text_stays_text(tmp_path):
     result = run(Distributions(distributions="-1 + N(|-2|, 1<2)", draws=100))
-    rows = list(csv.reader(io.StringIO(as_csv(result._moment))))
+    rows = list(csv.reader(io.StringIO(as_csv(result._frame))))
     assert rows[1][0] == "'-1 + N(|-2|, 1<2)"
     assert all(float(row[2] or 0) == float(row[2] or 0) for row in rows[1:])
     assert "1&lt;2" in result._repr_html_()
@@ -189,7 +189,7 @@ def test_users_text_stays_text(tmp_path):
     hostile.save(tmp_path / "points.svg")
     assert "&lt;/text&gt;" in (tmp_path / "points.svg").read_text(encoding="utf-8")
     assert run(tmp_path / "points.svg").settings == hostile.settings
-    assert "'=cmd()" in as_csv(hostile._moment)
+    assert "'=cmd()" in as_csv(hostile._frame)
 
 
 @pytest.mark.parametrize("name", examples())

@@ -16,7 +16,7 @@ def open_window(qtbot):
         window.show()
         window.activateWindow()
         windows.append(window)
-        qtbot.waitUntil(lambda: window.tab.moment is not None and not window.tab.player.awaited, timeout=30_000)
+        qtbot.waitUntil(lambda: window.tab.frame is not None and not window.tab.player.awaited, timeout=30_000)
         return window
 
     yield make
@@ -42,6 +42,6 @@ def settle(qtbot):
             tab.player.finish()
         qtbot.waitUntil(lambda: tab.player.is_settled, timeout=60_000)
         tab.redraw()
-        return tab.moment
+        return tab.frame
 
     return wait

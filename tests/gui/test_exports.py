@@ -18,7 +18,7 @@ def framed(name, style):
     saved = example(name)
     at = 30 if saved.settings.experiment == "classifiers" else None
     zooms = {}
-    for plot in run(saved, at=at)._moment.view().plots:
+    for plot in run(saved, at=at)._frame.view().plots:
         if style == "log":
             zooms[plot.key] = Zoom(log_x=True, log_y=True)
         elif style == "deep":

@@ -69,7 +69,7 @@ def pixels(image):
 def assert_not_stale(window, qtbot):
     """What is on screen, after any number of partial repaints, is what a fresh run and a whole repaint give."""
     tab = window.tab
-    qtbot.waitUntil(lambda: not tab.player.awaited and tab.moment is not None, timeout=60_000)
+    qtbot.waitUntil(lambda: not tab.player.awaited and tab.frame is not None, timeout=60_000)
     tab.player.seek(min(tab.player.frame, 150))
     qtbot.waitUntil(lambda: tab.player.is_settled, timeout=60_000)
     window.banner.finish()
@@ -83,8 +83,8 @@ def assert_not_stale(window, qtbot):
         assert stale < 25, (tab.editor.settings, tab.framing)
 
     qtbot.waitUntil(is_current, timeout=3000)  # a repaint may still be on its way; looking does not cause one
-    assert tab.moment.estimates == run(tab.editor.settings, at=tab.moment.at).estimates
-    assert tab.transport.progress.text() == tab.moment.view().progress
+    assert tab.frame.estimates == run(tab.editor.settings, at=tab.frame.at).estimates
+    assert tab.transport.progress.text() == tab.frame.view().progress
 
 
 def test_random_use(open_window, qtbot, tmp_path, request):
@@ -97,10 +97,10 @@ def test_random_use(open_window, qtbot, tmp_path, request):
         return window
 
     def export():
-        if moment := window.tab.moment:
+        if frame := window.tab.frame:
             suffix = rng.choice([".png", ".svg", ".pdf", ".json", ".csv", ".md", ".gif"])
             look = Look(rng.choice(["slide", "page", "column"]), scale=1, seconds=0.2)
-            window.sharing.save_to(tmp_path / f"export{suffix}", moment, look)
+            window.sharing.save_to(tmp_path / f"export{suffix}", frame, look)
 
     def zoom():
         x, y = (

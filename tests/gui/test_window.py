@@ -56,7 +56,7 @@ def test_bad_input_gets_a_sentence_and_the_picture_stays(window, qtbot, settle):
     before = settle(tab).estimates
     type_into(qtbot, tab, "formula", "a x^2")
     qtbot.waitUntil(lambda: "“a” is unknown" in tab.form.fields["formula"].error.text())
-    assert tab.moment.estimates == before
+    assert tab.frame.estimates == before
     type_into(qtbot, tab, "parameters", "a = 3")
     assert settle(tab).estimates[0].exact == 1
     assert not tab.form.fields["formula"].error.isVisible()
@@ -201,7 +201,7 @@ def test_cancelling_an_animation_keeps_the_old_file(window, qtbot, tmp_path):
     dialog.format.select(".gif")
     dialog.seconds.setValue(120)
     assert not dialog.preview.pixmap().isNull()
-    window.sharing.save_to(path, dialog.moment, dialog.look)
+    window.sharing.save_to(path, dialog.frame, dialog.look)
     dialog.reject()
     qtbot.wait(300)
     window.banner.dismiss.click()

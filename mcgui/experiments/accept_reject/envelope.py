@@ -7,7 +7,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.roots import local_peaks, refine_peaks, scan_grid
-from mcgui.language.evaluation.log_scaled import ZERO, Wide
+from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 from mcgui.probability.distribution import Distribution
 from mcgui.reference.density import Density
 from mcgui.reference.quadrature.ends import approaches
@@ -22,9 +22,9 @@ class Supremum:
     unbounded_at: float | None = None
 
 
-def _ratio(target: Density, candidate: Distribution, x: Array) -> Wide:
+def _ratio(target: Density, candidate: Distribution, x: Array) -> LogScaled:
     height = target.curve(x)
-    return (height / Wide.from_log(candidate.log_pdf(x))).where(height.sign != 0, ZERO)
+    return (height / LogScaled.from_log(candidate.log_pdf(x))).where(height.sign != 0, ZERO)
 
 
 def supremum(target: Density, candidate: Distribution, suspects: tuple[float, ...] = ()) -> Supremum:
@@ -39,7 +39,7 @@ def supremum(target: Density, candidate: Distribution, suspects: tuple[float, ..
         rising = math.isinf(target.high) and logs[-1] >= logs.max() and logs[-1] - logs[-2] > 1e-4
         return Supremum(math.inf, math.inf) if rising else Supremum(float(logs.max()))
     best = -math.inf
-    for end, logs in approaches(lambda x: _ratio(target, candidate, x), target.low, target.high, target.marks):
+    for end, logs in approaches(lambda x: _ratio(target, candidate, x), target.low, target.high, target.breakpoints):
         if len(logs) >= 6 and np.isfinite(logs[-6:]).all():
             latest, earlier = logs[-1] - logs[-2], logs[-5] - logs[-6]
             if latest > 1e-6 and latest > _SLOWING * earlier > 0:
@@ -51,7 +51,13 @@ def supremum(target: Density, candidate: Distribution, suspects: tuple[float, ..
     even = np.linspace(*target.window(), 8192)
     grid = np.unique(
         np.concatenate(
-            [scan_grid(target.low, target.high, target.marks), target.area.x[::2], even, target.marks, suspects]
+            [
+                scan_grid(target.low, target.high, target.breakpoints),
+                target.area.x[::2],
+                even,
+                target.breakpoints,
+                suspects,
+            ]
         )
     )
     grid = grid[(grid >= target.low) & (grid <= target.high)]

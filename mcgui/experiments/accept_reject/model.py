@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample, sample
 from mcgui.experiments.accept_reject.views import BINS, Views
-from mcgui.language.evaluation.log_scaled import Wide
-from mcgui.plots.cards import exact_text, track_card
+from mcgui.language.evaluation.log_scaled import LogScaled
+from mcgui.plots.cards import estimate_card, exact_text
 from mcgui.plots.marks import (
     Card,
     Entry,
@@ -23,11 +23,11 @@ from mcgui.plots.marks import (
 )
 from mcgui.reference.density import Density
 from mcgui.reference.exact import Exact
-from mcgui.reference.variance import Spread
+from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import against, judge_mean
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import interval_track, mean_track, with_binomial_bound
+from mcgui.statistics.checks import check_mean, check_reference
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import running_mean, t_interval, with_binomial_bound
 from mcgui.study.model import Case, Model, timeline
 
 _ADVICE = "Take more draws."
@@ -36,7 +36,7 @@ _ADVICE = "Take more draws."
 @dataclass(frozen=True)
 class Reference:
     exact: Exact | None
-    spread: Spread
+    variance: ReferenceVariance
     biased_mean: Exact | None  # where a typed M is too small
 
 
@@ -53,17 +53,19 @@ class AcceptRejectModel(Model[Sample, Reference]):
         self.typed, self.path_band = typed is not None, path_band
         self.envelope = problem.automatic() if typed is None else problem.typed(typed)
         problem.refuse_if_hopeless(self.envelope, draws, self.typed)
-        self.reading, self.marks = problem.reading, timeline(draws)
+        self.reading, self.checkpoints = problem.reading, timeline(draws)
         self.edges = problem.target.bins(problem.target.window(), BINS)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Sample]:
-        return sample(self.problem, self.envelope, self.typed, stream, self.marks, self.edges if detail else None)
+        return sample(self.problem, self.envelope, self.typed, stream, self.checkpoints, self.edges if detail else None)
 
     def examine(self) -> Reference:
-        exact, spread = self.problem.target.mean_and_spread("The histogram is still right.")
-        return Reference(exact, spread, self.envelope.sampled.mean_of(Wide.of)[1] if self.envelope.violated else None)
+        exact, variance = self.problem.target.mean_and_variance("The histogram is still right.")
+        return Reference(
+            exact, variance, self.envelope.sampled.mean_of(LogScaled.of)[1] if self.envelope.violated else None
+        )
 
-    def _bias(self, reference: Reference | None) -> Doubt:
+    def _bias(self, reference: Reference | None) -> Diagnostic:
         least, shift = self.problem.least, ""
         if reference and reference.biased_mean and reference.exact:
             shift = (
@@ -71,52 +73,52 @@ class AcceptRejectModel(Model[Sample, Reference]):
             )
         fix = f"Raise M to {short(math.exp(least), 6)}, or set it to auto." if least < 700 else "No finite M will do."
         sentence = f"M is too small: the target stands above the envelope, so the sample is biased{shift}. {fix}"
-        return Doubt("M is too small", sentence, lasting=True)
+        return Diagnostic("M is too small", sentence, lasting=True)
 
-    def tracks(self, state: Sample, reference: Reference | None) -> list[Track]:
-        tally, envelope = state.tally, state.envelope
-        spread = reference.spread if reference else None
-        spread = Spread(flaw=self._bias(reference)) if envelope.violated else spread
-        mean = judge_mean(mean_track("mean", "", tally.n, tally.a), tally.a, spread, _ADVICE)
-        mean = replace(against(mean, reference.exact if reference else None, _ADVICE), role=1)
-        value = tally.n / state.proposals
-        se = value * np.sqrt((1 - value) / tally.n)
-        rate = interval_track(
-            "acceptance rate", "", tally.n, state.proposals.astype(np.int64), value, se, state.proposals, 1e-3
+    def running_estimates(self, state: Sample, reference: Reference | None) -> list[RunningEstimate]:
+        moments, envelope = state.moments, state.envelope
+        variance = reference.variance if reference else None
+        variance = ReferenceVariance(defect=self._bias(reference)) if envelope.violated else variance
+        mean = check_mean(running_mean("mean", "", moments.n, moments.terms), moments.terms, variance, _ADVICE)
+        mean = replace(check_reference(mean, reference.exact if reference else None, _ADVICE), role=1)
+        value = moments.n / state.proposals
+        se = value * np.sqrt((1 - value) / moments.n)
+        rate = t_interval(
+            "acceptance rate", "", moments.n, state.proposals.astype(np.int64), value, se, state.proposals, 1e-3
         )
         area = envelope.sampled.area
         expected = area.exact(envelope.log_bound, 1e-11)
-        rate = replace(with_binomial_bound(rate, tally.n.astype(float), state.proposals, 1.0), role=2, exact=expected)
+        rate = replace(with_binomial_bound(rate, moments.n.astype(float), state.proposals, 1.0), role=2, exact=expected)
         notes = ["A draw exceeded the first M, so M was corrected and the run restarted."] * (
             state.corrected and not self.typed
         )
         notes += [f"M is e^{envelope.log_bound:.10g}, beyond floating point."] * (abs(envelope.log_bound) > 700)
         bound = math.exp(envelope.log_bound) if abs(envelope.log_bound) <= 700 else math.nan
-        tracks = [mean, rate, Track.known("bound", "", float(f"{bound:.12g}"), *notes)]
-        if state.done == self.marks[-1] and len(tally.kept):
-            distance = Track.known(
-                "ks distance", "", kolmogorov_smirnov(tally.shown(state.done)[0], self.problem.target)
+        running_estimates = [mean, rate, RunningEstimate.known("bound", "", float(f"{bound:.12g}"), *notes)]
+        if state.done == self.checkpoints[-1] and len(moments.kept):
+            distance = RunningEstimate.known(
+                "ks distance", "", kolmogorov_smirnov(moments.shown(state.done)[0], self.problem.target)
             )
-            tracks.append(replace(distance, at=self.marks[-1:], n=np.array([len(tally.kept)])))
-        return tracks
+            running_estimates.append(replace(distance, at=self.checkpoints[-1:], n=np.array([len(moments.kept)])))
+        return running_estimates
 
     @cached_property
     def _views(self) -> Views:
-        return Views(self.problem, self.edges, self.marks)
+        return Views(self.problem, self.edges, self.checkpoints)
 
     def plots(self, case: AcceptRejectCase, at: int, page: str) -> list[Plot]:
-        mean, rate = case.tracks[:2]
+        mean, rate = case.running_estimates[:2]
         if page == "Fit":
             return self._views.fit(case.state, mean, at, self.path_band)
         return self._views.sampling(case.state, mean, rate, at)
 
     def cards(self, case: AcceptRejectCase, at: int, page: str) -> list[Card]:
-        mean, rate, bound = case.tracks[:3]
-        cards = [track_card(mean, at, "Mean")]
+        mean, rate, bound = case.running_estimates[:3]
+        cards = [estimate_card(mean, at, "Mean")]
         if exact := exact_text([mean], at):
             cards.append(Card("Exact mean", (Entry("", exact),), "by quadrature", "ink"))
         if page == "Fit":
-            draws = case.state.tally.shown(at)[0]
+            draws = case.state.moments.shown(at)[0]
             distance = Entry("", short(kolmogorov_smirnov(draws, self.problem.target), 2))
             limit = Entry("", short(1.358 / math.sqrt(len(draws)), 2))
             return [
@@ -131,7 +133,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
             if math.isfinite(bound.value[0])
             else f"exp({short(case.state.envelope.log_bound, 7)})"
         )
-        return [*cards, track_card(rate, at, "Accepted", expected), Card("M", (Entry("", text),), origin)]
+        return [*cards, estimate_card(rate, at, "Accepted", expected), Card("M", (Entry("", text),), origin)]
 
 
 def kolmogorov_smirnov(draws: Array, target: Density) -> float:

@@ -14,8 +14,8 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.roots import scan_grid, zeros
 from mcgui.experiments.accept_reject.envelope import Supremum, supremum
-from mcgui.language.evaluation.log_scaled import Wide
-from mcgui.language.writing import Reading, latex_name, write_range
+from mcgui.language.evaluation.log_scaled import LogScaled
+from mcgui.language.writing import ProblemStatement, latex_name, write_range
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.region import single_span
 from mcgui.reference.breakpoints import distinct
@@ -53,7 +53,7 @@ class Problem:
         if self.candidate.discrete and not target.discrete:
             raise SettingsError("The target is continuous, so the candidate must be too.", "candidate")
         target.refuse_unless_density("target", "target")
-        self.target = target = target.marked(self.candidate.landmarks())
+        self.target = target = target.with_breakpoints(self.candidate.breakpoints())
         if target.area.diverges_at is not None:
             end = towards(self.name, target.area.diverges_at)
             raise SettingsError(
@@ -66,11 +66,13 @@ class Problem:
             raise SettingsError(f"This never proposes {where}, where the target is not zero. Widen it.", "candidate")
         self.reading = self._reading(target_reading, candidate_reading, low, high)
 
-    def _reading(self, target: Reading, candidate: Reading, low: float, high: float) -> Reading:
+    def _reading(
+        self, target: ProblemStatement, candidate: ProblemStatement, low: float, high: float
+    ) -> ProblemStatement:
         symbol, ends = latex_name(self.name), write_range(low, high)
         left = rf"{symbol} \sim" if isinstance(self.source, Distribution) else f"f({symbol}) ="
         on = r"\;\mathrm{on}\;" + ends.latex if math.isfinite(low) or math.isfinite(high) else ""
-        return Reading(
+        return ProblemStatement(
             f"draws from {target.text} for {self.name} in {ends.text}, proposed by {candidate.text}",
             rf"{left} {target.latex}{on},\quad g = {candidate.latex}",
         )
@@ -102,8 +104,8 @@ class Problem:
         def excess(x: Array) -> Any:
             return target.curve(x).log - self.candidate.log_pdf(x) - log_bound
 
-        def capped(x: Array) -> Wide:
-            return Wide.from_log(np.minimum(target.curve(x).log, self.candidate.log_pdf(x) + log_bound))
+        def capped(x: Array) -> LogScaled:
+            return LogScaled.from_log(np.minimum(target.curve(x).log, self.candidate.log_pdf(x) + log_bound))
 
         grid = np.union1d(scan_grid(target.low, target.high), np.linspace(*target.window(), 4096))
         crossings = (
@@ -111,8 +113,8 @@ class Problem:
             if target.discrete
             else zeros(lambda x: excess(x.ravel()).reshape(x.shape), grid[np.abs(grid) < 1e8])
         )
-        marks = distinct(np.append(target.marks, crossings[:200]), target.low, target.high)
-        return Envelope(log_bound, replace(target, curve=capped, marks=marks), violated=True)
+        breakpoints = distinct(np.append(target.breakpoints, crossings[:200]), target.low, target.high)
+        return Envelope(log_bound, replace(target, curve=capped, breakpoints=breakpoints), violated=True)
 
     def refuse_if_hopeless(self, envelope: Envelope, draws: int, typed: bool) -> None:
         if envelope.rate < _LEAST_RATE:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.append_only import Ledger
+from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, map_blocks
 from mcgui.base.errors import SettingsError
@@ -15,7 +15,7 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import TOLERANCE, Envelope, Problem
 from mcgui.statistics.accumulation import Accumulator, Batch, rows_before
 from mcgui.statistics.histograms import RunningCounts, counts_at
-from mcgui.statistics.moments import Tally
+from mcgui.statistics.moments import RunningMoments
 
 _SHOWN_PER_MARK = 40
 _MOST_CORRECTIONS = 12
@@ -25,7 +25,7 @@ _MOST_CORRECTIONS = 12
 class Sample:
     done: int
     envelope: Envelope
-    tally: Tally
+    moments: RunningMoments
     proposals: Array  # how many had been made at each mark
     counts: Array
     shown: Array  # some proposals: number, place, height in units of M, and whether accepted
@@ -66,10 +66,15 @@ def _propose(problem: Problem, envelope: Envelope, stream: Stream, block: Block)
 
 
 def _run(
-    problem: Problem, envelope: Envelope, stream: Stream, marks: Counts, edges: Array | None, corrected: bool
+    problem: Problem, envelope: Envelope, stream: Stream, checkpoints: Counts, edges: Array | None, corrected: bool
 ) -> Iterator[Sample]:
-    wanted, done = int(marks[-1]), 0
-    sums, proposals, counts, shown = Accumulator(marks, edges is not None), Ledger(), RunningCounts(), Ledger()
+    wanted, done = int(checkpoints[-1]), 0
+    sums, proposals, counts, shown = (
+        Accumulator(checkpoints, edges is not None),
+        AppendOnlyTable(),
+        RunningCounts(),
+        AppendOnlyTable(),
+    )
     expected = wanted / envelope.rate
     size = int(min(BLOCK, max(FIRST_BLOCK, 1.1 * expected)))
     first = min(size, int(FIRST_BLOCK / envelope.rate))
@@ -83,7 +88,7 @@ def _run(
         if not len(accepted := part.accepted[: wanted - done]):
             continue
         block, x = Block(0, done, len(accepted)), part.kept[: len(accepted)]
-        cuts = block.cuts(marks)
+        cuts = block.cuts(checkpoints)
         if len(cuts):
             proposals.append(part.start + accepted[cuts - 1, None] + 1.0)
         if edges is not None:
@@ -95,21 +100,21 @@ def _run(
                         [part.start + rows, part.x[rows], part.level[rows], part.level[rows] < part.height[rows]]
                     )
                 )
-        tally = sums.merge(sums.reduce(block, Batch(x, shown=(x,))))
-        done = tally.done
-        yield Sample(done, envelope, tally, proposals.view().ravel(), counts.view(), shown.view(), corrected)
+        moments = sums.merge(sums.reduce(block, Batch(x, shown=(x,))))
+        done = moments.done
+        yield Sample(done, envelope, moments, proposals.view().ravel(), counts.view(), shown.view(), corrected)
         if done == wanted:
             return
 
 
 def sample(
-    problem: Problem, envelope: Envelope, typed: bool, stream: Stream, marks: Counts, edges: Array | None
+    problem: Problem, envelope: Envelope, typed: bool, stream: Stream, checkpoints: Counts, edges: Array | None
 ) -> Iterator[Sample]:
     """If a draw shows that the search missed a peak, M is corrected and the run starts again."""
     suspects: tuple[float, ...] = ()
     while True:
         try:
-            yield from _run(problem, envelope, stream, marks, edges, bool(suspects))
+            yield from _run(problem, envelope, stream, checkpoints, edges, bool(suspects))
             return
         except _Breach as breach:
             suspects += breach.args
@@ -120,4 +125,4 @@ def sample(
             envelope = (
                 Envelope(envelope.log_bound, envelope.sampled, violated=True) if typed else problem.automatic(suspects)
             )
-        problem.refuse_if_hopeless(envelope, int(marks[-1]), typed)
+        problem.refuse_if_hopeless(envelope, int(checkpoints[-1]), typed)

@@ -10,18 +10,18 @@ from mcgui.base.arrays import Array, Counts
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample
 from mcgui.language.writing import pretty
-from mcgui.plots.charts import beyond, count_axis, density_line, filled, histogram, running_plot, track_marks
+from mcgui.plots.charts import beyond, count_axis, density_line, estimate_marks, filled, histogram, running_plot
 from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, from_zero, padded, robust_top
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 BINS = 150
 
 
 class Views:
-    def __init__(self, problem: Problem, edges: Array, marks: Counts) -> None:
-        self.problem, self.edges, self.marks, self.target = problem, edges, marks, problem.target
-        self.draws = count_axis("accepted draws", int(marks[-1]))
+    def __init__(self, problem: Problem, edges: Array, checkpoints: Counts) -> None:
+        self.problem, self.edges, self.checkpoints, self.target = problem, edges, checkpoints, problem.target
+        self.draws = count_axis("accepted draws", int(checkpoints[-1]))
         self.x = Axis(pretty(problem.name), (float(edges[0]), float(edges[-1])))
         self._still = lru_cache(maxsize=1)(self._curves)
 
@@ -63,7 +63,7 @@ class Views:
     def _density(self) -> Axis:
         return Axis("density", from_zero(1.25 * robust_top(self._normalised.y)))
 
-    def sampling(self, state: Sample, mean: Track, rate: Track, at: int) -> list[Plot]:
+    def sampling(self, state: Sample, mean: RunningEstimate, rate: RunningEstimate, at: int) -> list[Plot]:
         row = mean.rows(at) - 1
         still, y, unit = self._still(state.envelope.log_bound, state.envelope.violated)
         end = int(np.searchsorted(state.shown[:, 0], state.proposals[row]))
@@ -83,7 +83,7 @@ class Views:
         )
         accepted = Plot("histogram", "Accepted draws", self.x, self._density, marks, UPPER_RIGHT)
 
-        under, over = track_marks(rate, at, "Observed")
+        under, over = estimate_marks(rate, at, "Observed")
         expected = state.envelope.rate
         reach = 0.5 * expected * math.sqrt(1.02 - expected)
         span = calm((max(0.0, expected - reach), min(1.02, expected + reach)))
@@ -94,8 +94,8 @@ class Views:
             Plot("rate", "Acceptance rate", self.draws, Axis("rate", span), rates, LOWER_RIGHT),
         ]
 
-    def fit(self, state: Sample, mean: Track, at: int, path_band: bool) -> list[Plot]:
-        draws = np.sort(state.tally.shown(at)[0])
+    def fit(self, state: Sample, mean: RunningEstimate, at: int, path_band: bool) -> list[Plot]:
+        draws = np.sort(state.moments.shown(at)[0])
         ranks = np.unique(np.linspace(0, len(draws) - 1, min(len(draws), 300)).round().astype(int))
         expected = self.target.area.quantile((ranks + 0.5) / len(draws))
         ends = np.array(self.x.range)
@@ -104,5 +104,5 @@ class Views:
             Points(expected, draws[ranks], 4.0, role=0, label="Quantiles"),
         )
         x, y = (replace(self.x, label=f"quantile of the {side}") for side in ("target", "sample"))
-        running = running_plot([mean], at, self.draws, "mean", "Running mean, 95% band", path_band)
-        return [Plot("quantiles", "Q–Q plot", x, y, marks, LEFT), replace(running, cell=RIGHT)]
+        running_chart = running_plot([mean], at, self.draws, "mean", "Running mean, 95% band", path_band)
+        return [Plot("quantiles", "Q–Q plot", x, y, marks, LEFT), replace(running_chart, cell=RIGHT)]

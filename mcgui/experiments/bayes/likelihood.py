@@ -20,7 +20,7 @@ from mcgui.language.syntax.notation import GREEK, bare
 from mcgui.language.syntax.parser import parse
 from mcgui.language.tree import MAX_TERMS, Apply, Node, Number, bind, names_in, size_of
 from mcgui.probability.distribution import Distribution
-from mcgui.reference.breakpoints import find_landmarks
+from mcgui.reference.breakpoints import find_breakpoints
 
 _CHUNK = 1 << 17
 _MOST_STAND_INS = 6
@@ -138,19 +138,19 @@ class Likelihood:
             self._memory = known, values = known[order], np.append(values, self(fresh))[order]
         return np.asarray(values[np.searchsorted(known, theta)])
 
-    def landmarks(self, low: float, high: float) -> Array:
+    def breakpoints(self, low: float, high: float) -> Array:
         """The values of the unknown that put an observation on an edge or at the centre of the likelihood."""
         observed = self.points if len(self.points) <= 12 else np.quantile(self.sample, [0, 0.5, 1])
         source, name = self.source, self.name
         if isinstance(source, Formula):
-            return find_landmarks([Formula(bind(source.tree, {"x": x})).tree for x in observed], name, low, high)
+            return find_breakpoints([Formula(bind(source.tree, {"x": x})).tree for x in observed], name, low, high)
         parts = [part for component in source.components for part in (*component.args, component.shift)]
-        found = [find_landmarks([part.tree for part in parts if part.names == {name}], name, low, high)]
+        found = [find_breakpoints([part.tree for part in parts if part.names == {name}], name, low, high)]
         grid = np.union1d(scan_grid(low, high), found[0])
         for x in observed:
-            for index, places in enumerate(source.landmarks({name: grid, "x": x})):
+            for index, places in enumerate(source.breakpoints({name: grid, "x": x})):
                 if np.ndim(places):
-                    found.append(zeros(lambda t, i=index, x=x: source.landmarks({name: t, "x": x})[i] - x, grid))  # type: ignore[misc]
+                    found.append(zeros(lambda t, i=index, x=x: source.breakpoints({name: t, "x": x})[i] - x, grid))  # type: ignore[misc]
         return np.concatenate(found)
 
     def condense(self, probes: Array) -> None:

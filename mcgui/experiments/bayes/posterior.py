@@ -12,12 +12,12 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.experiments.bayes.likelihood import Likelihood, over_sample, unknown_of
 from mcgui.language.evaluation.formula import Formula
-from mcgui.language.evaluation.log_scaled import Wide
+from mcgui.language.evaluation.log_scaled import LogScaled
 from mcgui.language.tree import Name, substitute
-from mcgui.language.writing import Reading, latex_name, write, write_range
+from mcgui.language.writing import ProblemStatement, latex_name, write, write_range
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.region import single_span
-from mcgui.reference.breakpoints import distinct, find_landmarks
+from mcgui.reference.breakpoints import distinct, find_breakpoints
 from mcgui.reference.density import Density, towards
 from mcgui.settings.scope import Scope
 from mcgui.settings.tables.sample import read_sample
@@ -40,7 +40,7 @@ class Posterior:
         if isinstance(self.prior_source, Distribution) and self.prior_source.names:
             raise SettingsError(f"A prior distribution cannot use {name}, which it describes.", "prior")
         with naming("prior"):
-            self.prior = Density.of(self.prior_source, name, low, high).marked()
+            self.prior = Density.of(self.prior_source, name, low, high).with_breakpoints()
         self.prior.refuse_unless_density("prior", "prior")
         self.whole_law = (
             self.prior_source if isinstance(self.prior_source, Distribution) and "over" not in given else None
@@ -78,24 +78,26 @@ class Posterior:
 
     def _checked_density(self) -> Density:
         prior, likelihood = self.prior, self.likelihood
-        marks = np.concatenate([prior.marks, likelihood.landmarks(prior.low, prior.high)])
-        marks = distinct(
-            find_landmarks([self.quantity.tree], self.name, prior.low, prior.high, marks), prior.low, prior.high
+        breakpoints = np.concatenate([prior.breakpoints, likelihood.breakpoints(prior.low, prior.high)])
+        breakpoints = distinct(
+            find_breakpoints([self.quantity.tree], self.name, prior.low, prior.high, breakpoints), prior.low, prior.high
         )
-        around = np.append(marks[:6], [end for end in (prior.low, prior.high, 0.0) if math.isfinite(end)])
+        around = np.append(breakpoints[:6], [end for end in (prior.low, prior.high, 0.0) if math.isfinite(end)])
         steps = (np.std(likelihood.sample) or 1.0) * np.array([0.01, 0.13, 0.7, 3.1, 40])
         probes = np.append(np.add.outer(around, np.append(-steps, steps)), np.linspace(around.min(), around.max(), 24))
         if not prior.discrete:
             likelihood.condense(np.unique(probes[(probes > prior.low) & (probes < prior.high)]))
         cost = len(likelihood.points) * (1 if len(likelihood.sample) == 1 else 4)
-        density = replace(prior, curve=lambda theta: Wide.from_log(self.log_joint(theta)), marks=marks, cost=cost)
+        density = replace(
+            prior, curve=lambda theta: LogScaled.from_log(self.log_joint(theta)), breakpoints=breakpoints, cost=cost
+        )
         if where := density.where(lambda theta: np.isnan(self.log_joint(theta))):
             raise SettingsError(
                 f"This is undefined or negative {where}, which the prior allows. Choose a prior that stays where "
                 "the likelihood is defined.",
                 "likelihood",
             )
-        density = density.marked()
+        density = density.with_breakpoints()
         if density.area.diverges_at is not None:
             where = towards(self.name, density.area.diverges_at)
             raise SettingsError(f"Prior × likelihood has no finite integral {where}. Use a proper prior.", "prior")
@@ -117,21 +119,21 @@ class Posterior:
             return np.asarray(values[np.searchsorted(weights.cumsum(), shares)])
         return np.asarray(np.interp(shares, weights.cumsum() - weights / 2, values))
 
-    def _reading(self, prior: Reading, likelihood: Reading) -> Reading:
+    def _reading(self, prior: ProblemStatement, likelihood: ProblemStatement) -> ProblemStatement:
         name, symbol, many = self.name, latex_name(self.name), len(self.likelihood.sample) > 1
         if isinstance(self.prior_source, Distribution):
-            first = Reading(f"{name} ~ {prior.text}", rf"{symbol} \sim {prior.latex}")
+            first = ProblemStatement(f"{name} ~ {prior.text}", rf"{symbol} \sim {prior.latex}")
         else:
-            first = Reading(f"prior proportional to {prior.text}", rf"\pi({symbol}) \propto {prior.latex}")
+            first = ProblemStatement(f"prior proportional to {prior.text}", rf"\pi({symbol}) \propto {prior.latex}")
         if not self.whole_law and (math.isfinite(self.prior.low) or math.isfinite(self.prior.high)):
             ends = write_range(self.prior.low, self.prior.high)
-            first = Reading(f"{first.text} on {ends.text}", rf"{first.latex}\;\mathrm{{on}}\;{ends.latex}")
+            first = ProblemStatement(f"{first.text} on {ends.text}", rf"{first.latex}\;\mathrm{{on}}\;{ends.latex}")
         data = f"x_1,\\ldots,x_{{{len(self.likelihood.sample)}}}" if many else "x"
         if isinstance(self.likelihood.source, Distribution):
-            second = Reading(f"x ~ {likelihood.text}", rf"{data} \sim {likelihood.latex}")
+            second = ProblemStatement(f"x ~ {likelihood.text}", rf"{data} \sim {likelihood.latex}")
         else:
-            second = Reading(f"likelihood {likelihood.text}", rf"f(x \mid {symbol}) = {likelihood.latex}")
-        return Reading(
+            second = ProblemStatement(f"likelihood {likelihood.text}", rf"f(x \mid {symbol}) = {likelihood.latex}")
+        return ProblemStatement(
             f"posterior mean of {self.quantity_reading.text}, with {first.text} and {second.text}",
             rf"\delta(x) = \mathrm{{E}}\left[{self.quantity_reading.latex} \mid x\right],\quad "
             rf"{first.latex},\quad {second.latex}",

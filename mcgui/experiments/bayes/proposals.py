@@ -9,12 +9,12 @@ from mcgui.base.arrays import Array
 from mcgui.base.errors import IdleSettingError, SettingsError, naming
 from mcgui.base.streams import uniforms
 from mcgui.experiments.bayes.posterior import Posterior
-from mcgui.language.evaluation.log_scaled import Wide
+from mcgui.language.evaluation.log_scaled import LogScaled
 from mcgui.language.reading.distribution import Term
 from mcgui.language.syntax.notation import normalise, split_outside_brackets
 from mcgui.language.tree import Number, apply
 from mcgui.probability.distribution import Distribution, Law
-from mcgui.reference.quadrature.line import Area
+from mcgui.reference.quadrature.line import QuadratureResult
 from mcgui.settings.scope import Scope
 
 _MOST = 6
@@ -27,13 +27,13 @@ class Proposal:
     sample: Callable[[np.random.Generator, int], Array]
     log_pdf: Callable[[Array], Array]
     log_weight: Callable[[Array], Array]
-    landmarks: tuple[float, ...] = ()
+    breakpoints: tuple[float, ...] = ()
 
 
 class Staircase:
     """A density that is flat between the nodes of a quadrature rule. The weights make up for the steps exactly."""
 
-    def __init__(self, area: Area) -> None:
+    def __init__(self, area: QuadratureResult) -> None:
         self.knots, first = np.unique(area.x, return_index=True)
         weights = np.add.reduceat(area.weights, first)
         mass = weights[:-1] + weights[1:]
@@ -49,9 +49,9 @@ class Staircase:
 
 
 def _weighted(label: str, law: Law, posterior: Posterior) -> Proposal:
-    marks = tuple(map(float, law.landmarks())) if isinstance(law, Distribution) else ()
+    breakpoints = tuple(map(float, law.breakpoints())) if isinstance(law, Distribution) else ()
     return Proposal(
-        label, law.sample, law.log_pdf, lambda t: posterior.log_joint(t, drawn=True) - law.log_pdf(t), marks
+        label, law.sample, law.log_pdf, lambda t: posterior.log_joint(t, drawn=True) - law.log_pdf(t), breakpoints
     )
 
 
@@ -76,7 +76,9 @@ def _likelihood(posterior: Posterior) -> Proposal:
     if len(likelihood.sample) == 1:
         x, origin = float(likelihood.sample[0]), {name: np.float64(0), "x": likelihood.sample[0]}
         return Proposal("likelihood", lambda rng, n: x - law.sample(rng, n, origin), likelihood, posterior.log_prior)
-    alone = replace(posterior.density, curve=lambda theta: Wide.from_log(likelihood.remembered(theta))).marked()
+    alone = replace(
+        posterior.density, curve=lambda theta: LogScaled.from_log(likelihood.remembered(theta))
+    ).with_breakpoints()
     if not (alone.area.is_within(0.01) and alone.area.mass):
         raise IdleSettingError("The likelihood has no finite integral, so it cannot be drawn from. Use fitted instead.")
     proposal = _weighted("likelihood", Staircase(alone.area), posterior)
@@ -106,7 +108,7 @@ def _typed(text: str, scope: Scope, posterior: Posterior) -> Proposal:
             f"The prior is {'of counts' if posterior.prior.discrete else 'continuous'}, so {text} must be too."
         )
     proposal = _weighted(text, law, posterior)
-    missed = posterior.density.marked(proposal.landmarks).where(
+    missed = posterior.density.with_breakpoints(proposal.breakpoints).where(
         lambda theta: (law.log_pdf(theta) == -np.inf) & (posterior.log_joint(theta) > -np.inf)
     )
     if missed:

@@ -8,34 +8,34 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import BLOCK, Block, blocks
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.proposals import Proposal
-from mcgui.language.evaluation.log_scaled import ZERO, Wide
+from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 from mcgui.reference.density import towards
 from mcgui.reference.exact import Exact
-from mcgui.reference.variance import Spread
+from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.checks import against, flawed, judge_mean
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import interval_track, mean_track
-from mcgui.statistics.moments import Tally
+from mcgui.statistics.checks import check_defect, check_mean, check_reference
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import running_mean, t_interval
+from mcgui.statistics.moments import RunningMoments
 from mcgui.statistics.weights import effective_size
 
 MEAN, MARGINAL, LOG_MARGINAL = "posterior mean", "marginal likelihood", "log marginal likelihood"
 _ADVICE = "Take more draws, or draw from “fitted”."
 _HEAVIER = "Draw from “fitted”, or from a distribution with heavier tails."
 _LEAST_EFFECTIVE_SIZE = 30
-_NO_WEIGHT = Doubt("no draw has weight", f"No draw has landed where the posterior lies. {_ADVICE}")
-_LOW_SIZE = Doubt("tiny effective sample size", f"The effective sample size is too small for a ±. {_ADVICE}")
+_NO_WEIGHT = Diagnostic("no draw has weight", f"No draw has landed where the posterior lies. {_ADVICE}")
+_LOW_SIZE = Diagnostic("tiny effective sample size", f"The effective sample size is too small for a ±. {_ADVICE}")
 
 
 @dataclass(frozen=True)
-class Spreads:
-    numerator: Spread
-    weights: Spread
+class RatioVariances:
+    numerator: ReferenceVariance
+    weights: ReferenceVariance
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Ratio:
             weight[np.isnan(weight)] = 0.0  # a draw on the very edge of the range; `Posterior` has refused any more
         return weight, log_weight
 
-    def simulate(self, stream: Stream, marks: Counts, detail: bool) -> Iterator[Tally]:
+    def simulate(self, stream: Stream, checkpoints: Counts, detail: bool) -> Iterator[RunningMoments]:
         quantity, name = self.posterior.quantity, self.posterior.name
 
         def draw(block: Block) -> Batch:
@@ -77,60 +77,68 @@ class Ratio:
             return Batch(terms, weight, (theta, log_weight))
 
         largest = max(4096, BLOCK >> (self.posterior.density.cost // 64).bit_length())
-        return accumulate(blocks(int(marks[-1]), largest), marks, draw, detail)
+        return accumulate(blocks(int(checkpoints[-1]), largest), checkpoints, draw, detail)
 
-    def examine(self, mean: float) -> Spreads:
+    def examine(self, mean: float) -> RatioVariances:
         density, quantity = self.posterior.density, self.posterior.quantity
         density = (
-            replace(density, marks=density.marked(self.proposal.landmarks).marks)
-            if self.proposal.landmarks
+            replace(density, breakpoints=density.with_breakpoints(self.proposal.breakpoints).breakpoints)
+            if self.proposal.breakpoints
             else density
         )
         normalised = self.posterior.density.normalised
 
-        def numerator(theta: Array) -> Wide:
+        def numerator(theta: Array) -> LogScaled:
             weight = normalised(theta)
-            return (weight * (quantity.wide({density.name: theta}) + Wide.of(-self.centre, 0.0))).where(
+            return (weight * (quantity.log_scaled({density.name: theta}) + LogScaled.of(-self.centre, 0.0))).where(
                 weight.sign != 0, ZERO
             )
 
-        return Spreads(
-            density.spread(numerator, mean - self.centre, self.proposal.log_pdf, _HEAVIER),
-            density.spread(normalised, 1.0, self.proposal.log_pdf, _HEAVIER),
+        return RatioVariances(
+            density.variance(numerator, mean - self.centre, self.proposal.log_pdf, _HEAVIER),
+            density.variance(normalised, 1.0, self.proposal.log_pdf, _HEAVIER),
         )
 
-    def mean(self, tally: Tally, spreads: Spreads | None, exact: Exact | None) -> Track:
-        top, bottom = tally.a, tally.b
+    def mean(self, moments: RunningMoments, variances: RatioVariances | None, exact: Exact | None) -> RunningEstimate:
+        top, bottom = moments.terms, moments.companions
         weighed = bottom.mean > 1e-200
         ratio = np.where(weighed, top.mean / bottom.mean, np.nan)
         first, second = top.sd / bottom.mean, ratio * bottom.sd / bottom.mean
-        correlation = tally.correlation if self.shared else 0.0
+        correlation = moments.correlation if self.shared else 0.0
         sd = np.hypot(first - correlation * second, np.sqrt(np.maximum(1 - np.square(correlation), 0)) * second)
         value = self.centre + ratio
-        blank = Track(MEAN, self.case, tally.n, tally.n, value, sd, sd, sd).doubting(~weighed, _NO_WEIGHT)
-        track = interval_track(
-            MEAN, self.case, tally.n, tally.n, value, sd / np.sqrt(top.n), top.n - 1, np.abs(value) + sd
+        blank = RunningEstimate(MEAN, self.case, moments.n, moments.n, value, sd, sd, sd).withholding(
+            ~weighed, _NO_WEIGHT
         )
-        track = replace(track, role=self.role, units=tally.n, doubts=blank.doubts, verdict=blank.verdict)
-        track = track.doubting(effective_size(self.case, tally.n, bottom).value < _LEAST_EFFECTIVE_SIZE, _LOW_SIZE)
-        if spreads and not self.shared:
-            track = judge_mean(track, bottom, spreads.weights, _ADVICE)
-        elif spreads:
-            track = flawed(track, spreads.weights)
-        return against(judge_mean(track, top, spreads.numerator if spreads else None, _ADVICE), exact, _ADVICE)
+        running = t_interval(
+            MEAN, self.case, moments.n, moments.n, value, sd / np.sqrt(top.n), top.n - 1, np.abs(value) + sd
+        )
+        running = replace(
+            running, role=self.role, units=moments.n, diagnostics=blank.diagnostics, verdict=blank.verdict
+        )
+        running = running.withholding(
+            effective_size(self.case, moments.n, bottom).value < _LEAST_EFFECTIVE_SIZE, _LOW_SIZE
+        )
+        if variances and not self.shared:
+            running = check_mean(running, bottom, variances.weights, _ADVICE)
+        elif variances:
+            running = check_defect(running, variances.weights)
+        return check_reference(
+            check_mean(running, top, variances.numerator if variances else None, _ADVICE), exact, _ADVICE
+        )
 
-    def marginals(self, tally: Tally, spreads: Spreads | None) -> list[Track]:
+    def marginals(self, moments: RunningMoments, variances: RatioVariances | None) -> list[RunningEstimate]:
         """The marginal likelihood; and its logarithm, where that is the only usable form."""
         area, proper = self.posterior.density.area, self.posterior.log_prior_mass is not None
-        relative = replace(mean_track(MARGINAL, self.case, tally.n, tally.b), role=self.role, minor=True)
-        relative = judge_mean(
-            relative.doubting(tally.b.mean <= 1e-200, _NO_WEIGHT),
-            tally.b,
-            spreads.weights if spreads else None,
+        relative = replace(running_mean(MARGINAL, self.case, moments.n, moments.companions), role=self.role, minor=True)
+        relative = check_mean(
+            relative.withholding(moments.companions.mean <= 1e-200, _NO_WEIGHT),
+            moments.companions,
+            variances.weights if variances else None,
             _ADVICE,
         )
         error = area.error / area.mass + 1e-15 * (4 + abs(area.log))
-        relative = against(relative, Exact(1.0, error) if area.is_within(1e-5) else None, _ADVICE)
+        relative = check_reference(relative, Exact(1.0, error) if area.is_within(1e-5) else None, _ADVICE)
         slack = 1e-15 * abs(area.log) * relative.value
         relative = replace(relative, low=np.maximum(relative.low - slack, 0), high=relative.high + slack)
         unit = math.exp(area.log) if proper and abs(area.log) < 700 else math.nan
@@ -149,6 +157,6 @@ class Ratio:
         ]
 
 
-def undefined_mean(name: str, end: float) -> Spread:
+def undefined_mean(name: str, end: float) -> ReferenceVariance:
     sentence = f"The posterior mean is undefined: its integral diverges {towards(name, end)}. Choose another quantity."
-    return Spread(flaw=Doubt("the mean is undefined", sentence, lasting=True))
+    return ReferenceVariance(defect=Diagnostic("the mean is undefined", sentence, lasting=True))

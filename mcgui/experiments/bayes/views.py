@@ -14,8 +14,8 @@ from mcgui.language.writing import pretty
 from mcgui.plots.charts import concentration_plot, count_axis, density_line, filled, histogram, running_plot
 from mcgui.plots.marks import LEFT, RIGHT, Axis, Band, Line, Mark, Plot, Points
 from mcgui.plots.ranges import from_zero, padded, robust_top
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.moments import Tally
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.moments import RunningMoments
 
 
 class Views:
@@ -41,9 +41,9 @@ class Views:
         )
         return Plot("integrands", "The two integrands", self.x, y, marks, (0, 0, 1, 0.42))
 
-    def estimator(self, tracks: Sequence[Track], at: int, path_band: bool) -> list[Plot]:
-        running = running_plot(tracks, at, self.draws, "δ(x)", "Running δ(x), 95% band", path_band)
-        return [self._integrands, replace(running, cell=(0, 0.42, 1, 0.58))]
+    def estimator(self, running_estimates: Sequence[RunningEstimate], at: int, path_band: bool) -> list[Plot]:
+        running_chart = running_plot(running_estimates, at, self.draws, "δ(x)", "Running δ(x), 95% band", path_band)
+        return [self._integrands, replace(running_chart, cell=(0, 0.42, 1, 0.58))]
 
     @cached_property
     def _curves(self) -> tuple[Mark, ...]:
@@ -68,11 +68,11 @@ class Views:
         )
 
     @staticmethod
-    def _weighted(tally: Tally, at: int, count: int) -> tuple[Array, Array]:
-        theta, log_weight = tally.shown(at, count)
+    def _weighted(moments: RunningMoments, at: int, count: int) -> tuple[Array, Array]:
+        theta, log_weight = moments.shown(at, count)
         return theta, np.nan_to_num(np.exp(log_weight))
 
-    def posterior(self, parts: Sequence[Tally], at: int) -> list[Plot]:
+    def posterior(self, parts: Sequence[RunningMoments], at: int) -> list[Plot]:
         edges = self.density.bins(self.x.range, 60)
         theta, weight = self._weighted(parts[0], at, 50_000)
         counts = np.histogram(theta, len(edges) - 1, (edges[0], edges[-1]), weights=weight)[0]
@@ -80,8 +80,8 @@ class Views:
         y = Axis("density", from_zero(1.15 * robust_top(self.pdf)))
         curves = Plot("posterior", "Prior, likelihood, posterior", self.x, y, (*self._curves, bars), (0, 0, 1, 0.6))
         marks = [
-            Points(*self._weighted(tally, at, 200), 4.0, role=ratio.role, label=capital(ratio.case), opacity=0.8)
-            for ratio, tally in zip(self.ratios, parts, strict=True)
+            Points(*self._weighted(moments, at, 200), 4.0, role=ratio.role, label=capital(ratio.case), opacity=0.8)
+            for ratio, moments in zip(self.ratios, parts, strict=True)
         ]
         y = Axis("weight ÷ mean weight", from_zero(self._heaviest))
         return [curves, Plot("draws", "The latest draws and their weights", self.x, y, tuple(marks), (0, 0.6, 1, 0.4))]
@@ -91,20 +91,20 @@ class Views:
         log_posterior = self.model.log_joint(self.grid) - self.density.area.log
         return max(robust_top(np.exp(log_posterior - ratio.proposal.log_pdf(self.grid))) for ratio in self.ratios)
 
-    def weights(self, parts: Sequence[Tally], sizes: Sequence[Track], at: int) -> list[Plot]:
+    def weights(self, parts: Sequence[RunningMoments], sizes: Sequence[RunningEstimate], at: int) -> list[Plot]:
         series = [
-            (capital(ratio.case), ratio.role, tally.shown(at)[1])
-            for ratio, tally in zip(self.ratios, parts, strict=True)
+            (capital(ratio.case), ratio.role, moments.shown(at)[1])
+            for ratio, moments in zip(self.ratios, parts, strict=True)
         ]
         marks = [
             Line(
-                track.at[: track.rows(at)].astype(float),
-                (track.value / track.n)[: track.rows(at)],
+                running.at[: running.rows(at)].astype(float),
+                (running.value / running.n)[: running.rows(at)],
                 shaped=True,
                 label=label,
                 role=role,
             )
-            for (label, role, _), track in zip(series, sizes, strict=True)
+            for (label, role, _), running in zip(series, sizes, strict=True)
         ]
         share = Plot(
             "size", "Effective sample size", self.draws, Axis("share of the draws", (0, 1.05)), tuple(marks), RIGHT

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
@@ -19,23 +19,27 @@ from mcgui.experiments.classifiers.lifted import lifted_plot
 from mcgui.experiments.classifiers.views import Views, accuracy_plots
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Name, substitute
-from mcgui.language.writing import Reading, write
-from mcgui.plots.cards import track_card
+from mcgui.language.writing import ProblemStatement, write
+from mcgui.plots.cards import estimate_card
 from mcgui.plots.charts import gridded
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.plots.ranges import padded
-from mcgui.reference.variance import Spread
+from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.kinds import chosen, column_names
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import judge
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import mean_track
+from mcgui.statistics.checks import check_variance
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import running_mean
 from mcgui.statistics.moments import Moments
 from mcgui.study.model import Case, Model
 
-_CARRIERS = 8  # accuracies are bounded, so fewer suffice than for an unknown integrand
-_SAME = Doubt("every split scored this", "Every split scored the same, so there is no spread to make an interval from.")
-_UNCONVERGED = Doubt("it did not converge", "The fit did not converge, so there is no result. Lower C.", lasting=True)
+_LEAST_VARIANCE_ESS = 8  # accuracies are bounded, so fewer suffice than for an unknown integrand
+_SAME = Diagnostic(
+    "every split scored this", "Every split scored the same, so there is no spread to make an interval from."
+)
+_UNCONVERGED = Diagnostic(
+    "it did not converge", "The fit did not converge, so there is no result. Lower C.", lasting=True
+)
 _SCOPE = (
     "The interval covers the mean accuracy over random splits of these points. It does not cover the accuracy on new "
     "data, which is less certain."
@@ -74,13 +78,15 @@ class ClassifiersModel(Model[Trials, None]):
             )
         self.lift: Formula | None = None
         title = DATA_SETS.get(given["data"], "Your points")
-        self.reading = Reading(f"{title}: {len(self.classes)} points", rf"\text{{{title}: {len(self.classes)} points}}")
+        self.reading = ProblemStatement(
+            f"{title}: {len(self.classes)} points", rf"\text{{{title}: {len(self.classes)} points}}"
+        )
         if "columns" in given:
             self.reading = replace(self.reading, text=f"{self.reading.text}, in the columns {given['columns']}")
         if "lift" in given:
             tree = substitute(scope.tree("lift", ["x1", "x2", "x", "y"]), {"x": Name("x1"), "y": Name("x2")})
             self.lift, third = Formula(tree, scope.values), write(tree)
-            self.reading = Reading(
+            self.reading = ProblemStatement(
                 f"{self.reading.text}, x3 = {third.text}", rf"{self.reading.latex},\quad x_3 = {third.latex}"
             )
         box = padded(self.data.points[:, 0], margin=0.1), padded(self.data.points[:, 1], margin=0.1)
@@ -89,7 +95,7 @@ class ClassifiersModel(Model[Trials, None]):
             x, y = self.data.points[lost.argmax()]
             raise SettingsError(f"This is undefined, or too large, at the point ({x:g}, {y:g}).", "lift")
         self.pages = ("Lift",) * bool(self.lift) + ("Regions", "Accuracy")
-        self.marks = np.unique(np.linspace(1, given["splits"], 400).round().astype(np.int64))
+        self.checkpoints = np.unique(np.linspace(1, given["splits"], 400).round().astype(np.int64))
         self.views = Views(self.data, self.plane, box, given["brush"], self.load)
 
     def featured(self, points: Array) -> Array:
@@ -99,13 +105,13 @@ class ClassifiersModel(Model[Trials, None]):
         return fitted(name, self.given.get("c", 1.0), self.given.get("gamma", 1.0), seed, features, classes)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:
-        scaled, total = self.plane.scaled, int(self.marks[-1])
+        scaled, total = self.plane.scaled, int(self.checkpoints[-1])
         if detail and not is_loaded():
             yield Trials(0, np.empty((0, len(self.names))), {}, ())  # the points need not wait for scikit-learn
         shown = [name for name in self.names if detail and name != "perceptron"]
         models = {name: self._fitted(name, scaled, self.classes, 0) for name in shown}
         fits = {name: model and self.plane.fit(model) for name, model in models.items()}
-        lessons = learning(scaled, self.classes, len(self.marks), stream.generator())
+        learning_steps = learning(scaled, self.classes, len(self.checkpoints), stream.generator())
         accuracy, weights = np.empty((total, len(self.names))), list[Array]()
         for index in range(total):
             rng = stream.generator(index)
@@ -117,53 +123,63 @@ class ClassifiersModel(Model[Trials, None]):
                 model = None if has_failed else self._fitted(name, features[~testing], self.classes[~testing], seed)
                 hits = model.predict(features[testing]) == self.classes[testing] if model else np.nan
                 accuracy[index, column] = np.mean(hits)
-            if detail and "perceptron" in self.names and index + 1 in self.marks:
-                weights.append(next(lessons))
+            if detail and "perceptron" in self.names and index + 1 in self.checkpoints:
+                weights.append(next(learning_steps))
             yield Trials(index + 1, accuracy[: index + 1], fits, tuple(weights))
 
     def examine(self) -> None:
         return
 
-    def tracks(self, state: Trials, reference: None) -> list[Track]:
-        tracks, n = [], np.arange(1, state.done + 1)
+    def running_estimates(self, state: Trials, reference: None) -> list[RunningEstimate]:
+        running_estimates, n = [], np.arange(1, state.done + 1)
         for name, column in zip(self.names, state.accuracy.T, strict=True):
             sums = np.cumsum((column - column[:1]) ** np.arange(1, 5)[:, None], axis=1)
             moments = Moments(n.astype(float), float(column[:1].sum()), np.ones(len(n)), sums)
-            track = mean_track("accuracy", name, n, moments).doubting((moments.sd == 0) & (n >= 20), _SAME)
-            track = judge(track, moments.n, moments.sd, moments.effective, Spread(), "Take more splits.", _CARRIERS)
-            track = replace(track, verdict=np.where(np.isnan(column), 0, track.verdict))
-            track = track.doubting(np.isnan(column), _UNCONVERGED)
-            track = replace(track, low=np.maximum(track.low, 0), high=np.minimum(track.high, 1))
-            tracks.append(
-                replace(track, role=list(LABELS).index(name), notes=tuple(filter(None, (self.data.remark, _SCOPE))))
+            running = running_mean("accuracy", name, n, moments).withholding((moments.sd == 0) & (n >= 20), _SAME)
+            running = check_variance(
+                running,
+                moments.n,
+                moments.sd,
+                moments.variance_ess,
+                ReferenceVariance(),
+                "Take more splits.",
+                _LEAST_VARIANCE_ESS,
             )
-        return tracks
+            running = replace(running, verdict=np.where(np.isnan(column), 0, running.verdict))
+            running = running.withholding(np.isnan(column), _UNCONVERGED)
+            running = replace(running, low=np.maximum(running.low, 0), high=np.minimum(running.high, 1))
+            running_estimates.append(
+                replace(running, role=list(LABELS).index(name), notes=tuple(filter(None, (self.data.remark, _SCOPE))))
+            )
+        return running_estimates
 
     def _fit(self, state: Trials, name: str, at: int) -> Fit | None:
         if name == "perceptron" and state.weights:
-            return self.plane.linear_fit(state.weights[self.marks.searchsorted(at)])
+            return self.plane.linear_fit(state.weights[self.checkpoints.searchsorted(at)])
         return state.fits.get(name)
 
     def plots(self, case: ClassifiersCase, at: int, page: str) -> list[Plot]:
         if page == "Accuracy":
             tested = sum(map(held_out, np.bincount(self.classes)))
-            return accuracy_plots(case.tracks, case.state.accuracy[:at], at, int(self.marks[-1]), tested)
+            return accuracy_plots(
+                case.running_estimates, case.state.accuracy[:at], at, int(self.checkpoints[-1]), tested
+            )
         names = self.names[-1:] if page == "Lift" else self.names
         fits = [self._fit(case.state, name, at) for name in names]
         failures = [name in case.state.fits and fit is None for name, fit in zip(names, fits, strict=True)]
         plots = list(map(self.views.regions, names, fits, failures))
         if page != "Lift":
             return gridded(plots)
-        solid = lifted_plot(self.views, fits[0], self.given["angle"] + 360 * (at / self.marks[-1] - 1))
+        solid = lifted_plot(self.views, fits[0], self.given["angle"] + 360 * (at / self.checkpoints[-1] - 1))
         return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
 
     def cards(self, case: ClassifiersCase, at: int, page: str) -> list[Card]:
         cards = []
-        for track, column in zip(case.tracks, case.state.accuracy[:at].T, strict=True):
+        for running, column in zip(case.running_estimates, case.state.accuracy[:at].T, strict=True):
             spread = (
                 f", sd {short(float(column.std(ddof=1)), 2)}" if len(column) > 1 and np.isfinite(column[-1]) else ""
             )
-            cards.append(track_card(track, at, f"{LABELS[track.case]} accuracy", spread))
+            cards.append(estimate_card(running, at, f"{LABELS[running.case]} accuracy", spread))
         if (fit := case.state.fits.get("svm")) and fit.margin:
             footer = f"{len(fit.support)} support vectors, slack {short(float(fit.slack.sum()), 3)}"
             cards.append(Card("Margin 2/‖w‖", (Entry("", short(fit.margin, 3)),), footer))

@@ -14,7 +14,7 @@ from mcgui.experiments.classifiers.points import NEW_CLASS, Labelled
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import apart, histogram, running_plot
 from mcgui.plots.marks import LEFT, RIGHT, Axis, Changes, Line, Mark, Plot, Points, Regions, Remark
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 _MOST_SLACK = 60  # more lines than this would hide the points
 _REACH = 7.0  # pixels within which a click removes a point
@@ -70,9 +70,13 @@ class Views:
         return {"data": edited}
 
 
-def accuracy_plots(tracks: Sequence[Track], accuracy: Array, at: int, total: int, tested: int) -> list[Plot]:
-    named = [replace(track, case=LABELS[track.case]) for track in tracks]
-    running = running_plot(named, at, Axis("splits", (0, total + 0.5)), "accuracy", "Mean test accuracy, 95% band")
+def accuracy_plots(
+    running_estimates: Sequence[RunningEstimate], accuracy: Array, at: int, total: int, tested: int
+) -> list[Plot]:
+    named = [replace(running, case=LABELS[running.case]) for running in running_estimates]
+    running_chart = running_plot(
+        named, at, Axis("splits", (0, total + 0.5)), "accuracy", "Mean test accuracy, 95% band"
+    )
     step = -(-tested // 60)  # each bin holds equally many of the possible scores
     edges = (tested + 0.5 - step * np.arange(tested // step + 1, -1, -1)) / tested
     bars = [
@@ -81,13 +85,13 @@ def accuracy_plots(tracks: Sequence[Track], accuracy: Array, at: int, total: int
                 edges,
                 np.histogram(column[np.isfinite(column)], edges)[0],
                 at / np.diff(edges)[0],
-                track.case,
-                track.role,
+                running.case,
+                running.role,
             ),
             opacity=0.45,
         )
-        for track, column in zip(named, accuracy.T, strict=True)
+        for running, column in zip(named, accuracy.T, strict=True)
     ]
     x = Axis("test accuracy of one split", (np.floor(np.nanmin(accuracy, initial=1) * 5 - 0.2) / 5, float(edges[-1])))
     y = Axis("share of the splits", (0, np.ceil(max(bar.heights.max() for bar in bars) * 4.4) / 4 or 1.0))
-    return [replace(running, cell=LEFT), Plot("spread", "Spread between splits", x, y, tuple(bars), RIGHT)]
+    return [replace(running_chart, cell=LEFT), Plot("spread", "Spread between splits", x, y, tuple(bars), RIGHT)]

@@ -9,13 +9,13 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.distributions.source import Drawn, Source
 from mcgui.experiments.distributions.views import Views
 from mcgui.language.syntax.notation import normalise, split_outside_brackets
-from mcgui.language.writing import Reading
-from mcgui.plots.cards import track_card
+from mcgui.language.writing import ProblemStatement
+from mcgui.plots.cards import estimate_card
 from mcgui.plots.marks import Card, Plot
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import against, judge_mean
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import mean_track
+from mcgui.statistics.checks import check_mean, check_reference
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import running_mean
 from mcgui.study.model import Case, Model, Together, in_step, timeline
 
 _MOST = 6
@@ -36,40 +36,45 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         typed = split_outside_brackets(text, ";,\n")
         labels = typed if len(typed) == len(labels) else labels
         self.sources = [Source(label, law, sample_size) for label, law in zip(labels, laws, strict=True)]
-        self.reading = Reading(
+        self.reading = ProblemStatement(
             "; ".join(each.text for each in readings), r",\quad ".join(each.latex for each in readings)
         )
-        self.marks, self.path_band = timeline(draws), path_band
+        self.checkpoints, self.path_band = timeline(draws), path_band
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Drawn]]:
-        runs = [source.simulate(stream.child(index), self.marks, detail) for index, source in enumerate(self.sources)]
-        return in_step(runs, int(self.marks[-1]))
+        runs = [
+            source.simulate(stream.child(index), self.checkpoints, detail) for index, source in enumerate(self.sources)
+        ]
+        return in_step(runs, int(self.checkpoints[-1]))
 
     def examine(self) -> bool:
         return all(source.theory for source in self.sources)
 
-    def tracks(self, state: Together[Drawn], reference: bool | None) -> list[Track]:
-        tracks = []
+    def running_estimates(self, state: Together[Drawn], reference: bool | None) -> list[RunningEstimate]:
+        running_estimates = []
         for role, (source, drawn) in enumerate(zip(self.sources, state.parts, strict=True)):
-            exact, spread = source.theory
-            track = judge_mean(
-                mean_track("mean", source.label, drawn.tally.n, drawn.tally.a), drawn.tally.a, spread, _ADVICE
+            exact, variance = source.theory
+            running = check_mean(
+                running_mean("mean", source.label, drawn.moments.n, drawn.moments.terms),
+                drawn.moments.terms,
+                variance,
+                _ADVICE,
             )
-            tracks.append(replace(against(track, exact, _ADVICE), role=role))
-        return tracks
+            running_estimates.append(replace(check_reference(running, exact, _ADVICE), role=role))
+        return running_estimates
 
     def cards(self, case: DistributionsCase, at: int, page: str) -> list[Card]:
-        remarks = [f", exact {track.exact.text()}" if track.exact else "" for track in case.tracks]
+        remarks = [f", exact {running.exact.text()}" if running.exact else "" for running in case.running_estimates]
         return [
-            track_card(track, at, f"Mean of {track.case}", remark)
-            for track, remark in zip(case.tracks, remarks, strict=True)
+            estimate_card(running, at, f"Mean of {running.case}", remark)
+            for running, remark in zip(case.running_estimates, remarks, strict=True)
         ]
 
     @cached_property
     def _views(self) -> Views:
-        return Views(self.sources, self.marks)
+        return Views(self.sources, self.checkpoints)
 
     def plots(self, case: DistributionsCase, at: int, page: str) -> list[Plot]:
         if page == "Sample means":
             return self._views.sample_means(case.state.parts, at)
-        return self._views.drawn(case.state.parts, case.tracks, at, self.path_band)
+        return self._views.drawn(case.state.parts, case.running_estimates, at, self.path_band)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.base.append_only import Ledger
+from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, blocks, map_blocks
 from mcgui.base.errors import SettingsError
@@ -15,16 +15,16 @@ from mcgui.base.streams import Stream
 from mcgui.probability.distribution import Distribution
 from mcgui.reference.density import Density
 from mcgui.reference.exact import Exact
-from mcgui.reference.variance import Spread
+from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.accumulation import Accumulator, Batch, Part
 from mcgui.statistics.histograms import RunningCounts, counts_at
-from mcgui.statistics.moments import Tally
+from mcgui.statistics.moments import RunningMoments
 
 
 @dataclass(frozen=True)
 class Drawn:
     done: int
-    tally: Tally
+    moments: RunningMoments
     counts: Array
     mean_counts: Array
     extremes: Array  # the number and the value of the least and the greatest draw between marks
@@ -40,15 +40,15 @@ class Source:
         self.edges = self.density.bins(self.window, 80)
 
     @cached_property
-    def theory(self) -> tuple[Exact | None, Spread]:
-        return self.density.mean_and_spread("Its median still exists.")
+    def theory(self) -> tuple[Exact | None, ReferenceVariance]:
+        return self.density.mean_and_variance("Its median still exists.")
 
     @cached_property
     def limit(self) -> tuple[float, float]:
         """The normal curve of a sample mean; without a variance, the curve that the quartiles would suggest."""
-        exact, spread = self.theory
+        exact, variance = self.theory
         low, middle, high = map(float, self.density.area.quantile([0.25, 0.5, 0.75]))
-        sd = spread.sd or (high - low) / 1.349 or 1.0
+        sd = variance.sd or (high - low) / 1.349 or 1.0
         return exact.value if exact else middle, sd / math.sqrt(self.sample_size)
 
     @cached_property
@@ -62,14 +62,14 @@ class Source:
         half = math.ceil(reach / width)
         return (round(centre / step) - 0.5) * step + width * np.arange(-half, half + 2)
 
-    def simulate(self, stream: Stream, marks: Counts, detail: bool) -> Iterator[Drawn]:
-        size, sums = self.sample_size, Accumulator(marks, False)
+    def simulate(self, stream: Stream, checkpoints: Counts, detail: bool) -> Iterator[Drawn]:
+        size, sums = self.sample_size, Accumulator(checkpoints, False)
         mean_edges = self.mean_edges if detail else np.empty(0)
 
         def work(block: Block) -> tuple[Part, tuple[Array, Array, Array] | None]:
             x, extras = self.law.sample(stream.generator(block.index), block.size), None
             if detail:
-                cuts = block.cuts(marks)
+                cuts = block.cuts(checkpoints)
                 means = x[: len(x) // size * size].reshape(-1, size).mean(axis=1)
                 ends = np.union1d(cuts, block.size)
                 starts = np.append(0, ends[:-1])
@@ -79,16 +79,16 @@ class Source:
                 extras = counts_at(x, self.edges, cuts), counts_at(means, mean_edges, cuts // size), extremes
             return sums.reduce(block, Batch(x)), extras
 
-        counts, mean_counts, extremes = RunningCounts(), RunningCounts(), Ledger()
+        counts, mean_counts, extremes = RunningCounts(), RunningCounts(), AppendOnlyTable()
         least, most = math.inf, -math.inf
-        plan = blocks(int(marks[-1]), *(size * math.ceil(each / size) for each in (BLOCK, FIRST_BLOCK)))
-        for part, extras in map_blocks(work, plan, int(marks[-1])):
+        plan = blocks(int(checkpoints[-1]), *(size * math.ceil(each / size) for each in (BLOCK, FIRST_BLOCK)))
+        for part, extras in map_blocks(work, plan, int(checkpoints[-1])):
             if extras:
                 counts.add(extras[0])
                 mean_counts.add(extras[1])
                 rows = extras[2]
                 rows[0, 1:] = min(least, rows[0, 1]), max(most, rows[0, 2])
-                extremes.append(rows[: len(part.marks)])
-                least, most = rows[-1, 1:] if len(rows) > len(part.marks) else (math.inf, -math.inf)
-            tally = sums.merge(part)
-            yield Drawn(tally.done, tally, counts.view(), mean_counts.view(), extremes.view())
+                extremes.append(rows[: len(part.checkpoints)])
+                least, most = rows[-1, 1:] if len(rows) > len(part.checkpoints) else (math.inf, -math.inf)
+            moments = sums.merge(part)
+            yield Drawn(moments.done, moments, counts.view(), mean_counts.view(), extremes.view())

@@ -22,12 +22,12 @@ from mcgui.language.writing import write_integral
 from mcgui.plots.cards import result_cards
 from mcgui.plots.marks import Card, Plot
 from mcgui.probability.region import Region
-from mcgui.reference.findings import Survey
-from mcgui.reference.integral import survey
+from mcgui.reference.integral import integral_reference
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import against
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.checks import check_reference
+from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.weights import EFFECTIVE_SIZE
 from mcgui.study.model import Case, Model, Together, in_step, timeline
 
@@ -37,7 +37,7 @@ METHODS: dict[str, type[Method]] = {
 }
 _ROLES = {"plain": 0, "sobol": 1, "stratified": 2, "importance": 3, "antithetic": 4, "control": 5, "adaptive": 6}
 
-IntegrationCase = Case[Together[Progress], Survey]
+IntegrationCase = Case[Together[Progress], IntegralReference]
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ class _Problem:
 
 
 @lru_cache(maxsize=16)
-def surveyed(problem: _Problem) -> Survey:
-    return survey(problem.integrand, problem.proposal)
+def cached_reference(problem: _Problem) -> IntegralReference:
+    return integral_reference(problem.integrand, problem.proposal)
 
 
-class IntegrationModel(Model[Together[Progress], Survey]):
+class IntegrationModel(Model[Together[Progress], IntegralReference]):
     pages = ("Convergence", "Points")
 
     def __init__(self, scope: Scope, methods: list[str], draws: int) -> None:
@@ -66,8 +66,8 @@ class IntegrationModel(Model[Together[Progress], Survey]):
             region = Region.of(clauses, scope.values)
         self.integrand = Integrand(Formula(tree, scope.values), region).checked()
         self.reading = write_integral(tree, clauses)
-        self.marks, self.precision = timeline(draws), scope.optional_number("precision")
-        self.methods = [METHODS[name](self.integrand, self.marks, scope) for name in methods]
+        self.checkpoints, self.precision = timeline(draws), scope.optional_number("precision")
+        self.methods = [METHODS[name](self.integrand, self.checkpoints, scope) for name in methods]
         given = scope.settings.values()
         self.path_band = given["band"] == "path"
         proposal = next((method.proposal for method in self.methods if isinstance(method, Importance)), None)
@@ -77,21 +77,25 @@ class IntegrationModel(Model[Together[Progress], Survey]):
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Progress]]:
         runs = [method.simulate(stream.child(list(METHODS).index(method.name)), detail) for method in self.methods]
-        return in_step(runs, int(self.marks[-1]))
+        return in_step(runs, int(self.checkpoints[-1]))
 
-    def examine(self) -> Survey:
+    def examine(self) -> IntegralReference:
         for method in self.methods:
             method.examine()
-        return surveyed(self._problem)
+        return cached_reference(self._problem)
 
-    def tracks(self, state: Together[Progress], reference: Survey | None) -> list[Track]:
-        tracks, sizes = [], []
+    def running_estimates(
+        self, state: Together[Progress], reference: IntegralReference | None
+    ) -> list[RunningEstimate]:
+        running_estimates, sizes = [], []
         for method, progress in zip(self.methods, state.parts, strict=True):
-            track = against(method.track(progress, reference), reference.exact if reference else None, ADVICE)
-            tracks.append(replace(track, role=_ROLES[method.name], sparse=track.units is None))
+            running = check_reference(
+                method.running_estimate(progress, reference), reference.exact if reference else None, ADVICE
+            )
+            running_estimates.append(replace(running, role=_ROLES[method.name], sparse=running.units is None))
             if isinstance(method, Importance):
                 sizes.append(method.effective_size(progress))
-        return tracks + sizes
+        return running_estimates + sizes
 
     @cached_property
     def _views(self) -> Views:
@@ -103,15 +107,15 @@ class IntegrationModel(Model[Together[Progress], Survey]):
         return self._views.convergence(case.state.parts, case.leading, at, self.path_band)
 
     def cards(self, case: IntegrationCase, at: int, page: str) -> list[Card]:
-        plain = next((track.estimate(at).se for track in case.leading if track.case == "plain"), None)
+        plain = next((running.estimate(at).se for running in case.leading if running.case == "plain"), None)
         remarks = []
-        for track in case.leading:
-            se, remark = track.estimate(at).se, ""
-            if plain and se and track.case != "plain":
+        for running in case.leading:
+            se, remark = running.estimate(at).se, ""
+            if plain and se and running.case != "plain":
                 gain = plain / se
                 remark = ", exact to rounding" if gain > 1e9 else f", {short(max(gain, 1 / gain), 2)}× "
                 remark += "" if gain > 1e9 else "narrower" if gain >= 1 else "wider"
-            if track.case == "importance" and (size := case.named(EFFECTIVE_SIZE)[0].estimate(at).value):
+            if running.case == "importance" and (size := case.named(EFFECTIVE_SIZE)[0].estimate(at).value):
                 remark += f", ESS {size:,.0f}"
             remarks.append(remark)
         return result_cards(case.leading, at, remarks)

@@ -33,7 +33,7 @@ from mcgui.plots.marks import (
 from mcgui.plots.ranges import decades, padded, robust_top
 from mcgui.probability.region import Random, Span
 from mcgui.reference.integrand import Integrand
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 
 def _bulk(x: Array) -> Range:
@@ -70,52 +70,61 @@ class Views:
             axes.append(Axis(pretty(axis.name), padded(*span, margin=0.02)))
         return axes
 
-    def convergence(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int, path_band: bool) -> list[Plot]:
+    def convergence(
+        self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int, path_band: bool
+    ) -> list[Plot]:
         draws = count_axis("draws", self.methods[0].draws)
-        running = running_plot(tracks, at, draws, "estimate", "Running estimate with its 95% band", path_band)
-        plots = (self._draws(parts, tracks, at), running, self._errors(tracks, at, draws))
+        running_chart = running_plot(
+            running_estimates, at, draws, "estimate", "Running estimate with its 95% band", path_band
+        )
+        plots = (self._draws(parts, running_estimates, at), running_chart, self._errors(running_estimates, at, draws))
         cells = (LEFT, UPPER_RIGHT, LOWER_RIGHT) if self._is_planar else (TOP_LEFT, BOTTOM, TOP_RIGHT)
         return [replace(plot, cell=cell) for plot, cell in zip(plots, cells, strict=True)]
 
-    def _errors(self, tracks: Sequence[Track], at: int, draws: Axis) -> Plot:
+    def _errors(self, running_estimates: Sequence[RunningEstimate], at: int, draws: Axis) -> Plot:
         marks, reach = [], []
-        for method, track in zip(self.methods, tracks, strict=True):
+        for method, running in zip(self.methods, running_estimates, strict=True):
             # The band's half-width stands in where a binomial bound has no standard error.
-            se = np.where(np.isnan(track.se), (track.high - track.low) / 4, track.se)
-            se = np.where(se > 1e-15 * np.abs(track.value), se, np.nan)
-            rows, ahead = track.rows(at), track.rows(max(at, FIRST_BLOCK))
-            x, sound = track.at[:rows].astype(float), track.stated_with_se[:rows]
+            se = np.where(np.isnan(running.se), (running.high - running.low) / 4, running.se)
+            se = np.where(se > 1e-15 * np.abs(running.value), se, np.nan)
+            rows, ahead = running.rows(at), running.rows(max(at, FIRST_BLOCK))
+            x, sound = running.at[:rows].astype(float), running.stated_with_se[:rows]
             if not sound.all():
                 nominal = np.where(sound & np.append(True, sound[:-1]), np.nan, se[:rows])
                 marks.append(
-                    Line(x, nominal, 1.0, label=f"{method.label}, nominal", legend=False, role=track.role, opacity=0.55)
+                    Line(
+                        x, nominal, 1.0, label=f"{method.label}, nominal", legend=False, role=running.role, opacity=0.55
+                    )
                 )
             marks.append(
                 Line(
                     x,
                     np.where(sound, se[:rows], np.nan),
-                    markers=track.sparse,
-                    shaped=len(tracks) > 1,
+                    markers=running.sparse,
+                    shaped=len(running_estimates) > 1,
                     label=method.label,
-                    role=track.role,
+                    role=running.role,
                 )
             )
             if ahead:
-                fall = (track.at[ahead - 1] / method.draws) ** (1.0 if track.sparse else 0.5)
-                reach += [se[min(track.rows(9), ahead - 1) : ahead], se[ahead - 1] * fall]
+                fall = (running.at[ahead - 1] / method.draws) ** (1.0 if running.sparse else 0.5)
+                reach += [se[min(running.rows(9), ahead - 1) : ahead], se[ahead - 1] * fall]
         y = Axis("standard error", decades(*reach), log=True)
         return Plot("errors", "Standard error against draws", draws, y, tuple(marks))
 
-    def _draws(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int) -> Plot:
+    def _draws(self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
         if len(self.names) == 1:
-            return self._on_curve(parts, tracks, at)
+            return self._on_curve(parts, running_estimates, at)
         if self._is_planar:
-            return self._in_plane(parts[-1], tracks[-1], at)
+            return self._in_plane(parts[-1], running_estimates[-1], at)
         edges, top = self._value_bins
         values = self.methods[0].latest(parts[0], at, 20_000)[-1]
         counts = np.histogram(values[np.isfinite(values)], edges)[0]
         x = Axis("value of the formula", padded(edges, margin=0))
-        marks = (histogram(edges, counts, len(values), role=tracks[0].role), beyond(len(values) - counts.sum()))
+        marks = (
+            histogram(edges, counts, len(values), role=running_estimates[0].role),
+            beyond(len(values) - counts.sum()),
+        )
         # When one bin holds nearly everything, only a log axis shows the rest.
         lopsided = top * (edges[1] - edges[0]) > 0.7
         y = Axis("density", (top * 1e-5, 2 * top), log=True) if lopsided else Axis("density", (0, top))
@@ -154,18 +163,18 @@ class Views:
         y = base + density / (robust_top(density) or 1.0) * 0.7 * (span[1] - base)
         return Line(x, y, 1.3, dashed=True, label=f"{label} (scaled)", role=role)
 
-    def _on_curve(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int) -> Plot:
+    def _on_curve(self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
         still, y = self._curve
         marks, axis = list(still), self.integrand.region.axes[0]
-        for method, progress, track in zip(self.methods, parts, tracks, strict=True):
+        for method, progress, running in zip(self.methods, parts, running_estimates, strict=True):
             if isinstance(method, Adaptive) and not axis.discrete:
-                stretch = method.warp_at(progress, at)(u := np.linspace(1e-3, 1 - 1e-3, 400)[None])
+                stretch = method.map_at(progress, at)(u := np.linspace(1e-3, 1 - 1e-3, 400)[None])
                 x, _ = axis.from_unit(u[0], {})
                 marks.append(
-                    self._scaled(x, np.exp(axis.log_plain(x, {})) / stretch, y.range, "Learned proposal", track.role)
+                    self._scaled(x, np.exp(axis.log_plain(x, {})) / stretch, y.range, "Learned proposal", running.role)
                 )
             x, height = method.latest(progress, at, 120 // min(3, len(parts)))
-            marks.append(Points(x, height, 5.5, role=track.role, label=f"{method.label} draws", legend=False))
+            marks.append(Points(x, height, 5.5, role=running.role, label=f"{method.label} draws", legend=False))
         return Plot("integrand", "Integrand and the latest draws", self.axes[0], y, tuple(marks))
 
     @cached_property
@@ -181,15 +190,15 @@ class Views:
         shades = np.clip(size / (robust_top(size[inside]) or 1.0), 0, 1).reshape(x.shape)
         return Regions(shades, self.axes[0].range, self.axes[1].range, role="muted", opacity=0.22)
 
-    def _in_plane(self, progress: Progress, track: Track, at: int) -> Plot:
+    def _in_plane(self, progress: Progress, running: RunningEstimate, at: int) -> Plot:
         x, y, height = self.methods[-1].latest(progress, at, 1200)
         hit, region = np.abs(height) > 0, len(self.names) > 2 or bool((self.integrand.pilot[1] == 0).any())
         marks: list[Mark] = [self._shading] if len(self.names) == 2 else []
         if region:
-            role: Role = "bad" if track.role != 1 and len(self.names) == 2 else "muted"
+            role: Role = "bad" if running.role != 1 and len(self.names) == 2 else "muted"
             marks.append(Points(x[~hit], y[~hit], 4.0, "cross", role=role, label="Miss"))
         size = 3.5 if len(self.names) == 2 else 6.0  # among the misses, not beside them
-        marks.append(Points(x[hit], y[hit], size, "dot", role=track.role, label="Hit", legend=region))
+        marks.append(Points(x[hit], y[hit], size, "dot", role=running.role, label="Hit", legend=region))
         square = all(isinstance(axis, Span) for axis in self.integrand.region.axes[:2])
         widths = [axis.range[1] - axis.range[0] for axis in self.axes]
         title = "Hits and misses" if region else "The latest draws, on the size of the integrand"
@@ -202,14 +211,16 @@ class Views:
             equal_aspect=square and 0.3 < widths[0] / widths[1] < 3,
         )
 
-    def points(self, parts: Sequence[Progress], tracks: Sequence[Track], at: int, stream: Stream) -> list[Plot]:
+    def points(
+        self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int, stream: Stream
+    ) -> list[Plot]:
         plots = []
-        for method, progress, track in zip(self.methods, parts, tracks, strict=True):
+        for method, progress, running in zip(self.methods, parts, running_estimates, strict=True):
             columns = [column[:at] for column in method.pattern(stream, progress, at).values()]
             order = Axis("order of drawing", (-5, 262))
             y, axis = (columns[1], self.axes[1]) if len(columns) > 1 else (np.arange(1.0, len(columns[0]) + 1), order)
-            marks = (Points(columns[0], y, 4.5, role=track.role, label=method.label, legend=False),)
+            marks = (Points(columns[0], y, 4.5, role=running.role, label=method.label, legend=False),)
             plots.append(Plot(method.name, f"{method.label}: {len(y)} points", self.axes[0], axis, marks))
             if isinstance(method, Importance):
-                plots.append(concentration_plot([("Importance", track.role, method.log_weights(progress, at))]))
+                plots.append(concentration_plot([("Importance", running.role, method.log_weights(progress, at))]))
         return gridded(plots)

@@ -7,26 +7,26 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.rules import AVOGADRO, Brownian, Rule
 from mcgui.experiments.walk.simulation import History, Simulation, frames
 from mcgui.experiments.walk.views import Views
-from mcgui.plots.cards import track_card
+from mcgui.plots.cards import estimate_card
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.reference.exact import Exact
-from mcgui.reference.variance import Spread
-from mcgui.statistics.checks import judge
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import ROUNDING, mean_track
+from mcgui.reference.variance import ReferenceVariance
+from mcgui.statistics.checks import check_variance
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import ROUNDING, running_mean
 from mcgui.statistics.moments import Moments
 from mcgui.study.model import Case, Model
 
-_FEW = Doubt("too few walkers", "There are too few walkers to judge the error. Take a few hundred or more.", True)
-_DRIFTS = Doubt("the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", True)
+_FEW = Diagnostic("too few walkers", "There are too few walkers to judge the error. Take a few hundred or more.", True)
+_DRIFTS = Diagnostic("the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", True)
 _DEMONSTRATION = "This is a demonstration, not a measurement: the simulation was given Avogadro's number."
-_CARRIERS = 8  # squared distances have light tails, so fewer suffice than for an unknown integrand
+_LEAST_VARIANCE_ESS = 8  # squared distances have light tails, so fewer suffice than for an unknown integrand
 
 WalkCase = Case[History, None]
 
@@ -37,80 +37,93 @@ class WalkModel(Model[History, None]):
 
     def __init__(self, rule: Rule, steps: int, walkers: int) -> None:
         self.rule, self.walkers = rule, walkers
-        self.marks, self.reading = frames(steps), rule.reading
+        self.checkpoints, self.reading = frames(steps), rule.reading
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[History]:
-        return Simulation(self.rule, self.marks, self.walkers, stream, detail).run()
+        return Simulation(self.rule, self.checkpoints, self.walkers, stream, detail).run()
 
     def examine(self) -> None:
         return
 
-    def _mean(self, name: str, state: History, theory: Array, sums: Array) -> Track:
+    def _mean(self, name: str, state: History, theory: Array, sums: Array) -> RunningEstimate:
         count = np.full(len(state.at), float(self.walkers))
         moments = Moments(count, theory, np.ones(len(count)), sums.T)
-        track = mean_track(name, "", state.at, moments, size=theory * self.rule.rounding / ROUNDING)
+        running = running_mean(name, "", state.at, moments, size=theory * self.rule.rounding / ROUNDING)
         certain = self.rule.is_certain(state.at) & (self.walkers > 1)
-        track = replace(track, units=None, doubts=(), verdict=None).doubting(count < 30, _FEW)
-        judged = judge(track, count, moments.sd, moments.effective, Spread(), "Take more walkers.", _CARRIERS)
+        running = replace(running, units=None, diagnostics=(), verdict=None).withholding(count < 30, _FEW)
+        judged = check_variance(
+            running,
+            count,
+            moments.sd,
+            moments.variance_ess,
+            ReferenceVariance(),
+            "Take more walkers.",
+            _LEAST_VARIANCE_ESS,
+        )
         return replace(judged, verdict=np.where(certain, 0, judged.verdict))
 
-    def tracks(self, state: History, reference: None) -> list[Track]:
+    def running_estimates(self, state: History, reference: None) -> list[RunningEstimate]:
         rule, n = self.rule, state.at.astype(float)
         theory, area = rule.msd(n), rule.metres**2
         msd = self._mean("mean squared displacement", state, theory, state.sums[:, :4])
-        last = float(rule.msd(self.marks[-1:].astype(float))[0]) * area
-        error = last * 1e-15 * (10 + min(rule.forgetting, int(self.marks[-1])))
+        last = float(rule.msd(self.checkpoints[-1:].astype(float))[0]) * area
+        error = last * 1e-15 * (10 + min(rule.forgetting, int(self.checkpoints[-1])))
         diffusion = self._diffusion(state, theory, msd)
-        tracks = [replace(msd.scaled(area), exact=Exact(last, error, "from theory"), curve=theory * area), diffusion]
+        running_estimates = [
+            replace(msd.scaled(area), exact=Exact(last, error, "from theory"), curve=theory * area),
+            diffusion,
+        ]
         if isinstance(rule, Brownian):
             value, low, high = (rule.einstein / column for column in (diffusion.value, diffusion.high, diffusion.low))
             number = replace(diffusion, name="Avogadro's number", value=value, low=low, high=high, role=3)
             exact = Exact(AVOGADRO, source="by definition")
-            tracks.append(
+            running_estimates.append(
                 replace(number, se=value * diffusion.se / diffusion.value, exact=exact, notes=(_DEMONSTRATION,))
             )
-        return tracks
+        return running_estimates
 
-    def _diffusion(self, state: History, theory: Array, msd: Track) -> Track:
+    def _diffusion(self, state: History, theory: Array, msd: RunningEstimate) -> RunningEstimate:
         rule, name = self.rule, "diffusion coefficient"
-        track = replace(msd, name=name)
+        running = replace(msd, name=name)
         note = f"D is defined by MSD = {2 * rule.dimensions}Dt" + (
             ", in m²/s." if isinstance(rule, Brownian) else ", in steps."
         )
         if rule.forgetting:
-            track = self._mean(name, state, theory - rule.msd(np.array(float(rule.forgetting))), state.sums[:, 4:])
+            running = self._mean(name, state, theory - rule.msd(np.array(float(rule.forgetting))), state.sums[:, 4:])
             note += f" It is the slope from step {rule.forgetting:,} on, when the first heading is forgotten."
         elapsed = np.where(state.at >= 1.5 * rule.forgetting, state.at - rule.forgetting, np.nan)
         unit = rule.metres**2 / rule.seconds
-        track = track.scaled(unit / (2 * rule.dimensions * elapsed) if rule.diffusion else np.nan)
+        running = running.scaled(unit / (2 * rule.dimensions * elapsed) if rule.diffusion else np.nan)
         if not rule.diffusion:
-            return replace(track, role=2, minor=True, doubts=(_DRIFTS,), verdict=np.ones_like(track.verdict))
-        early = Doubt(
+            return replace(running, role=2, minor=True, diagnostics=(_DRIFTS,), verdict=np.ones_like(running.verdict))
+        early = Diagnostic(
             "not diffusing yet", f"The walk is not diffusing yet. Take over {1.5 * rule.forgetting:,.0f} steps."
         )
-        track = replace(track, verdict=np.where(np.isnan(elapsed), 0, track.verdict)).doubting(np.isnan(elapsed), early)
+        running = replace(running, verdict=np.where(np.isnan(elapsed), 0, running.verdict)).withholding(
+            np.isnan(elapsed), early
+        )
         exact = Exact(rule.diffusion * unit, 1e-15 * (1 + rule.forgetting) * rule.diffusion * unit, "from theory")
-        return replace(track, role=2, exact=exact, notes=(note,))
+        return replace(running, role=2, exact=exact, notes=(note,))
 
     @cached_property
     def _views(self) -> Views:
-        return Views(self.rule, self.marks, self.walkers)
+        return Views(self.rule, self.checkpoints, self.walkers)
 
     def plots(self, case: WalkCase, at: int, page: str) -> list[Plot]:
         if page == "Diffusion":
-            return self._views.diffusion(case.state, case.tracks[0], case.tracks[1], at)
-        return self._views.walk(case.state, case.tracks[0], at)
+            return self._views.diffusion(case.state, case.running_estimates[0], case.running_estimates[1], at)
+        return self._views.walk(case.state, case.running_estimates[0], at)
 
     def cards(self, case: WalkCase, at: int, page: str) -> list[Card]:
-        msd, diffusion, *number = case.tracks
+        msd, diffusion, *number = case.running_estimates
         units = (" (m²)", " (m²/s)") if number else ("", "")
         measured = int(msd.at[msd.rows(at) - 1])  # a large crowd is measured at only some frames
-        cards = [track_card(msd, at, f"Mean r²{units[0]}", f", at step {measured:,}" * (measured != at))]
+        cards = [estimate_card(msd, at, f"Mean r²{units[0]}", f", at step {measured:,}" * (measured != at))]
         if exact := msd.exact_at(at):
             cards.append(Card("Exact r²", (Entry("", short(exact.value, 6)),), "from theory", "ink"))
         if self.rule.diffusion and (page == "Diffusion" or not number):
             remark = f", exact {short(diffusion.exact.value, 4)}" if diffusion.exact else ""
-            cards.append(track_card(diffusion, at, f"D = r²/{2 * self.rule.dimensions}t{units[1]}", remark))
+            cards.append(estimate_card(diffusion, at, f"D = r²/{2 * self.rule.dimensions}t{units[1]}", remark))
         return cards[-1 if page == "Diffusion" and number else 0 :] + [
-            track_card(each, at, each.name, ", a demonstration") for each in number
+            estimate_card(each, at, each.name, ", a demonstration") for each in number
         ]

@@ -12,7 +12,7 @@ import numpy as np
 from mcgui.base.arrays import Array
 from mcgui.base.special_functions import scipy_function
 from mcgui.language.distributions.families import FAMILIES
-from mcgui.language.writing import Reading
+from mcgui.language.writing import ProblemStatement
 
 GAS_CONSTANT = 8.31446261815324
 AVOGADRO = 6.02214076e23
@@ -62,7 +62,7 @@ class Rule(ABC):
 
     @property
     @abstractmethod
-    def reading(self) -> Reading: ...
+    def reading(self) -> ProblemStatement: ...
 
     def msd(self, n: Array) -> Array:
         return n
@@ -107,8 +107,10 @@ class Simple(Rule):
         return (n == 1) | (self.p in (0, 1))
 
     @property
-    def reading(self) -> Reading:
-        return Reading("steps of +1 with probability p, else -1", r"X_{n+1} = X_n \pm 1,\quad \mathrm{P}({+}1) = p")
+    def reading(self) -> ProblemStatement:
+        return ProblemStatement(
+            "steps of +1 with probability p, else -1", r"X_{n+1} = X_n \pm 1,\quad \mathrm{P}({+}1) = p"
+        )
 
 
 @dataclass(frozen=True)
@@ -123,8 +125,10 @@ class Lattice(Rule):
         return Steps(x, sign - x)
 
     @property
-    def reading(self) -> Reading:
-        return Reading("unit steps north, south, east or west", r"X_{n+1} - X_n \in \{({\pm}1, 0), (0, {\pm}1)\}")
+    def reading(self) -> ProblemStatement:
+        return ProblemStatement(
+            "unit steps north, south, east or west", r"X_{n+1} - X_n \in \{({\pm}1, 0), (0, {\pm}1)\}"
+        )
 
 
 @dataclass(frozen=True)
@@ -176,8 +180,8 @@ class Heading(_VonMises):
         return None if self.kappa else 0.25
 
     @property
-    def reading(self) -> Reading:
-        return Reading(
+    def reading(self) -> ProblemStatement:
+        return ProblemStatement(
             "unit steps with headings ~ VonMises(mu=0, kappa)",
             r"X_{n+1} = X_n + (\cos\varphi_n, \sin\varphi_n),\quad \varphi_n \sim \mathrm{VonMises}(0, \kappa)",
         )
@@ -215,8 +219,8 @@ class Turning(_VonMises):
         return (1 + self.rho) / (1 - self.rho) / 4
 
     @property
-    def reading(self) -> Reading:
-        return Reading(
+    def reading(self) -> ProblemStatement:
+        return ProblemStatement(
             "unit steps with turns ~ VonMises(mu=0, kappa)",
             r"X_{n+1} = X_n + (\cos\varphi_n, \sin\varphi_n),\quad "
             r"\varphi_{n+1} - \varphi_n \sim \mathrm{VonMises}(0, \kappa)",
@@ -258,8 +262,8 @@ class Brownian(Rule):
         return n < 0
 
     @property
-    def reading(self) -> Reading:
-        return Reading(
+    def reading(self) -> ProblemStatement:
+        return ProblemStatement(
             "Brownian motion in a plane, with D = RT/(6 pi eta a N_A)",
             r"\langle r^2 \rangle = 4Dt,\quad D = \frac{RT}{6\pi \eta a N_A}",
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.append_only import Ledger
+from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream
@@ -79,17 +79,21 @@ def _power_sums(values: Array) -> Array:
 
 
 class Simulation:
-    def __init__(self, rule: Rule, marks: Counts, walkers: int, stream: Stream, detail: bool) -> None:
-        self.rule, self.marks, self.walkers, self.stream, self.detail = rule, marks, walkers, stream, detail
-        self.steps = int(marks[-1])
-        count = min(len(marks), max(64, _MEASURED // walkers * detail))
-        chosen = marks[
-            np.append(np.linspace(0, len(marks) - 1, count).round().astype(int), np.arange(min(4, len(marks))))
+    def __init__(self, rule: Rule, checkpoints: Counts, walkers: int, stream: Stream, detail: bool) -> None:
+        self.rule, self.checkpoints, self.walkers, self.stream, self.detail = rule, checkpoints, walkers, stream, detail
+        self.steps = int(checkpoints[-1])
+        count = min(len(checkpoints), max(64, _MEASURED // walkers * detail))
+        chosen = checkpoints[
+            np.append(
+                np.linspace(0, len(checkpoints) - 1, count).round().astype(int), np.arange(min(4, len(checkpoints)))
+            )
         ]
         self.measured = np.unique(np.append(chosen, [rule.forgetting] * (0 < rule.forgetting < self.steps))).astype(
             np.int64
         )
-        self.path_marks = np.union1d(marks, np.linspace(1, self.steps, _PATH_POINTS).round().astype(np.int64))
+        self.path_checkpoints = np.union1d(
+            checkpoints, np.linspace(1, self.steps, _PATH_POINTS).round().astype(np.int64)
+        )
 
     def _plan(self) -> Iterator[tuple[Block, int]]:
         length = _TILE // min(self.walkers, _WIDEST)
@@ -106,11 +110,11 @@ class Simulation:
         moves = _partial_sums(parts, cuts if len(cuts) and cuts[-1] == slab.size else np.append(cuts, slab.size))
         if first or not self.detail:
             return _Tile(slab, walkers, moves, steps.turn)
-        if np.array_equal(shown := slab.cuts(self.marks), cuts):
+        if np.array_equal(shown := slab.cuts(self.checkpoints), cuts):
             cloud = moves[:, : len(cuts), :CLOUD].copy()
         else:
             cloud = _partial_sums([part[:, :CLOUD] for part in parts], shown)
-        path_cuts = slab.cuts(self.path_marks)
+        path_cuts = slab.cuts(self.path_checkpoints)
         path = _partial_sums([part[:, :1] for part in parts], path_cuts)
         return _Tile(slab, walkers, moves, steps.turn, (cloud, slab.start + path_cuts, path))
 
@@ -120,7 +124,7 @@ class Simulation:
         heading = self.stream.generator().uniform(0, 2 * np.pi, self.walkers if rule.forgetting else 0)
         settled = np.zeros(self.walkers)  # r² when the first heading has been forgotten
         sums, counts = np.zeros((len(self.measured), 8)), np.zeros((len(self.measured), BINS + 2))
-        cloud, path = Ledger(), Ledger()
+        cloud, path = AppendOnlyTable(), AppendOnlyTable()
         path.append(np.zeros((1, 1 + rule.dimensions)))
         n = self.measured.astype(float)
         theory, (edge, width) = rule.msd(n)[:, None], (column[:, None] for column in x_bins(rule, n))

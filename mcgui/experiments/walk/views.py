@@ -8,23 +8,23 @@ import numpy as np
 from mcgui.base.arrays import Array, Counts
 from mcgui.experiments.walk import rules
 from mcgui.experiments.walk.simulation import BINS, History, x_bins
-from mcgui.plots.charts import apart, beyond, histogram, normal_line, track_marks
+from mcgui.plots.charts import apart, beyond, estimate_marks, histogram, normal_line
 from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import decades, from_zero, padded
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 _COMPANIONS = 12  # paths drawn behind the highlighted one, on a line
 
 
 class Views:
-    def __init__(self, rule: rules.Rule, marks: Counts, walkers: int) -> None:
-        self.rule, self.marks, self.walkers = rule, marks, walkers
+    def __init__(self, rule: rules.Rule, checkpoints: Counts, walkers: int) -> None:
+        self.rule, self.checkpoints, self.walkers = rule, checkpoints, walkers
         physical = isinstance(rule, rules.Brownian)
         self.length = rule.metres * 1e6 if physical else 1.0
         self.area = (self.length / rule.metres) ** 2  # from the unit of the estimates to that of the plots
         self.in_length, self.in_area = (" (μm)", " (μm²)") if physical else ("", "")
-        self.time = Axis("time (s)" if physical else "steps", (0, marks[-1] * rule.seconds))
-        self.n = np.append(0.0, marks)
+        self.time = Axis("time (s)" if physical else "steps", (0, checkpoints[-1] * rule.seconds))
+        self.n = np.append(0.0, checkpoints)
         self.msd = rule.msd(self.n) * self.length**2
         self.theory = Line(self.n * rule.seconds, self.msd, 1.3, dashed=True, label="Exact")
         mean, variance = rule.x_moments(self.n)
@@ -32,7 +32,7 @@ class Views:
         self.envelope = Band(
             self.n, self.mean - 2 * self.sd, self.mean + 2 * self.sd, role="muted", opacity=0.15, label="±2 sd"
         )
-        reach = min(3.2 * self.sd[-1], math.inf if physical else float(marks[-1]))
+        reach = min(3.2 * self.sd[-1], math.inf if physical else float(checkpoints[-1]))
         self.x_range = padded(
             self.mean - np.minimum(3.2 * self.sd, reach), self.mean + np.minimum(3.2 * self.sd, reach), margin=0.03
         )
@@ -42,12 +42,12 @@ class Views:
         )
         self.y_range = padded(-across, across, margin=0.03)
 
-    def _mean_marks(self, track: Track, at: int, label: str) -> list[Mark]:
-        under, over = track_marks(track.scaled(self.area), at, label)
+    def _mean_marks(self, running: RunningEstimate, at: int, label: str) -> list[Mark]:
+        under, over = estimate_marks(running.scaled(self.area), at, label)
         return [replace(mark, x=mark.x * self.rule.seconds) for mark in under + over if isinstance(mark, Line | Band)]
 
-    def walk(self, state: History, msd: Track, at: int) -> list[Plot]:
-        frame = int(self.marks.searchsorted(at))
+    def walk(self, state: History, msd: RunningEstimate, at: int) -> list[Plot]:
+        frame = int(self.checkpoints.searchsorted(at))
         steps, *path = state.path[: state.path[:, 0].searchsorted(at, side="right")].T
         path = [column * self.length for column in path]
         if self.rule.dimensions == 1:
@@ -64,7 +64,7 @@ class Views:
             )
             x_axis, y_axis = Axis(f"x{self.in_length}", self.x_range), Axis(f"y{self.in_length}", self.y_range)
             picture = Plot("walk", "The walk", x_axis, y_axis, marks, LEFT, equal_aspect=True)
-        every = 1 + len(state.path) // 1000 if self.marks[-1] > 1000 else 1
+        every = 1 + len(state.path) // 1000 if self.checkpoints[-1] > 1000 else 1
         squared: Array = sum(np.square(column[::every]) for column in path)  # type: ignore[assignment]
         one = Line(steps[::every] * self.rule.seconds, squared, 1.0, role=1, label="One path")
         mean = self._mean_marks(msd, at, "Mean of walkers") if self.walkers > 1 else []
@@ -77,9 +77,9 @@ class Views:
         ]
 
     def _on_line(self, state: History, steps: Array, path: Array, frame: int) -> Plot:
-        rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.marks) // 150), frame))
+        rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.checkpoints) // 150), frame))
         others = state.cloud[rows, 1 : 1 + _COMPANIONS].T
-        x, y = apart(np.append(0, self.marks[rows]), np.pad(others, ((0, 0), (1, 0))))
+        x, y = apart(np.append(0, self.checkpoints[rows]), np.pad(others, ((0, 0), (1, 0))))
         marks = (
             self.envelope,
             Line(x, y, 1.0, role=0, opacity=0.4, label="Other walkers", legend=self.walkers > 1),
@@ -88,7 +88,7 @@ class Views:
         )
         return Plot("walk", "The walk", self.time, Axis("position", self.x_range), marks, LEFT)
 
-    def diffusion(self, state: History, msd: Track, diffusion: Track, at: int) -> list[Plot]:
+    def diffusion(self, state: History, msd: RunningEstimate, diffusion: RunningEstimate, at: int) -> list[Plot]:
         row = max(msd.rows(at) - 1, 0)
         n = state.at[row : row + 1].astype(float)
         (first,), (width,) = x_bins(self.rule, n)
@@ -120,5 +120,5 @@ class Views:
         target = diffusion.exact.value * self.area
         reach = min(1.0, 12 / math.sqrt(self.walkers)) * target
         y = Axis("D (μm²/s)" if self.in_area else "D", (target - reach, target + reach))
-        running = (*self._mean_marks(diffusion, at, "Estimate"), Rule(target, label="Exact"))
-        return [ends, growth, Plot("coefficient", "Diffusion coefficient", self.time, y, running, LOWER_RIGHT)]
+        running_chart = (*self._mean_marks(diffusion, at, "Estimate"), Rule(target, label="Exact"))
+        return [ends, growth, Plot("coefficient", "Diffusion coefficient", self.time, y, running_chart, LOWER_RIGHT)]

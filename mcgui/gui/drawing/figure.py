@@ -12,7 +12,7 @@ from mcgui.gui.drawing.layout import arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.theme import THEMES, wrapped, write
 from mcgui.gui.drawing.typeset import typeset
-from mcgui.language.writing import Reading
+from mcgui.language.writing import ProblemStatement
 from mcgui.plots.charts import tiled
 from mcgui.plots.marks import View
 from mcgui.study.frame import SIZES, Look
@@ -24,7 +24,7 @@ _LEAST_PLOT = 190  # height of each plot in a column
 class FigurePainter:
     """Leaves room for the largest of `views`, so that an animation's layout holds still."""
 
-    def __init__(self, reading: Reading, views: Sequence[View], look: Look, quick: bool = False) -> None:
+    def __init__(self, reading: ProblemStatement, views: Sequence[View], look: Look, quick: bool = False) -> None:
         self.theme, self.problem, self.narrow = THEMES[look.theme], typeset(reading), look.size == "column"
         self.width, self.height = SIZES[look.size]
         self.inner = self.width - 2 * _MARGIN

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from mcgui.gui.drawing.theme import Theme, text_width, wrapped, write
-from mcgui.language.writing import Reading
+from mcgui.language.writing import ProblemStatement
 
 _LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
 _DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and cannot be interrupted
@@ -50,7 +50,7 @@ class Typeset:
 
 
 @lru_cache(maxsize=64)
-def typeset(reading: Reading) -> Typeset:
+def typeset(reading: ProblemStatement) -> Typeset:
     depth = max(accumulate((mark == "{") - (mark == "}") for mark in reading.latex), default=0)
     if len(reading.latex) > _LONGEST or depth > _DEEPEST:
         return Typeset(reading.text)

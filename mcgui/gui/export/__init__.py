@@ -4,24 +4,24 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from mcgui.gui.startup import application, explaining_missing_libraries
-from mcgui.study.frame import Look, Moment
+from mcgui.study.frame import Frame, Look
 
 
 def draw(
-    moment: Moment, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None] = lambda _: None
+    frame: Frame, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None] = lambda _: None
 ) -> None:
     """Safe on any thread: it paints on images and files, never on widgets."""
     if suffix in (".gif", ".mp4"):
         from mcgui.gui.export.animation import write_animation
 
-        write_animation(moment, look, suffix, file, progress)
+        write_animation(frame, look, suffix, file, progress)
     else:
         from mcgui.gui.export.still import STILLS
 
-        file.write(STILLS[suffix](moment, look))
+        file.write(STILLS[suffix](frame, look))
 
 
-def draw_without_window(moment: Moment, look: Look, suffix: str, file: BinaryIO) -> None:
+def draw_without_window(frame: Frame, look: Look, suffix: str, file: BinaryIO) -> None:
     with explaining_missing_libraries():
         application(headless=True)
-    draw(moment, look, suffix, file)
+    draw(frame, look, suffix, file)

@@ -11,10 +11,10 @@ from typing import BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
-from mcgui.base.threads import checkpoint, ordered_map
+from mcgui.base.threads import ordered_map, raise_if_cancelled
 from mcgui.gui.drawing.figure import FigurePainter
 from mcgui.plots.marks import View
-from mcgui.study.frame import Look, Moment, caption
+from mcgui.study.frame import Frame, Look, caption
 
 _HOLD = 0.12  # of the length, spent on the last picture
 _SAMPLES = 8
@@ -26,20 +26,18 @@ _X264_OPTIONS = {"crf": "17", "preset": "veryfast", "tune": "animation", "x264-p
 class _Replay:
     """The run up to a moment, with the axes held as they are at that moment."""
 
-    def __init__(self, moment: Moment, look: Look) -> None:
-        self.moment = moment
+    def __init__(self, frame: Frame, look: Look) -> None:
+        self.frame = frame
         count = max(2, round(look.seconds * look.fps))
         self.frames: list[int] = (
-            np.minimum(np.linspace(0, moment.frame / (1 - _HOLD), count).round(), moment.frame).astype(int).tolist()
+            np.minimum(np.linspace(0, frame.index / (1 - _HOLD), count).round(), frame.index).astype(int).tolist()
         )
-        self._final = {plot.key: plot for plot in moment.view().plots}
-        self.samples = np.unique(np.linspace(0, moment.frame, _SAMPLES).round().astype(int)).tolist()
-        self.figure = FigurePainter(
-            moment.snapshot.study.reading, list(map(self._view, self.samples)), look, quick=True
-        )
+        self._final = {plot.key: plot for plot in frame.view().plots}
+        self.samples = np.unique(np.linspace(0, frame.index, _SAMPLES).round().astype(int)).tolist()
+        self.figure = FigurePainter(frame.snapshot.study.reading, list(map(self._view, self.samples)), look, quick=True)
 
-    def _view(self, frame: int) -> View:
-        view = replace(self.moment, frame=frame).view(passing=frame != self.moment.frame)
+    def _view(self, index: int) -> View:
+        view = replace(self.frame, index=index).view(passing=index != self.frame.index)
         plots = [
             replace(plot, x=replace(plot.x, range=final.x.range), y=replace(plot.y, range=final.y.range))
             for plot in view.plots
@@ -47,23 +45,23 @@ class _Replay:
         ]
         return replace(view, plots=tuple(plots))
 
-    def picture(self, frame: int) -> Image.Image:
-        checkpoint()
-        image = self.figure.image(self._view(frame), caption(replace(self.moment, frame=frame)), 1)
+    def picture(self, index: int) -> Image.Image:
+        raise_if_cancelled()
+        image = self.figure.image(self._view(index), caption(replace(self.frame, index=index)), 1)
         return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "BGRX")
 
     def pictures(self, progress: Callable[[float], None]) -> Iterator[tuple[Image.Image, int]]:
         """Each different picture, with the number of frames for which it stays."""
         done = 0
-        for frame, same in groupby(self.frames):
+        for index, same in groupby(self.frames):
             done += (count := len(list(same)))
             progress(done / len(self.frames))
-            yield self.picture(frame), count
+            yield self.picture(index), count
 
 
 def _palette(replay: _Replay) -> Image.Image:
     """One palette for all frames, which is ten times faster than one for each."""
-    pictures = [replay.picture(frame) for frame in dict.fromkeys([*replay.samples[1::3], replay.moment.frame])]
+    pictures = [replay.picture(index) for index in dict.fromkeys([*replay.samples[1::3], replay.frame.index])]
     counted = [colour for picture in pictures for colour in picture.getcolors(1 << 24) or []]
     seen = np.column_stack([[count for count, _ in counted], np.array([rgb for _, rgb in counted])])
     # The paper would swamp the rest, so each colour counts by the root of its area.
@@ -113,18 +111,18 @@ def _write_mp4(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[fl
                 stream.width, stream.height, stream.pix_fmt = replay.figure.width, replay.figure.height, "yuv420p"
                 shown = 0
                 for picture, count in replay.pictures(progress):
-                    frame = av.VideoFrame(picture.width, picture.height, "rgb24")
-                    frame.planes[0].update(picture.tobytes("raw", "RGB", frame.planes[0].line_size))
-                    frame = frame.reformat(format="yuv420p", dst_colorspace="ITU709")
+                    video = av.VideoFrame(picture.width, picture.height, "rgb24")
+                    video.planes[0].update(picture.tobytes("raw", "RGB", video.planes[0].line_size))
+                    video = video.reformat(format="yuv420p", dst_colorspace="ITU709")
                     for _ in range(count):
-                        frame.pts, shown = shown, shown + 1
-                        container.mux(stream.encode(frame))
+                        video.pts, shown = shown, shown + 1
+                        container.mux(stream.encode(video))
                 container.mux(stream.encode())
         except av.FFmpegError as error:
             raise OSError(error.errno, error.strerror) from error
-        with path.open("rb") as video:
-            shutil.copyfileobj(video, file)
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, file)
 
 
-def write_animation(moment: Moment, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None]) -> None:
-    (_write_gif if suffix == ".gif" else _write_mp4)(_Replay(moment, look), look.fps, file, progress)
+def write_animation(frame: Frame, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None]) -> None:
+    (_write_gif if suffix == ".gif" else _write_mp4)(_Replay(frame, look), look.fps, file, progress)

@@ -53,7 +53,7 @@ class Player(QObject):
 
     @property
     def last(self) -> int:
-        return len(self.snapshot.marks) - 1 if self.snapshot else 0
+        return len(self.snapshot.checkpoints) - 1 if self.snapshot else 0
 
     @property
     def target(self) -> int:
@@ -136,8 +136,12 @@ class Player(QObject):
             self.snapshot = snapshot
         elif request is self.awaited or not self.awaited:
             cue = self._cue
-            position = cue.share * (len(snapshot.marks) - 1) if cue.at is None else frame_at(snapshot.marks, cue.at)
-            worker.want((position + 1) / len(snapshot.marks))
+            position = (
+                cue.share * (len(snapshot.checkpoints) - 1)
+                if cue.at is None
+                else frame_at(snapshot.checkpoints, cue.at)
+            )
+            worker.want((position + 1) / len(snapshot.checkpoints))
             ready = snapshot.frames > position and (snapshot.examined or not self.snapshot)
             waited = (now - self._asked) / _SETTLE
             hopeless = snapshot.examined and waited > 0.4 and snapshot.frames < 0.25 * waited * position
@@ -162,7 +166,7 @@ class Player(QObject):
         self.playing &= self.frame < self.last
         latest = self._worker.latest
         if latest and latest[0] is self._shown:
-            self._worker.want((self._position + 1 + 0.3 * rate * self.playing) / len(snapshot.marks))
+            self._worker.want((self._position + 1 + 0.3 * rate * self.playing) / len(snapshot.checkpoints))
         problem = self._worker.problem
         current = problem[1] if problem and problem[0] == snapshot.study.reading else None
         # Plain text stands in if typesetting is slow, so that new results never sit under an old problem for long.

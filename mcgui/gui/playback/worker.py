@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from mcgui.base.threads import Cancelled, stopped_by
 from mcgui.gui.drawing.typeset import Typeset, typeset
 from mcgui.gui.playback.threads import DeepStackThread
-from mcgui.language.writing import Reading
+from mcgui.language.writing import ProblemStatement
 from mcgui.study.study import Snapshot, Study
 
 _PATIENCE = 0.03  # seconds that a new request waits for a block to end, before it interrupts
@@ -26,7 +26,7 @@ class Worker(DeepStackThread):
         super().__init__()
         self.latest: tuple[Request, Snapshot] | None = None
         self.failure: tuple[Request, Exception] | None = None
-        self.problem: tuple[Reading, Typeset] | None = None
+        self.problem: tuple[ProblemStatement, Typeset] | None = None
         self._changed = threading.Condition()
         self._pending: Request | None = None
         self._interrupt_at = float("inf")
@@ -58,7 +58,7 @@ class Worker(DeepStackThread):
             return False
         snapshot = self.latest[1]
         return not snapshot.examined or snapshot.frames <= min(
-            self._share * len(snapshot.marks), len(snapshot.marks) - 1
+            self._share * len(snapshot.checkpoints), len(snapshot.checkpoints) - 1
         )
 
     def _lacks_problem(self) -> bool:

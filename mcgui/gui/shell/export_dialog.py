@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QHBoxLayout,
 from mcgui.files.saving import FORMATS
 from mcgui.gui.controls import Picker, button, label, row
 from mcgui.gui.export.still import figure_image
-from mcgui.study.frame import SIZES, Look, Moment
+from mcgui.study.frame import SIZES, Frame, Look
 
 _PREVIEW = (704, 420)
 _WINDOW = "\0window"
@@ -27,11 +27,11 @@ _NOTES = {
 
 
 class ExportDialog(QDialog):
-    def __init__(self, parent: QWidget, moment: Moment, window: QImage, look: Look, suffix: str) -> None:
+    def __init__(self, parent: QWidget, frame: Frame, window: QImage, look: Look, suffix: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self._moment, self._window = moment, window
-        plots = moment.snapshot.view(moment.frame, moment.framing.page).plots
+        self._frame, self._window = frame, window
+        plots = frame.snapshot.view(frame.index, frame.framing.page).plots
         formats = {key: text for key, text in FORMATS.items() if key != ".mp4" or find_spec("av")}
         self.format = Picker("Format", formats, "MP4 appears with the video extra")
         self.what = Picker(
@@ -45,7 +45,7 @@ class ExportDialog(QDialog):
         self.fps = QSpinBox(minimum=1, maximum=50, value=look.fps)
         self.fps.setAccessibleName("Frames a second")
         self._form, self._note = QFormLayout(), label(style="caption", wrap=True)
-        starts = (suffix, moment.framing.plot, look.size, look.theme, str(look.scale))
+        starts = (suffix, frame.framing.plot, look.size, look.theme, str(look.scale))
         for picker, start in zip((self.format, self.what, self.page, self.theme, self.scale), starts, strict=True):
             picker.setCurrentIndex(max(0, picker.findData(start)))
             picker.setMinimumWidth(210)
@@ -85,9 +85,9 @@ class ExportDialog(QDialog):
         )
 
     @property
-    def moment(self) -> Moment:
-        plot = self._moment.framing.plot if self.whole_window else self.what.currentData()
-        return replace(self._moment, framing=replace(self._moment.framing, plot=plot))
+    def frame(self) -> Frame:
+        plot = self._frame.framing.plot if self.whole_window else self.what.currentData()
+        return replace(self._frame, framing=replace(self._frame.framing, plot=plot))
 
     def _refresh(self) -> None:
         suffix, drawn = self.suffix, self.suffix not in (".csv", ".json") and not self.whole_window
@@ -106,7 +106,7 @@ class ExportDialog(QDialog):
             self._form.setRowVisible(widget, shown)
         self._note.setText(_NOTES[suffix])
         ratio = self.devicePixelRatioF()
-        image = self._window if self.whole_window else figure_image(self.moment, self.look, ratio)
+        image = self._window if self.whole_window else figure_image(self.frame, self.look, ratio)
         fitted = image.scaled(
             *(round(side * ratio) for side in _PREVIEW),
             Qt.AspectRatioMode.KeepAspectRatio,

@@ -81,7 +81,7 @@ class Menus:
         self._add(
             menu,
             "Copy results",
-            lambda: sharing.copy_text(lambda moment: plain_table(moment.estimates)),
+            lambda: sharing.copy_text(lambda frame: plain_table(frame.estimates)),
             "Ctrl+Shift+C",
         )
         self._add(menu, "Copy as Python", lambda: sharing.copy_text(as_python))

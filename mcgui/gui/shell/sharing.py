@@ -19,18 +19,18 @@ from mcgui.gui.shell.banner import Banner
 from mcgui.gui.shell.export_dialog import ExportDialog
 from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.tab.tab import Tab
-from mcgui.study.frame import Look, Moment
+from mcgui.study.frame import Frame, Look
 from mcgui.study.model import frame_at
 
 Progress = Callable[[float], None]
 
 
-def _completed(moment: Moment, to_end: bool, progress: Progress) -> Moment:
+def _completed(frame: Frame, to_end: bool, progress: Progress) -> Frame:
     """The same moment with its exact values, or the end of the same run. Usually the worker has them already."""
-    snapshot, at = moment.snapshot, None if to_end else moment.at
+    snapshot, at = frame.snapshot, None if to_end else frame.at
     if not snapshot.reaches(at):
         snapshot = snapshot.study.run_to(at, lambda done, total: progress(done / total))
-    return replace(moment, snapshot=snapshot, frame=frame_at(snapshot.marks, at))
+    return replace(frame, snapshot=snapshot, index=frame_at(snapshot.checkpoints, at))
 
 
 class Sharing:
@@ -47,25 +47,25 @@ class Sharing:
 
     def copy_picture(self, what: str = "figure") -> None:
         """`what` is figure, plot or window."""
-        self._tab().with_moment(partial(self._copy_picture, what))
+        self._tab().with_frame(partial(self._copy_picture, what))
 
-    def _copy_picture(self, what: str, moment: Moment) -> None:
+    def _copy_picture(self, what: str, frame: Frame) -> None:
         if what == "plot":
-            moment = replace(moment, framing=replace(moment.framing, plot=self._tab().canvas.current))
+            frame = replace(frame, framing=replace(frame.framing, plot=self._tab().canvas.current))
         look = self._preferences.export_look()
-        image = self.window_image(look.scale) if what == "window" else figure_image(moment, look, look.scale)
+        image = self.window_image(look.scale) if what == "window" else figure_image(frame, look, look.scale)
         content = QMimeData()
-        content.setData("image/png", QByteArray(png_of(image, moment)))
+        content.setData("image/png", QByteArray(png_of(image, frame)))
         content.setImageData(image)
         QApplication.clipboard().setMimeData(content)
         self._banner.tell(f"Copied the {what}.", briefly=True)
 
-    def copy_text(self, write: Callable[[Moment], str]) -> None:
-        def copy(moment: Moment) -> None:
-            QApplication.clipboard().setText(write(moment))
+    def copy_text(self, write: Callable[[Frame], str]) -> None:
+        def copy(frame: Frame) -> None:
+            QApplication.clipboard().setText(write(frame))
             self._banner.tell("Copied.", briefly=True)
 
-        self._tab().with_moment(copy)
+        self._tab().with_frame(copy)
 
     def _suggestion(self, suffix: str) -> Path:
         return unused(self._preferences.export_folder() / f"{self._tab().kind.experiment}{suffix}")
@@ -80,31 +80,31 @@ class Sharing:
         return path if path is None or path.suffix.lower() in FORMATS else unused(path.with_name(path.name + suffix))
 
     def save_experiment(self) -> None:
-        def ask_and_save(moment: Moment) -> None:
+        def ask_and_save(frame: Frame) -> None:
             if path := self._ask_path(".json"):
-                self.save_to(path, moment, self._preferences.export_look())
+                self.save_to(path, frame, self._preferences.export_look())
 
-        self._tab().with_moment(ask_and_save)
+        self._tab().with_frame(ask_and_save)
 
     def quick_save(self) -> None:
         suffix = self._preferences.suffix if self._preferences.suffix in (".png", ".svg", ".pdf") else ".png"
         look = self._preferences.export_look()
-        self._tab().with_moment(lambda moment: self.save_to(self._suggestion(suffix), moment, look))
+        self._tab().with_frame(lambda frame: self.save_to(self._suggestion(suffix), frame, look))
 
     def export(self) -> None:
         tab = self._tab()
         if tab.player.playing:
             tab.player.toggle()
             tab.redraw()
-        tab.with_moment(self._open_dialog)
+        tab.with_frame(self._open_dialog)
 
-    def _open_dialog(self, moment: Moment) -> None:
+    def _open_dialog(self, frame: Frame) -> None:
         preferences = self._preferences
-        dialog = ExportDialog(self._window, moment, self.window_image(1), preferences.export_look(), preferences.suffix)
+        dialog = ExportDialog(self._window, frame, self.window_image(1), preferences.export_look(), preferences.suffix)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def accepted() -> None:
-            chosen, look, whole_window = dialog.moment, dialog.look, dialog.whole_window
+            chosen, look, whole_window = dialog.frame, dialog.look, dialog.whole_window
             preferences.look, preferences.suffix = asdict(look), dialog.suffix
             if path := self._ask_path(preferences.suffix):
                 self.save_to(path, chosen, look, self.window_image(look.scale) if whole_window else None)
@@ -112,11 +112,11 @@ class Sharing:
         dialog.accepted.connect(accepted)
         dialog.open()
 
-    def save_to(self, path: Path, moment: Moment, look: Look, picture: QImage | None = None) -> None:
+    def save_to(self, path: Path, frame: Frame, look: Look, picture: QImage | None = None) -> None:
         title, note = self._tab().editor.heading
 
         def job(progress: Progress) -> None:
-            whole = _completed(moment, path.suffix.lower() in (".gif", ".mp4"), progress)
+            whole = _completed(frame, path.suffix.lower() in (".gif", ".mp4"), progress)
 
             def paint(suffix: str, file: BinaryIO) -> None:
                 if picture and suffix == ".png":

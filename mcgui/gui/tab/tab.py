@@ -17,7 +17,7 @@ from mcgui.gui.tab.form import Form
 from mcgui.gui.tab.results import Results
 from mcgui.gui.tab.transport import Transport
 from mcgui.settings.fields import Settings
-from mcgui.study.frame import Framing, Moment, Zoom, captioned
+from mcgui.study.frame import Frame, Framing, Zoom, captioned
 
 _CARD_SECONDS = 0.12  # digits that change faster cannot be read
 _NOT_SHARED = "Nothing was saved or copied, because the picture is not of what the form says. Correct it, or undo."
@@ -33,7 +33,7 @@ class Tab(QWidget):
         self.framing = Framing()
         self._unchecked: Saved | None = None  # an opened file, until its replay has been compared with it
         self._cards_at = 0.0
-        self._queued: list[Callable[[Moment], object]] = []
+        self._queued: list[Callable[[Frame], object]] = []
         self._theme, self._look = "light", ("", 0.0)
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
         self.editor = Editor(kind, self.form, self.player, lambda: self.framing.page)
@@ -90,21 +90,21 @@ class Tab(QWidget):
             self.redraw()
 
     @property
-    def moment(self) -> Moment | None:
+    def frame(self) -> Frame | None:
         snapshot = self.player.snapshot
         return (
-            Moment(snapshot, min(self.player.frame, snapshot.frames - 1), self.framing)
+            Frame(snapshot, min(self.player.frame, snapshot.frames - 1), self.framing)
             if snapshot and snapshot.frames
             else None
         )
 
-    def with_moment(self, action: Callable[[Moment], object]) -> None:
+    def with_frame(self, action: Callable[[Frame], object]) -> None:
         """Acts on the problem that the form shows, once it is running. Text that is still being typed counts."""
         self.editor.commit_in_place()
         if self.editor.is_waiting or self._queued:
             self._queued.append(action)
-        elif moment := self.moment:
-            action(moment)
+        elif frame := self.frame:
+            action(frame)
 
     def _run_queued(self) -> None:
         player = self.player
@@ -112,7 +112,7 @@ class Tab(QWidget):
             return
         queued, self._queued = self._queued, []
         for action in queued:
-            self.with_moment(action)
+            self.with_frame(action)
 
     def _began(self, opened: Saved | None, another_problem: bool) -> None:
         assert self.player.snapshot
@@ -123,7 +123,7 @@ class Tab(QWidget):
             self.framing = replace(self.framing, zooms={})
         self._unchecked, self._cards_at = opened if opened and opened.estimates else None, 0.0
         self._show_pages(study.pages)
-        self.transport.show_run(study.progress(study.marks[-1], study.marks[-1]), study.unit == "repeats")
+        self.transport.show_run(study.progress(study.checkpoints[-1], study.checkpoints[-1]), study.unit == "repeats")
 
     def _refused(self, message: str) -> None:
         if self._queued:
@@ -145,21 +145,21 @@ class Tab(QWidget):
         self.pages.setVisible(len(pages) > 1)
 
     def redraw(self) -> None:
-        if not (moment := self.moment):
+        if not (frame := self.frame):
             return
         player, now = self.player, time.perf_counter()
         moving = player.playing or player.frame < player.target
-        view = moment.view(passing=moving)
+        view = frame.view(passing=moving)
         self.canvas.show_plots(view.plots)
         self.transport.show_playhead(view.progress)
         if player.problem:
             self.results.show_problem(player.problem)
         if not moving or now > self._cards_at + _CARD_SECONDS:
-            self.results.show_cards(view.cards, steady=self._cards_at > 0 and not moment.is_end)
+            self.results.show_cards(view.cards, steady=self._cards_at > 0 and not frame.is_end)
             self._cards_at = now
             self._show_notes(self._strip_text(view.notes))
-        if self._unchecked and player.is_settled and moment.at == (self._unchecked.at or moment.end):
-            difference, self._unchecked = self._unchecked.difference(moment.estimates), None
+        if self._unchecked and player.is_settled and frame.at == (self._unchecked.at or frame.end):
+            difference, self._unchecked = self._unchecked.difference(frame.estimates), None
             if difference:
                 self.told.emit(difference)
 
@@ -197,8 +197,8 @@ class Tab(QWidget):
 
     def next_plot(self) -> None:
         """Maximises each plot in turn, then shows them all again."""
-        if moment := self.moment:
-            keys = ["", *(plot.key for plot in moment.snapshot.view(moment.frame, self.framing.page).plots)]
+        if frame := self.frame:
+            keys = ["", *(plot.key for plot in frame.snapshot.view(frame.index, self.framing.page).plots)]
             self.reframe(
                 plot=keys[(keys.index(self.framing.plot) + 1) % len(keys)] if self.framing.plot in keys else keys[1]
             )

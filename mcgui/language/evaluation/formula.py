@@ -11,7 +11,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS
-from mcgui.language.evaluation.log_scaled import Wide, evaluate_wide
+from mcgui.language.evaluation.log_scaled import LogScaled, evaluate_log_scaled
 from mcgui.language.evaluation.lowering import lower
 from mcgui.language.tree import Apply, Name, Node, Number, Values, bind, names_in
 
@@ -41,8 +41,8 @@ class Formula:
         with np.errstate(all="ignore"):
             return self._step(values)
 
-    def wide(self, values: Values) -> Wide:
-        return evaluate_wide(self.tree, values)
+    def log_scaled(self, values: Values) -> LogScaled:
+        return evaluate_log_scaled(self.tree, values)
 
     def _alike(self, values: Values) -> tuple[tuple[int, ...], dict[str, Any]]:
         """Returns the shape of the result, and the values spread to it."""
@@ -61,7 +61,7 @@ class Formula:
                 return result
             if not math.isfinite(result.sum()):
                 bad = ~np.isfinite(result)
-                result[bad] = self.wide({name: np.asarray(array)[bad] for name, array in full.items()}).value
+                result[bad] = self.log_scaled({name: np.asarray(array)[bad] for name, array in full.items()}).value
         return result
 
     def log(self, values: Values) -> Array:
@@ -70,7 +70,7 @@ class Formula:
         with np.errstate(all="ignore"):
             result = np.log(_spread(self._step(full), shape))
             if (doubtful := ~(np.abs(result) < 690)).any():
-                careful = self.wide({name: array[doubtful] for name, array in full.items()})
+                careful = self.log_scaled({name: array[doubtful] for name, array in full.items()})
                 result[doubtful] = np.where(careful.sign < 0, np.nan, careful.log)
         return np.asarray(result)
 
@@ -95,7 +95,7 @@ def _fold(node: Node) -> Node:
     if folded.names:
         return folded
     # A constant beyond floating point, such as 200!, stays a tree for the careful evaluator.
-    careful = evaluate_wide(folded, {})
+    careful = evaluate_log_scaled(folded, {})
     return Number(float(careful.value)) if careful.normal or not np.isfinite(careful.log) else folded
 
 

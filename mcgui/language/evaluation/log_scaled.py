@@ -27,7 +27,7 @@ def _finite(log: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Wide:
+class LogScaled:
     value: Any  # the nearest float, which may be 0 or ±inf
     sign: Any
     log: Any  # of the magnitude
@@ -35,87 +35,87 @@ class Wide:
     lost: Any = -np.inf  # where a sum cancelled to zero: the log of its absolute error
 
     @staticmethod
-    def of(value: Any, error: Any = _EPS) -> Wide:
+    def of(value: Any, error: Any = _EPS) -> LogScaled:
         value = np.asarray(value, dtype=float)
-        return Wide(value, np.sign(value), np.log(np.abs(value)), error)
+        return LogScaled(value, np.sign(value), np.log(np.abs(value)), error)
 
     @staticmethod
-    def from_log(log: Any, sign: Any = 1.0, error: Any = 0.0) -> Wide:
-        return Wide(sign * np.exp(log), sign * (log != -np.inf), log, error + 4 * _EPS * (1 + _finite(log)))
+    def from_log(log: Any, sign: Any = 1.0, error: Any = 0.0) -> LogScaled:
+        return LogScaled(sign * np.exp(log), sign * (log != -np.inf), log, error + 4 * _EPS * (1 + _finite(log)))
 
     @property
     def normal(self) -> Any:
         return np.abs(self.log) < _NORMAL_LOG
 
-    def where(self, condition: Any, other: Wide) -> Wide:
+    def where(self, condition: Any, other: LogScaled) -> LogScaled:
         if np.all(condition):
             return self
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Wide(*(np.where(condition, mine, theirs) for mine, theirs in pairs))
+        return LogScaled(*(np.where(condition, mine, theirs) for mine, theirs in pairs))
 
-    def __neg__(self) -> Wide:
-        return Wide(-self.value, -self.sign, self.log, self.error, self.lost)
+    def __neg__(self) -> LogScaled:
+        return LogScaled(-self.value, -self.sign, self.log, self.error, self.lost)
 
-    def __mul__(self, other: Wide) -> Wide:
+    def __mul__(self, other: LogScaled) -> LogScaled:
         return self._scaled(other, self.value * other.value, self.log + other.log)
 
-    def __truediv__(self, other: Wide) -> Wide:
+    def __truediv__(self, other: LogScaled) -> LogScaled:
         return self._scaled(other, self.value / other.value, self.log - other.log, other.sign == 0)
 
-    def _scaled(self, other: Wide, value: Any, log: Any, pole: Any = False) -> Wide:
+    def _scaled(self, other: LogScaled, value: Any, log: Any, pole: Any = False) -> LogScaled:
         sign, error = self.sign * (other.sign + pole), self.error + other.error + _EPS
-        direct = Wide(value, sign, log, error)
+        direct = LogScaled(value, sign, log, error)
         plain = self.normal & other.normal & direct.normal
         if np.all(plain):
             return direct
-        return direct.where(plain, Wide.from_log(log, sign, error + _EPS * _finite(self.log)))
+        return direct.where(plain, LogScaled.from_log(log, sign, error + _EPS * _finite(self.log)))
 
-    def __add__(self, other: Wide) -> Wide:
+    def __add__(self, other: LogScaled) -> LogScaled:
         top = np.maximum(self.log, other.log)
         top = np.where(np.isinf(top), 0.0, top)
         mine, theirs = np.exp(self.log - top), np.exp(other.log - top)
         plain = np.abs(top) < _NORMAL_LOG
-        result = Wide.of(self.value + other.value)
+        result = LogScaled.of(self.value + other.value)
         if not np.all(plain):
             total = self.sign * mine + other.sign * theirs
-            result = result.where(plain, Wide.from_log(top + np.log(np.abs(total)), np.sign(total)))
+            result = result.where(plain, LogScaled.from_log(top + np.log(np.abs(total)), np.sign(total)))
         noise = np.where(mine > 0, mine * self.error, 0) + np.where(theirs > 0, theirs * other.error, 0)
         noise = noise + np.exp(np.maximum(self.lost, other.lost) - top)
         error = np.where(noise > 0, noise * np.exp(top - result.log), 0.0) + result.error
         cancelled = result.sign == 0
         lost = np.where(cancelled, top + np.log(noise), -np.inf) if np.any(cancelled) else -np.inf
-        return Wide(result.value, result.sign, result.log, error, lost)
+        return LogScaled(result.value, result.sign, result.log, error, lost)
 
-    def __pow__(self, other: Wide) -> Wide:
+    def __pow__(self, other: LogScaled) -> LogScaled:
         log = np.where(other.value == 0, 0.0, other.value * self.log)
         sign = np.where(self.sign < 0, np.power(-1.0, other.value), 1.0) + 0 * self.sign
         error = np.abs(other.value) * self.error + _finite(log) * other.error
-        direct = Wide(np.power(self.value, other.value), sign, log + 0 * sign, error + _EPS)
-        return direct.where(self.normal & direct.normal, Wide.from_log(direct.log, sign, error))
+        direct = LogScaled(np.power(self.value, other.value), sign, log + 0 * sign, error + _EPS)
+        return direct.where(self.normal & direct.normal, LogScaled.from_log(direct.log, sign, error))
 
 
-ZERO = Wide(0.0, 0.0, -np.inf, 0.0)
+ZERO = LogScaled(0.0, 0.0, -np.inf, 0.0)
 
 
-def evaluate_wide(node: Node, values: Values) -> Wide:
+def evaluate_log_scaled(node: Node, values: Values) -> LogScaled:
     """`node` is lowered. The fields of the result have the shape of the values."""
     with np.errstate(all="ignore"):
         result = _evaluate(node, values)
     shape = np.broadcast_shapes(*map(np.shape, values.values()))
-    return Wide(*(np.broadcast_to(part, shape) for part in vars(result).values()))
+    return LogScaled(*(np.broadcast_to(part, shape) for part in vars(result).values()))
 
 
-def _evaluate(node: Node, values: Values) -> Wide:
+def _evaluate(node: Node, values: Values) -> LogScaled:
     if isinstance(node, Number):
-        return Wide.of(node.value, 0.0)
+        return LogScaled.of(node.value, 0.0)
     if isinstance(node, Name):
-        return Wide.of(values[node.name])
+        return LogScaled.of(values[node.name])
     args = [_evaluate(arg, values) for arg in node.args]
     match node.op:
         case "add":
-            return reduce(Wide.__add__, args)
+            return reduce(LogScaled.__add__, args)
         case "mul":
-            result = reduce(Wide.__mul__, args)
+            result = reduce(LogScaled.__mul__, args)
         case "div":
             result = args[0] / args[1]
         case "neg":
@@ -141,29 +141,29 @@ def _is_guarded(node: Node) -> bool:
     return node.op in CONDITIONS or node.op in DENSITIES
 
 
-def _call(op: str, args: list[Wide]) -> Wide:
+def _call(op: str, args: list[LogScaled]) -> LogScaled:
     first, x = args[0], args[0].value
     plain = [arg.value for arg in args]
     if op == "exp":
-        return Wide.from_log(x, error=_finite(x) * first.error)
+        return LogScaled.from_log(x, error=_finite(x) * first.error)
     if op == "sqrt":
-        return first ** Wide.of(0.5, 0.0)
+        return first ** LogScaled.of(0.5, 0.0)
     if op == "abs":
-        return Wide(np.abs(x), np.abs(first.sign), first.log, first.error)
+        return LogScaled(np.abs(x), np.abs(first.sign), first.log, first.error)
     if op == "log" and len(args) == 1:
         value = np.where(first.sign < 0, np.nan, np.where(first.normal, np.log(x), first.log))
-        return Wide.of(value, _EPS + first.error / np.abs(value))
+        return LogScaled.of(value, _EPS + first.error / np.abs(value))
     if op in ("sin", "cos") and np.any(overflowed := np.isinf(x) & np.isfinite(first.log)):
-        return _call(op, [Wide.of(1.0, np.inf).where(overflowed, first)])
+        return _call(op, [LogScaled.of(1.0, np.inf).where(overflowed, first)])
     if op in DENSITIES:
-        return Wide.from_log(DENSITIES[op].log_pdf(*plain))
-    direct = Wide.of((FUNCTIONS.get(op) or OPERATORS[op]).call(*plain), 0.0)
+        return LogScaled.from_log(DENSITIES[op].log_pdf(*plain))
+    direct = LogScaled.of((FUNCTIONS.get(op) or OPERATORS[op]).call(*plain), 0.0)
     if op in CONDITIONS:
         return direct
-    result = Wide(direct.value, direct.sign, direct.log, _EPS + sum(np.minimum(arg.error, 1.0) for arg in args))
+    result = LogScaled(direct.value, direct.sign, direct.log, _EPS + sum(np.minimum(arg.error, 1.0) for arg in args))
     if op in _LOGARITHMS and not np.all(result.normal):
         log = _LOGARITHMS[op](*plain)
-        return result.where(result.normal | ~(np.abs(log) >= _NORMAL_LOG), Wide.from_log(log, _sign(op, x)))
+        return result.where(result.normal | ~(np.abs(log) >= _NORMAL_LOG), LogScaled.from_log(log, _sign(op, x)))
     return result
 
 

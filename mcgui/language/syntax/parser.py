@@ -485,8 +485,8 @@ class _Parser:
         return apply("neg", joined("mul", factors)) if negative else joined("mul", factors)
 
     def checked_call(self, head: Token, args: list[Node], keywords: dict[str, Node], commas: list[int]) -> Node:
-        if head.text == "log" and commas and (doubt := self.decimal_comma(commas[0], or_arguments=True)):
-            raise doubt
+        if head.text == "log" and commas and (ambiguity := self.decimal_comma(commas[0], or_arguments=True)):
+            raise ambiguity
         if head.text in ("E", "P") and self.source(self.tokens.index(head), self.index).count("|") % 2:
             raise self.error(
                 "A conditional mean is a ratio of two. Estimate each by itself; for a union, write “or”.", head
@@ -506,6 +506,6 @@ class _Parser:
                 return family_call(FAMILIES[head.text], args, keywords)
             return function_call(head.text, args, keywords)
         except SettingsError as error:
-            doubts = [doubt for index in commas if (doubt := self.decimal_comma(index))]
+            ambiguities = [ambiguity for index in commas if (ambiguity := self.decimal_comma(index))]
             is_plain_function = head.kind == "function" and head.text not in R_FUNCTIONS
-            raise doubts[0] if doubts and is_plain_function else self.error(error.reason, head) from None
+            raise ambiguities[0] if ambiguities and is_plain_function else self.error(error.reason, head) from None

@@ -20,30 +20,30 @@ _WEIGHTS = _PLACES * _PLACES[::-1] * np.pi * np.cosh(_T) / 8
 _INSIDE = (2.0**-55, 1 - 2.0**-53)
 
 
-def unit_landmarks(integrand: Integrand) -> Array | None:
+def unit_breakpoints(integrand: Integrand) -> Array | None:
     """The landmarks as uniforms; None with several variables."""
     if integrand.dimensions > 1:
         return None
     axis = integrand.region.axes[0]
     if axis.discrete:
         return as_uniforms(axis, np.unique(_position(axis, scan_grid(0.0, 1.0)))[:-1] + 0.5)
-    return as_uniforms(axis, integrand.line.marks if integrand.line else np.empty(0))
+    return as_uniforms(axis, integrand.line.breakpoints if integrand.line else np.empty(0))
 
 
 def _position(axis: Axis, u: Array) -> Array:
     return axis.from_unit(np.clip(u, *_INSIDE), {})[0]
 
 
-def as_uniforms(axis: Axis, marks: Array) -> Array:
+def as_uniforms(axis: Axis, breakpoints: Array) -> Array:
     """The uniforms at which the draws of a variable pass these places."""
     grid = scan_grid(0.0, 1.0)
     x = _position(axis, grid)
-    marks = marks[:: 1 + len(marks) // _MOST_CUTS]
-    above = x > marks[:, None]
+    breakpoints = breakpoints[:: 1 + len(breakpoints) // _MOST_CUTS]
+    above = x > breakpoints[:, None]
     rows, cells = np.nonzero(above[:, :-1] != above[:, 1:])
     if not len(rows):
         return np.empty(0)
-    return np.unique(refine_roots(lambda u: _position(axis, u) - marks[rows, None], grid[cells], grid[cells + 1]))
+    return np.unique(refine_roots(lambda u: _position(axis, u) - breakpoints[rows, None], grid[cells], grid[cells + 1]))
 
 
 def rule(edges: Array) -> tuple[Array, Array]:

@@ -8,16 +8,16 @@ from mcgui.base.streams import PILOT
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Name, Node, Number, apply, minus, names_in, substitute
 from mcgui.probability.region import Region, Span
-from mcgui.reference.critical_expressions import watches
+from mcgui.reference.critical_expressions import critical_expressions
 from mcgui.reference.quadrature.nested import pieces
 
-_MOST_WATCHES = 40
+_MOST_EXPRESSIONS = 40
 _MOST_CENTRES = 4
 
 
-def _degree(watch: Node, name: str) -> float:
+def _degree(expression: Node, name: str) -> float:
     """As a polynomial in `name`, up to 2. It is measured, because higher terms may cancel."""
-    rng, formula = PILOT.generator(4), Formula(watch)
+    rng, formula = PILOT.generator(4), Formula(expression)
     points = {other: rng.uniform(0.1, 2, (4, 1)) for other in sorted(formula.names)}
     values = formula(points | {name: 1.7 * np.arange(-3.0, 4.0)[None] + 0.21})
     noise = 1e-11 * np.abs(values).max()
@@ -28,38 +28,40 @@ def _simplified(node: Node) -> Node:
     """A number, if `node` is constant but for rounding. Sign changes of rounding noise would be false landmarks."""
     rng = PILOT.generator(3)
     formula = Formula(node)
-    values = formula.wide({name: rng.uniform(-2, 2, 16) for name in sorted(formula.names)})
+    values = formula.log_scaled({name: rng.uniform(-2, 2, 16) for name in sorted(formula.names)})
     if np.all((values.error > 1e-6) | (values.value == 0)) and not np.any(np.abs(values.value) > 1e-6):
         return Number(0.0)
     first = float(np.ravel(values.value)[0])
     return Number(first) if np.all(np.abs(values.value - first) <= 1e-12 * abs(first)) else formula.tree
 
 
-def _centre(watch: Node, name: str, degree: float) -> Node:
+def _centre(expression: Node, name: str, degree: float) -> Node:
     """Where a watch that is linear in `name` vanishes, or where a quadratic one turns."""
-    below, at, above = (substitute(watch, {name: Number(value)}) for value in (-1.0, 0.0, 1.0))
+    below, at, above = (substitute(expression, {name: Number(value)}) for value in (-1.0, 0.0, 1.0))
     if degree == 1:
         return _simplified(apply("div", at, _simplified(minus(at, above))))
     bend = apply("mul", Number(2.0), minus(apply("add", above, below), apply("mul", Number(2.0), at)))
     return _simplified(apply("div", _simplified(minus(below, above)), _simplified(bend)))
 
 
-def watches_by_axis(tree: Node, region: Region) -> list[list[Formula]]:
+def critical_expressions_by_axis(tree: Node, region: Region) -> list[list[Formula]]:
     """What to watch along each variable. An inner landmark that meets an end or another leaves a kink further out."""
-    pending, result = watches(tree), list[list[Formula]]()
+    pending, result = critical_expressions(tree), list[list[Formula]]()
     for axis in reversed(region.axes):
         name = axis.name
-        mine = [watch for watch in pending if name in names_in(watch)][:_MOST_WATCHES]
-        pending = [watch for watch in pending if name not in names_in(watch)]
+        mine = [expression for expression in pending if name in names_in(expression)][:_MOST_EXPRESSIONS]
+        pending = [expression for expression in pending if name not in names_in(expression)]
         # A quadratic can dip to zero without crossing it, and two slanted lines can cross each other.
-        degrees = {watch: 1 if isinstance(watch, Name) else _degree(watch, name) for watch in mine}
-        turns = list(dict.fromkeys(_centre(watch, name, 2) for watch in mine if degrees[watch] == 2))[:_MOST_CENTRES]
-        slanted = [watch for watch in mine if len(names_in(watch)) > 1]
-        lines = [watch for watch in slanted if len(slanted) > 1 and degrees[watch] == 1][:_MOST_CENTRES]
+        degrees = {expression: 1 if isinstance(expression, Name) else _degree(expression, name) for expression in mine}
+        turns = list(dict.fromkeys(_centre(expression, name, 2) for expression in mine if degrees[expression] == 2))[
+            :_MOST_CENTRES
+        ]
+        slanted = [expression for expression in mine if len(names_in(expression)) > 1]
+        lines = [expression for expression in slanted if len(slanted) > 1 and degrees[expression] == 1][:_MOST_CENTRES]
         mine += [minus(Name(name), turn) for turn in turns if turn != Number(0.0) or Name(name) not in mine]
-        result.insert(0, formulas := [Formula(watch) for watch in mine])
+        result.insert(0, formulas := [Formula(expression) for expression in mine])
         stops: list[Node] = [axis.start.tree, axis.stop.tree] if isinstance(axis, Span) else []
-        pending += [watch for stop in stops for watch in watches(stop)]
+        pending += [expression for stop in stops for expression in critical_expressions(stop)]
         if isinstance(axis, Span) and axis.names and not axis.infinite:
             pending.append(minus(*stops))
         if not axis.names:
@@ -67,7 +69,7 @@ def watches_by_axis(tree: Node, region: Region) -> list[list[Formula]]:
             stops = [Number(float(point)) for point in np.unique(pieces(axis, own, {}, 1, 64))[:6]]
         stops = [stop for stop in stops if not isinstance(stop, Number) or math.isfinite(stop.value)]
         stops += [stop for stop in (*turns, *(_centre(line, name, 1) for line in lines)) if names_in(stop)]
-        meetings = (substitute(watch, {name: stop}) for watch in mine for stop in stops)
+        meetings = (substitute(expression, {name: stop}) for expression in mine for stop in stops)
         pending += [_simplified(meeting) for meeting in meetings if names_in(meeting)]
-        pending = [watch for watch in dict.fromkeys(pending) if names_in(watch)]
+        pending = [expression for expression in dict.fromkeys(pending) if names_in(expression)]
     return result

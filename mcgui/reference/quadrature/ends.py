@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.threads import checkpoint
-from mcgui.language.evaluation.log_scaled import Wide
+from mcgui.base.threads import raise_if_cancelled
+from mcgui.language.evaluation.log_scaled import LogScaled
 from mcgui.reference.breakpoints import edges_of
 
-WideCurve = Callable[[Array], Wide]
+LogScaledCurve = Callable[[Array], LogScaled]
 _OCTAVES = 330
 _LOG_2 = math.log(2)
 _CHUNK = 1 << 15
@@ -71,11 +71,11 @@ class Ends:
     diverges: Any
 
 
-def evaluate(curve: WideCurve, x: Array, wanted: Any) -> tuple[Array, Array, Array]:
+def evaluate(curve: LogScaledCurve, x: Array, wanted: Any) -> tuple[Array, Array, Array]:
     sign, log, error = np.zeros(x.shape), np.full(x.shape, np.nan), np.zeros(x.shape)
     indices = np.flatnonzero(wanted)
     for start in range(0, len(indices), _CHUNK):
-        checkpoint()
+        raise_if_cancelled()
         part = indices[start : start + _CHUNK]
         values = curve(x.flat[part])
         sign.flat[part], log.flat[part], error.flat[part] = values.sign, values.log, values.error
@@ -90,16 +90,16 @@ def _approach(halves: Halves) -> tuple[Array, Array, Any]:
     return halves.anchor + halves.side * distance, exponent, resolved
 
 
-def approaches(curve: WideCurve, low: float, high: float, marks: Array) -> Iterator[tuple[float, Array]]:
+def approaches(curve: LogScaledCurve, low: float, high: float, breakpoints: Array) -> Iterator[tuple[float, Array]]:
     """Each end of each piece, with the log of the function an octave at a time towards it, while that is reliable."""
-    halves = Halves.between(edges_of(low, high, marks))
+    halves = Halves.between(edges_of(low, high, breakpoints))
     x, _, resolved = _approach(halves)
     _, log, error = evaluate(curve, x, resolved)
     for end, row, reliable in zip(halves.end.ravel(), log, (log < np.inf) & (error < 1e-8), strict=True):
         yield float(end), row[reliable]
 
 
-def probe(curve: WideCurve, halves: Halves, noise: float) -> Ends:
+def probe(curve: LogScaledCurve, halves: Halves, noise: float) -> Ends:
     octave = np.arange(_OCTAVES)
     x, exponent, resolved = _approach(halves)
     distance = np.exp2(exponent)

@@ -17,14 +17,14 @@ from mcgui.base.arrays import Array
 from mcgui.base.roots import local_peaks, refine_peaks, scan_grid
 from mcgui.reference.breakpoints import distinct, edges_of
 from mcgui.reference.exact import Exact
-from mcgui.reference.quadrature.ends import Ends, Halves, WideCurve, evaluate, probe
+from mcgui.reference.quadrature.ends import Ends, Halves, LogScaledCurve, evaluate, probe
 
 SURE_ENOUGH = 1e-5  # an exact value with a larger relative error is not given
 _MOST_NODES = 600_000
 
 
 @dataclass(frozen=True)
-class Area:
+class QuadratureResult:
     """An integral, in units of exp(log_unit), with the nodes that gave it."""
 
     value: float = math.nan
@@ -66,7 +66,7 @@ class Area:
         return np.interp(x, self.x, self._cumulative)
 
 
-def _rule(curve: WideCurve, halves: Halves, ends: Ends, step: float) -> Area:
+def _rule(curve: LogScaledCurve, halves: Halves, ends: Ends, step: float) -> QuadratureResult:
     depth = np.abs(ends.log_distance - halves.log_width)
     reach = float(np.max(np.where(ends.log_mass > -np.inf, -40 / ends.slope, depth), initial=40))
     t = np.arange(step / 2, math.asinh(max(reach, 60 + 180 * halves.outward.any()) / math.pi), step)
@@ -79,46 +79,48 @@ def _rule(curve: WideCurve, halves: Halves, ends: Ends, step: float) -> Area:
     log = np.where(beyond <= 0, log + log_distance, ends.log_mass + ends.slope * beyond) + log_step
     top = float(log.max())
     if not top < math.inf:
-        return Area()
+        return QuadratureResult()
     top = top if top > -math.inf else 0.0
     weights = np.where(log > -np.inf, np.where(beyond <= 0, sign, ends.sign) * np.exp(log - top), 0.0)
     # Rounding errors of separate nodes are independent.
     rounding = math.sqrt(np.square(weights * np.fmin(noise, 1.0)).sum())
     error = 2 * rounding + float(np.exp(ends.log_error - top).sum())
-    return Area(float(weights.sum()), error, top, x.ravel(), weights.ravel())
+    return QuadratureResult(float(weights.sum()), error, top, x.ravel(), weights.ravel())
 
 
-def with_mode(curve: WideCurve, low: float, high: float, marks: Array) -> Array:
+def with_mode(curve: LogScaledCurve, low: float, high: float, breakpoints: Array) -> Array:
     """The landmarks, with the highest peaks of a function added. Its logarithm shows them from far away."""
-    grid = np.union1d(scan_grid(low, high, marks), marks)
-    grid = grid[np.abs(grid) < max(1e15, 1e3 * np.abs(marks).max(initial=0))] if math.isinf(high - low) else grid
+    grid = np.union1d(scan_grid(low, high, breakpoints), breakpoints)
+    grid = grid[np.abs(grid) < max(1e15, 1e3 * np.abs(breakpoints).max(initial=0))] if math.isinf(high - low) else grid
     with np.errstate(all="ignore"):
         values = curve(grid)
         size, noise = values.log, np.nan_to_num(values.error, posinf=1e300)
         peaks = local_peaks(size)
-        peaks = peaks[(peaks > 0) & (peaks < len(grid) - 1) & ~np.isin(grid[peaks], marks)]
+        peaks = peaks[(peaks > 0) & (peaks < len(grid) - 1) & ~np.isin(grid[peaks], breakpoints)]
         # A peak that the grid resolves needs no help, and one made of rounding is none.
         peaks = peaks[2 * size[peaks] - size[peaks - 1] - size[peaks + 1] > 0.02 + 20 * noise[peaks]]
         peaks = peaks[np.argsort(-size[peaks])[:4]]
         peaks = peaks[np.isfinite(size[peaks - 1] + size[peaks] + size[peaks + 1])]
         return (
-            distinct(np.append(marks, refine_peaks(lambda x: curve(x).log, grid, peaks)), low, high)
+            distinct(np.append(breakpoints, refine_peaks(lambda x: curve(x).log, grid, peaks)), low, high)
             if len(peaks)
-            else marks
+            else breakpoints
         )
 
 
-def integrate(curve: WideCurve, low: float, high: float, marks: Array, tolerance: float = 1e-13, cost: int = 1) -> Area:
+def integrate(
+    curve: LogScaledCurve, low: float, high: float, breakpoints: Array, tolerance: float = 1e-13, cost: int = 1
+) -> QuadratureResult:
     """The integral from `low` up to `high`. It converges only if that of the absolute value does.
 
     `cost` is the number of terms in one evaluation; a dear function gets fewer nodes.
     """
     with np.errstate(all="ignore"):
-        halves = Halves.between(edges_of(low, high, marks))
+        halves = Halves.between(edges_of(low, high, breakpoints))
         ends = probe(curve, halves, max(1e-7, tolerance))
         if ends.diverges.any():
-            return Area(diverges_at=float(halves.end[ends.diverges][0]))
-        step = 2.0 ** -(6 if len(marks) < 8 else 3)
+            return QuadratureResult(diverges_at=float(halves.end[ends.diverges][0]))
+        step = 2.0 ** -(6 if len(breakpoints) < 8 else 3)
         area, change = _rule(curve, halves, ends, step), math.inf
         while True:
             step /= 2
@@ -134,4 +136,6 @@ def integrate(curve: WideCurve, low: float, high: float, marks: Array, tolerance
             change = 3 * max(change, earlier_change / (8 if change > tolerance else 1e3))  # two sums can agree by luck
     order = np.argsort(area.x, kind="stable")
     error = area.error + change * area.mass
-    return Area(area.value, math.inf if math.isnan(error) else error, area.log_unit, area.x[order], area.weights[order])
+    return QuadratureResult(
+        area.value, math.inf if math.isnan(error) else error, area.log_unit, area.x[order], area.weights[order]
+    )

@@ -12,7 +12,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.roots import refine_roots
-from mcgui.base.threads import checkpoint
+from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import Formula
 from mcgui.probability.region import Axis, Points, Random, Region, Span
 
@@ -59,12 +59,12 @@ def _zeros(formula: Formula, axis: Axis, given: Points, grid: Array) -> tuple[An
     return rows, refine_roots(lambda x: along(x, rows), grid[rows, cells], grid[rows, cells + 1], sections=2)
 
 
-def pieces(axis: Axis, watched: list[Formula], given: Points, rows: int, order: int) -> Array:
+def pieces(axis: Axis, critical: list[Formula], given: Points, rows: int, order: int) -> Array:
     """For each row, the ends of the range with its landmarks between them, sorted and padded with repeats."""
     # Where nothing depends on the earlier variables, one row serves for all.
     shared = not axis.names
     low, high = (_column(end, 1 if shared else rows)[:, None] for end in axis.bounds(given))
-    edges = np.hstack([low, *(_column(point, len(low))[:, None] for point in axis.landmarks(given)), high])
+    edges = np.hstack([low, *(_column(point, len(low))[:, None] for point in axis.breakpoints(given)), high])
     edges = np.sort(np.clip(edges, low, high))
     fractions = np.linspace(0, 1, 2 * order + 1)
     if np.isfinite(high - low).all():
@@ -73,8 +73,8 @@ def pieces(axis: Axis, watched: list[Formula], given: Points, rows: int, order: 
         centre = np.where(np.isfinite(edges), edges, -np.inf).max(axis=1, keepdims=True)
         spread = np.sinh(np.concatenate([[-30, -15], 16 * fractions - 8, [15, 30]]))
         grid = np.clip(centre + _width(axis, given, len(low))[:, None] * spread, low, high)
-    for formula in sorted(watched, key=lambda each: len(each.names)):
-        checkpoint()
+    for formula in sorted(critical, key=lambda each: len(each.names)):
+        raise_if_cancelled()
         if len(formula.names) > 1:
             edges, grid = (np.broadcast_to(each, (rows, each.shape[1])) for each in (edges, grid))
         owners, places = _zeros(formula, axis, given, grid)
@@ -137,7 +137,7 @@ def _counts(axis: Random, given: Points, rows: int, order: int) -> Iterator[tupl
         yield owners + start, x[owners, places], np.ones(len(owners)), np.zeros(len(owners))
 
 
-def nodes(region: Region, watched: list[list[Formula]], order: int) -> Iterator[Nodes]:
+def nodes(region: Region, critical: list[list[Formula]], order: int) -> Iterator[Nodes]:
     """The whole rule, in chunks, with 2·order nodes on each piece of each variable."""
 
     def expand(outer: Nodes, level: int) -> Iterator[Nodes]:
@@ -151,9 +151,9 @@ def nodes(region: Region, watched: list[list[Formula]], order: int) -> Iterator[
             if isinstance(axis, Random) and axis.discrete:
                 parts = _counts(axis, given, rows, order)
             else:
-                parts = _continuous(axis, pieces(axis, watched[level], given, rows, order), given, order)
+                parts = _continuous(axis, pieces(axis, critical[level], given, rows, order), given, order)
             for owners, x, weights, depth in parts:
-                checkpoint()
+                raise_if_cancelled()
                 points = {name: column[owners] for name, column in given.items()} | {axis.name: x}
                 owners = owners + start
                 inner = Nodes(points, outer.weights[owners] * weights, np.maximum(outer.depth[owners], depth))

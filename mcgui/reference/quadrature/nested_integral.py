@@ -10,13 +10,13 @@ from mcgui.base.arrays import Array, Numeric
 from mcgui.base.threads import ordered_map
 from mcgui.probability.region import Random, Region
 from mcgui.reference.exact import Exact
-from mcgui.reference.findings import Survey, divergence, heavy
 from mcgui.reference.floors.extremes import Extremes
+from mcgui.reference.integral_reference import IntegralReference, divergence, heavy
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.corners import watches_by_axis
+from mcgui.reference.quadrature.corners import critical_expressions_by_axis
 from mcgui.reference.quadrature.line import SURE_ENOUGH
 from mcgui.reference.quadrature.nested import Nodes, TooIntricateError, nodes
-from mcgui.reference.variance import Spread
+from mcgui.reference.variance import ReferenceVariance
 
 _ORDERS = {1: (12, 24, 48, 96, 192, 384), 2: (12, 24, 48, 96, 192, 384, 768), 3: (12, 17, 24, 34, 48, 68, 96)}
 _MOST_NODES = 12_000_000
@@ -59,45 +59,45 @@ def _keeps_coming(row: Array, share: float) -> bool:
     return bool(row[3] > share * row[2] and row[2] > share * row[1] and row[3] > 1e-9 * row[0])
 
 
-def nested_survey(integrand: Integrand, drawn: Sequence[Region]) -> Survey:
+def nested_reference(integrand: Integrand, drawn: Sequence[Region]) -> IntegralReference:
     unit = float(np.abs(integrand.pilot[1]).max())
     unit = unit if 1e-100 < unit < math.inf else 1e-100
     value, changes, mean, thorough = 0.0, [math.inf], 0.0, np.empty(0)
     rare: list[Array] = []
     try:
-        watched = watches_by_axis(integrand.formula.tree, integrand.region)
+        critical = critical_expressions_by_axis(integrand.formula.tree, integrand.region)
         for index, order in enumerate(_ORDERS[integrand.dimensions]):
             # Variances need few digits, so they are dropped once the integral has a few.
             wanted = drawn if index > 0 and (not len(thorough) or changes[-1] > 3e-3) else ()
             mean = value if wanted and math.isfinite(value) else mean
             work = partial(_sums, integrand, wanted, mean, unit)
-            if not (parts := list(ordered_map(work, nodes(integrand.region, watched, order), index > 1))):
+            if not (parts := list(ordered_map(work, nodes(integrand.region, critical, order), index > 1))):
                 raise TooIntricateError
             table = np.sum([sums for sums, _ in parts], axis=0)
             rare = [values for _, values in parts] if wanted else rare
             changes.append(abs(table[0, 0] - value) / table[1, 0] if table[1, 0] else math.inf)
             value, thorough = table[0, 0], table if wanted else thorough
             if wanted and order >= 24 and _keeps_coming(table[1], 0.8):
-                return Survey(None, (divergence("at an edge or a pole", certain=False),))
+                return IntegralReference(None, (divergence("at an edge or a pole", certain=False),))
             settled = changes[-1] < 1e-8 and changes[-2] < 1e-3
             if settled or (index > 0 and not math.isfinite(table[1, 0])) or 3 * table[0, -1] > _MOST_NODES:
                 break
     except TooIntricateError:
-        return Survey(None, (Spread(),) * len(drawn))
+        return IntegralReference(None, (ReferenceVariance(),) * len(drawn))
     if not len(thorough) or not 0 < table[1, 0] < math.inf:
-        return Survey(None, (Spread(),) * len(drawn))
+        return IntegralReference(None, (ReferenceVariance(),) * len(drawn))
     # Two rules can agree by luck, so the change before the last counts too; and so does what lies beyond the nodes.
     error = 3 * max(changes[-1], changes[-2] / (1e5 if settled else 8)) + 1e-13 + 2 * thorough[1, 4] / table[1, 0]
     exact = Exact(float(value * unit), float(error * table[1, 0] * unit)) if error <= SURE_ENOUGH else None
-    spreads = []
+    variances = []
     for row in thorough[2:]:
-        variance = max(row[0] - (value - mean) ** 2, 0)
-        known = error < 0.1 and variance < math.inf
-        spreads.append(
+        second_moment = max(row[0] - (value - mean) ** 2, 0)
+        known = error < 0.1 and second_moment < math.inf
+        variances.append(
             heavy("at an edge or a pole")
             if _keeps_coming(row, 0.7)
-            else Spread(math.sqrt(variance) * unit if known else None)
+            else ReferenceVariance(math.sqrt(second_moment) * unit if known else None)
         )
     usual = np.array([integrand.usual_terms / unit, np.ones(2)])  # where each tail ends
     kept = error < 0.1 and sum(part.shape[1] for part in rare) < _MOST_RARE
-    return Survey(exact, tuple(spreads), Extremes(unit, [*rare, usual]) if kept else None)
+    return IntegralReference(exact, tuple(variances), Extremes(unit, [*rare, usual]) if kept else None)

@@ -11,38 +11,40 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
-from mcgui.base.diagnostic import Doubt
+from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.streams import PILOT, Stream, uniforms
-from mcgui.base.threads import checkpoint
-from mcgui.experiments.integration.methods.defensive_sample import Scouts
-from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, Progress, plain_spread
-from mcgui.experiments.integration.methods.replicates import Ladder, first_points
+from mcgui.base.threads import raise_if_cancelled
+from mcgui.experiments.integration.methods.defensive_sample import DefensiveSample
+from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, Progress, plain_variance
+from mcgui.experiments.integration.methods.replicates import RqmcReplicates, first_points
 from mcgui.probability.region import Points
 from mcgui.probability.sobol import Scrambles
-from mcgui.probability.vegas_map import Warp
-from mcgui.reference.findings import Survey
+from mcgui.probability.vegas_map import VegasMap
 from mcgui.reference.floors.cells import root_mean_square
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.variance import Spread
+from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import flawed, judge
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import interval_track
+from mcgui.statistics.checks import check_defect, check_variance
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import t_interval
 
 _LEARNING_SHARE = 0.15
 _ROUNDS = [64, 64, 128, 128, 256, 256, 512, 512, 1024, 2048, 4096, 8192, 16384, 16384]
-_MOST_SCOUTS = 1024  # in a round
+_MOST_DEFENSIVE = 1024  # in a round
 _AUDIT = 16384
 _ENOUGH = 30  # with this many scouts on the integral, no other part of its size can have escaped them
 _LEAST_HITS = 10
-_BLIND = Doubt("too rare to check", f"The integrand is zero so often that a part of it may be unseen. {ADVICE}")
-_LEARNING = Doubt("still learning", "The proposal is still learning; the estimate proper starts once it is frozen.")
+_BLIND = Diagnostic("too rare to check", f"The integrand is zero so often that a part of it may be unseen. {ADVICE}")
+_LEARNING = Diagnostic(
+    "still learning", "The proposal is still learning; the estimate proper starts once it is frozen."
+)
 
 
 @dataclass(frozen=True)
 class Round:
     end: int
-    warp: Warp  # as it was after this round
+    vegas_map: VegasMap  # as it was after this round
     mean: float
     se: float
     shown: Array
@@ -51,7 +53,7 @@ class Round:
 @dataclass(frozen=True)
 class Learned:
     rounds: tuple[Round, ...]
-    warp: Warp | None  # None if no proposal beat even draws by enough to be worth its roughness
+    vegas_map: VegasMap | None  # None if no proposal beat even draws by enough to be worth its roughness
     floors: Array
     blind: bool = False  # the integrand is zero at nearly every even draw, so another part of it may lie unseen
 
@@ -59,46 +61,49 @@ class Learned:
 class Adaptive(Method):
     name, label = "adaptive", "Adaptive"
 
-    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
-        super().__init__(integrand, marks, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
+        super().__init__(integrand, checkpoints, scope)
         # In one variable, quadrature knows what the proposal might miss.
-        rounds = [(size, min(size // 2, _MOST_SCOUTS) * (integrand.dimensions > 1)) for size in _ROUNDS]
+        rounds = [(size, min(size // 2, _MOST_DEFENSIVE) * (integrand.dimensions > 1)) for size in _ROUNDS]
         self.rounds = rounds[: np.searchsorted(np.sum(rounds, axis=1).cumsum(), _LEARNING_SHARE * self.draws)]
         self.spent = sum(map(sum, self.rounds))
-        self.ladder = Ladder.within(self.draws - self.spent, least=self.spent // 8)
+        self.replicates = RqmcReplicates.within(self.draws - self.spent, least=self.spent // 8)
 
     def _learn(self, stream: Stream) -> Learned:
         d = self.integrand.dimensions
-        warp, rounds, end, helps = Warp.even(d), list[Round](), 0, False
-        scouts = Scouts(np.empty((d, 0)), np.empty(0))
-        for index, (size, scouting) in enumerate(self.rounds):
-            checkpoint()
+        vegas_map, rounds, end, helps = VegasMap.even(d), list[Round](), 0, False
+        defensive = DefensiveSample(np.empty((d, 0)), np.empty(0))
+        for index, (size, defensive_size) in enumerate(self.rounds):
+            raise_if_cancelled()
             rng = stream.generator(index)
             u = Scrambles(rng, d, 1, size.bit_length() - 1, size).points(0, size)
-            stretch = warp(moved := u.copy())
+            stretch = vegas_map(moved := u.copy())
             points, weight = self.integrand.region.from_unit(moved)
             height, terms = self.integrand.evaluate(points, weight * stretch)
             mean, even = float(terms.mean()), np.full(size, 1 / size)
             sd = root_mean_square(terms - mean, even)
             helps = 1.3 * sd < root_mean_square(terms / stretch - mean, stretch / size)
-            if scouting:
-                places = uniforms(rng, d * scouting).reshape(d, -1)
-                scouts = scouts.joined(places, np.nan_to_num(self.integrand.at(places)), warp)
-                found, weighted = scouts.lessons(warp, math.hypot(mean, sd), size)
+            if defensive_size:
+                places = uniforms(rng, d * defensive_size).reshape(d, -1)
+                defensive = defensive.joined(places, np.nan_to_num(self.integrand.at(places)), vegas_map)
+                found, weighted = defensive.weighted_terms(vegas_map, math.hypot(mean, sd), size)
                 u, terms = np.hstack([u, found]), np.append(terms, weighted)
-            warp, end = warp.refined(u, terms, min(64, max(8, size // (8 if d == 1 else 32)))), end + size + scouting
+            vegas_map, end = (
+                vegas_map.refined(u, terms, min(64, max(8, size // (8 if d == 1 else 32)))),
+                end + size + defensive_size,
+            )
             shown = np.array([column[:256] for column in self.integrand.shown(points, height)])
-            rounds.append(Round(end, warp, mean, sd / np.sqrt(size), shown))
+            rounds.append(Round(end, vegas_map, mean, sd / np.sqrt(size), shown))
         if not helps:
-            return Learned(tuple(rounds), None, self.ladder.floors(self.integrand.at, self.cuts))
+            return Learned(tuple(rounds), None, self.replicates.floors(self.integrand.at, self.cuts))
         if self.cuts is None:
-            return self._audited(tuple(rounds), warp, scouts, math.hypot(mean, sd))
+            return self._audited(tuple(rounds), vegas_map, defensive, math.hypot(mean, sd))
 
-        def warped(u: Array) -> Array:
-            stretch = warp(moved := u.copy())
+        def mapped(u: Array) -> Array:
+            stretch = vegas_map(moved := u.copy())
             return self.integrand.at(moved) * stretch
 
-        return Learned(tuple(rounds), warp, self.ladder.floors(warped, warp.inverse(self.cuts)))
+        return Learned(tuple(rounds), vegas_map, self.replicates.floors(mapped, vegas_map.inverse(self.cuts)))
 
     @cached_property
     def _pilot(self) -> tuple[Array, Array]:
@@ -106,53 +111,65 @@ class Adaptive(Method):
         places = uniforms(PILOT.generator(6), self.integrand.dimensions * _AUDIT).reshape(-1, _AUDIT)
         return places, np.nan_to_num(self.integrand.at(places))
 
-    def _audited(self, rounds: tuple[Round, ...], warp: Warp, scouts: Scouts, usual: float) -> Learned:
-        if scouts.carriers < _ENOUGH:
-            scouts = scouts.joined(*self._pilot, warp)
-        floors, draws = scouts.floors(warp, usual, self.ladder.ends), int(self.ladder.ends[-1])
-        if floors[-1] > scouts.root_mean_square / math.sqrt(draws):
+    def _audited(
+        self, rounds: tuple[Round, ...], vegas_map: VegasMap, defensive: DefensiveSample, usual: float
+    ) -> Learned:
+        if defensive.ess < _ENOUGH:
+            defensive = defensive.joined(*self._pilot, vegas_map)
+        floors, draws = defensive.floors(vegas_map, usual, self.replicates.ends), int(self.replicates.ends[-1])
+        if floors[-1] > defensive.root_mean_square / math.sqrt(draws):
             return Learned(rounds, None, np.zeros(len(floors)))  # even draws would do better
-        return Learned(rounds, warp, floors, blind=scouts.hits < _LEAST_HITS)
+        return Learned(rounds, vegas_map, floors, blind=defensive.hits < _LEAST_HITS)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
         with np.errstate(all="ignore"):
             learned = self._learn(stream.child(0))
-        for tally in self.ladder.climb(self.integrand, stream.child(1), detail, learned.warp):
+        for moments in self.replicates.simulate(self.integrand, stream.child(1), detail, learned.vegas_map):
             yield Progress(
-                self.draws if tally.done == self.ladder.ends[-1] else self.spent + tally.done, tally, learned
+                self.draws if moments.done == self.replicates.ends[-1] else self.spent + moments.done, moments, learned
             )
 
-    def track(self, progress: Progress, survey: Survey | None) -> Track:
-        tally = progress.tally
+    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+        moments = progress.moments
         learned: Learned = progress.own
         # Quadrature's floors are for even draws. Without them, the interval must be more cautious.
-        floors = self.ladder.raised(learned.floors, survey, even=learned.warp is None)
-        caution = 3 if learned.warp and self.cuts is None else 2
-        track = self.ladder.track(self.name, self.integrand, tally, floors, self.spent, caution)
-        if learned.warp is None:
-            track = self.vouched(track, tally.a, survey, self.ladder.scrambles)
+        floors = self.replicates.raised(learned.floors, reference, even=learned.vegas_map is None)
+        caution = 3 if learned.vegas_map and self.cuts is None else 2
+        running = self.replicates.running_estimate(self.name, self.integrand, moments, floors, self.spent, caution)
+        if learned.vegas_map is None:
+            running = self.check_terms(running, moments.terms, reference, self.replicates.scrambles)
         else:
             # Under a good proposal most terms are alike, so it is normal for a few to carry the variance.
             # In one variable the floors already allow for those.
-            carriers = 4 if self.cuts is None else 0
-            track = flawed(track, plain_spread(survey)).doubting(
-                learned.blind and not (survey and survey.exact), _BLIND
+            least_ess = 4 if self.cuts is None else 0
+            running = check_defect(running, plain_variance(reference)).withholding(
+                learned.blind and not (reference and reference.exact), _BLIND
             )
-            track = judge(track, tally.a.n, tally.a.sd, tally.a.effective, Spread(), ADVICE, carriers)
+            running = check_variance(
+                running,
+                moments.terms.n,
+                moments.terms.sd,
+                moments.terms.variance_ess,
+                ReferenceVariance(),
+                ADVICE,
+                least_ess,
+            )
         ends = np.array([each.end for each in learned.rounds], dtype=np.int64)
         means, errors = (np.array([getattr(each, name) for each in learned.rounds]) for name in ("mean", "se"))
-        early = interval_track(NAME, self.name, ends, ends, means, errors, 100, 0.0)
+        early = t_interval(NAME, self.name, ends, ends, means, errors, 100, 0.0)
         columns = {
-            name: np.append(getattr(early, name), getattr(track, name))
+            name: np.append(getattr(early, name), getattr(running, name))
             for name in ("at", "n", "value", "se", "low", "high")
         }
-        verdict = np.append(np.full(len(ends), len(track.doubts) + 1), track.verdict)
-        return replace(track, **columns, doubts=(*track.doubts, _LEARNING), verdict=verdict)  # type: ignore[arg-type]
+        verdict = np.append(np.full(len(ends), len(running.diagnostics) + 1), running.verdict)
+        return replace(running, **columns, diagnostics=(*running.diagnostics, _LEARNING), verdict=verdict)  # type: ignore[arg-type]
 
-    def warp_at(self, progress: Progress, at: int) -> Warp:
+    def map_at(self, progress: Progress, at: int) -> VegasMap:
         learned: Learned = progress.own
-        warps = [each.warp for each in learned.rounds if each.end <= at] if at <= self.spent else [learned.warp]
-        return (warps[-1] if warps else None) or Warp.even(self.integrand.dimensions)
+        vegas_maps = (
+            [each.vegas_map for each in learned.rounds if each.end <= at] if at <= self.spent else [learned.vegas_map]
+        )
+        return (vegas_maps[-1] if vegas_maps else None) or VegasMap.even(self.integrand.dimensions)
 
     def latest(self, progress: Progress, at: int, count: int) -> Array:
         start = 0
@@ -163,5 +180,5 @@ class Adaptive(Method):
         return super().latest(progress, at - self.spent, count)
 
     def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
-        self.warp_at(progress, at)(u := first_points(stream, self.integrand.dimensions))
+        self.map_at(progress, at)(u := first_points(stream, self.integrand.dimensions))
         return self.integrand.region.from_unit(u)[0]

@@ -11,11 +11,11 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import PATTERN, Progress
 from mcgui.experiments.integration.methods.reduced import Reduced
 from mcgui.probability.region import Points
-from mcgui.reference.findings import Survey
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 
 class Antithetic(Reduced):
@@ -23,8 +23,8 @@ class Antithetic(Reduced):
 
     name, label = "antithetic", "Antithetic"
 
-    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
-        super().__init__(integrand, marks, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
+        super().__init__(integrand, checkpoints, scope)
         if self.draws < 2:
             raise SettingsError("Antithetic sampling needs at least one pair. Take 2 draws or more.", "draws")
 
@@ -38,7 +38,7 @@ class Antithetic(Reduced):
             mirrored *= 0.5
             return Batch(mirrored, terms, self.integrand.shown(points, height))
 
-        pairs = np.unique(self.marks[self.marks > 1] // 2)
+        pairs = np.unique(self.checkpoints[self.checkpoints > 1] // 2)
         plan = blocks(int(pairs[-1]), self.integrand.block, FIRST_BLOCK // 2)
         return self.progress(accumulate(plan, pairs, draw, detail), int(pairs[-1]), cost=2)
 
@@ -48,8 +48,8 @@ class Antithetic(Reduced):
         )
         return np.asarray(pairs - np.average(pairs, weights=weights))
 
-    def track(self, progress: Progress, survey: Survey | None) -> Track:
-        return self.judged(progress.tally, 2, survey)
+    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+        return self.judged(progress.moments, 2, reference)
 
     def latest(self, progress: Progress, at: int, count: int) -> Array:
         return super().latest(progress, at // 2, count)

@@ -11,12 +11,12 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import Progress
 from mcgui.experiments.integration.methods.reduced import Reduced
-from mcgui.reference.findings import Survey
-from mcgui.reference.integral import MOST_DIMENSIONS, survey
+from mcgui.reference.integral import MOST_DIMENSIONS, integral_reference
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.estimate import Track
+from mcgui.statistics.estimate import RunningEstimate
 
 
 class Control(Reduced):
@@ -27,18 +27,18 @@ class Control(Reduced):
 
     name, label = "control", "Control variate"
 
-    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
-        super().__init__(integrand, marks, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
+        super().__init__(integrand, checkpoints, scope)
         self.typed: Integrand | None = None
-        self.known = self.doubt = 0.0
+        self.known = self.known_error = 0.0
         if getattr(scope.settings, "control", None):
             formula, _ = scope.formula("control", integrand.region.names)
             self.typed = Integrand(formula, integrand.region, "control")
             self.typed.refuse_if_undefined()
-            found = survey(self.typed)
-            if flaw := found.spreads[0].flaw:
+            found = integral_reference(self.typed)
+            if defect := found.variances[0].defect:
                 raise SettingsError(
-                    f"This cannot serve as a control variate: {flaw.label}. Choose a tamer one.", "control"
+                    f"This cannot serve as a control variate: {defect.label}. Choose a tamer one.", "control"
                 )
             if not found.exact:
                 raise SettingsError(
@@ -46,7 +46,7 @@ class Control(Reduced):
                     f"terms with at most {MOST_DIMENSIONS} variables each.",
                     "control",
                 )
-            self.known, self.doubt = found.exact.value, found.exact.error
+            self.known, self.known_error = found.exact.value, found.exact.error
 
     def _controls(self, u: Array) -> Array:
         """Rows with mean zero: the typed control, or a line and a parabola along each of the first variables."""
@@ -80,14 +80,14 @@ class Control(Reduced):
             )
 
         for progress in self.progress(
-            accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws
+            accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
         ):
-            yield replace(progress, own=self.doubt * float(np.abs(multiples[0]).max()))
+            yield replace(progress, own=self.known_error * float(np.abs(multiples[0]).max()))
 
     def residual(self, u: Array, weights: Array) -> Array:
         controls, terms = self._controls(u), self.integrand.at(u)
         left = np.nan_to_num(terms - self._fit(controls, terms, weights) @ controls, posinf=0, neginf=0)
         return np.asarray(left - np.average(left, weights=weights))
 
-    def track(self, progress: Progress, survey: Survey | None) -> Track:
-        return self.judged(progress.tally, 1, survey, progress.own)
+    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+        return self.judged(progress.moments, 1, reference, progress.own)

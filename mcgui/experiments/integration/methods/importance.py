@@ -13,13 +13,13 @@ from mcgui.base.streams import PILOT, Stream
 from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, Progress
 from mcgui.language.syntax.notation import normalise
 from mcgui.probability.region import Points, Random, Region, place
-from mcgui.reference.findings import Survey
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.checks import judge_mean
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import mean_track
+from mcgui.statistics.checks import check_mean
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import running_mean
 from mcgui.statistics.weights import effective_size
 
 _ADVICE = "Take more draws, or move the proposal to where the integrand is large."
@@ -28,8 +28,8 @@ _ADVICE = "Take more draws, or move the proposal to where the integrand is large
 class Importance(Method):
     name, label = "importance", "Importance"
 
-    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
-        super().__init__(integrand, marks, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
+        super().__init__(integrand, checkpoints, scope)
         with naming("proposal"):
             self.proposal = _read_proposal(scope, integrand.region)
             if where := self._uncovered():
@@ -37,7 +37,7 @@ class Importance(Method):
 
     def _uncovered(self) -> str | None:
         if line := self.integrand.line:
-            line = line.marked(self.proposal.axes[0].landmarks({}))
+            line = line.with_breakpoints(self.proposal.axes[0].breakpoints({}))
             unreached = line.where(lambda x: _is_outside(self.proposal, {line.name: x}) & (line.curve(x).sign != 0))
             return unreached and unreached.removeprefix("for ")
         # Stretched towards the ends, so that a missing tail shows.
@@ -64,18 +64,20 @@ class Importance(Method):
                 height[inside], terms[inside] = self.integrand.evaluate(within, weight[inside] * region.sign(within))
             return Batch(terms, weight, (*self.integrand.shown(points, height), log_weight))
 
-        return self.progress(accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws)
+        return self.progress(
+            accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
+        )
 
-    def track(self, progress: Progress, survey: Survey | None) -> Track:
-        tally = progress.tally
-        track = mean_track(NAME, self.name, tally.n, tally.a)
-        return judge_mean(track, tally.a, survey.spreads[1] if survey else None, _ADVICE)
+    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+        moments = progress.moments
+        running = running_mean(NAME, self.name, moments.n, moments.terms)
+        return check_mean(running, moments.terms, reference.variances[1] if reference else None, _ADVICE)
 
-    def effective_size(self, progress: Progress) -> Track:
-        return effective_size(self.name, progress.tally.n, progress.tally.b)
+    def effective_size(self, progress: Progress) -> RunningEstimate:
+        return effective_size(self.name, progress.moments.n, progress.moments.companions)
 
     def log_weights(self, progress: Progress, at: int) -> Array:
-        return np.asarray(progress.tally.shown(at)[-1])
+        return np.asarray(progress.moments.shown(at)[-1])
 
     def latest(self, progress: Progress, at: int, count: int) -> Array:
         return super().latest(progress, at, count)[:-1]

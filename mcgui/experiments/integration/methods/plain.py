@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from mcgui.base.blocks import Block, blocks
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import NAME, Method, Progress
-from mcgui.reference.findings import Survey
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import mean_track
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import running_mean
 
 
 class Plain(Method):
@@ -20,8 +20,10 @@ class Plain(Method):
             height, terms = self.integrand.evaluate(points, weight)
             return Batch(terms, shown=self.integrand.shown(points, height))
 
-        return self.progress(accumulate(blocks(self.draws, self.integrand.block), self.marks, draw, detail), self.draws)
+        return self.progress(
+            accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
+        )
 
-    def track(self, progress: Progress, survey: Survey | None) -> Track:
-        tally = progress.tally
-        return self.vouched(mean_track(NAME, self.name, tally.n, tally.a), tally.a, survey)
+    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+        moments = progress.moments
+        return self.check_terms(running_mean(NAME, self.name, moments.n, moments.terms), moments.terms, reference)

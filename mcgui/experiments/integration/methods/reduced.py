@@ -9,13 +9,13 @@ from mcgui.base.arrays import Array
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream, uniforms
 from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method
-from mcgui.reference.findings import Survey
 from mcgui.reference.floors.cells import root_mean_square, whole_rule
-from mcgui.reference.variance import Spread
-from mcgui.statistics.checks import judge
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import CARRIERS, ROUNDING, mean_track
-from mcgui.statistics.moments import Tally
+from mcgui.reference.integral_reference import IntegralReference
+from mcgui.reference.variance import ReferenceVariance
+from mcgui.statistics.checks import check_variance
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import LEAST_VARIANCE_ESS, ROUNDING, running_mean
+from mcgui.statistics.moments import RunningMoments
 
 
 class Reduced(Method):
@@ -38,15 +38,23 @@ class Reduced(Method):
     def examine(self) -> None:
         _ = self.true_sd
 
-    def judged(self, tally: Tally, cost: int, survey: Survey | None, doubt: float = 0.0) -> Track:
-        size = np.abs(tally.b.mean) + np.nan_to_num(tally.b.sd) + doubt / ROUNDING
-        track = mean_track(NAME, self.name, tally.n * cost, tally.a, tally.n * cost, size)
-        true_sd = self.true_sd if survey else None
+    def judged(
+        self, moments: RunningMoments, cost: int, reference: IntegralReference | None, known_error: float = 0.0
+    ) -> RunningEstimate:
+        size = np.abs(moments.companions.mean) + np.nan_to_num(moments.companions.sd) + known_error / ROUNDING
+        running = running_mean(NAME, self.name, moments.n * cost, moments.terms, moments.n * cost, size)
+        true_sd = self.true_sd if reference else None
         # Terms that agree to rounding are the method working perfectly, unless quadrature knows better.
         noise = 100 * ROUNDING * size
-        perfect = (tally.a.sd <= noise) & ((true_sd or 0.0) <= noise)
-        sd, effective = (np.where(perfect, np.inf, column) for column in (tally.a.sd, tally.a.effective))
-        carriers = CARRIERS if survey is None or survey.spreads[0].sd is None else CARRIERS // 2
-        track = self.vouched(track, tally.b, survey, tally.a.n)
-        rejudged = judge(track, tally.a.n, sd, effective, Spread(true_sd), ADVICE, carriers)
-        return replace(rejudged, verdict=np.where(np.isnan(track.se), track.verdict, rejudged.verdict))
+        perfect = (moments.terms.sd <= noise) & ((true_sd or 0.0) <= noise)
+        sd, variance_ess = (
+            np.where(perfect, np.inf, column) for column in (moments.terms.sd, moments.terms.variance_ess)
+        )
+        least_ess = (
+            LEAST_VARIANCE_ESS if reference is None or reference.variances[0].sd is None else LEAST_VARIANCE_ESS // 2
+        )
+        running = self.check_terms(running, moments.companions, reference, moments.terms.n)
+        checked = check_variance(
+            running, moments.terms.n, sd, variance_ess, ReferenceVariance(true_sd), ADVICE, least_ess
+        )
+        return replace(checked, verdict=np.where(np.isnan(running.se), running.verdict, checked.verdict))

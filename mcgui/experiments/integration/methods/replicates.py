@@ -12,40 +12,42 @@ from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import NAME, PATTERN
 from mcgui.probability.sobol import Scrambles
-from mcgui.reference.findings import Survey
 from mcgui.reference.floors.cells import error_floor
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import interval_track
-from mcgui.statistics.moments import Tally
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import t_interval
+from mcgui.statistics.moments import RunningMoments
 
 _SCRAMBLES = 16  # at least; up to twice as many, to use up the budget
 _LONG_RUN = 400_000  # from here, half as many scrambles of twice the points give the smaller error
 _FIRST_LEVEL = 2
 # Moves points of the unit cube, in place, and returns the weight that makes up for it.
-Warp = Callable[[Array], Numeric]
+CubeMap = Callable[[Array], Numeric]
 
 
 @dataclass(frozen=True)
-class Ladder:
+class RqmcReplicates:
     """Scrambles that double in step, because Sobol points are balanced only at powers of two."""
 
     scrambles: int
     sizes: Counts
 
     @staticmethod
-    def within(draws: int, least: int = 0) -> "Ladder":
+    def within(draws: int, least: int = 0) -> "RqmcReplicates":
         scrambles = _SCRAMBLES if draws < _LONG_RUN else _SCRAMBLES // 2
         levels = max(0, (draws // scrambles).bit_length() - 1)
         first = min(levels, max(_FIRST_LEVEL, (least // scrambles).bit_length()))
-        return Ladder(draws >> levels, 2 ** np.arange(first, levels + 1))
+        return RqmcReplicates(draws >> levels, 2 ** np.arange(first, levels + 1))
 
     @property
     def ends(self) -> Counts:
         return self.scrambles * self.sizes
 
-    def climb(self, integrand: Integrand, stream: Stream, detail: bool, warp: Warp | None = None) -> Iterator[Tally]:
+    def simulate(
+        self, integrand: Integrand, stream: Stream, detail: bool, vegas_map: CubeMap | None = None
+    ) -> Iterator[RunningMoments]:
         count = self.scrambles
         widest = integrand.block >> round(math.log2(count))
         levels = int(self.sizes[-1]).bit_length() - 1
@@ -63,7 +65,7 @@ class Ladder:
 
         def draw(block: Block) -> Batch:
             u = sequence.points(block.start // count, block.size // count)
-            stretch = warp(u) if warp else 1.0
+            stretch = vegas_map(u) if vegas_map else 1.0
             points, weight = integrand.region.from_unit(u)
             height, terms = integrand.evaluate(points, weight * stretch)
             return Batch(terms, shown=integrand.shown(points, height), summarise=summarise)
@@ -76,26 +78,26 @@ class Ladder:
             return np.zeros(len(self.sizes))
         return np.array([error_floor(terms, cuts, int(size)) / math.sqrt(self.scrambles) for size in self.sizes])
 
-    def raised(self, floors: Array, survey: Survey | None, even: bool = True) -> Array:
-        return np.maximum(floors, survey.floor(self.sizes, self.ends, even)) if survey else floors
+    def raised(self, floors: Array, reference: IntegralReference | None, even: bool = True) -> Array:
+        return np.maximum(floors, reference.floor(self.sizes, self.ends, even)) if reference else floors
 
-    def track(
-        self, case: str, integrand: Integrand, tally: Tally, floors: Array, spent: int = 0, caution: int = 2
-    ) -> Track:
-        means = tally.extras / (tally.n // self.scrambles)[:, None]
+    def running_estimate(
+        self, case: str, integrand: Integrand, moments: RunningMoments, floors: Array, spent: int = 0, caution: int = 2
+    ) -> RunningEstimate:
+        means = moments.extras / (moments.n // self.scrambles)[:, None]
         centre = means.mean(axis=1)
         spread = means - centre[:, None]
         variance = np.square(spread).mean(axis=1)
-        value = tally.a.pivot + tally.a.unit * centre
-        se = np.sqrt(variance / np.float64(self.scrambles - 1)) * tally.a.unit
+        value = moments.terms.pivot + moments.terms.unit * centre
+        se = np.sqrt(variance / np.float64(self.scrambles - 1)) * moments.terms.unit
         se = np.maximum(se, floors[: len(se)])
         if integrand.jumps and integrand.dimensions > 1:
             # All scrambles may put equally many points beyond a jump, and all be off by a part of one point.
-            se = np.maximum(se, 0.6 * tally.a.sd * math.sqrt(self.scrambles) / tally.n)
+            se = np.maximum(se, 0.6 * moments.terms.sd * math.sqrt(self.scrambles) / moments.n)
         # One corner cell often dominates, which skews the scrambles' means; fewer degrees of freedom allow for it.
         dof = (self.scrambles - 1) / caution
-        size = np.abs(value) + np.nan_to_num(tally.a.sd)
-        return interval_track(NAME, case, tally.n + spent, tally.n + spent, value, se, dof, size)
+        size = np.abs(value) + np.nan_to_num(moments.terms.sd)
+        return t_interval(NAME, case, moments.n + spent, moments.n + spent, value, se, dof, size)
 
 
 def first_points(stream: Stream, dimensions: int) -> Array:

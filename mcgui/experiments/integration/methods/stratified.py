@@ -15,13 +15,13 @@ from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream, uniforms
 from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, Progress
 from mcgui.probability.region import Points
-from mcgui.reference.findings import Survey
 from mcgui.reference.floors.cells import error_floor
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.estimate import Track
-from mcgui.statistics.intervals import interval_track
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.intervals import t_interval
 
 _PER_CELL = 8  # at least; up to twice as many, to use up the budget
 
@@ -29,8 +29,8 @@ _PER_CELL = 8  # at least; up to twice as many, to use up the budget
 class Stratified(Method):
     name, label = "stratified", "Stratified"
 
-    def __init__(self, integrand: Integrand, marks: Counts, scope: Scope) -> None:
-        super().__init__(integrand, marks, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
+        super().__init__(integrand, checkpoints, scope)
         grids = max(1, (self.draws // _PER_CELL + 1).bit_length() - 1)
         self.cells = 2 ** np.arange(grids)
         self.per_cell = self.draws // int(self.cells.sum())
@@ -91,19 +91,19 @@ class Stratified(Method):
     def examine(self) -> None:
         _ = self.floors
 
-    def track(self, progress: Progress, survey: Survey | None) -> Track:
-        tally = progress.tally
-        total, weight, variance, squared = tally.extras.T
-        value = tally.a.pivot + tally.a.unit * (total / weight)
-        se = np.sqrt(variance) / weight * tally.a.unit if self.per_cell > 1 else np.full(len(value), np.nan)
+    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+        moments = progress.moments
+        total, weight, variance, squared = moments.extras.T
+        value = moments.terms.pivot + moments.terms.unit * (total / weight)
+        se = np.sqrt(variance) / weight * moments.terms.unit if self.per_cell > 1 else np.full(len(value), np.nan)
         # Satterthwaite: when one cell dominates, only its draws inform the variance.
         dof = (self.per_cell - 1) * np.where(squared > 0, variance**2 / squared, 1.0)
-        if survey:
-            se = np.maximum(se, np.maximum(self.floors[: len(se)], survey.floor(self.cells[: len(se)], tally.n)))
-        track = interval_track(
-            NAME, self.name, tally.n, tally.n, value, se, dof, np.abs(value) + np.nan_to_num(tally.a.sd)
+        if reference:
+            se = np.maximum(se, np.maximum(self.floors[: len(se)], reference.floor(self.cells[: len(se)], moments.n)))
+        running = t_interval(
+            NAME, self.name, moments.n, moments.n, value, se, dof, np.abs(value) + np.nan_to_num(moments.terms.sd)
         )
-        return self.vouched(track, tally.a, survey, tally.a.n)
+        return self.check_terms(running, moments.terms, reference, moments.terms.n)
 
     def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
         u = self._place(stream.generator(), PATTERN.bit_length() - 1, 0, PATTERN, 1)

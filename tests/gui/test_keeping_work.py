@@ -109,6 +109,9 @@ def test_columns_are_picked(open_window, qtbot):
     across.activated.emit(0)
     qtbot.waitUntil(lambda: tab.canvas.plots[0].x.label == "c", timeout=30_000)
     assert tab.editor.settings.columns == "c, b, kind"
+    across.select("b")
+    across.activated.emit(0)
+    qtbot.waitUntil(lambda: tab.editor.settings.columns == "b, c, kind", timeout=30_000)
 
 
 def test_the_windows_thread_never_evaluates_a_likelihood(open_window, qtbot, monkeypatch):

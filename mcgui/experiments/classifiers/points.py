@@ -70,7 +70,7 @@ def default_columns(table: Table) -> tuple[str, str, str]:
 
     label = max(reversed(table.columns), key=likeness)
     others = [column for column in table.columns if column is not label]
-    index = table.columns[0] if table.columns[0].may_identify_rows else None
+    index = table.columns[0] if table.columns[0].identifies_rows else None
     best = sorted(others, key=lambda each: (not each.is_numeric, each is index or each.counts_rows))
     x, y = sorted(best[:2], key=others.index)
     return x.name, y.name, label.name

@@ -183,14 +183,23 @@ class ColumnsField(Field):
     def __init__(self, spec: Spec, kind: ColumnNames) -> None:
         super().__init__(spec)
         self.pickers = [Picker(f"{role} column", {}, spec.help) for role in kind.roles]
+        self._names = [""] * len(self.pickers)
         grid = QGridLayout()
         grid.setVerticalSpacing(3)
         grid.setColumnStretch(1, 1)
         for index, (role, picker) in enumerate(zip(kind.roles, self.pickers, strict=True)):
-            picker.activated.connect(self.committed)
+            picker.activated.connect(partial(self._picked, index))
             grid.addWidget(label(role), index, 0)
             grid.addWidget(picker, index, 1)
         self.body.addLayout(grid)
+
+    def _picked(self, role: int, _: int) -> None:
+        """Swaps two roles, if the column already had the other."""
+        for picker in self.pickers:
+            if picker is not self.pickers[role] and picker.currentIndex() == self.pickers[role].currentIndex():
+                picker.select(self._names[role])
+        self._names = [picker.currentData() for picker in self.pickers]
+        self.committed.emit()
 
     def offer(self, options: tuple[str, ...]) -> None:
         for picker in self.pickers:
@@ -203,7 +212,8 @@ class ColumnsField(Field):
         return joined_names(picker.currentData() for picker in self.pickers if picker.currentIndex() >= 0)
 
     def show_value(self, value: Any) -> None:
-        for picker, name in zip(self.pickers, column_names(value or ""), strict=False):
+        self._names = column_names(value or "") or [""] * len(self.pickers)
+        for picker, name in zip(self.pickers, self._names, strict=False):
             picker.select(name)
 
 

@@ -11,9 +11,6 @@ from mcgui.settings.tables.table import read_table
 MAX_SAMPLE = 10_000
 _LONGEST_VALUE = 40  # characters, on average
 _LIST = re.compile(r"(?:(?:np\.)?array\s*\()?[\[{](.*)[\]}]\)?|(?:c\s*|(?=\([^()]*,))\((.*)\)", re.DOTALL)
-_INDEX_NAME = re.compile(
-    r"x1|id|no\.?|row|obs\w*|[i#]|番号", re.IGNORECASE
-)  # unlike the first column of a frequency table
 _R_POSITION = re.compile(r"^[ \t]*\[[0-9]+\](?=[ \t]+\S)", re.MULTILINE)  # R prints [1] before a vector
 
 
@@ -54,7 +51,7 @@ def _pasted(text: str) -> list[float]:
         text = text.replace("\t", "\n")  # a row of a spreadsheet
     table = read_table(text, one_column=True)
     columns = list(table.columns)
-    if len(columns) == 2 and columns[0].counts_rows and _INDEX_NAME.fullmatch(columns[0].name):
+    if len(columns) == 2 and columns[0].counts_rows and columns[0].has_index_name:
         del columns[0]
     if len(columns) > 1:
         raise SettingsError(

@@ -32,6 +32,7 @@ _NO_ROW = re.compile(
 )
 _SERIES_FOOTER = re.compile(r"(?:(?:Name|Freq|Length): .*)?dtype: \w+\s*")
 _FOOTERS = ("total", "totals", "sum", "mean", "average", "合計", "総計", "平均")
+_INDEX_NAME = re.compile(r"x1|id|no\.?|row|obs\w*|[i#]|番号", re.IGNORECASE)
 _INDEX_HEADINGS = ("", "unnamed: 0", "index")
 
 
@@ -51,8 +52,13 @@ class Column:
         return len(self.cells) >= _LEAST_COUNTED and self.cells in counts
 
     @property
-    def may_identify_rows(self) -> bool:
-        return all(map(str.isdecimal, self.cells)) and _is_index(self.cells)
+    def has_index_name(self) -> bool:
+        """Whether it is unnamed and first, or named as row numbers are. The values of a frequency table are not."""
+        return bool(_INDEX_NAME.fullmatch(self.name))
+
+    @property
+    def identifies_rows(self) -> bool:
+        return self.has_index_name and all(map(str.isdecimal, self.cells)) and _is_index(self.cells)
 
 
 @dataclass(frozen=True)

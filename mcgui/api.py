@@ -10,13 +10,13 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.files.experiment import Saved, load
 from mcgui.files.saving import save
 from mcgui.files.tables import html_table, plain_table
-from mcgui.settings.fields import Settings
 from mcgui.settings.kinds import Count
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.frame import Frame, Look
 from mcgui.study.model import frame_at
 from mcgui.study.planning import plan
-from mcgui.study.study import Study
+from mcgui.study.settings import ExperimentSettings
+from mcgui.study.study import AnyStudy
 
 Progress = Callable[[int, int], None]
 
@@ -25,7 +25,7 @@ Progress = Callable[[int, int], None]
 class Result:
     """What a run found. Printed, or in Jupyter, it is a table."""
 
-    settings: Settings
+    settings: ExperimentSettings
     estimates: list[Estimate]
     reading: str  # the problem as it was understood
     warning: str | None  # set if the replay of a file differs from the results stored in it
@@ -56,7 +56,7 @@ class Result:
     def _framed(self, page: str, plot: str) -> Frame:
         frame = self._frame
         if page:
-            pages = {name.lower(): name for name in frame.snapshot.study.pages}
+            pages = {each.key.lower(): each.key for each in frame.snapshot.study.pages}
             if page.lower() not in pages:
                 raise SettingsError(f"Choose one of: {', '.join(pages.values())}.", "page")
             frame = replace(frame, framing=replace(frame.framing, page=pages[page.lower()], plot=""))
@@ -68,7 +68,7 @@ class Result:
 
 
 def run(
-    experiment: Settings | Saved | str | os.PathLike[str],
+    experiment: ExperimentSettings | Saved | str | os.PathLike[str],
     *,
     at: int | str | None = None,
     progress: Progress | None = None,
@@ -80,13 +80,13 @@ def run(
     """
     if isinstance(experiment, str | os.PathLike):
         experiment = load(experiment)
-    if not isinstance(experiment, Settings | Saved):
+    if not isinstance(experiment, ExperimentSettings | Saved):
         raise SettingsError("Give settings, such as Integration(), or the path of a saved experiment.")
     saved = experiment if isinstance(experiment, Saved) else Saved(experiment)
     return run_study(plan(saved.settings), saved, at, progress)
 
 
-def run_study(study: Study, saved: Saved, at: int | str | None, progress: Progress | None) -> Result:
+def run_study(study: AnyStudy, saved: Saved, at: int | str | None, progress: Progress | None) -> Result:
     if at is not None:
         with naming("at"):
             saved = replace(saved, at=Count().read(at), estimates=())

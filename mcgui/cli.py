@@ -22,7 +22,7 @@ from mcgui.files.saving import FORMATS, checked_suffix
 from mcgui.settings.kinds import Choice, Choices
 from mcgui.study.frame import SIZES, Look
 from mcgui.study.planning import plan, revise
-from mcgui.study.study import Study
+from mcgui.study.study import AnyStudy
 
 _SWITCHES = ("--json", "--help")
 _USAGE = """usage: mcgui [FILE]                  open the window
@@ -134,7 +134,7 @@ def _joined(arguments: Sequence[str]) -> list[str]:
     return joined
 
 
-def _study(source: str | None, example_name: str | None, flags: list[tuple[str, str]]) -> tuple[Study, Saved]:
+def _study(source: str | None, example_name: str | None, flags: list[tuple[str, str]]) -> tuple[AnyStudy, Saved]:
     name = (source or "").lower().replace("_", "-")
     if example_name:
         saved: Saved | None = example(example_name)
@@ -161,7 +161,7 @@ def _study(source: str | None, example_name: str | None, flags: list[tuple[str, 
 
 
 class _ProgressLine:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: AnyStudy) -> None:
         self.study, self.next = study, time.monotonic() + 0.3
 
     def __call__(self, done: int, total: int) -> None:

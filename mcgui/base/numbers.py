@@ -3,6 +3,7 @@
 import math
 from decimal import Decimal
 
+LOG_LARGEST = 700  # e to this power is still inside floating point, with room to spare
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 

@@ -6,10 +6,10 @@ from mcgui.experiments.classifiers import Classifiers
 from mcgui.experiments.distributions import Distributions
 from mcgui.experiments.integration import Integration
 from mcgui.experiments.walk import Walk
-from mcgui.settings.fields import Settings
+from mcgui.study.settings import ExperimentSettings
 
 __all__ = ["EXPERIMENTS", "AcceptReject", "Bayes", "Classifiers", "Distributions", "Integration", "Walk"]
 
-EXPERIMENTS: dict[str, type[Settings]] = {
+EXPERIMENTS: dict[str, type[ExperimentSettings]] = {
     each.experiment: each for each in (Integration, Bayes, AcceptReject, Walk, Distributions, Classifiers)
 }

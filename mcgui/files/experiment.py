@@ -15,9 +15,9 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
 from mcgui.files.migration import migrated
-from mcgui.settings.fields import Settings
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.frame import Frame, Framing, Zoom
+from mcgui.study.settings import ExperimentSettings
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ _STORED = ("name", "case", "value", "se", "low", "high", "n", "exact")
 
 @dataclass(frozen=True)
 class Saved:
-    settings: Settings
+    settings: ExperimentSettings
     at: int | None = None  # None is the end
     framing: Framing = field(default_factory=Framing)
     estimates: tuple[Estimate, ...] = ()

@@ -8,10 +8,14 @@ from mcgui.plots.marks import Card, Entry
 from mcgui.statistics.estimate import RunningEstimate
 
 
-def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "") -> Card:
+def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "", kind: str = "interval") -> Card:
     estimate, diagnostic = running.estimate(at), running.diagnostic(at)
     footer = (
-        f"no interval: {diagnostic.label}" if diagnostic else "" if estimate.low is None else f"95% interval{remark}"
+        f"no interval: {diagnostic.reason.label}"
+        if diagnostic
+        else ""
+        if estimate.low is None
+        else f"95% {kind}{remark}"
     )
     return Card(capital(title), (Entry("", estimate.text),), footer, running.role, withheld=bool(diagnostic))
 

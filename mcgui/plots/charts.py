@@ -15,6 +15,8 @@ from mcgui.reference.density import Density
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import whole_path
 
+_FIRST_SHOWN = 10.0  # draws; before it, a running estimate is too wild to be worth a decade of the axis
+
 
 def filled(x: Array, y: Array, label: str, role: Role = "ink") -> tuple[Mark, Mark]:
     return Band(x, np.zeros_like(y), y, role="muted" if role == "ink" else role, opacity=0.14), Line(
@@ -79,13 +81,15 @@ def estimate_marks(
 
 
 def count_axis(label: str, total: int) -> Axis:
-    return Axis(label, (10.0 if total >= 1000 else 1.0, max(total * 1.15, 2.0)), log=True)
+    return Axis(label, (_FIRST_SHOWN if total >= 1000 else 1.0, max(total * 1.15, 2.0)), log=True)
 
 
 def from_first_draw(plot: Plot) -> Plot:
     """A count axis leaves out the first ten draws, except while they are all there is."""
     return (
-        replace(plot, x=replace(plot.x, range=(1.0, plot.x.range[1]))) if plot.x.log and plot.x.range[0] == 10 else plot
+        replace(plot, x=replace(plot.x, range=(1.0, plot.x.range[1])))
+        if plot.x.log and plot.x.range[0] == _FIRST_SHOWN
+        else plot
     )
 
 

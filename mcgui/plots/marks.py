@@ -99,6 +99,7 @@ class Plot:
     marks: tuple[Mark, ...]  # put those that never change first, as the same objects, and they are drawn once
     cell: tuple[float, float, float, float] = (0, 0, 1, 1)  # left, top, width, height, as shares of the figure
     equal_aspect: bool = False
+    case: str = ""  # the parameter values of its panel, which its title starts with
     column: tuple[int, int] | None = None  # its place in a row of like plots, and their number; they share a legend
     # The settings after a click at (x, y), given the size of a pixel in x and in y.
     click: Callable[[float, float, float, float], Changes] | None = None

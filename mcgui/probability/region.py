@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Numeric
+from mcgui.base.arrays import Array, Mask, Numeric
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.base.streams import uniforms
@@ -22,6 +22,7 @@ from mcgui.language.writing import pretty
 from mcgui.probability.distribution import Distribution
 
 Points: TypeAlias = dict[str, Array]
+_FAR = 1e100
 
 
 @dataclass(frozen=True)
@@ -204,11 +205,34 @@ def place(points: Mapping[str, Any], row: Any = ()) -> str:
     return ", ".join(parts[:4]) + (", …" if len(parts) > 4 else "")
 
 
-def stretch(name: str, low: float, high: float) -> str:
-    """A range of one variable, for a message."""
-    if short(low) == short(high):
-        return f"near {pretty(name)} = {short(low)}"
-    return f"for {pretty(name)} between {short(low)} and {short(high)}"
+@dataclass(frozen=True)
+class Stretch:
+    """A part of one variable's range, for a message."""
+
+    name: str
+    low: float
+    high: float
+    is_count: bool = False
+
+    @property
+    def values(self) -> str:
+        """The object of a verb, as in “never draws x between 1 and 2”."""
+        name, low, high = pretty(self.name), short(self.low), short(self.high)
+        return (
+            f"{name} between {low} and {high}" if low != high else f"{'' if self.is_count else 'near '}{name} = {low}"
+        )
+
+    @property
+    def where(self) -> str:
+        """The place, as in “undefined for x between 1 and 2”."""
+        is_near = short(self.low) == short(self.high) and not self.is_count
+        return self.values if is_near else f"for {self.values}"
+
+
+def is_unreached(log_density: Array, columns: Iterable[Array]) -> Mask:
+    """Returns where a proposal never draws. Far out, the log density itself overflows, though the point is reached."""
+    is_far = np.any([np.abs(column) > _FAR for column in columns], axis=0)
+    return np.asarray((log_density == -np.inf) & ~is_far)
 
 
 def single_span(clauses: tuple[Clause, ...], parameters: Mapping[str, float]) -> tuple[str, float, float]:

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Range
-from mcgui.base.diagnostic import Diagnostic
+from mcgui.base.arrays import Array, Mask, Range
 from mcgui.base.errors import SettingsError
-from mcgui.base.numbers import short
+from mcgui.base.numbers import LOG_LARGEST, short
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 from mcgui.language.writing import pretty
 from mcgui.probability.distribution import Distribution
-from mcgui.probability.region import stretch
+from mcgui.probability.region import Stretch, is_unreached
 from mcgui.reference.breakpoints import distinct, find_breakpoints, first_stretch
 from mcgui.reference.exact import Exact
 from mcgui.reference.quadrature.ends import LogScaledCurve
 from mcgui.reference.quadrature.line import QuadratureResult, integrate, with_mode
-from mcgui.reference.variance import ReferenceVariance
+from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 _ROUGH = 1e-3  # a variance needs no more digits
+_USABLE = 0.2  # the relative error of a variance that can still judge the draws
+_NOISE = 1e-14  # a relative standard deviation below this is rounding
+_SMALLEST = 1e-320
+_CHECKED_COUNTS = 1000  # on each side of each breakpoint
+# A plot leaves out this much of each tail, follows one for at most so many widths, and takes in an end so near.
+_HIDDEN_TAIL, _TAIL_WIDTHS, _SNAP_WIDTHS = 5e-4, 1.5, 0.3
 
 
 def towards(name: str, end: float) -> str:
@@ -55,27 +60,37 @@ class Density:
         breakpoints = distinct(np.array(source.breakpoints(), dtype=float), low, high)
         return Density(lambda x: LogScaled.from_log(source.log_pdf(x)), name, low, high, breakpoints, source.discrete)
 
-    def with_breakpoints(self, points: Any = ()) -> Density:
+    def with_breakpoints(self, points: Iterable[float] = ()) -> Density:
         """With more landmarks: these, and its own highest peaks."""
-        breakpoints = distinct(np.append(self.breakpoints, np.asarray(points, dtype=float)), self.low, self.high)
+        breakpoints = distinct(np.append(self.breakpoints, np.array(list(points), dtype=float)), self.low, self.high)
         if not self.discrete:
             breakpoints = with_mode(self.curve, self.low, self.high, breakpoints)
         return Density(self.curve, self.name, self.low, self.high, breakpoints, self.discrete, self.cost)
 
-    def where(self, is_bad: Any) -> str | None:
-        """Says where a test of points fails, if it does on more than isolated points."""
-        if self.discrete:
-            counts = self._counts(1000)
-            with np.errstate(all="ignore"):
-                bad = counts[is_bad(counts)]
-            return f"at {pretty(self.name)} = {short(bad[0])}" if len(bad) else None
-        found = first_stretch(is_bad, self.low, self.high, self.breakpoints)
-        return stretch(self.name, *found) if found else None
+    def stretch_where(self, is_bad: Callable[[Array], Mask]) -> Stretch | None:
+        """Returns the first place at which a test of points fails, if it does on more than isolated points."""
+        if not self.discrete:
+            found = first_stretch(is_bad, self.low, self.high, self.breakpoints)
+            return Stretch(self.name, *found) if found else None
+        counts = self._counts(_CHECKED_COUNTS)
+        with np.errstate(all="ignore"):
+            bad = counts[is_bad(counts)]
+        return Stretch(self.name, bad[0], bad[0], is_count=True) if len(bad) else None
+
+    def unreached_by(self, log_proposal: Callable[[Array], Array], breakpoints: Iterable[float]) -> Stretch | None:
+        """Returns a place where this is not zero and a proposal, with these breakpoints of its own, never draws."""
+        return self.with_breakpoints(breakpoints).stretch_where(
+            lambda x: is_unreached(log_proposal(x), [x]) & (np.abs(self.curve(x).sign) > 0)
+        )
 
     def refuse_unless_density(self, what: str, setting: str) -> None:
-        for fault, test in (("undefined", np.isnan), ("negative", lambda sign: sign < 0)):
-            if where := self.where(lambda x, test=test: test(self.curve(x).sign)):
-                raise SettingsError(f"The {what} is {fault} {where}. Change it, or narrow the range.", setting)
+        tests: dict[str, Callable[[Array], Mask]] = {
+            "undefined": lambda x: np.isnan(self.curve(x).sign),
+            "negative": lambda x: self.curve(x).sign < 0,
+        }
+        for fault, test in tests.items():
+            if stretch := self.stretch_where(test):
+                raise SettingsError(f"The {what} is {fault} {stretch.where}. Change it, or narrow the range.", setting)
 
     def _counts(self, reach: int) -> Array:
         anchors = [point for point in (self.low, self.high, *self.breakpoints[:20]) if math.isfinite(point)] or [0.0]
@@ -120,10 +135,10 @@ class Density:
 
     def rough_mean(self, area: QuadratureResult) -> float:
         """From the integral that `mean_of` gave, even where that is not sure enough to show."""
-        return area.value * math.exp(min(area.log_unit - self.area.log, 700))
+        return area.value * math.exp(min(area.log_unit - self.area.log, LOG_LARGEST))
 
-    def variance(self, curve: LogScaledCurve, mean: float, log_drawn: Any, advice: str) -> ReferenceVariance:
-        """Of curve(x)/q(x), whose mean is `mean`, when x is drawn from the density q."""
+    def variance(self, curve: LogScaledCurve, mean: float, log_drawn: Callable[[Array], Array]) -> ReferenceVariance:
+        """Returns the variance of curve(x)/q(x), whose mean is `mean`, when x is drawn from the density q."""
 
         def squared(x: Array) -> LogScaled:
             drawn = LogScaled.from_log(log_drawn(x))
@@ -132,25 +147,24 @@ class Density:
 
         area = self.integral(squared, _ROUGH)
         if area.diverges_at is not None:
-            sentence = f"The variance is infinite ({towards(self.name, area.diverges_at)}), so no ± can hold. {advice}"
-            return ReferenceVariance(defect=Diagnostic("infinite variance", sentence, lasting=True))
-        if not area.is_within(0.2):
-            # Rounding noise alone, as in sin² + cos², is no spread at all.
-            return (
-                ReferenceVariance(0.0) if area.log / 2 < math.log(1e-14 * abs(mean) or 1e-320) else ReferenceVariance()
-            )
-        return ReferenceVariance(math.exp(min(area.log / 2, 709)))
+            return ReferenceVariance.of_defect(DefectKind.INFINITE_VARIANCE, towards(self.name, area.diverges_at))
+        if area.is_within(_USABLE):
+            return ReferenceVariance(math.exp(min(area.log / 2, LOG_LARGEST)))
+        # Rounding noise alone, as in sin² + cos², is no variance at all.
+        is_noise = area.log / 2 < math.log(_NOISE * abs(mean) or _SMALLEST)
+        return ReferenceVariance(0.0 if is_noise else None)
 
-    def window(self, tail: float = 5e-4) -> Range:
-        """A range that shows the bulk, without following a heavy tail."""
-        far_low, low, high, far_high = map(float, self.area.quantile([tail, 0.1, 0.9, 1 - tail]))
+    def window(self) -> Range:
+        """Returns a range that shows the bulk, without following a heavy tail."""
+        far_low, low, high, far_high = map(float, self.area.quantile([_HIDDEN_TAIL, 0.1, 0.9, 1 - _HIDDEN_TAIL]))
         width = high - low or max(1e-9 * abs(high), 1e-300)
-        start, stop = max(far_low, low - 1.5 * width) - 0.1 * width, min(far_high, high + 1.5 * width) + 0.1 * width
+        start = max(far_low, low - _TAIL_WIDTHS * width) - 0.1 * width
+        stop = min(far_high, high + _TAIL_WIDTHS * width) + 0.1 * width
         if self.discrete:
             return math.floor(max(start, self.low)) - 0.5, math.ceil(min(stop, self.high)) + 0.5
-        return (self.low if start - self.low < 0.3 * width else start), (
-            self.high if self.high - stop < 0.3 * width else stop
-        )
+        start = self.low if start - self.low < _SNAP_WIDTHS * width else start
+        stop = self.high if self.high - stop < _SNAP_WIDTHS * width else stop
+        return start, stop
 
     def grid(self, window: Range, points: int = 400) -> Array:
         """Where to evaluate it for a plot: evenly, and closely around its landmarks."""
@@ -167,14 +181,12 @@ class Density:
         width = math.ceil((window[1] - window[0]) / count)
         return np.arange(window[0], window[1] + width - 0.5, width)
 
-    def mean_and_variance(self, advice: str) -> tuple[Exact | None, ReferenceVariance]:
-        """Of the variable itself, when it is drawn from this density."""
+    def mean_and_variance(self) -> tuple[Exact | None, ReferenceVariance]:
+        """Returns those of the variable itself, when it is drawn from this density."""
         area, exact = self.mean_of(LogScaled.of)
         if area.diverges_at is not None:
-            where = towards(self.name, area.diverges_at)
-            sentence = f"The mean is undefined: its integral diverges {where}, so the average never settles. {advice}"
-            return None, ReferenceVariance(defect=Diagnostic("the mean is undefined", sentence, lasting=True))
+            return None, ReferenceVariance.of_defect(DefectKind.UNDEFINED_MEAN, towards(self.name, area.diverges_at))
         mean = self.rough_mean(area)
         return exact, self.variance(
-            lambda x: LogScaled.of(x) * self.normalised(x), mean, lambda x: self.normalised(x).log, advice
+            lambda x: LogScaled.of(x) * self.normalised(x), mean, lambda x: self.normalised(x).log
         )

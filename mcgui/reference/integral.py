@@ -13,17 +13,17 @@ from mcgui.probability.region import Region
 from mcgui.reference.density import Density, towards
 from mcgui.reference.exact import Exact
 from mcgui.reference.floors.narrow_jumps import find_narrow_jumps
-from mcgui.reference.integral_reference import DIVERGES, PROPOSAL_ADVICE, IntegralReference, divergence, heavy
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.nested_integral import nested_reference
-from mcgui.reference.variance import ReferenceVariance
+from mcgui.reference.nested_integral import nested_reference
+from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 MOST_DIMENSIONS = 3
 
 
 @np.errstate(all="ignore")
 def integral_reference(integrand: Integrand, proposal: Region | None = None) -> IntegralReference:
-    """Spreads are of plain draws, then of draws from the proposal."""
+    """Returns what is known, with the variances of plain draws, then of draws from the proposal."""
     needed, volume = integrand.region.needed_for(integrand.formula.names)
     whole = len(needed.axes) == integrand.dimensions
     inner = integrand if whole else Integrand(integrand.formula, needed, integrand.setting)
@@ -46,7 +46,7 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
     if plain.sd is not None:
         plain = replace(plain, sd=plain.sd * abs(volume))
     extremes = found.extremes and replace(found.extremes, unit=found.extremes.unit * abs(volume))
-    diverges = bool(plain.defect and plain.defect.label == DIVERGES)
+    diverges = bool(plain.defect and plain.defect.kind is DefectKind.DIVERGENT_INTEGRAL)
     exact = None if diverges else found.exact
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
     return IntegralReference(
@@ -60,18 +60,16 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
 def _on_line(line: Density, drawn: Sequence[Region]) -> IntegralReference:
     area = line.area
     if area.diverges_at is not None:
-        return IntegralReference(None, (divergence(towards(line.name, area.diverges_at)),))
-    mean = area.value * math.exp(min(area.log_unit, 700)) if math.isfinite(area.value) else 0.0
-    variances = []
-    for region in drawn:
-        own = region.axes[0].breakpoints({})
-        with_breakpoints = line if region is drawn[0] else line.with_breakpoints(own)
-        variances.append(
-            with_breakpoints.variance(
-                line.curve, mean, lambda x, q=region: q.log_plain({line.name: x}), PROPOSAL_ADVICE
-            )
+        return IntegralReference(
+            None, (ReferenceVariance.of_defect(DefectKind.DIVERGENT_INTEGRAL, towards(line.name, area.diverges_at)),)
         )
-    return IntegralReference(area.exact(), tuple(variances))
+    mean = area.value * math.exp(min(area.log_unit, 700)) if math.isfinite(area.value) else 0.0
+
+    def variance_under(region: Region) -> ReferenceVariance:
+        density = line if region is drawn[0] else line.with_breakpoints(region.axes[0].breakpoints({}))
+        return density.variance(line.curve, mean, lambda x: region.log_plain({line.name: x}))
+
+    return IntegralReference(area.exact(), tuple(map(variance_under, drawn)))
 
 
 def _by_terms(integrand: Integrand) -> Exact | None:
@@ -100,10 +98,7 @@ def _along_axes(integrand: Integrand) -> ReferenceVariance:
     # Growth that slows towards the end, as that of exp(x) under a normal law does, is no pole.
     power = np.where(powers[:, 1] > 0.95 * powers[:, 0], powers.min(axis=1), 0.0)
     where = f"at an end of the range of {integrand.region.names[int(power.argmax()) // 2]}"
-    return (
-        divergence(where, certain=False)
-        if power.max() > 0.995
-        else heavy(where)
-        if power.max() > 0.495
-        else ReferenceVariance()
-    )
+    if power.max() <= 0.495:
+        return ReferenceVariance()
+    kind = DefectKind.DIVERGENT_INTEGRAL if power.max() > 0.995 else DefectKind.INFINITE_VARIANCE
+    return ReferenceVariance.of_defect(kind, where, is_certain=False)

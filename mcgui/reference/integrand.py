@@ -18,7 +18,6 @@ from mcgui.language.tree import CONDITIONS, Node, Number, descend, is_op, operan
 from mcgui.probability.region import Points, Random, Region, Span, place
 from mcgui.reference.breakpoints import find_breakpoints
 from mcgui.reference.density import Density
-from mcgui.reference.floors.extremes import RARE
 
 
 class Integrand:
@@ -33,8 +32,10 @@ class Integrand:
         self.block = BLOCK >> min(3, (self.dimensions // 8).bit_length())
 
     def refuse_if_undefined(self) -> None:
-        if (line := self.line) and (where := line.where(lambda x: np.isnan(line.curve(x).sign))):
-            raise SettingsError(f"This is undefined {where}. Change it, or narrow the range.", self.setting)
+        if self.line:
+            curve = self.line.curve
+            if stretch := self.line.stretch_where(lambda x: np.isnan(curve(x).sign)):
+                raise SettingsError(f"This is undefined {stretch.where}. Change it, or narrow the range.", self.setting)
         points = self.pilot[0]
         for axis in self.region.axes:
             if isinstance(axis, Span) and axis.ordered and (crossed := axis.sign(points) < 0).any():
@@ -144,3 +145,6 @@ def _aimed(axis: Span, line: Density) -> Span:
         return float(np.sum(np.abs(line.area.weights) * np.exp(log_ratio), where=line.area.weights != 0))
 
     return fitted if second_moment(fitted) < second_moment(axis) < math.inf else axis
+
+
+RARE = 0.01  # values are kept if they lie beyond the pilot draws' quantiles at twice this

@@ -1,13 +1,29 @@
-"""What is known of the variance of a single draw."""
+"""What is known of the variance of a single draw, before any is made."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
-from mcgui.base.diagnostic import Diagnostic
+
+class DefectKind(Enum):
+    DIVERGENT_INTEGRAL = auto()
+    UNDEFINED_MEAN = auto()
+    INFINITE_VARIANCE = auto()
+
+
+@dataclass(frozen=True)
+class Defect:
+    """A fault of the problem itself, which no number of draws removes."""
+
+    kind: DefectKind
+    where: str  # as in “near x = 0”
+    is_certain: bool = True
 
 
 @dataclass(frozen=True)
 class ReferenceVariance:
-    """What quadrature knows about the standard deviation of a single draw."""
+    sd: float | None = None  # None where it is not known
+    defect: Defect | None = None
 
-    sd: float | None = None
-    defect: Diagnostic | None = None
+    @staticmethod
+    def of_defect(kind: DefectKind, where: str, is_certain: bool = True) -> "ReferenceVariance":
+        return ReferenceVariance(defect=Defect(kind, where, is_certain))

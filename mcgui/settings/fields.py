@@ -5,15 +5,11 @@ from __future__ import annotations
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from mcgui.base.errors import IdleSettingError, SettingsError, naming
 from mcgui.language.reading.statement import split_domain
 from mcgui.settings.kinds import Count, Quantity, Text
-
-if TYPE_CHECKING:
-    from mcgui.settings.scope import Scope
-    from mcgui.study.model import Model
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,6 @@ class Settings:
 
     experiment: ClassVar[str]
     title: ClassVar[str]
-    seed_shapes_problem: ClassVar[bool] = False  # as it does where the data themselves are generated
 
     seed: int = setting(Count(least=0, most=2**63 - 1, grouped=False), "Seed", "Decides every random number.", 1)
 
@@ -91,9 +86,6 @@ class Settings:
     def options(self, name: str) -> tuple[str, ...]:
         """Returns what the form should offer for a setting whose choices depend on the others."""
         return ()
-
-    def build(self, scope: Scope) -> Model[Any, Any]:
-        raise NotImplementedError
 
 
 def refuse_idle(given: Mapping[str, Any], name: str, reason: str) -> None:

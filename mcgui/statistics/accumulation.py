@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,11 @@ import numpy as np
 from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block, map_blocks
-from mcgui.statistics.moments import POWERS, SUMS, TINY, RunningMoments
+from mcgui.statistics.moments import POWERS, SUMS, TINY, RunningMoments, power_sums, sums_of_products
 
 _KEPT_IN_FULL = 50_000
 _KEPT_PER_MARK = 32
+_SAFE_SQUARES = 1e60  # a sum of squares within this factor of 1 leaves room for fourth powers
 
 
 @dataclass(frozen=True)
@@ -34,33 +34,17 @@ class Batch:
     summarise: Callable[[Array], tuple[Array, Any]] | None = None
 
 
-def _dot(left: Array, right: Array) -> Any:
-    """BLAS splits a long dot product among its threads, which changes the rounding; short rows it does not."""
-    whole = len(left) & ~4095
-    rest = np.dot(left[whole:], right[whole:])
-    return rest + np.vecdot(left[:whole].reshape(-1, 4096), right[:whole].reshape(-1, 4096)).sum() if whole else rest
-
-
-def _totals(left: Array, right: Array, starts: list[int]) -> Any:
-    """The sum of products from each start to the next."""
-    if len(starts) > 6:
-        return np.add.reduceat(left * right, starts)
-    return [_dot(left[start:stop], right[start:stop]) for start, stop in pairwise([*starts, len(left)])]
-
-
-def _power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[list[Any], float]:
-    """Takes the pivot from `column` and rescales it, in place. Returns the sums of four powers, and its unit."""
+def _scaled_power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[Array, float]:
+    """Takes the pivot from `column` and rescales it, in place. Returns the sums of four powers, and their unit."""
     if pivot:
         column -= pivot
-    squares, unit = np.square(column), 1.0
-    second = np.add.reduceat(squares, starts)
-    if not 1e-60 < second.sum() < 1e60:
-        largest = float(np.abs(column).max())
-        unit = 2.0 ** (math.frexp(largest)[1] - 1) if 0 < largest < math.inf else TINY if largest == 0 else 1.0
-        column /= unit
-        second = np.add.reduceat(np.square(column, out=squares), starts)
-    third, fourth = (_totals(squares, other, starts) for other in (column, squares))
-    return [np.add.reduceat(column, starts), second, third, fourth], unit
+    sums = power_sums(column, starts)
+    if 1 / _SAFE_SQUARES < sums[1].sum() < _SAFE_SQUARES:
+        return sums, 1.0
+    largest = float(np.abs(column).max())
+    unit = 2.0 ** (math.frexp(largest)[1] - 1) if 0 < largest < math.inf else TINY if largest == 0 else 1.0
+    column /= unit
+    return power_sums(column, starts), unit
 
 
 @dataclass(frozen=True)
@@ -78,10 +62,10 @@ def _reduce(block: Block, batch: Batch, checkpoints: Counts, pivots: tuple[float
     kept = _keep(block, batch, cuts) if detail and batch.shown else None
     starts = [0, *(cut for cut in cuts.tolist() if cut < block.size)]
     sums, units, powers = np.zeros((SUMS, len(starts))), np.full(2, TINY), POWERS
-    sums[:4], units[0] = _power_sums(batch.terms, pivots[0], starts)
+    sums[:4], units[0] = _scaled_power_sums(batch.terms, pivots[0], starts)
     if batch.companions is not None:
-        sums[4:8], units[1] = _power_sums(batch.companions, pivots[1], starts)
-        sums[8] = _totals(batch.terms, batch.companions, starts)
+        sums[4:8], units[1] = _scaled_power_sums(batch.companions, pivots[1], starts)
+        sums[8] = sums_of_products(batch.terms, batch.companions, starts)
     if batch.summarise:
         extras, extra_powers = batch.summarise(batch.terms)
         sums = np.append(sums, extras)[:, None]  # such methods mark only the ends of blocks

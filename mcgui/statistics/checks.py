@@ -1,73 +1,76 @@
-"""The checks that withhold an interval where it would mislead."""
+"""The tests that withhold an interval where it would mislead. docs/error-bars.md gives their measured coverage."""
 
 from dataclasses import replace
+from enum import IntEnum
 
 import numpy as np
 
-from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import FEW, Diagnostic
+from mcgui.base.arrays import Mask
 from mcgui.reference.exact import Exact
 from mcgui.reference.variance import ReferenceVariance
+from mcgui.statistics.diagnostics import Advice, Reason, diagnosis
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.intervals import LEAST_VARIANCE_ESS, ROUNDING
+from mcgui.statistics.intervals import ROUNDING
 from mcgui.statistics.moments import Moments
 
-_SEEN_SPREAD = 0.75  # the least share of the true standard deviation that the draws must show
+LEAST_DRAWS = 20
+_FEW_DRAWS = 100  # below this, a low variance ESS says more about the number of draws than about their tails
+_SEEN_SHARE = 0.75  # of the true standard deviation; an interval that much too narrow still holds 86% of the time
 _GROSS_MISS = 3.0  # half-widths; an honest interval misses by this much about once in 10^8 runs
-CHECKING = Diagnostic("checking", "The variance is still being checked.")
+_NOISE = 4 * ROUNDING  # a relative spread below this is rounding alone
 
 
-def check_defect(running: RunningEstimate, variance: ReferenceVariance | None) -> RunningEstimate:
-    """Applies what is wrong with the problem itself, which outranks any other doubt. None: not yet known."""
-    defect = CHECKING if variance is None else variance.defect
-    return replace(running, diagnostics=(defect,), verdict=np.ones_like(running.verdict)) if defect else running
+class LeastVarianceEss(IntEnum):
+    """How many draws must carry the variance, as (Σd²)²/Σd⁴ counts them. The more is known of the tails, the fewer."""
+
+    UNKNOWN_TAILS = 20  # with no such limit, exp(1.2 (z1 + … + z4)) misses in 19% of runs
+    KNOWN_VARIANCE = 10
+    LIGHT_TAILS = 8  # such as those of an accuracy or a squared distance
+    LEARNED_PROPOSAL = 4  # under a good proposal most terms are alike, so it is normal for a few to stand out
+    NONE = 0
+
+
+def check_defect(running: RunningEstimate, variance: ReferenceVariance | None, advice: Advice) -> RunningEstimate:
+    """Withholds the interval if the problem itself has a defect, or if that is not yet known (None)."""
+    if variance is None:
+        return running.withholding(True, Reason.CHECKING.given())
+    return running.withholding(True, diagnosis(variance.defect, advice)) if variance.defect else running
 
 
 def check_variance(
     running: RunningEstimate,
-    n: Array,
-    sd: Array,
-    variance_ess: Array,
+    draws: Moments,
     variance: ReferenceVariance | None,
-    advice: str,
-    least_ess: int = LEAST_VARIANCE_ESS,
+    advice: Advice,
+    least_ess: LeastVarianceEss = LeastVarianceEss.UNKNOWN_TAILS,
+    is_exact: Mask | bool = False,
 ) -> RunningEstimate:
-    """Withholds the interval wherever draws with this `sd` and `variance_ess` count cannot vouch for it."""
-    running = check_defect(running, variance)
-    true_sd = variance.sd if variance else None
-    noise = 4 * ROUNDING * np.abs(running.value)
-    if true_sd is not None:
-        varies = true_sd > noise
-        running = running.withholding(varies & (n < 20), FEW)
-        missed = f"The draws have missed a peak, a tail or a rare event that carries much of the variance. {advice}"
-        running = running.withholding(
-            varies & ~(sd >= _SEEN_SPREAD * true_sd), Diagnostic("a peak or tail was missed", missed)
-        )
-        sparse = varies & (variance_ess < LEAST_VARIANCE_ESS // 2)
+    """Withholds the interval wherever these draws cannot vouch for their own variance.
+
+    `is_exact` marks rows on which the draws are meant to agree.
+    """
+    running = check_defect(running, variance, advice)
+    noise = _NOISE * np.abs(running.value)
+    should_vary = np.logical_not(is_exact)
+    if variance and variance.sd is not None:
+        should_vary = should_vary & (variance.sd > noise)
+        is_early = should_vary & (draws.n < LEAST_DRAWS)
+        is_narrow, reason = ~(draws.sd >= _SEEN_SHARE * variance.sd), Reason.MISSED_VARIANCE
+        least_ess = LeastVarianceEss.KNOWN_VARIANCE
     else:
-        flat = f"Every draw gave the same value, so a peak or a rare event may have been missed. {advice}"
-        running = running.withholding(n < 20, FEW).withholding(sd <= noise, Diagnostic("every draw was the same", flat))
-        sparse = variance_ess < least_ess
-    carried = f"A few draws carry nearly all the variance, so a ± would mislead. {advice}"
-    return running.withholding(sparse & (n < 100), FEW).withholding(
-        sparse, Diagnostic("a few draws carry it all", carried)
-    )
+        is_early = draws.n < LEAST_DRAWS
+        is_narrow, reason = draws.sd <= noise, Reason.EQUAL_DRAWS
+    running = running.withholding(should_vary & is_narrow & ~is_early, reason.given(advice.too_few))
+    is_sparse = should_vary & (draws.variance_ess < least_ess)
+    running = running.withholding(is_early | (is_sparse & (draws.n < _FEW_DRAWS)), Reason.FEW_DRAWS.given())
+    return running.withholding(is_sparse, Reason.LOW_VARIANCE_ESS.given(advice.too_few))
 
 
-def check_mean(
-    running: RunningEstimate, moments: Moments, variance: ReferenceVariance | None, advice: str
-) -> RunningEstimate:
-    return check_variance(running, moments.n, moments.sd, moments.variance_ess, variance, advice)
-
-
-def check_reference(running: RunningEstimate, exact: Exact | None, advice: str) -> RunningEstimate:
+def check_reference(running: RunningEstimate, exact: Exact | None, advice: Advice) -> RunningEstimate:
     """Attaches the exact value. Ordinary misses stay on show; only one far beyond chance loses its interval."""
     if exact is None:
         return running
-    gross = np.abs(running.value - exact.value) > _GROSS_MISS * (running.high - running.low) / 2 + 2 * exact.error
-    sentence = (
-        f"The estimate is much further from the exact value than chance allows, so something was missed. {advice}"
-    )
-    return replace(running, exact=exact).withholding(
-        gross & np.isfinite(running.se), Diagnostic("something was missed", sentence)
-    )
+    half_width = (running.high - running.low) / 2
+    is_gross = np.abs(running.value - exact.value) > _GROSS_MISS * half_width + 2 * exact.error
+    running = replace(running, exact=exact)
+    return running.withholding(is_gross & np.isfinite(running.se), Reason.GROSS_MISS.given(advice.too_few))

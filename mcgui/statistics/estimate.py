@@ -1,19 +1,21 @@
-"""Results: an estimate at one moment, and the track of it through a run."""
+"""Results: an estimate at one moment, and the same estimate all through a run."""
 
 from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcgui.base.arrays import Array, Counts
-from mcgui.base.diagnostic import Diagnostic
+from mcgui.base.arrays import Array, Counts, Mask
 from mcgui.base.numbers import magnitude, plus_minus, short
 from mcgui.reference.exact import Exact
+from mcgui.statistics.diagnostics import RANKS, Diagnostic
+
+_COLUMNS = ("at", "n", "value", "se", "low", "high")
+_SKEWED = 0.2  # an interval whose sides differ by more than this share is written with its ends
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Estimate:
         if self.low is None or self.high is None:
             return short(self.value, 4 if self.n else 6)
         above, below = self.high - self.value, self.value - self.low
-        if self.se is None or abs(above - below) > 0.2 * (above + below) > 1e-12 * abs(self.value):
+        if self.se is None or abs(above - below) > _SKEWED * (above + below) > 1e-12 * abs(self.value):
             digits = 2 + max(0, magnitude(self.high or 1.0) - magnitude((self.high - self.low) or 1.0))
             return f"{short(self.value, digits)} ({short(self.low, digits)} to {short(self.high, digits)})"
         return plus_minus(self.value, max(above, below))
@@ -46,7 +48,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class RunningEstimate:
-    """An estimate at each recorded moment. `low` and `high` are drawn everywhere, but stated only without a doubt."""
+    """An estimate at each recorded moment. `low` and `high` are drawn everywhere, but stated only if no check fails."""
 
     name: str
     case: str
@@ -63,12 +65,7 @@ class RunningEstimate:
     units: Counts | None = None  # how many independent terms are averaged, where a whole-path band applies
     sparse: bool = False  # known only at a few moments, which plots mark
     minor: bool = False  # reported, but left out of cards, sweeps and repeats
-    diagnostics: tuple[Diagnostic, ...] = ()
-    verdict: Any = field(default=None)  # for each row: 0, or one more than the index of its doubt
-
-    def __post_init__(self) -> None:
-        if self.verdict is None:
-            object.__setattr__(self, "verdict", np.zeros(len(self.at), dtype=np.int64))
+    failures: tuple[tuple[Diagnostic, Mask], ...] = ()  # each check that fails, with the rows on which it does
 
     @staticmethod
     def known(name: str, case: str, value: float, *notes: str) -> RunningEstimate:
@@ -78,16 +75,28 @@ class RunningEstimate:
             name, case, start, start, np.full(1, value), nothing, nothing, nothing, notes=notes, minor=True
         )
 
-    def withholding(self, rows: Any, diagnostic: Diagnostic) -> RunningEstimate:
-        """Withholds the interval on `rows`. An earlier doubt stands."""
-        fresh = (self.verdict == 0) & rows
-        if not fresh.any():
+    def withholding(self, rows: Mask | bool, diagnostic: Diagnostic) -> RunningEstimate:
+        """Returns this estimate with no interval on `rows`."""
+        if not np.any(rows):
             return self
-        return replace(
-            self,
-            diagnostics=(*self.diagnostics, diagnostic),
-            verdict=np.where(fresh, len(self.diagnostics) + 1, self.verdict),
-        )
+        return replace(self, failures=(*self.failures, (diagnostic, np.broadcast_to(rows, self.at.shape))))
+
+    def stating(self, rows: Mask) -> RunningEstimate:
+        """Returns this estimate with its interval on `rows` stated, whichever checks have failed so far."""
+        return replace(self, failures=tuple((diagnostic, failed & ~rows) for diagnostic, failed in self.failures))
+
+    def after(self, earlier: RunningEstimate) -> RunningEstimate:
+        """Returns this estimate with the rows of an earlier stage before its own."""
+        before, own = len(earlier.at), len(self.at)
+        failures = [(diagnostic, np.pad(rows, (0, own))) for diagnostic, rows in earlier.failures]
+        failures += [(diagnostic, np.pad(rows, (before, 0))) for diagnostic, rows in self.failures]
+        columns = {name: np.append(getattr(earlier, name), getattr(self, name)) for name in _COLUMNS}
+        return replace(self, failures=tuple(failures), **columns)  # type: ignore[arg-type]
+
+    def ended(self) -> RunningEstimate:
+        """Returns its last row, as if that had been known from the start."""
+        columns: dict[str, Any] = {name: getattr(self, name)[-1:] for name in _COLUMNS} | {"at": 0 * self.at[-1:]}
+        return replace(self, failures=tuple((diagnostic, rows[-1:]) for diagnostic, rows in self.failures), **columns)
 
     def scaled(self, factor: Any) -> RunningEstimate:
         return replace(self, **{name: getattr(self, name) * factor for name in ("value", "se", "low", "high")})
@@ -99,15 +108,20 @@ class RunningEstimate:
         )  # searchsorted would give up the GIL, and a sweep asks thousands of times a frame
 
     def diagnostic(self, at: int) -> Diagnostic | None:
-        rows = self.rows(at)
-        return self.diagnostics[self.verdict[rows - 1] - 1] if rows and self.verdict[rows - 1] else None
+        """Returns the foremost reason for withholding the interval at this place on the timeline, if there is one."""
+        row = self.rows(at) - 1
+        failed = [diagnostic for diagnostic, rows in self.failures if row >= 0 and rows[row]]
+        return min(failed, key=lambda diagnostic: RANKS[diagnostic.reason], default=None)
 
     @property
-    def stated(self) -> NDArray[np.bool_]:
-        return np.asarray((self.verdict == 0) & np.isfinite(self.low) & np.isfinite(self.high))
+    def stated(self) -> Mask:
+        stated: Mask = np.isfinite(self.low) & np.isfinite(self.high)
+        for _, rows in self.failures:
+            stated &= ~rows
+        return stated
 
     @property
-    def stated_with_se(self) -> NDArray[np.bool_]:
+    def stated_with_se(self) -> Mask:
         """Leaves out binomial bounds."""
         return np.asarray(self.stated & np.isfinite(self.se))
 

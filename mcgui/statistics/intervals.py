@@ -1,49 +1,51 @@
-"""95% intervals, and the rules that withhold one where it would mislead."""
+"""95% intervals: Student's t, a bound for rare outcomes, and a band for the whole path."""
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts
-from mcgui.base.diagnostic import FEW, OVERFLOW
+from mcgui.base.arrays import Array, Counts, Mask, Numeric
+from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import Moments
 
 Z = 1.959963984540054
-ROUNDING = 16 * 2.0**-53
+ROUNDING = 16 * 2.0**-53  # the relative error that arithmetic may leave in a mean
+_RARE_OUTCOMES = 20  # with fewer hits or misses, a t interval for a proportion covers too little
+_PATH_TUNING = 125  # the whole-path band is tightest at about eight times this many terms
 
 
-def t_quantile(dof: Any) -> Any:
-    """The 97.5% point of Student's t, by the Cornish–Fisher series; within 0.1% from three degrees of freedom."""
+def t_quantile(dof: Numeric | Counts) -> Array:
+    """Returns the 97.5% point of Student's t, by the Cornish–Fisher series, within 0.1% from 3 degrees of freedom."""
     inverse = 1 / np.maximum(dof, 1)
     series = Z + inverse * (2.372271 + inverse * (2.822499 + inverse * (2.555850 + inverse * 1.589534)))
-    return series + 1.366 * inverse**6
+    return np.asarray(series + 1.366 * inverse**6)
 
 
 def t_interval(
-    name: str, case: str, at: Counts, n: Counts, value: Array, se: Array, dof: Any, size: Any
+    name: str, case: str, at: Counts, n: Counts, value: Array, se: Array, dof: Numeric | Counts, size: Numeric
 ) -> RunningEstimate:
-    """A t interval, widened by the rounding of numbers as large as `size`."""
+    """Returns the estimate with a t interval, widened by the rounding of numbers as large as `size`."""
     half = t_quantile(dof) * se + ROUNDING * size
     running = RunningEstimate(name, case, at, n, value, se, value - half, value + half)
-    return running.withholding(~np.isfinite(value), OVERFLOW).withholding(~np.isfinite(half), FEW)
+    running = running.withholding(~np.isfinite(value), Reason.OVERFLOW.given())
+    return running.withholding(~np.isfinite(half), Reason.FEW_DRAWS.given())
 
 
 def running_mean(
-    name: str, case: str, at: Counts, moments: Moments, n: Counts | None = None, size: Any = 0.0
+    name: str, case: str, at: Counts, moments: Moments, n: Counts | None = None, size: Numeric = 0.0
 ) -> RunningEstimate:
-    """The mean of independent terms."""
+    """Returns the mean of independent terms."""
     count = moments.n.astype(np.int64)
-    se, size = moments.sd / np.sqrt(moments.n), np.abs(moments.mean) + np.nan_to_num(moments.sd) + size
-    return replace(
-        t_interval(name, case, at, count if n is None else n, moments.mean, se, count - 1, size), units=count
-    )
+    se = moments.sd / np.sqrt(moments.n)
+    size = np.abs(moments.mean) + np.nan_to_num(moments.sd) + size
+    running = t_interval(name, case, at, count if n is None else n, moments.mean, se, count - 1, size)
+    return replace(running, units=count)
 
 
 def count_limits(hits: Array, n: Array) -> tuple[Array, Array]:
-    """95% limits of a small proportion: exact with no hits, and otherwise Byar's form of the Poisson limits."""
+    """Returns 95% limits of a small proportion: exact with no hits, and otherwise Byar's form of the Poisson limits."""
     least = np.maximum(hits, 1)
     low = hits * (1 - 1 / (9 * least) - Z / (3 * np.sqrt(least))) ** 3 / n
     high = (hits + 1) * (1 - 1 / (9 * (hits + 1)) + Z / (3 * np.sqrt(hits + 1))) ** 3 / n
@@ -51,33 +53,28 @@ def count_limits(hits: Array, n: Array) -> tuple[Array, Array]:
 
 
 def with_binomial_bound(
-    running: RunningEstimate, hits: Array, n: Array, height: float, rows: Any = True
+    running: RunningEstimate, hits: Array, n: Array, height: float, rows: Mask | bool = True
 ) -> RunningEstimate:
-    """For a mean of zeros and `height`: a binomial bound wherever one of the outcomes is rare."""
+    """Returns a mean of zeros and `height` with a binomial bound, wherever one of the two outcomes is rare."""
     misses = n - hits
-    rare = (np.minimum(hits, misses) < LEAST_VARIANCE_ESS) & rows
+    rare = (np.minimum(hits, misses) < _RARE_OUTCOMES) & rows
     low, high = count_limits(np.minimum(hits, misses), n)
     ends = np.sort(height * np.where(hits <= misses, (low, high), (1 - high, 1 - low)), axis=0)
     return replace(
-        running,
+        running.stating(rare),
         se=np.where(rare, np.nan, running.se),
         low=np.where(rare, ends[0], running.low),
         high=np.where(rare, ends[1], running.high),
-        verdict=np.where(rare, 0, running.verdict),
     )
 
 
 def whole_path(running: RunningEstimate) -> tuple[Array, Array] | None:
-    """A band that holds at every draw at once: Robbins's normal mixture, tightest near 1,000 terms.
+    """Returns a band that holds at every draw at once, from Robbins's normal mixture.
 
     It is NaN wherever there is no standard error, because a binomial bound holds only at one draw.
     """
     if running.units is None:
         return None
-    information = 1 + running.units / 125
+    information = 1 + running.units / _PATH_TUNING
     half = np.sqrt(information / (information - 1) * np.log(information / 0.05**2)) * running.se
     return np.minimum(running.value - half, running.low), np.maximum(running.value + half, running.high)
-
-
-# Coverage falls away once fewer draws than this carry the variance; half will do if quadrature knows the variance.
-LEAST_VARIANCE_ESS = 20

@@ -2,17 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts
+from mcgui.base.arrays import Array, Counts, Numeric
 
 TINY = 5e-324
 # The powers of the two columns' units in each sum: a, a², a³, a⁴, b, b², b³, b⁴, ab.
 POWERS = np.array([[1, 2, 3, 4, 0, 0, 0, 0, 1], [0, 0, 0, 0, 1, 2, 3, 4, 1]])
 SUMS = POWERS.shape[1]
+_BLAS_ROW = 4096  # BLAS splits a longer dot product among its threads, which changes the rounding
+_MOST_DOTS = 6  # with more segments, one multiplication and one reduction are quicker
+
+
+def _dot(left: Array, right: Array) -> Numeric:
+    whole = left.shape[-1] // _BLAS_ROW * _BLAS_ROW
+    total: Numeric = np.vecdot(left[..., whole:], right[..., whole:])
+    if whole:
+        rows = (*left.shape[:-1], -1, _BLAS_ROW)
+        total = total + np.vecdot(left[..., :whole].reshape(rows), right[..., :whole].reshape(rows)).sum(axis=-1)
+    return total
+
+
+def sums_of_products(left: Array, right: Array, starts: Sequence[int]) -> Array:
+    """Returns the sums along the last axis, with a row for each segment from one start to the next."""
+    if len(starts) > _MOST_DOTS:
+        return np.add.reduceat(left * right, starts, axis=-1).T
+    segments = pairwise([*starts, left.shape[-1]])
+    return np.array([_dot(left[..., start:stop], right[..., start:stop]) for start, stop in segments])
+
+
+def power_sums(values: Array, starts: Sequence[int] = (0,)) -> Array:
+    """Returns the sums of the first to fourth powers along the last axis, indexed by power and then by segment."""
+    squares = np.square(values)
+    low = [np.add.reduceat(power, starts, axis=-1).T for power in (values, squares)]
+    return np.array([*low, *(sums_of_products(squares, power, starts) for power in (values, squares))])
 
 
 @dataclass(frozen=True)
@@ -21,6 +49,13 @@ class Moments:
     pivot: float | Array
     unit: Array
     sums: Array  # four rows: of the first to fourth powers
+
+    @staticmethod
+    def at_every_value(values: Array) -> Moments:
+        """Returns the moments of the first value, of the first two, and so on."""
+        pivot, count = float(values[:1].sum()), len(values)
+        sums = power_sums(values - pivot, range(count)).cumsum(axis=1) if count else np.empty((4, 0))
+        return Moments(np.arange(1.0, count + 1), pivot, np.ones(count), sums)
 
     @cached_property
     def shift(self) -> Array:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -14,10 +13,10 @@ from mcgui.base.streams import Stream
 from mcgui.base.threads import ordered_map
 from mcgui.language.reading.parameters import Parameter
 from mcgui.language.writing import pretty
-from mcgui.settings.fields import Settings
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import Estimate
-from mcgui.study.model import Case, Model, Outcome
+from mcgui.study.model import AnyCase, AnyModel, Case, Outcome
+from mcgui.study.settings import ExperimentSettings
 
 _LEAST_FOR_PRECISION = 1000
 # Short runs are single blocks, so with more cases than this it is the cases that share the threads.
@@ -31,10 +30,10 @@ _PASS_GROWTH_TO_PRECISION = 2  # the last pass overshoots the goal by up to its 
 class Cases:
     """A model for each set of parameter values."""
 
-    settings: Settings
+    settings: ExperimentSettings
     parameters: Sequence[Parameter]
     scopes: Sequence[Scope]
-    models: Sequence[Model[Any, Any]]
+    models: Sequence[AnyModel]
 
     def _varied(self, index: int, with_sweep: bool) -> list[tuple[str, float]]:
         names = [p.name for p in self.parameters if len(p.values) > 1 and (with_sweep or not p.sweep)]
@@ -49,7 +48,7 @@ class Cases:
         values = [f"{pretty(name)} = {short(value, 7)}" for name, value in self._varied(index, with_sweep)]
         return ", ".join(values + [case] * bool(case))
 
-    def run(self, repeat: int, detail: bool) -> Iterator[tuple[list[Case[Any, Any]], Counts, int, bool]]:
+    def run(self, repeat: int, detail: bool) -> Iterator[tuple[list[AnyCase], Counts, int, bool]]:
         """All cases in step, with the marks and how far they are. Each has the same seed, so only its values show."""
         stream = Stream(self.settings.seed, (repeat,))
         runs = [model.simulate(stream, detail) for model in self.models]
@@ -116,7 +115,7 @@ class Cases:
             estimates.append(estimate)
         return estimates
 
-    def estimates(self, cases: Sequence[Case[Any, Any]], at: int) -> list[Estimate]:
+    def estimates(self, cases: Sequence[AnyCase], at: int) -> list[Estimate]:
         return [each for index, case in enumerate(cases) for each in self.labelled(index, case.outcome, at)]
 
 

@@ -13,7 +13,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.plots.marks import Axis, Plot, View
 from mcgui.settings.fields import Settings
 from mcgui.statistics.estimate import Estimate
-from mcgui.study.study import Snapshot
+from mcgui.study.study import AnySnapshot
 
 SIZES = {"slide": (1280, 720), "page": (960, 720), "column": (520, 780)}
 
@@ -55,7 +55,7 @@ class Framing:
 
 @dataclass(frozen=True)
 class Frame:
-    snapshot: Snapshot
+    snapshot: AnySnapshot
     index: int
     framing: Framing = field(default_factory=Framing)
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,14 @@ from mcgui.language.writing import ProblemStatement
 from mcgui.plots.cards import result_cards
 from mcgui.plots.marks import Card, Plot
 from mcgui.statistics.estimate import RunningEstimate
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page of plots. Saved files hold its key, so only its label may be reworded."""
+
+    key: str
+    label: str
 
 
 class State(Protocol):
@@ -33,7 +41,7 @@ class Model(ABC, Generic[S, R]):
     """One case of an experiment. A state holds the whole history, so any earlier moment can be drawn from it."""
 
     unit = "draws"
-    pages: tuple[str, ...]
+    pages: tuple[Page, ...]
     panel_rows = 2  # how many of a page's plots a case keeps when it stands beside others
     checkpoints: Counts  # the places on the timeline where the run can be shown
     reading: ProblemStatement
@@ -61,10 +69,10 @@ class Model(ABC, Generic[S, R]):
         """The estimates. Those named like the first are the ones that sweeps and repeats follow."""
 
     @abstractmethod
-    def plots(self, case: Case[S, R], at: int, page: str) -> list[Plot]:
+    def plots(self, case: Case[S, R], at: int, page: Page) -> list[Plot]:
         """One page, most important plot first."""
 
-    def cards(self, case: Case[S, R], at: int, page: str) -> list[Card]:
+    def cards(self, case: Case[S, R], at: int, page: Page) -> list[Card]:
         return result_cards(case.leading, at)
 
 
@@ -139,3 +147,8 @@ def timeline(total: int, frames: int = 640) -> Counts:
 def frame_at(checkpoints: Counts, at: int | None) -> int:
     """The last frame at or before a place on the timeline. None is the end."""
     return len(checkpoints) - 1 if at is None else max(0, int(checkpoints.searchsorted(at, side="right")) - 1)
+
+
+# For code that serves every experiment, whatever its state and its reference.
+AnyModel: TypeAlias = Model[Any, Any]
+AnyCase: TypeAlias = Case[Any, Any]

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from mcgui.plots.cards import joint_card
 from mcgui.plots.charts import tiled
 from mcgui.plots.marks import Card, Plot
 from mcgui.statistics.estimate import Estimate, RunningEstimate
-from mcgui.study.model import Case
+from mcgui.study.model import AnyCase, Page
 from mcgui.study.study import Snapshot, Study
 
 
-class Panels(Study):
+class Panels(Study[list[AnyCase]]):
     """One case, or a column of plots for each."""
 
-    def snapshots(self) -> Iterator[Snapshot]:
+    def snapshots(self) -> Iterator[Snapshot[list[AnyCase]]]:
         return (Snapshot(self, *each) for each in self.cases.run(0, detail=True))
 
-    def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
+    def estimates(self, snapshot: Snapshot[list[AnyCase]], at: int) -> list[Estimate]:
         return self.cases.estimates(snapshot.content, at)
 
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
-        cases: list[Case[Any, Any]] = snapshot.content
+    def show(
+        self, snapshot: Snapshot[list[AnyCase]], at: int, page: Page
+    ) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
+        cases = snapshot.content
         plots = [case.model.plots(case, at, page) for case in cases]
         cards = [case.model.cards(case, at, page) for case in cases]
         running_estimates = [running for case in cases for running in case.running_estimates if not running.minor]
@@ -38,6 +39,7 @@ class Panels(Study):
                 column[row],
                 key=f"{column[row].key} {index + 1}",
                 title=f"{self.cases.heading(index)}: {column[row].title}",
+                case=self.cases.heading(index),
             )
             for row in range(rows)
             for index, column in enumerate(plots)

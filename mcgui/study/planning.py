@@ -8,71 +8,86 @@ import numpy as np
 
 from mcgui.base.errors import IdleSettingError, SettingsError, naming
 from mcgui.base.threads import raise_if_cancelled
-from mcgui.language.reading.parameters import read_parameters, write_parameters
-from mcgui.settings.fields import Settings
+from mcgui.language.reading.parameters import Parameter, read_parameters, write_parameters
 from mcgui.settings.kinds import Quantity
 from mcgui.settings.scope import Scope, combinations, parameters_of
 from mcgui.study.cases import Cases
-from mcgui.study.model import Model
+from mcgui.study.model import AnyModel
 from mcgui.study.panels import Panels
 from mcgui.study.repeat import Repeat
-from mcgui.study.study import Study
+from mcgui.study.settings import ExperimentSettings, MonteCarloSettings
+from mcgui.study.study import AnyStudy
 from mcgui.study.sweep import Sweep
 
 _MOST_KEPT = 50  # models; a sweep has 49 points unless it is given a step
 
 
-def plan(settings: Settings) -> Study:
+def plan(settings: ExperimentSettings) -> AnyStudy:
     """Reads and checks everything that can be checked before the first draw."""
     parameters = parameters_of(settings)
-    swept = any(parameter.sweep for parameter in parameters)
-    repeats = getattr(settings, "repeats", 1)
-    if swept and repeats > 1:
-        raise IdleSettingError("A sweep cannot be repeated. Give the parameter one value or a list.", "repeats")
-    for name in ("transform", "compare"):
-        if getattr(settings, name, None) and not swept:
-            raise IdleSettingError("This belongs to a sweep. Give a parameter a range, as in a = 0..5.", name)
+    is_swept = any(parameter.sweep for parameter in parameters)
+    if isinstance(settings, MonteCarloSettings):
+        _refuse_idle_settings(settings, is_swept)
     unseeded = settings if settings.seed_shapes_problem else settings.from_values(settings.values() | {"seed": 0})
     scopes, models = _models(unseeded)
     cases = Cases(settings, parameters, scopes, models)
-    study = Sweep(cases) if swept else Repeat(cases, repeats) if repeats > 1 else Panels(cases)
-    for parameter in parameters:
-        if parameter.name not in scopes[0].used:
-            error = IdleSettingError(f"Nothing uses {parameter.name}. Use it in a formula, or remove it.", "parameters")
-            typed = read_parameters(settings.values().get("parameters", ""))
-            error.remainder = write_parameters(each for each in typed if each.name in scopes[0].used) or None
-            raise error
+    if not isinstance(settings, MonteCarloSettings):
+        return Sweep(cases) if is_swept else Panels(cases)
+    study: AnyStudy = Panels(cases)
+    if is_swept:
+        study = Sweep(cases, settings.transform, settings.compare)
+    elif settings.repeats > 1:
+        study = Repeat(cases, settings.repeats)
+    _refuse_unused_parameters(settings, parameters, scopes[0].used)
     return study
 
 
-class _Models(Sequence[Model[Any, Any]]):
+def _refuse_idle_settings(settings: MonteCarloSettings, is_swept: bool) -> None:
+    if is_swept and settings.repeats > 1:
+        raise IdleSettingError("A sweep cannot be repeated. Give the parameter one value or a list.", "repeats")
+    for name, text in (("transform", settings.transform), ("compare", settings.compare)):
+        if text and not is_swept:
+            raise IdleSettingError("This belongs to a sweep. Give a parameter a range, as in a = 0..5.", name)
+
+
+def _refuse_unused_parameters(settings: MonteCarloSettings, parameters: Sequence[Parameter], used: set[str]) -> None:
+    if unused := [parameter.name for parameter in parameters if parameter.name not in used]:
+        error = IdleSettingError(f"Nothing uses {unused[0]}. Use it in a formula, or remove it.", "parameters")
+        typed = read_parameters(settings.parameters or "")
+        error.remainder = write_parameters(each for each in typed if each.name in used) or None
+        raise error
+
+
+class _Models(Sequence[AnyModel]):
     """The first are kept. The others of a long sweep are checked now, and built again whenever they are wanted."""
 
-    def __init__(self, scopes: Sequence[Scope]) -> None:
-        self._scopes = scopes
-        self._kept = [_build(scope, len(scopes) > 1) for scope in scopes[:_MOST_KEPT]]
+    def __init__(self, settings: ExperimentSettings, scopes: Sequence[Scope]) -> None:
+        self._settings, self._scopes = settings, scopes
+        self._kept = [_build(settings, scope, len(scopes) > 1) for scope in scopes[:_MOST_KEPT]]
         for scope in scopes[_MOST_KEPT:]:
-            _build(scope, one_of_many=True)
+            _build(settings, scope, one_of_many=True)
 
     def __len__(self) -> int:
         return len(self._scopes)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._kept[index] if index < _MOST_KEPT else _build(self._scopes[index], one_of_many=True)
+        return (
+            self._kept[index] if index < _MOST_KEPT else _build(self._settings, self._scopes[index], one_of_many=True)
+        )
 
 
 @lru_cache(maxsize=8)
-def _models(settings: Settings) -> tuple[list[Scope], _Models]:
+def _models(settings: ExperimentSettings) -> tuple[list[Scope], _Models]:
     """Kept, with their quadrature, for the next seed and for undo."""
     scopes = [Scope(settings, values) for values in combinations(parameters_of(settings))]
-    return scopes, _Models(scopes)
+    return scopes, _Models(settings, scopes)
 
 
-def _build(scope: Scope, one_of_many: bool) -> Model[Any, Any]:
+def _build(settings: ExperimentSettings, scope: Scope, one_of_many: bool) -> AnyModel:
     raise_if_cancelled()
     try:
         with np.errstate(all="ignore"):
-            return scope.settings.build(scope)
+            return settings.build(scope)
     except SettingsError as error:
         if one_of_many and error.position is None and scope.used & set(scope.values):
             values = ", ".join(f"{name} = {value:g}" for name, value in scope.values.items())
@@ -80,7 +95,7 @@ def _build(scope: Scope, one_of_many: bool) -> Model[Any, Any]:
         raise
 
 
-def revise(settings: Settings, changes: Mapping[str, Any]) -> Study:
+def revise(settings: ExperimentSettings, changes: Mapping[str, Any]) -> AnyStudy:
     """Plans `settings` with `changes`. An old setting that the changes leave with no effect is dropped."""
     values = settings.values() | dict(changes)
     if isinstance(typed := changes.get("parameters"), str):
@@ -95,5 +110,5 @@ def revise(settings: Settings, changes: Mapping[str, Any]) -> Study:
             values[error.setting] = error.remainder
 
 
-def _numeric(settings: Settings, changes: Mapping[str, Any]) -> list[str]:
+def _numeric(settings: ExperimentSettings, changes: Mapping[str, Any]) -> list[str]:
     return [name for name, spec in settings.specs().items() if isinstance(spec.kind, Quantity) and name not in changes]

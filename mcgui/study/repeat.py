@@ -18,7 +18,10 @@ from mcgui.reference.exact import Exact
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.statistics.intervals import whole_path
 from mcgui.study.cases import Cases
+from mcgui.study.model import Page
 from mcgui.study.study import Snapshot, Study
+
+_REPEATS_PAGE = Page(key="Repeats", label="Repeats")
 
 _FAN = 200  # paths drawn
 _PATH_POINTS = 48
@@ -61,12 +64,18 @@ def _outcome(running: RunningEstimate, at: int) -> list[float]:
     return ends + ([path[0][judged].max(), path[1][judged].min()] if path else [math.nan] * 2)
 
 
-class Repeat(Study):
+@dataclass(frozen=True)
+class _Repeats:
+    first_estimates: list[Estimate]
+    series: list[_Series]
+
+
+class Repeat(Study[_Repeats]):
     def __init__(self, cases: Cases, repeats: int) -> None:
         super().__init__(cases)
         self.inner_checkpoints, self.inner_unit = self.checkpoints, self.unit
         self.checkpoints = np.unique(np.linspace(1, repeats, min(repeats, 500)).round().astype(np.int64))
-        self.unit, self.pages = "repeats", ("Repeats",)
+        self.unit, self.pages = "repeats", (_REPEATS_PAGE,)
 
     def _once(self, repeat: int) -> tuple[list[Estimate], list[tuple[int, RunningEstimate]], int]:
         cases, checkpoints, *_ = deque(self.cases.run(repeat, detail=False), maxlen=1)[0]
@@ -74,7 +83,7 @@ class Repeat(Study):
         estimates = [] if repeat else self.cases.estimates(cases, at)
         return estimates, [(index, running) for index, case in enumerate(cases) for running in case.leading], at
 
-    def snapshots(self) -> Iterator[Snapshot]:
+    def snapshots(self) -> Iterator[Snapshot[_Repeats]]:
         total = int(self.checkpoints[-1])
         estimates, running_estimates, at = self._once(0)
         series = []
@@ -93,12 +102,12 @@ class Repeat(Study):
                 each.outcomes[repeat] = _outcome(running, at)
                 if repeat < _FAN and len(running.at):
                     each.paths[repeat] = np.interp(each.path_at, running.at, running.value, right=np.nan)
-            yield Snapshot(self, (estimates, series), self.checkpoints, repeat + 1)
+            yield Snapshot(self, _Repeats(estimates, series), self.checkpoints, repeat + 1)
 
-    def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
+    def estimates(self, snapshot: Snapshot[_Repeats], at: int) -> list[Estimate]:
         """Those of the first run, then the share of intervals that held."""
-        estimates = list(snapshot.content[0])
-        for each in snapshot.content[1]:
+        estimates = list(snapshot.content.first_estimates)
+        for each in snapshot.content.series:
             for name, path in (("coverage", False), ("whole-path coverage", True)):
                 stated, held = (int(rows.sum()) for rows in each.outcomes_of(at, path))
                 if stated or not path:
@@ -114,8 +123,10 @@ class Repeat(Study):
                     )
         return estimates
 
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
-        series: list[_Series] = snapshot.content[1]
+    def show(
+        self, snapshot: Snapshot[_Repeats], at: int, page: Page
+    ) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
+        series = snapshot.content.series
         shown = series[:: math.ceil(len(series) / _MOST_SHOWN)]
         plots = []
         for index, each in enumerate(shown):
@@ -125,7 +136,7 @@ class Repeat(Study):
         cards = [_card(each, at, path=False) for each in series[:8]]
         if len(series) <= 2:
             cards += [_card(each, at, path=True) for each in series if each.first.units is not None]
-        ends = [replace(each.first, at=each.first.at[-1:] * 0, verdict=each.first.verdict[-1:]) for each in series]
+        ends = [each.first.ended() for each in series]
         return plots, cards, ends
 
     def _fan(self, series: _Series, count: int, index: int) -> Plot:

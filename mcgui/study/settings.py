@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from mcgui.base.errors import naming
 from mcgui.language.reading.parameters import read_parameters
 from mcgui.settings.fields import Settings, setting
 from mcgui.settings.kinds import Choice, Count, Quantity, Text
+from mcgui.settings.scope import Scope
+from mcgui.study.model import AnyModel
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class MonteCarloSettings(Settings):
+class ExperimentSettings(Settings):
+    """Settings that can be run."""
+
+    seed_shapes_problem: ClassVar[bool] = False  # as it does where the data themselves are generated
+
+    def build(self, scope: Scope) -> AnyModel:
+        """Returns the model for one set of parameter values."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class MonteCarloSettings(ExperimentSettings):
     parameters: str | None = setting(
         Text("a = 2   or   a = 0, 2, 4   or   a = 0..5"),
         "Parameters",
@@ -35,6 +48,10 @@ class MonteCarloSettings(Settings):
     repeats: int = setting(
         Count(most=10_000), "Repeats", "Reruns the experiment and counts the intervals that hold.", 1, folded=True
     )
+
+    @property
+    def has_path_band(self) -> bool:
+        return self.band == "path"
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         """A parameter that is named after a numeric setting drives it."""

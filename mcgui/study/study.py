@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,15 +16,17 @@ from mcgui.plots.charts import from_first_draw
 from mcgui.plots.marks import Card, Plot, View
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
-from mcgui.study.model import frame_at
+from mcgui.study.model import Page, frame_at
+
+T = TypeVar("T")  # what a kind of study keeps of its run
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Generic[T]):
     """A run so far. It is complete and bounded in size, so any snapshot may be dropped for a later one."""
 
-    study: Study
-    content: Any
+    study: Study[T]
+    content: T
     checkpoints: Counts  # of the whole run, which `precision` can cut short
     done: int
     examined: bool = True  # False only for the first snapshot, which comes before the exact values
@@ -43,13 +45,12 @@ class Snapshot:
     def view(self, frame: int = -1, page: str = "", passing: bool = False) -> View:
         """A `passing` frame, one of many while playing, leaves out the doubts that more draws may settle."""
         at = int(self.checkpoints[: self.frames][frame])
-        page = page if page in self.study.pages else self.study.pages[0]
         with np.errstate(all="ignore"):
-            plots, cards, running_estimates = self.study.show(self, at, page)
+            plots, cards, running_estimates = self.study.show(self, at, self.study.page(page))
         plots = [from_first_draw(plot) for plot in plots] if at < 10 else plots
         withheld: dict[str, dict[str, None]] = {}
         for running in running_estimates:
-            if (diagnostic := running.diagnostic(at)) and (diagnostic.lasting or not passing):
+            if (diagnostic := running.diagnostic(at)) and (diagnostic.reason.is_lasting or not passing):
                 withheld.setdefault(diagnostic.sentence, {})[running.case] = None
         everyone = len({running.case for running in running_estimates})
         notes = [
@@ -61,7 +62,7 @@ class Snapshot:
         )
 
 
-class Study(ABC):
+class Study(ABC, Generic[T]):
     """A way to run and show the cases."""
 
     def __init__(self, cases: Cases) -> None:
@@ -75,10 +76,14 @@ class Study(ABC):
             first.reading,
         )
 
+    def page(self, key: str) -> Page:
+        """Returns the page with this key, or else the first."""
+        return next((page for page in self.pages if page.key == key), self.pages[0])
+
     def progress(self, done: int, total: int) -> str:
         return f"{done:,} of {total:,} {self.unit}"
 
-    def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot:
+    def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot[T]:
         """The first snapshot that has its exact values and can show this place on the timeline. None is the end."""
         for snapshot in self.snapshots():
             goal = int(snapshot.checkpoints[frame_at(snapshot.checkpoints, at)])
@@ -89,11 +94,15 @@ class Study(ABC):
         return snapshot
 
     @abstractmethod
-    def snapshots(self) -> Iterator[Snapshot]: ...
+    def snapshots(self) -> Iterator[Snapshot[T]]: ...
 
     @abstractmethod
-    def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]: ...
+    def estimates(self, snapshot: Snapshot[T], at: int) -> list[Estimate]: ...
 
     @abstractmethod
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
+    def show(self, snapshot: Snapshot[T], at: int, page: Page) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
         """The plots, the cards, and the tracks whose doubts deserve a sentence."""
+
+
+AnyStudy: TypeAlias = Study[Any]
+AnySnapshot: TypeAlias = Snapshot[Any]

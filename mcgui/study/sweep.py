@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import capital, short
 from mcgui.language.evaluation.formula import Formula
@@ -19,16 +18,16 @@ from mcgui.plots.marks import LOWER, UPPER, Axis, Card, Entry, Line, Mark, Plot,
 from mcgui.plots.ranges import calm, padded
 from mcgui.reference.exact import Exact
 from mcgui.settings.scope import Scope
+from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
-from mcgui.study.model import Outcome
+from mcgui.study.model import Outcome, Page
 from mcgui.study.study import Snapshot, Study
 
-_BENT = Diagnostic("transform", "The transform is undefined, or turns back, inside the interval. Take more draws.")
+_SWEEP_PAGE = Page(key="Sweep", label="Sweep")
 
 
-def read_transform(scope: Scope) -> Formula | None:
-    text = getattr(scope.settings, "transform", None)
+def read_transform(text: str | None, scope: Scope) -> Formula | None:
     if not text:
         return None
     tree = scope.tree("transform", ["y"], f"{text}(y)" if text.lower() in SPELLINGS else text)
@@ -55,24 +54,26 @@ def transformed(running: RunningEstimate, transform: Formula | None, label: str)
     result = replace(
         running, curve=curve, value=value, se=running.se * slope, low=low, high=high, exact=exact, notes=notes
     )
-    return result.withholding(~((low <= value) & (value <= high) & np.isfinite(high - low)), _BENT)
+    return result.withholding(
+        ~((low <= value) & (value <= high) & np.isfinite(high - low)), Reason.BENT_TRANSFORM.given()
+    )
 
 
-class Sweep(Study):
-    def __init__(self, cases: Cases) -> None:
+class Sweep(Study[list[Outcome]]):
+    def __init__(self, cases: Cases, transform: str | None = None, compare: str | None = None) -> None:
         super().__init__(cases)
         scopes = cases.scopes
         self.swept = next(parameter for parameter in cases.parameters if parameter.sweep)
-        self.pages = ("Sweep",)
-        self.transforms = [read_transform(scope) for scope in scopes]
-        self.transform_label = getattr(self.settings, "transform", None) or ""
+        self.pages = (_SWEEP_PAGE,)
+        self.transforms = [read_transform(transform, scope) for scope in scopes]
+        self.transform_label = transform or ""
         self.compared, self.compare_label = None, ""
-        if getattr(self.settings, "compare", None):
+        if compare:
             read = [scope.formula("compare") for scope in scopes]
             self.compared = np.array([float(formula({})) for formula, _ in read])
             self.compare_label = read[0][1].text
 
-    def snapshots(self) -> Iterator[Snapshot]:
+    def snapshots(self) -> Iterator[Snapshot[list[Outcome]]]:
         latest: list[Outcome] = []
         for outcomes, checkpoints, done in self.cases.run_in_passes():
             if outcomes is not latest:
@@ -95,10 +96,12 @@ class Sweep(Study):
             )
         return replace(outcome, running_estimates=running_estimates)
 
-    def estimates(self, snapshot: Snapshot, at: int) -> list[Estimate]:
+    def estimates(self, snapshot: Snapshot[list[Outcome]], at: int) -> list[Estimate]:
         return [each for pair in enumerate(snapshot.content) for each in self.cases.labelled(*pair, at)]
 
-    def show(self, snapshot: Snapshot, at: int, page: str) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
+    def show(
+        self, snapshot: Snapshot[list[Outcome]], at: int, page: Page
+    ) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
         leading = [outcome.leading for outcome in snapshot.content]
         x = np.array(self.swept.values)
         top, bottom, cards, spans, gaps = list[Mark](), list[Mark](), list[Card](), list[Array](), list[Array]()
@@ -162,7 +165,7 @@ def _columns(series: list[RunningEstimate | None], at: int) -> Array:
     columns = np.full((4, len(series)), np.nan)
     for index, running in enumerate(series):
         if running and (row := running.rows(at) - 1) >= 0:
-            columns[:, index] = running.value[row], running.low[row], running.high[row], running.verdict[row] == 0
+            columns[:, index] = running.value[row], running.low[row], running.high[row], not running.diagnostic(at)
     return columns
 
 

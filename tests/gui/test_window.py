@@ -323,6 +323,6 @@ def test_the_points_show_before_scikit_learn_has_loaded(monkeypatch):
     monkeypatch.setattr("mcgui.experiments.classifiers.model.is_loaded", lambda: False)
     study = plan(Classifiers(lift="x1 x2", model="perceptron, svm", splits=2))
     first = next(study.snapshots())
-    assert all(first.view(0, page).plots for page in study.pages)
+    assert all(first.view(0, page.key).plots for page in study.pages)
     assert first.estimates()[0].value is None
     assert study.run_to(1).estimates(0)[0].value > 0.3

@@ -35,4 +35,4 @@ class AcceptReject(MonteCarloSettings):
 
     def build(self, scope: Scope) -> AcceptRejectModel:
         typed = None if self.bound == "auto" else scope.number("bound")
-        return AcceptRejectModel(scope, typed, self.draws, self.band == "path")
+        return AcceptRejectModel(scope, typed, self.draws, self.has_path_band)

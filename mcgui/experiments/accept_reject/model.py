@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem
@@ -25,12 +24,17 @@ from mcgui.reference.density import Density
 from mcgui.reference.exact import Exact
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import check_mean, check_reference
+from mcgui.statistics.checks import check_reference, check_variance
+from mcgui.statistics.diagnostics import Advice, Diagnostic, Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean, t_interval, with_binomial_bound
-from mcgui.study.model import Case, Model, timeline
+from mcgui.study.model import Case, Model, Page, timeline
 
-_ADVICE = "Take more draws."
+_SAMPLING_PAGE = Page(key="Sampling", label="Sampling")
+_FIT_PAGE = Page(key="Fit", label="Fit")
+
+_STILL_RIGHT = "The histogram is still right."
+_ADVICE = Advice(infinite_variance=_STILL_RIGHT, undefined_mean=_STILL_RIGHT)
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ AcceptRejectCase = Case[Sample, Reference]
 
 class AcceptRejectModel(Model[Sample, Reference]):
     unit = "accepted draws"
-    pages = ("Sampling", "Fit")
+    pages = (_SAMPLING_PAGE, _FIT_PAGE)
     panel_rows = 3
 
     def __init__(self, scope: Scope, typed: float | None, draws: int, path_band: bool) -> None:
@@ -60,7 +64,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
         return sample(self.problem, self.envelope, self.typed, stream, self.checkpoints, self.edges if detail else None)
 
     def examine(self) -> Reference:
-        exact, variance = self.problem.target.mean_and_variance("The histogram is still right.")
+        exact, variance = self.problem.target.mean_and_variance()
         return Reference(
             exact, variance, self.envelope.sampled.mean_of(LogScaled.of)[1] if self.envelope.violated else None
         )
@@ -72,14 +76,14 @@ class AcceptRejectModel(Model[Sample, Reference]):
                 f", and its mean tends to {short(reference.biased_mean.sure)} instead of {short(reference.exact.sure)}"
             )
         fix = f"Raise M to {short(math.exp(least), 6)}, or set it to auto." if least < 700 else "No finite M will do."
-        sentence = f"M is too small: the target stands above the envelope, so the sample is biased{shift}. {fix}"
-        return Diagnostic("M is too small", sentence, lasting=True)
+        return Reason.BOUND_TOO_SMALL.given(fix, bias=shift)
 
     def running_estimates(self, state: Sample, reference: Reference | None) -> list[RunningEstimate]:
         moments, envelope = state.moments, state.envelope
         variance = reference.variance if reference else None
-        variance = ReferenceVariance(defect=self._bias(reference)) if envelope.violated else variance
-        mean = check_mean(running_mean("mean", "", moments.n, moments.terms), moments.terms, variance, _ADVICE)
+        mean = check_variance(running_mean("mean", "", moments.n, moments.terms), moments.terms, variance, _ADVICE)
+        if envelope.violated:
+            mean = mean.withholding(True, self._bias(reference))
         mean = replace(check_reference(mean, reference.exact if reference else None, _ADVICE), role=1)
         value = moments.n / state.proposals
         se = value * np.sqrt((1 - value) / moments.n)
@@ -106,18 +110,18 @@ class AcceptRejectModel(Model[Sample, Reference]):
     def _views(self) -> Views:
         return Views(self.problem, self.edges, self.checkpoints)
 
-    def plots(self, case: AcceptRejectCase, at: int, page: str) -> list[Plot]:
+    def plots(self, case: AcceptRejectCase, at: int, page: Page) -> list[Plot]:
         mean, rate = case.running_estimates[:2]
-        if page == "Fit":
+        if page == _FIT_PAGE:
             return self._views.fit(case.state, mean, at, self.path_band)
         return self._views.sampling(case.state, mean, rate, at)
 
-    def cards(self, case: AcceptRejectCase, at: int, page: str) -> list[Card]:
+    def cards(self, case: AcceptRejectCase, at: int, page: Page) -> list[Card]:
         mean, rate, bound = case.running_estimates[:3]
         cards = [estimate_card(mean, at, "Mean")]
         if exact := exact_text([mean], at):
             cards.append(Card("Exact mean", (Entry("", exact),), "by quadrature", "ink"))
-        if page == "Fit":
+        if page == _FIT_PAGE:
             draws = case.state.moments.shown(at)[0]
             distance = Entry("", short(kolmogorov_smirnov(draws, self.problem.target), 2))
             limit = Entry("", short(1.358 / math.sqrt(len(draws)), 2))

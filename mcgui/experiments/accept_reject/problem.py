@@ -61,9 +61,10 @@ class Problem:
             )
         if not target.area.value > 0:
             raise SettingsError("The target is zero everywhere in this range.", "target")
-        if where := target.where(lambda x: (self.candidate.log_pdf(x) == -np.inf) & (target.curve(x).sign > 0)):
-            where = where.removeprefix("for ")
-            raise SettingsError(f"This never proposes {where}, where the target is not zero. Widen it.", "candidate")
+        if stretch := target.unreached_by(self.candidate.log_pdf, ()):
+            raise SettingsError(
+                f"This never proposes {stretch.values}, where the target is not zero. Widen it.", "candidate"
+            )
         self.reading = self._reading(target_reading, candidate_reading, low, high)
 
     def _reading(

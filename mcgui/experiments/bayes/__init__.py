@@ -6,6 +6,7 @@ from typing import Any
 from mcgui.base.errors import naming
 from mcgui.experiments.bayes.likelihood import takes_data, with_support
 from mcgui.experiments.bayes.model import BayesModel
+from mcgui.experiments.bayes.posterior import TypedProblem
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choice, Count, Quantity, Text
 from mcgui.settings.scope import Scope
@@ -54,4 +55,5 @@ class Bayes(StoppableSettings):
         return given
 
     def build(self, scope: Scope) -> BayesModel:
-        return BayesModel(scope, self.values())
+        typed = TypedProblem(self.x, self.likelihood, self.over, self.quantity)
+        return BayesModel(scope, typed, self.proposal, self.pairing, self.draws, self.has_path_band)

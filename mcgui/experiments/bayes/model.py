@@ -1,27 +1,33 @@
 """One posterior, estimated from each proposal and pairing."""
 
+import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 from zlib import crc32
 
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
-from mcgui.experiments.bayes.posterior import Posterior
+from mcgui.experiments.bayes.posterior import Posterior, TypedProblem
 from mcgui.experiments.bayes.proposals import read_proposals
-from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, RatioVariances, undefined_mean
+from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, RatioVariances
 from mcgui.experiments.bayes.views import Views
 from mcgui.language.writing import pretty
 from mcgui.plots.cards import estimate_card, result_cards
 from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.reference.density import towards
 from mcgui.reference.exact import Exact
+from mcgui.reference.variance import DefectKind, ReferenceVariance
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import RunningMoments
 from mcgui.statistics.weights import EFFECTIVE_SIZE, effective_size
-from mcgui.study.model import Case, Model, Together, in_step, timeline
+from mcgui.study.model import Case, Model, Page, Together, in_step, timeline
+
+_ESTIMATOR_PAGE = Page(key="Estimator", label="Estimator")
+_POSTERIOR_PAGE = Page(key="Posterior", label="Posterior")
+_WEIGHTS_PAGE = Page(key="Weights", label="Weights")
 
 _CREDIBLE = "This is an end of the 95% credible interval, by quadrature. It does not narrow with more draws."
 
@@ -36,12 +42,14 @@ BayesCase = Case[Together[RunningMoments], Reference]
 
 
 class BayesModel(Model[Together[RunningMoments], Reference]):
-    pages = ("Estimator", "Posterior", "Weights")
+    pages = (_ESTIMATOR_PAGE, _POSTERIOR_PAGE, _WEIGHTS_PAGE)
 
-    def __init__(self, scope: Scope, given: Mapping[str, Any]) -> None:
-        self.posterior = posterior = Posterior(scope)
-        self.reading, self.checkpoints = posterior.reading, timeline(given["draws"])
-        self.precision, self.path_band = scope.optional_number("precision"), given["band"] == "path"
+    def __init__(
+        self, scope: Scope, typed: TypedProblem, proposal: str | None, pairing: str, draws: int, path_band: bool
+    ) -> None:
+        self.posterior = posterior = Posterior(scope, typed)
+        self.reading, self.checkpoints = posterior.reading, timeline(draws)
+        self.precision, self.path_band = scope.optional_number("precision"), path_band
         self.numerator, self.exact = posterior.density.mean_of(
             lambda t: posterior.quantity.log_scaled({posterior.name: t})
         )
@@ -49,13 +57,13 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         self.credible = low, high
         self.mean = posterior.density.rough_mean(self.numerator)
         self.mean = self.mean if math.isfinite(self.mean) else median
-        pairings = ["shared", "independent"] if given["pairing"] == "both" else [given["pairing"]]
-        pairs = [(proposal, pairing) for proposal in read_proposals(scope, posterior) for pairing in pairings]
+        pairings = ["shared", "independent"] if pairing == "both" else [pairing]
+        pairs = itertools.product(read_proposals(proposal, scope, posterior), pairings)
         self.ratios = []
-        for role, (proposal, pairing) in enumerate(pairs):
-            case = proposal.label if given["pairing"] == "shared" else f"{proposal.label}, {pairing}"
-            shared = pairing == "shared"
-            self.ratios.append(Ratio(posterior, proposal, shared, case, role, self.mean if shared else 0.0))
+        for role, (source, paired) in enumerate(pairs):
+            case = source.label if pairing == "shared" else f"{source.label}, {paired}"
+            shared = paired == "shared"
+            self.ratios.append(Ratio(posterior, source, shared, case, role, self.mean if shared else 0.0))
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[RunningMoments]]:
         # A proposal's stream follows from its name, so adding another leaves its numbers alone.
@@ -66,7 +74,8 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
     def examine(self) -> Reference:
         variances = [ratio.examine(self.mean) for ratio in self.ratios]
         if (end := self.numerator.diverges_at) is not None:
-            variances = [RatioVariances(undefined_mean(self.posterior.name, end), each.weights) for each in variances]
+            undefined = ReferenceVariance.of_defect(DefectKind.UNDEFINED_MEAN, towards(self.posterior.name, end))
+            variances = [RatioVariances(undefined, each.weights) for each in variances]
         return Reference(self.exact, tuple(variances))
 
     def running_estimates(self, state: Together[RunningMoments], reference: Reference | None) -> list[RunningEstimate]:
@@ -84,17 +93,17 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
     def _views(self) -> Views:
         return Views(self.posterior, self.ratios, int(self.checkpoints[-1]))
 
-    def plots(self, case: BayesCase, at: int, page: str) -> list[Plot]:
-        if page == "Posterior":
+    def plots(self, case: BayesCase, at: int, page: Page) -> list[Plot]:
+        if page == _POSTERIOR_PAGE:
             return self._views.posterior(case.state.parts, at)
-        if page == "Weights":
+        if page == _WEIGHTS_PAGE:
             return self._views.weights(case.state.parts, case.named(EFFECTIVE_SIZE), at)
         return self._views.estimator(case.leading, at, self.path_band)
 
-    def cards(self, case: BayesCase, at: int, page: str) -> list[Card]:
-        if page == "Estimator":
+    def cards(self, case: BayesCase, at: int, page: Page) -> list[Card]:
+        if page == _ESTIMATOR_PAGE:
             return result_cards(case.leading, at)
-        if page == "Weights":
+        if page == _WEIGHTS_PAGE:
             sizes = [(running.case, running.estimate(at).value or 0.0) for running in case.named(EFFECTIVE_SIZE)]
             return [
                 Card(f"ESS, {name}", (Entry("", f"{size:,.0f}"),), f"of {at:,} draws", role)
@@ -105,8 +114,7 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         marginals = result_cards(case.named(name), at) if self.posterior.log_prior_mass is not None else []
         symbol = "log m(x)" if name == LOG_MARGINAL else "m(x)"
         titled = [replace(card, title=f"{symbol}, {card.title.lower()}") for card in marginals]
-        mean = estimate_card(case.leading[0], at, "Posterior mean")
-        mean = replace(mean, footer=mean.footer.replace("95% interval", "95% Monte Carlo interval"))
+        mean = estimate_card(case.leading[0], at, "Posterior mean", kind="Monte Carlo interval")
         credible = Card(
             "Credible interval", (ends,), f"95% of the posterior of {pretty(self.posterior.quantity_reading.text)}", 4
         )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,15 +19,25 @@ from mcgui.probability.distribution import Distribution
 from mcgui.probability.region import single_span
 from mcgui.reference.breakpoints import distinct, find_breakpoints
 from mcgui.reference.density import Density, towards
+from mcgui.reference.quadrature.line import SURE_ENOUGH
 from mcgui.settings.scope import Scope
 from mcgui.settings.tables.sample import read_sample
 
 
+@dataclass(frozen=True)
+class TypedProblem:
+    """The settings whose text the posterior must look at, besides having the scope read them."""
+
+    x: float | str | None
+    likelihood: str
+    over: str | None
+    quantity: str
+
+
 class Posterior:
-    def __init__(self, scope: Scope) -> None:
-        given = scope.settings.values()
-        name, low, high = unknown_of(given["likelihood"], scope.values), -math.inf, math.inf
-        if "over" in given:
+    def __init__(self, scope: Scope, typed: TypedProblem) -> None:
+        name, low, high = unknown_of(typed.likelihood, scope.values), -math.inf, math.inf
+        if typed.over:
             with naming("over"):
                 name, low, high = single_span(scope.domain("over", name), scope.values)
         if name == "x" or name in scope.values:
@@ -42,13 +52,11 @@ class Posterior:
         with naming("prior"):
             self.prior = Density.of(self.prior_source, name, low, high).with_breakpoints()
         self.prior.refuse_unless_density("prior", "prior")
-        self.whole_law = (
-            self.prior_source if isinstance(self.prior_source, Distribution) and "over" not in given else None
-        )
-        sample = _observations(scope)
+        self.whole_law = self.prior_source if isinstance(self.prior_source, Distribution) and not typed.over else None
+        sample = _observations(typed.x, scope)
         source, likelihood_reading = scope.density("likelihood", [name, "x"], lambda tree: over_sample(tree, sample))
         self.likelihood = Likelihood(source, name, sample)
-        wanted = re.sub(r"\|\s*(?:x|X|data)\s*(?=[)\]]$)", "", given["quantity"])  # as in P(θ > 0 | x)
+        wanted = re.sub(r"\|\s*(?:x|X|data)\s*(?=[)\]]$)", "", typed.quantity)  # as in P(θ > 0 | x)
         tree = substitute(scope.averaged("quantity", [name, "theta"], wanted)[0], {"theta": Name(name)})
         self.quantity, self.quantity_reading = Formula(tree, scope.values), write(tree)
         self.reading = self._reading(prior_reading, likelihood_reading)
@@ -59,7 +67,7 @@ class Posterior:
         """None for an improper prior."""
         if self.whole_law:
             return 0.0
-        return self.prior.area.log if self.prior.area.is_within(1e-5) and self.prior.area.mass else None
+        return self.prior.area.log if self.prior.area.is_within(SURE_ENOUGH) and self.prior.area.mass else None
 
     def log_prior(self, theta: Array) -> Array:
         source = self.prior_source
@@ -91,10 +99,10 @@ class Posterior:
         density = replace(
             prior, curve=lambda theta: LogScaled.from_log(self.log_joint(theta)), breakpoints=breakpoints, cost=cost
         )
-        if where := density.where(lambda theta: np.isnan(self.log_joint(theta))):
+        if stretch := density.stretch_where(lambda theta: np.isnan(self.log_joint(theta))):
             raise SettingsError(
-                f"This is undefined or negative {where}, which the prior allows. Choose a prior that stays where "
-                "the likelihood is defined.",
+                f"This is undefined or negative {stretch.where}, which the prior allows. Choose a prior that stays "
+                "where the likelihood is defined.",
                 "likelihood",
             )
         density = density.with_breakpoints()
@@ -104,8 +112,10 @@ class Posterior:
         if not density.area.value > 0:
             seen = short(likelihood.sample[0]) if len(likelihood.sample) == 1 else "this sample"
             raise SettingsError(f"The model gives {seen} no probability, whatever {self.name} is. Check both.", "x")
-        if where := density.where(lambda t: np.isnan(self.quantity({self.name: t})) & (self.log_joint(t) > -np.inf)):
-            raise SettingsError(f"This is undefined {where}, where the posterior is not zero.", "quantity")
+        if stretch := density.stretch_where(
+            lambda t: np.isnan(self.quantity({self.name: t})) & (self.log_joint(t) > -np.inf)
+        ):
+            raise SettingsError(f"This is undefined {stretch.where}, where the posterior is not zero.", "quantity")
         return density
 
     def quantiles(self, shares: list[float]) -> Array:
@@ -140,8 +150,7 @@ class Posterior:
         )
 
 
-def _observations(scope: Scope) -> Array:
-    typed = scope.settings.values().get("x")
+def _observations(typed: float | str | None, scope: Scope) -> Array:
     if typed is None:
         return np.zeros(1)
     with naming("x"):

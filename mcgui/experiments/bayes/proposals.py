@@ -108,13 +108,8 @@ def _typed(text: str, scope: Scope, posterior: Posterior) -> Proposal:
             f"The prior is {'of counts' if posterior.prior.discrete else 'continuous'}, so {text} must be too."
         )
     proposal = _weighted(text, law, posterior)
-    missed = posterior.density.with_breakpoints(proposal.breakpoints).where(
-        lambda theta: (law.log_pdf(theta) == -np.inf) & (posterior.log_joint(theta) > -np.inf)
-    )
-    if missed:
-        raise SettingsError(
-            f"{text} never draws {missed.removeprefix('for ')}, where the posterior is not zero. Widen it."
-        )
+    if stretch := posterior.density.unreached_by(law.log_pdf, proposal.breakpoints):
+        raise SettingsError(f"{text} never draws {stretch.values}, where the posterior is not zero. Widen it.")
     return proposal
 
 
@@ -125,9 +120,8 @@ def _useful_share(proposal: Proposal, posterior: Posterior) -> float:
     return float(1 / np.exp(posterior.log_joint(theta) - area.log - proposal.log_pdf(theta)).mean())
 
 
-def read_proposals(scope: Scope, posterior: Posterior) -> list[Proposal]:
+def read_proposals(typed: str | None, scope: Scope, posterior: Posterior) -> list[Proposal]:
     """The typed ones; or else those of `prior` and `likelihood` that apply, after `fitted` if none will do."""
-    typed = scope.settings.values().get("proposal")
     with naming("proposal"):
         if typed:
             parts = list(dict.fromkeys(split_outside_brackets(normalise(typed), ";,\n")))

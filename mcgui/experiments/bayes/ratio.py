@@ -8,28 +8,33 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import BLOCK, Block, blocks
-from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import LOG_LARGEST
 from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.proposals import Proposal
 from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
-from mcgui.reference.density import towards
 from mcgui.reference.exact import Exact
+from mcgui.reference.quadrature.line import SURE_ENOUGH
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.checks import check_defect, check_mean, check_reference
+from mcgui.statistics.checks import check_defect, check_reference, check_variance
+from mcgui.statistics.diagnostics import Advice, Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean, t_interval
 from mcgui.statistics.moments import RunningMoments
 from mcgui.statistics.weights import effective_size
 
 MEAN, MARGINAL, LOG_MARGINAL = "posterior mean", "marginal likelihood", "log marginal likelihood"
-_ADVICE = "Take more draws, or draw from “fitted”."
-_HEAVIER = "Draw from “fitted”, or from a distribution with heavier tails."
-_LEAST_EFFECTIVE_SIZE = 30
-_NO_WEIGHT = Diagnostic("no draw has weight", f"No draw has landed where the posterior lies. {_ADVICE}")
-_LOW_SIZE = Diagnostic("tiny effective sample size", f"The effective sample size is too small for a ±. {_ADVICE}")
+_ADVICE = Advice(
+    "Take more draws, or draw from “fitted”.",
+    "Draw from “fitted”, or from a distribution with heavier tails.",
+    "Choose another quantity.",
+)
+_LEAST_ESS = 30  # with fewer, the delta method's error is itself too uncertain
+_NO_WEIGHT = Reason.NO_WEIGHT.given(_ADVICE.too_few)
+_LEAST_WEIGHT = 1e-200  # in units of the marginal likelihood
+_LOG_NO_WEIGHT = -500.0  # exp is slow where it underflows, and such a weight is as good as zero
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,8 @@ class Ratio:
 
     def _weigh(self, theta: Array) -> tuple[Array, Array]:
         log_weight = self.proposal.log_weight(theta) - self.posterior.density.area.log
-        # exp is slow where it underflows, and such a weight is as good as zero.
-        weight = np.exp(np.maximum(log_weight, -500.0))
-        weight -= math.exp(-500.0)
+        weight = np.exp(np.maximum(log_weight, _LOG_NO_WEIGHT))
+        weight -= math.exp(_LOG_NO_WEIGHT)
         if math.isnan(weight.sum()):
             weight[np.isnan(weight)] = 0.0  # a draw on the very edge of the range; `Posterior` has refused any more
         return weight, log_weight
@@ -95,53 +99,46 @@ class Ratio:
             )
 
         return RatioVariances(
-            density.variance(numerator, mean - self.centre, self.proposal.log_pdf, _HEAVIER),
-            density.variance(normalised, 1.0, self.proposal.log_pdf, _HEAVIER),
+            density.variance(numerator, mean - self.centre, self.proposal.log_pdf),
+            density.variance(normalised, 1.0, self.proposal.log_pdf),
         )
 
     def mean(self, moments: RunningMoments, variances: RatioVariances | None, exact: Exact | None) -> RunningEstimate:
         top, bottom = moments.terms, moments.companions
-        weighed = bottom.mean > 1e-200
-        ratio = np.where(weighed, top.mean / bottom.mean, np.nan)
-        first, second = top.sd / bottom.mean, ratio * bottom.sd / bottom.mean
+        has_weight = bottom.mean > _LEAST_WEIGHT
+        ratio = np.where(has_weight, top.mean / bottom.mean, np.nan)
+        # The delta method, written as a length so that nothing cancels.
+        from_top, from_bottom = top.sd / bottom.mean, ratio * bottom.sd / bottom.mean
         correlation = moments.correlation if self.shared else 0.0
-        sd = np.hypot(first - correlation * second, np.sqrt(np.maximum(1 - np.square(correlation), 0)) * second)
-        value = self.centre + ratio
-        blank = RunningEstimate(MEAN, self.case, moments.n, moments.n, value, sd, sd, sd).withholding(
-            ~weighed, _NO_WEIGHT
-        )
-        running = t_interval(
-            MEAN, self.case, moments.n, moments.n, value, sd / np.sqrt(top.n), top.n - 1, np.abs(value) + sd
-        )
-        running = replace(
-            running, role=self.role, units=moments.n, diagnostics=blank.diagnostics, verdict=blank.verdict
-        )
-        running = running.withholding(
-            effective_size(self.case, moments.n, bottom).value < _LEAST_EFFECTIVE_SIZE, _LOW_SIZE
-        )
+        uncorrelated = np.sqrt(np.maximum(1 - np.square(correlation), 0))
+        sd = np.hypot(from_top - correlation * from_bottom, uncorrelated * from_bottom)
+        value, n = self.centre + ratio, moments.n
+        running = t_interval(MEAN, self.case, n, n, value, sd / np.sqrt(top.n), top.n - 1, np.abs(value) + sd)
+        running = replace(running, role=self.role, units=n).withholding(~has_weight, _NO_WEIGHT)
+        is_uneven = effective_size(self.case, n, bottom).value < _LEAST_ESS
+        running = running.withholding(is_uneven, Reason.LOW_ESS.given(_ADVICE.too_few))
         if variances and not self.shared:
-            running = check_mean(running, bottom, variances.weights, _ADVICE)
+            running = check_variance(running, bottom, variances.weights, _ADVICE)
         elif variances:
-            running = check_defect(running, variances.weights)
-        return check_reference(
-            check_mean(running, top, variances.numerator if variances else None, _ADVICE), exact, _ADVICE
-        )
+            running = check_defect(running, variances.weights, _ADVICE)
+        running = check_variance(running, top, variances.numerator if variances else None, _ADVICE)
+        return check_reference(running, exact, _ADVICE)
 
     def marginals(self, moments: RunningMoments, variances: RatioVariances | None) -> list[RunningEstimate]:
         """The marginal likelihood; and its logarithm, where that is the only usable form."""
         area, proper = self.posterior.density.area, self.posterior.log_prior_mass is not None
         relative = replace(running_mean(MARGINAL, self.case, moments.n, moments.companions), role=self.role, minor=True)
-        relative = check_mean(
-            relative.withholding(moments.companions.mean <= 1e-200, _NO_WEIGHT),
+        relative = check_variance(
+            relative.withholding(moments.companions.mean <= _LEAST_WEIGHT, _NO_WEIGHT),
             moments.companions,
             variances.weights if variances else None,
             _ADVICE,
         )
         error = area.error / area.mass + 1e-15 * (4 + abs(area.log))
-        relative = check_reference(relative, Exact(1.0, error) if area.is_within(1e-5) else None, _ADVICE)
+        relative = check_reference(relative, Exact(1.0, error) if area.is_within(SURE_ENOUGH) else None, _ADVICE)
         slack = 1e-15 * abs(area.log) * relative.value
         relative = replace(relative, low=np.maximum(relative.low - slack, 0), high=relative.high + slack)
-        unit = math.exp(area.log) if proper and abs(area.log) < 700 else math.nan
+        unit = math.exp(area.log) if proper and abs(area.log) < LOG_LARGEST else math.nan
         plain, exact = relative.scaled(unit), Exact(unit, unit * error) if relative.exact and unit > 0 else None
         plain = replace(plain, value=np.where(plain.value > 0, plain.value, np.nan), exact=exact)
         if not proper:
@@ -155,8 +152,3 @@ class Ratio:
             plain if unit > 0 else replace(plain, notes=(f"This is beyond floating point; see the {LOG_MARGINAL}.",)),
             log,
         ]
-
-
-def undefined_mean(name: str, end: float) -> ReferenceVariance:
-    sentence = f"The posterior mean is undefined: its integral diverges {towards(name, end)}. Choose another quantity."
-    return ReferenceVariance(defect=Diagnostic("the mean is undefined", sentence, lasting=True))

@@ -6,17 +6,18 @@ from typing import Any
 from mcgui.base.errors import IdleSettingError, SettingsError
 from mcgui.experiments.classifiers.data import DATA_SETS
 from mcgui.experiments.classifiers.learners import LABELS
-from mcgui.experiments.classifiers.model import ClassifiersModel
+from mcgui.experiments.classifiers.model import ClassifiersModel, Options
 from mcgui.experiments.classifiers.points import clean_table, default_columns
-from mcgui.settings.fields import Settings, refuse_idle, setting
+from mcgui.settings.fields import refuse_idle, setting
 from mcgui.settings.kinds import Choices, ColumnNames, Count, Data, Quantity, Text, chosen, column_names, joined_names
 from mcgui.settings.scope import Scope
 from mcgui.settings.slider import Slider
 from mcgui.settings.tables.table import read_table
+from mcgui.study.settings import ExperimentSettings
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Classifiers(Settings):
+class Classifiers(ExperimentSettings):
     """Fits classifiers, and estimates their test accuracy over repeated random splits."""
 
     experiment = "classifiers"
@@ -72,8 +73,19 @@ class Classifiers(Settings):
         return tuple(column.name for column in read_table(self.data).columns) if self.columns else ()
 
     def build(self, scope: Scope) -> ClassifiersModel:
-        numbers = {name: scope.number(name) for name in ("c", "gamma", "angle") if getattr(self, name) is not None}
-        return ClassifiersModel(scope, self.values() | numbers)
+        options = Options(
+            data=self.data,
+            columns=self.columns,
+            models=chosen(self.model),
+            c=scope.optional_number("c") or 1.0,
+            gamma=scope.optional_number("gamma") or 1.0,
+            is_lifted=bool(self.lift),
+            angle=scope.optional_number("angle") or 0.0,
+            brush=self.brush,
+            splits=self.splits,
+            seed=self.seed,
+        )
+        return ClassifiersModel(scope, options)
 
 
 def _columns(data: str, typed: str | None) -> dict[str, str]:

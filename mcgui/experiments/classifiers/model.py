@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
@@ -25,25 +24,41 @@ from mcgui.plots.charts import gridded
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.plots.ranges import padded
 from mcgui.reference.variance import ReferenceVariance
-from mcgui.settings.kinds import chosen, column_names
+from mcgui.settings.kinds import column_names
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import check_variance
+from mcgui.statistics.checks import LEAST_DRAWS, LeastVarianceEss, check_variance
+from mcgui.statistics.diagnostics import Advice, Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean
 from mcgui.statistics.moments import Moments
-from mcgui.study.model import Case, Model
+from mcgui.study.model import Case, Model, Page
 
-_LEAST_VARIANCE_ESS = 8  # accuracies are bounded, so fewer suffice than for an unknown integrand
-_SAME = Diagnostic(
-    "every split scored this", "Every split scored the same, so there is no spread to make an interval from."
-)
-_UNCONVERGED = Diagnostic(
-    "it did not converge", "The fit did not converge, so there is no result. Lower C.", lasting=True
-)
+_LIFT_PAGE = Page(key="Lift", label="Lift")
+_REGIONS_PAGE = Page(key="Regions", label="Regions")
+_ACCURACY_PAGE = Page(key="Accuracy", label="Accuracy")
+
+_ADVICE = Advice("Take more splits.")
+_LARGEST_FEATURE = 1e100  # beyond it, squares overflow
 _SCOPE = (
     "The interval covers the mean accuracy over random splits of these points. It does not cover the accuracy on new "
     "data, which is less certain."
 )
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings, with each number at this case's value."""
+
+    data: str
+    columns: str | None
+    models: list[str]
+    c: float
+    gamma: float
+    is_lifted: bool
+    angle: float
+    brush: int
+    splits: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -61,29 +76,29 @@ class ClassifiersModel(Model[Trials, None]):
     unit = "splits"
     panel_rows = 3
 
-    def __init__(self, scope: Scope, given: Mapping[str, Any]) -> None:
-        self.given, self.names = given, chosen(given["model"])
-        self.load = partial(load, seed=given["seed"], columns=column_names(given.get("columns", "")))
+    def __init__(self, scope: Scope, options: Options) -> None:
+        self.options, self.names = options, options.models
+        self.load = partial(load, seed=options.seed, columns=column_names(options.columns or ""))
         with naming("data"):
-            self.data = self.load(given["data"])
+            self.data = self.load(options.data)
         self.remark = self.data.remark or _SCOPE
         self.classes = np.searchsorted(self.data.classes, self.data.labels)
         if len(self.data.classes) < 2 or np.bincount(self.classes).max() < 2:
             raise SettingsError(
                 "A classifier needs at least two classes, and more than one point in one of them.", "data"
             )
-        if given["brush"] > len(self.data.classes) + 1:
+        if options.brush > len(self.data.classes) + 1:
             raise SettingsError(
                 f"Choose one of the {len(self.data.classes)} classes, or the next number for a new one.", "brush"
             )
         self.lift: Formula | None = None
-        title = DATA_SETS.get(given["data"], "Your points")
+        title = DATA_SETS.get(options.data, "Your points")
         self.reading = ProblemStatement(
             f"{title}: {len(self.classes)} points", rf"\text{{{title}: {len(self.classes)} points}}"
         )
-        if "columns" in given:
-            self.reading = replace(self.reading, text=f"{self.reading.text}, in the columns {given['columns']}")
-        if "lift" in given:
+        if options.columns:
+            self.reading = replace(self.reading, text=f"{self.reading.text}, in the columns {options.columns}")
+        if options.is_lifted:
             tree = substitute(scope.tree("lift", ["x1", "x2", "x", "y"]), {"x": Name("x1"), "y": Name("x2")})
             self.lift, third = Formula(tree, scope.values), write(tree)
             self.reading = ProblemStatement(
@@ -91,18 +106,18 @@ class ClassifiersModel(Model[Trials, None]):
             )
         box = padded(self.data.points[:, 0], margin=0.1), padded(self.data.points[:, 1], margin=0.1)
         self.plane = Plane(self.data.points, self.classes, self.featured, box)
-        if (lost := ~(np.abs(self.plane.features) < 1e100).all(axis=1)).any():
+        if (lost := ~(np.abs(self.plane.features) < _LARGEST_FEATURE).all(axis=1)).any():
             x, y = self.data.points[lost.argmax()]
             raise SettingsError(f"This is undefined, or too large, at the point ({x:g}, {y:g}).", "lift")
-        self.pages = ("Lift",) * bool(self.lift) + ("Regions", "Accuracy")
-        self.checkpoints = np.unique(np.linspace(1, given["splits"], 400).round().astype(np.int64))
-        self.views = Views(self.data, self.plane, box, given["brush"], self.load)
+        self.pages = (_LIFT_PAGE,) * bool(self.lift) + (_REGIONS_PAGE, _ACCURACY_PAGE)
+        self.checkpoints = np.unique(np.linspace(1, options.splits, 400).round().astype(np.int64))
+        self.views = Views(self.data, self.plane, box, options.brush, self.load)
 
     def featured(self, points: Array) -> Array:
         return np.column_stack([points, self.lift({"x1": points[:, 0], "x2": points[:, 1]})]) if self.lift else points
 
     def _fitted(self, name: str, features: Array, classes: Any, seed: int) -> Any:
-        return fitted(name, self.given.get("c", 1.0), self.given.get("gamma", 1.0), seed, features, classes)
+        return fitted(name, self.options.c, self.options.gamma, seed, features, classes)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:
         scaled, total = self.plane.scaled, int(self.checkpoints[-1])
@@ -131,49 +146,39 @@ class ClassifiersModel(Model[Trials, None]):
         return
 
     def running_estimates(self, state: Trials, reference: None) -> list[RunningEstimate]:
-        running_estimates, n = [], np.arange(1, state.done + 1)
-        for name, column in zip(self.names, state.accuracy.T, strict=True):
-            sums = np.cumsum((column - column[:1]) ** np.arange(1, 5)[:, None], axis=1)
-            moments = Moments(n.astype(float), float(column[:1].sum()), np.ones(len(n)), sums)
-            running = running_mean("accuracy", name, n, moments).withholding((moments.sd == 0) & (n >= 20), _SAME)
-            running = check_variance(
-                running,
-                moments.n,
-                moments.sd,
-                moments.variance_ess,
-                ReferenceVariance(),
-                "Take more splits.",
-                _LEAST_VARIANCE_ESS,
-            )
-            running = replace(running, verdict=np.where(np.isnan(column), 0, running.verdict))
-            running = running.withholding(np.isnan(column), _UNCONVERGED)
-            running = replace(running, low=np.maximum(running.low, 0), high=np.minimum(running.high, 1))
-            running_estimates.append(
-                replace(running, role=list(LABELS).index(name), notes=tuple(filter(None, (self.data.remark, _SCOPE))))
-            )
-        return running_estimates
+        return [self._accuracy(name, scores) for name, scores in zip(self.names, state.accuracy.T, strict=True)]
+
+    def _accuracy(self, name: str, scores: Array) -> RunningEstimate:
+        moments = Moments.at_every_value(scores)
+        running = running_mean("accuracy", name, moments.n.astype(np.int64), moments)
+        running = running.withholding((moments.sd == 0) & (moments.n >= LEAST_DRAWS), Reason.EQUAL_SPLITS.given())
+        running = check_variance(running, moments, ReferenceVariance(), _ADVICE, LeastVarianceEss.LIGHT_TAILS)
+        running = running.withholding(np.isnan(scores), Reason.UNCONVERGED_FIT.given())
+        notes = tuple(filter(None, (self.data.remark, _SCOPE)))
+        low, high = np.maximum(running.low, 0), np.minimum(running.high, 1)
+        return replace(running, low=low, high=high, role=list(LABELS).index(name), notes=notes)
 
     def _fit(self, state: Trials, name: str, at: int) -> Fit | None:
         if name == "perceptron" and state.weights:
             return self.plane.linear_fit(state.weights[self.checkpoints.searchsorted(at)])
         return state.fits.get(name)
 
-    def plots(self, case: ClassifiersCase, at: int, page: str) -> list[Plot]:
-        if page == "Accuracy":
+    def plots(self, case: ClassifiersCase, at: int, page: Page) -> list[Plot]:
+        if page == _ACCURACY_PAGE:
             tested = sum(map(held_out, np.bincount(self.classes)))
             return accuracy_plots(
                 case.running_estimates, case.state.accuracy[:at], at, int(self.checkpoints[-1]), tested
             )
-        names = self.names[-1:] if page == "Lift" else self.names
+        names = self.names[-1:] if page == _LIFT_PAGE else self.names
         fits = [self._fit(case.state, name, at) for name in names]
         failures = [name in case.state.fits and fit is None for name, fit in zip(names, fits, strict=True)]
         plots = list(map(self.views.regions, names, fits, failures))
-        if page != "Lift":
+        if page != _LIFT_PAGE:
             return gridded(plots)
-        solid = lifted_plot(self.views, fits[0], self.given["angle"] + 360 * (at / self.checkpoints[-1] - 1))
+        solid = lifted_plot(self.views, fits[0], self.options.angle + 360 * (at / self.checkpoints[-1] - 1))
         return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
 
-    def cards(self, case: ClassifiersCase, at: int, page: str) -> list[Card]:
+    def cards(self, case: ClassifiersCase, at: int, page: Page) -> list[Card]:
         cards = []
         for running, column in zip(case.running_estimates, case.state.accuracy[:at].T, strict=True):
             spread = (

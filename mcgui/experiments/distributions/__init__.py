@@ -21,4 +21,4 @@ class Distributions(MonteCarloSettings):
     sample_size: int = setting(Count(most=10**6), "Sample size", "Draws in each sample mean.", 20, captioned=True)
 
     def build(self, scope: Scope) -> DistributionsModel:
-        return DistributionsModel(scope, self.distributions, self.draws, self.sample_size, self.band == "path")
+        return DistributionsModel(scope, self.distributions, self.draws, self.sample_size, self.has_path_band)

@@ -13,19 +13,23 @@ from mcgui.language.writing import ProblemStatement
 from mcgui.plots.cards import estimate_card
 from mcgui.plots.marks import Card, Plot
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import check_mean, check_reference
+from mcgui.statistics.checks import check_reference, check_variance
+from mcgui.statistics.diagnostics import Advice
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean
-from mcgui.study.model import Case, Model, Together, in_step, timeline
+from mcgui.study.model import Case, Model, Page, Together, in_step, timeline
+
+_DRAWS_PAGE = Page(key="Draws", label="Draws")
+_SAMPLE_MEANS_PAGE = Page(key="Sample means", label="Sample means")
 
 _MOST = 6
-_ADVICE = "Take more draws."
+_ADVICE = Advice(infinite_variance="Its median still exists.", undefined_mean="Its median still exists.")
 
 DistributionsCase = Case[Together[Drawn], bool]
 
 
 class DistributionsModel(Model[Together[Drawn], bool]):
-    pages = ("Draws", "Sample means")
+    pages = (_DRAWS_PAGE, _SAMPLE_MEANS_PAGE)
     panel_rows = 3
 
     def __init__(self, scope: Scope, text: str, draws: int, sample_size: int, path_band: bool) -> None:
@@ -54,7 +58,7 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         running_estimates = []
         for role, (source, drawn) in enumerate(zip(self.sources, state.parts, strict=True)):
             exact, variance = source.theory
-            running = check_mean(
+            running = check_variance(
                 running_mean("mean", source.label, drawn.moments.n, drawn.moments.terms),
                 drawn.moments.terms,
                 variance,
@@ -63,7 +67,7 @@ class DistributionsModel(Model[Together[Drawn], bool]):
             running_estimates.append(replace(check_reference(running, exact, _ADVICE), role=role))
         return running_estimates
 
-    def cards(self, case: DistributionsCase, at: int, page: str) -> list[Card]:
+    def cards(self, case: DistributionsCase, at: int, page: Page) -> list[Card]:
         remarks = [f", exact {running.exact.text()}" if running.exact else "" for running in case.running_estimates]
         return [
             estimate_card(running, at, f"Mean of {running.case}", remark)
@@ -74,7 +78,7 @@ class DistributionsModel(Model[Together[Drawn], bool]):
     def _views(self) -> Views:
         return Views(self.sources, self.checkpoints)
 
-    def plots(self, case: DistributionsCase, at: int, page: str) -> list[Plot]:
-        if page == "Sample means":
+    def plots(self, case: DistributionsCase, at: int, page: Page) -> list[Plot]:
+        if page == _SAMPLE_MEANS_PAGE:
             return self._views.sample_means(case.state.parts, at)
         return self._views.drawn(case.state.parts, case.running_estimates, at, self.path_band)

@@ -41,7 +41,7 @@ class Source:
 
     @cached_property
     def theory(self) -> tuple[Exact | None, ReferenceVariance]:
-        return self.density.mean_and_variance("Its median still exists.")
+        return self.density.mean_and_variance()
 
     @cached_property
     def limit(self) -> tuple[float, float]:

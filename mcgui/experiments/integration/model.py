@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
@@ -11,7 +12,7 @@ from mcgui.experiments.integration.methods.adaptive import Adaptive
 from mcgui.experiments.integration.methods.antithetic import Antithetic
 from mcgui.experiments.integration.methods.control import Control
 from mcgui.experiments.integration.methods.importance import Importance
-from mcgui.experiments.integration.methods.method import ADVICE, Method, Progress
+from mcgui.experiments.integration.methods.method import ADVICE, Method, MethodOptions, Progress
 from mcgui.experiments.integration.methods.plain import Plain
 from mcgui.experiments.integration.methods.sobol import Sobol
 from mcgui.experiments.integration.methods.stratified import Stratified
@@ -29,20 +30,23 @@ from mcgui.settings.scope import Scope
 from mcgui.statistics.checks import check_reference
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.weights import EFFECTIVE_SIZE
-from mcgui.study.model import Case, Model, Together, in_step, timeline
+from mcgui.study.model import Case, Model, Page, Together, in_step, timeline
+
+_CONVERGENCE_PAGE = Page(key="Convergence", label="Convergence")
+_POINTS_PAGE = Page(key="Points", label="Points")
 
 # The order fixes each method's random stream, so saved runs depend on it: add new methods at the end.
-METHODS: dict[str, type[Method]] = {
+METHODS: dict[str, type[Method[Any]]] = {
     method.name: method for method in (Plain, Antithetic, Stratified, Control, Importance, Sobol, Adaptive)
 }
 _ROLES = {"plain": 0, "sobol": 1, "stratified": 2, "importance": 3, "antithetic": 4, "control": 5, "adaptive": 6}
 
-IntegrationCase = Case[Together[Progress], IntegralReference]
+IntegrationCase = Case[Together[Progress[Any]], IntegralReference]
 
 
 @dataclass(frozen=True)
 class _Problem:
-    """What a survey depends on, so that other draws or methods do not repeat it."""
+    """What a reference depends on, so that other draws or methods do not repeat it."""
 
     key: tuple[object, ...]
     integrand: Integrand = field(compare=False)
@@ -54,10 +58,10 @@ def cached_reference(problem: _Problem) -> IntegralReference:
     return integral_reference(problem.integrand, problem.proposal)
 
 
-class IntegrationModel(Model[Together[Progress], IntegralReference]):
-    pages = ("Convergence", "Points")
+class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
+    pages = (_CONVERGENCE_PAGE, _POINTS_PAGE)
 
-    def __init__(self, scope: Scope, methods: list[str], draws: int) -> None:
+    def __init__(self, scope: Scope, methods: list[str], draws: int, options: MethodOptions, path_band: bool) -> None:
         clauses = scope.domain("over")
         tree, is_mean = scope.averaged("formula", variables_of(clauses))
         if is_mean and (ranged := [clause.variables[0] for clause in clauses if clause.bounds]):
@@ -67,15 +71,12 @@ class IntegrationModel(Model[Together[Progress], IntegralReference]):
         self.integrand = Integrand(Formula(tree, scope.values), region).checked()
         self.reading = write_integral(tree, clauses)
         self.checkpoints, self.precision = timeline(draws), scope.optional_number("precision")
-        self.methods = [METHODS[name](self.integrand, self.checkpoints, scope) for name in methods]
-        given = scope.settings.values()
-        self.path_band = given["band"] == "path"
+        self.methods = [METHODS[name](self.integrand, self.checkpoints, options) for name in methods]
+        self.path_band = path_band
         proposal = next((method.proposal for method in self.methods if isinstance(method, Importance)), None)
-        self._problem = _Problem(
-            (tree, clauses, given.get("proposal"), *scope.values.items()), self.integrand, proposal
-        )
+        self._problem = _Problem((tree, clauses, options.proposal, *scope.values.items()), self.integrand, proposal)
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Progress]]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Progress[Any]]]:
         runs = [method.simulate(stream.child(list(METHODS).index(method.name)), detail) for method in self.methods]
         return in_step(runs, int(self.checkpoints[-1]))
 
@@ -85,7 +86,7 @@ class IntegrationModel(Model[Together[Progress], IntegralReference]):
         return cached_reference(self._problem)
 
     def running_estimates(
-        self, state: Together[Progress], reference: IntegralReference | None
+        self, state: Together[Progress[Any]], reference: IntegralReference | None
     ) -> list[RunningEstimate]:
         running_estimates, sizes = [], []
         for method, progress in zip(self.methods, state.parts, strict=True):
@@ -101,12 +102,12 @@ class IntegrationModel(Model[Together[Progress], IntegralReference]):
     def _views(self) -> Views:
         return Views(self.integrand, self.methods)
 
-    def plots(self, case: IntegrationCase, at: int, page: str) -> list[Plot]:
-        if page == "Points":
+    def plots(self, case: IntegrationCase, at: int, page: Page) -> list[Plot]:
+        if page == _POINTS_PAGE:
             return self._views.points(case.state.parts, case.leading, at, case.stream.child(len(METHODS)))
         return self._views.convergence(case.state.parts, case.leading, at, self.path_band)
 
-    def cards(self, case: IntegrationCase, at: int, page: str) -> list[Card]:
+    def cards(self, case: IntegrationCase, at: int, page: Page) -> list[Card]:
         plain = next((running.estimate(at).se for running in case.leading if running.case == "plain"), None)
         remarks = []
         for running in case.leading:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def _bulk(x: Array) -> Range:
 
 
 class Views:
-    def __init__(self, integrand: Integrand, methods: Sequence[Method]) -> None:
+    def __init__(self, integrand: Integrand, methods: Sequence[Method[Any]]) -> None:
         self.integrand, self.methods = integrand, methods
         self.names = integrand.region.names
         # A histogram of an indicator is only two bars, so its hits are shown on the first two variables.
@@ -71,7 +72,7 @@ class Views:
         return axes
 
     def convergence(
-        self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int, path_band: bool
+        self, parts: Sequence[Progress[Any]], running_estimates: Sequence[RunningEstimate], at: int, path_band: bool
     ) -> list[Plot]:
         draws = count_axis("draws", self.methods[0].draws)
         running_chart = running_plot(
@@ -112,7 +113,7 @@ class Views:
         y = Axis("standard error", decades(*reach), log=True)
         return Plot("errors", "Standard error against draws", draws, y, tuple(marks))
 
-    def _draws(self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
+    def _draws(self, parts: Sequence[Progress[Any]], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
         if len(self.names) == 1:
             return self._on_curve(parts, running_estimates, at)
         if self._is_planar:
@@ -163,7 +164,7 @@ class Views:
         y = base + density / (robust_top(density) or 1.0) * 0.7 * (span[1] - base)
         return Line(x, y, 1.3, dashed=True, label=f"{label} (scaled)", role=role)
 
-    def _on_curve(self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
+    def _on_curve(self, parts: Sequence[Progress[Any]], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
         still, y = self._curve
         marks, axis = list(still), self.integrand.region.axes[0]
         for method, progress, running in zip(self.methods, parts, running_estimates, strict=True):
@@ -190,7 +191,7 @@ class Views:
         shades = np.clip(size / (robust_top(size[inside]) or 1.0), 0, 1).reshape(x.shape)
         return Regions(shades, self.axes[0].range, self.axes[1].range, role="muted", opacity=0.22)
 
-    def _in_plane(self, progress: Progress, running: RunningEstimate, at: int) -> Plot:
+    def _in_plane(self, progress: Progress[Any], running: RunningEstimate, at: int) -> Plot:
         x, y, height = self.methods[-1].latest(progress, at, 1200)
         hit, region = np.abs(height) > 0, len(self.names) > 2 or bool((self.integrand.pilot[1] == 0).any())
         marks: list[Mark] = [self._shading] if len(self.names) == 2 else []
@@ -212,7 +213,7 @@ class Views:
         )
 
     def points(
-        self, parts: Sequence[Progress], running_estimates: Sequence[RunningEstimate], at: int, stream: Stream
+        self, parts: Sequence[Progress[Any]], running_estimates: Sequence[RunningEstimate], at: int, stream: Stream
     ) -> list[Plot]:
         plots = []
         for method, progress, running in zip(self.methods, parts, running_estimates, strict=True):

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.rules import AVOGADRO, Brownian, Rule
@@ -17,23 +16,27 @@ from mcgui.plots.cards import estimate_card
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.reference.exact import Exact
 from mcgui.reference.variance import ReferenceVariance
-from mcgui.statistics.checks import check_variance
+from mcgui.statistics.checks import LeastVarianceEss, check_variance
+from mcgui.statistics.diagnostics import Advice, Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import ROUNDING, running_mean
 from mcgui.statistics.moments import Moments
-from mcgui.study.model import Case, Model
+from mcgui.study.model import Case, Model, Page
 
-_FEW = Diagnostic("too few walkers", "There are too few walkers to judge the error. Take a few hundred or more.", True)
-_DRIFTS = Diagnostic("the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", True)
+_WALK_PAGE = Page(key="Walk", label="Walk")
+_DIFFUSION_PAGE = Page(key="Diffusion", label="Diffusion")
+
+_LEAST_WALKERS = 30
+_ADVICE = Advice("Take more walkers.")
+_DIFFUSING = 1.5  # times the steps in which a heading is forgotten, so that the slope has some length
 _DEMONSTRATION = "This is a demonstration, not a measurement: the simulation was given Avogadro's number."
-_LEAST_VARIANCE_ESS = 8  # squared distances have light tails, so fewer suffice than for an unknown integrand
 
 WalkCase = Case[History, None]
 
 
 class WalkModel(Model[History, None]):
     unit = "steps"
-    pages = ("Walk", "Diffusion")
+    pages = (_WALK_PAGE, _DIFFUSION_PAGE)
 
     def __init__(self, rule: Rule, steps: int, walkers: int) -> None:
         self.rule, self.walkers = rule, walkers
@@ -50,17 +53,9 @@ class WalkModel(Model[History, None]):
         moments = Moments(count, theory, np.ones(len(count)), sums.T)
         running = running_mean(name, "", state.at, moments, size=theory * self.rule.rounding / ROUNDING)
         certain = self.rule.is_certain(state.at) & (self.walkers > 1)
-        running = replace(running, units=None, diagnostics=(), verdict=None).withholding(count < 30, _FEW)
-        judged = check_variance(
-            running,
-            count,
-            moments.sd,
-            moments.variance_ess,
-            ReferenceVariance(),
-            "Take more walkers.",
-            _LEAST_VARIANCE_ESS,
-        )
-        return replace(judged, verdict=np.where(certain, 0, judged.verdict))
+        running = replace(running, units=None).withholding(count < _LEAST_WALKERS, Reason.FEW_WALKERS.given())
+        running = check_variance(running, moments, ReferenceVariance(), _ADVICE, LeastVarianceEss.LIGHT_TAILS)
+        return running.stating(certain)
 
     def running_estimates(self, state: History, reference: None) -> list[RunningEstimate]:
         rule, n = self.rule, state.at.astype(float)
@@ -91,17 +86,13 @@ class WalkModel(Model[History, None]):
         if rule.forgetting:
             running = self._mean(name, state, theory - rule.msd(np.array(float(rule.forgetting))), state.sums[:, 4:])
             note += f" It is the slope from step {rule.forgetting:,} on, when the first heading is forgotten."
-        elapsed = np.where(state.at >= 1.5 * rule.forgetting, state.at - rule.forgetting, np.nan)
+        elapsed = np.where(state.at >= _DIFFUSING * rule.forgetting, state.at - rule.forgetting, np.nan)
         unit = rule.metres**2 / rule.seconds
         running = running.scaled(unit / (2 * rule.dimensions * elapsed) if rule.diffusion else np.nan)
         if not rule.diffusion:
-            return replace(running, role=2, minor=True, diagnostics=(_DRIFTS,), verdict=np.ones_like(running.verdict))
-        early = Diagnostic(
-            "not diffusing yet", f"The walk is not diffusing yet. Take over {1.5 * rule.forgetting:,.0f} steps."
-        )
-        running = replace(running, verdict=np.where(np.isnan(elapsed), 0, running.verdict)).withholding(
-            np.isnan(elapsed), early
-        )
+            return replace(running, role=2, minor=True).withholding(True, Reason.DRIFT.given())
+        early = Reason.NOT_DIFFUSING.given(steps=f"{_DIFFUSING * rule.forgetting:,.0f}")
+        running = running.withholding(np.isnan(elapsed), early)
         exact = Exact(rule.diffusion * unit, 1e-15 * (1 + rule.forgetting) * rule.diffusion * unit, "from theory")
         return replace(running, role=2, exact=exact, notes=(note,))
 
@@ -109,21 +100,21 @@ class WalkModel(Model[History, None]):
     def _views(self) -> Views:
         return Views(self.rule, self.checkpoints, self.walkers)
 
-    def plots(self, case: WalkCase, at: int, page: str) -> list[Plot]:
-        if page == "Diffusion":
+    def plots(self, case: WalkCase, at: int, page: Page) -> list[Plot]:
+        if page == _DIFFUSION_PAGE:
             return self._views.diffusion(case.state, case.running_estimates[0], case.running_estimates[1], at)
         return self._views.walk(case.state, case.running_estimates[0], at)
 
-    def cards(self, case: WalkCase, at: int, page: str) -> list[Card]:
+    def cards(self, case: WalkCase, at: int, page: Page) -> list[Card]:
         msd, diffusion, *number = case.running_estimates
         units = (" (m²)", " (m²/s)") if number else ("", "")
         measured = int(msd.at[msd.rows(at) - 1])  # a large crowd is measured at only some frames
         cards = [estimate_card(msd, at, f"Mean r²{units[0]}", f", at step {measured:,}" * (measured != at))]
         if exact := msd.exact_at(at):
             cards.append(Card("Exact r²", (Entry("", short(exact.value, 6)),), "from theory", "ink"))
-        if self.rule.diffusion and (page == "Diffusion" or not number):
+        if self.rule.diffusion and (page == _DIFFUSION_PAGE or not number):
             remark = f", exact {short(diffusion.exact.value, 4)}" if diffusion.exact else ""
             cards.append(estimate_card(diffusion, at, f"D = r²/{2 * self.rule.dimensions}t{units[1]}", remark))
-        return cards[-1 if page == "Diffusion" and number else 0 :] + [
+        return cards[-1 if page == _DIFFUSION_PAGE and number else 0 :] + [
             estimate_card(each, at, each.name, ", a demonstration") for each in number
         ]

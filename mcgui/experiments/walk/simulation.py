@@ -13,6 +13,7 @@ from mcgui.base.streams import Stream
 from mcgui.base.threads import ordered_map
 from mcgui.experiments.walk.rules import Rule
 from mcgui.statistics.histograms import count_by_row
+from mcgui.statistics.moments import power_sums
 
 BINS = 41
 CLOUD = 1000  # walkers drawn
@@ -70,12 +71,6 @@ class _Tile:
     moves: Array  # x and y at each measured step, and at the end
     turn: Any
     drawn: tuple[Array, Counts, Array] | None = None  # the cloud at each mark; the steps and the places of the path
-
-
-def _power_sums(values: Array) -> Array:
-    squares = values * values
-    pairs = ((values, values), (squares, values), (squares, squares))
-    return np.column_stack([values.sum(axis=1), *(np.vecdot(*pair) for pair in pairs)])
 
 
 class Simulation:
@@ -151,11 +146,11 @@ class Simulation:
             if rows.stop > rows.start:
                 places = places[:, : rows.stop - rows.start]
                 squared = np.einsum("drw,drw->rw", places, places)
-                sums[rows, :4] += _power_sums(squared - theory[rows])
+                sums[rows, :4] += power_sums(squared - theory[rows])[:, 0].T
                 if rule.forgetting:
                     if start < rule.forgetting <= done and rule.forgetting < self.steps:
                         settled[tile.walkers] = squared[self.measured[rows] == rule.forgetting][0]
-                    sums[rows, 4:] += _power_sums(squared - settled[tile.walkers] - growth[rows])
+                    sums[rows, 4:] += power_sums(squared - settled[tile.walkers] - growth[rows])[:, 0].T
                 if self.detail:
                     bins = (places[0] - edge[rows]) / width[rows]
                     counts[rows] += count_by_row(bins, np.arange(len(bins))[:, None], len(bins), BINS)

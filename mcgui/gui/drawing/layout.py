@@ -69,7 +69,7 @@ def _heading(plot: Plot) -> tuple[str, tuple[Key, ...]]:
         return plot.title, keys
     index, count = plot.column
     each = math.ceil(len(keys) / (count - 1))
-    return (plot.title.partition(":")[0], keys[(index - 1) * each : index * each]) if index else (plot.title, ())
+    return (plot.case, keys[(index - 1) * each : index * each]) if index else (plot.title, ())
 
 
 def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tuple[QRectF, Layout]]:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from mcgui.gui.drawing.typeset import Typeset
 from mcgui.gui.playback.worker import Request, Worker
 from mcgui.study.model import frame_at
-from mcgui.study.study import Snapshot, Study
+from mcgui.study.study import AnySnapshot, AnyStudy
 
 _WATCH_SECONDS = 10.0
 _FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
@@ -34,7 +34,7 @@ class Player(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.snapshot: Snapshot | None = None
+        self.snapshot: AnySnapshot | None = None
         self.problem: Typeset | None = None
         self.frame = 0
         self.playing = False
@@ -71,7 +71,7 @@ class Player(QObject):
             and self.frame == self.target
         )
 
-    def start(self, plan: Callable[[], Study], cue: Cue) -> Request:
+    def start(self, plan: Callable[[], AnyStudy], cue: Cue) -> Request:
         self.awaited, self._cue, self._asked = Request(plan), cue, time.perf_counter()
         self._worker.submit(self.awaited)
         self._wake()

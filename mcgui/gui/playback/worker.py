@@ -9,14 +9,14 @@ from mcgui.base.threads import Cancelled, stopped_by
 from mcgui.gui.drawing.typeset import Typeset, typeset
 from mcgui.gui.playback.threads import DeepStackThread
 from mcgui.language.writing import ProblemStatement
-from mcgui.study.study import Snapshot, Study
+from mcgui.study.study import AnySnapshot, AnyStudy
 
 _PATIENCE = 0.03  # seconds that a new request waits for a block to end, before it interrupts
 
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    plan: Callable[[], Study]
+    plan: Callable[[], AnyStudy]
 
 
 class Worker(DeepStackThread):
@@ -24,7 +24,7 @@ class Worker(DeepStackThread):
 
     def __init__(self) -> None:
         super().__init__()
-        self.latest: tuple[Request, Snapshot] | None = None
+        self.latest: tuple[Request, AnySnapshot] | None = None
         self.failure: tuple[Request, Exception] | None = None
         self.problem: tuple[ProblemStatement, Typeset] | None = None
         self._changed = threading.Condition()
@@ -32,7 +32,7 @@ class Worker(DeepStackThread):
         self._interrupt_at = float("inf")
         self._share = 0.0
         self._closing = False
-        self._snapshots: Iterator[Snapshot] | None = None
+        self._snapshots: Iterator[AnySnapshot] | None = None
 
     def submit(self, request: Request) -> None:
         """The old study stays in place until the new one has given its first snapshot."""
@@ -88,7 +88,7 @@ class Worker(DeepStackThread):
                 first = next(snapshots)
                 # What a page's plots keep is costly only the first time, and that must not be on the window's thread.
                 for page in first.study.pages if first.frames else ():
-                    first.view(0, page)
+                    first.view(0, page.key)
                 self.latest, self._snapshots = (request, first), snapshots
             elif self.latest and self._lacks_problem():
                 reading = self.latest[1].study.reading
@@ -115,7 +115,7 @@ class Worker(DeepStackThread):
                 self._snapshots = None
 
 
-def _caught_up(last: Snapshot) -> Iterator[Snapshot]:
+def _caught_up(last: AnySnapshot) -> Iterator[AnySnapshot]:
     """An interrupted run is replayed if it is wanted again. Until it is back where it was, the old picture stands."""
     for snapshot in last.study.snapshots():
         yield snapshot if snapshot.examined and snapshot.done >= last.done else last

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.code import as_command, as_python
 from mcgui.files.tables import plain_table
-
-if TYPE_CHECKING:
-    from mcgui.gui.shell.window import Window
+from mcgui.gui.shell.preferences import Preferences
+from mcgui.gui.shell.sharing import Sharing
+from mcgui.gui.tab.tab import Tab
 
 _Key = QKeySequence.StandardKey
 
@@ -30,11 +31,33 @@ _MOVES = (
 )
 
 
+class Commands(Protocol):
+    """What the menus ask of the window."""
+
+    preferences: Preferences
+    sharing: Sharing
+
+    @property
+    def tab(self) -> Tab: ...
+    def browse(self) -> None: ...
+    def open_path(self, path: Path) -> None: ...
+    def close(self) -> bool: ...
+    def copy(self) -> None: ...
+    def turn_page(self, step: int) -> None: ...
+    def show_tab(self, name: str) -> None: ...
+    def show_gallery(self) -> object: ...
+    def show_guide(self) -> None: ...
+    def set_theme(self, choice: str) -> None: ...
+    def toggle_presentation(self) -> None: ...
+    def toggle_full_screen(self) -> None: ...
+
+
 class Menus:
-    def __init__(self, window: Window, bar: QMenuBar) -> None:
-        self._window = window
+    def __init__(self, window: Commands, bar: QMenuBar) -> None:
+        self._window, self._owner = window, bar.window()
+        self.plain_keys: dict[int, QAction] = {}  # which the window takes only if the focused control does not
         self.actions: dict[str, QAction] = {}
-        self.plot = QMenu(window)
+        self.plot = QMenu(self._owner)
         self._file(bar.addMenu("&File"))
         self._edit(bar.addMenu("&Edit"))
         self._run(bar.addMenu("&Run"))
@@ -43,10 +66,10 @@ class Menus:
         self._add(menu, "Typing and keys…", window.show_guide, _Key.HelpContents)
 
     def _add(self, menu: QMenu | None, text: str, act: Callable[[], object], key: str | _Key = "") -> QAction:
-        action = self.actions[text.partition("\t")[0]] = QAction(text, self._window)
+        action = self.actions[text.partition("\t")[0]] = QAction(text, self._owner)
         action.setShortcuts(QKeySequence.listFromString(key) if isinstance(key, str) else QKeySequence.keyBindings(key))
         action.triggered.connect(lambda: act())
-        self._window.addAction(action)  # so that its key works while the menus are hidden
+        self._owner.addAction(action)  # so that its key works while the menus are hidden
         if menu:
             menu.addAction(action)
         return action
@@ -88,18 +111,21 @@ class Menus:
         self._add(menu, "Copy as command", lambda: sharing.copy_text(as_command))
 
     def _run(self, menu: QMenu) -> None:
-        """Space and the arrows are not shortcuts: the window takes them only if the focused control does not."""
         window = self._window
-        self._add(menu, "Play or pause\tSpace", lambda: window.tab.player.toggle())
-        self._add(menu, "Step\t→", lambda: window.tab.player.step())
-        self._add(menu, "Step back\t←", lambda: window.tab.player.step(-1))
-        self._add(menu, "Restart\tHome", lambda: window.tab.player.restart())
-        self._add(menu, "Finish\tEnd", lambda: window.tab.player.finish())
+        self.plain_keys[Qt.Key.Key_Space] = self._add(menu, "Play or pause\tSpace", lambda: window.tab.player.toggle())
+        self.plain_keys[Qt.Key.Key_Right] = self._add(menu, "Step\t→", lambda: window.tab.player.step())
+        self.plain_keys[Qt.Key.Key_Left] = self._add(menu, "Step back\t←", lambda: window.tab.player.step(-1))
+        self.plain_keys[Qt.Key.Key_Home] = self._add(menu, "Restart\tHome", lambda: window.tab.player.restart())
+        self.plain_keys[Qt.Key.Key_End] = self._add(menu, "Finish\tEnd", lambda: window.tab.player.finish())
         menu.addSeparator()
         self._add(menu, "New seed", lambda: window.tab.form.new_seed(), "Ctrl+N")
         self._add(menu, "Repeat, or single run", lambda: window.tab.editor.toggle_repeat(), "Ctrl+R")
-        self._add(menu, "Next example or file\tPgDown", lambda: window.turn_page(+1))
-        self._add(menu, "Previous example or file\tPgUp", lambda: window.turn_page(-1))
+        self.plain_keys[Qt.Key.Key_PageDown] = self._add(
+            menu, "Next example or file\tPgDown", lambda: window.turn_page(+1)
+        )
+        self.plain_keys[Qt.Key.Key_PageUp] = self._add(
+            menu, "Previous example or file\tPgUp", lambda: window.turn_page(-1)
+        )
 
     def _nudge(self, factor: float, right: float, up: float) -> None:
         self._window.tab.canvas.nudge(factor, right, up)

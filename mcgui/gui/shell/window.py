@@ -33,15 +33,6 @@ from mcgui.gui.shell.style import apply_style, resource, theme_for
 from mcgui.gui.tab.tab import Tab
 
 _SIZE = QSize(1366, 768)
-_KEYS = {
-    Qt.Key.Key_Space: "Play or pause",
-    Qt.Key.Key_Right: "Step",
-    Qt.Key.Key_Left: "Step back",
-    Qt.Key.Key_Home: "Restart",
-    Qt.Key.Key_End: "Finish",
-    Qt.Key.Key_PageDown: "Next example or file",
-    Qt.Key.Key_PageUp: "Previous example or file",
-}
 
 
 class Window(QMainWindow):
@@ -184,8 +175,8 @@ class Window(QMainWindow):
         )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _KEYS:
-            self.menus.actions[_KEYS[Qt.Key(event.key())]].trigger()
+        if action := self.menus.plain_keys.get(event.key()):
+            action.trigger()
         elif event.key() == Qt.Key.Key_Escape and self.presenting:
             self.toggle_presentation()
         elif event.key() == Qt.Key.Key_Escape:

@@ -12,9 +12,9 @@ from mcgui.gui.playback.player import Cue, Player
 from mcgui.gui.playback.worker import Request
 from mcgui.gui.tab.form import Form
 from mcgui.gui.tab.history import History
-from mcgui.settings.fields import Settings
 from mcgui.study.frame import Framing
 from mcgui.study.planning import plan, revise
+from mcgui.study.settings import ExperimentSettings
 
 REPEATS = 200
 _SAME_PROBLEM = {"seed", "draws", "band", "method"}  # settings that leave a zoom meaningful
@@ -36,7 +36,7 @@ class Editor(QObject):
     refused = Signal(str)  # with a message, unless one now stands under a field
     crashed = Signal(object)
 
-    def __init__(self, kind: type[Settings], form: Form, player: Player, page: Callable[[], str]) -> None:
+    def __init__(self, kind: type[ExperimentSettings], form: Form, player: Player, page: Callable[[], str]) -> None:
         super().__init__(form)
         self._form, self._player, self._page = form, player, page
         self._examples = examples_of(kind.experiment)
@@ -53,7 +53,7 @@ class Editor(QObject):
         form.example_chosen.connect(lambda name: self.open(example(name)))
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> ExperimentSettings:
         return self._player.snapshot.study.settings if self._player.snapshot else self.source.settings
 
     @property
@@ -170,7 +170,7 @@ class Editor(QObject):
             self._offer_for_mending(opened.settings)
         self._resume_slide()
 
-    def _offer_for_mending(self, settings: Settings) -> None:
+    def _offer_for_mending(self, settings: ExperimentSettings) -> None:
         """Puts the settings of a file that cannot be run into the form, where its fault can be seen and corrected."""
         shown = {name: getattr(settings, name) for name in settings.specs()}
         draft = {

@@ -10,14 +10,14 @@ from mcgui.base.errors import SettingsError
 from mcgui.files.examples import examples_of
 from mcgui.gui.controls import Picker, button, label
 from mcgui.gui.tab.fields import TextField, field_for
-from mcgui.settings.fields import Settings
+from mcgui.study.settings import ExperimentSettings
 
 
 class Form(QScrollArea):
     edited = Signal(bool)  # True from a slider
     example_chosen = Signal(str)
 
-    def __init__(self, kind: type[Settings]) -> None:
+    def __init__(self, kind: type[ExperimentSettings]) -> None:
         super().__init__(widgetResizable=True)
         self.setObjectName("side")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -25,7 +25,7 @@ class Form(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(300)
         self.setMaximumWidth(800)
-        self._settings: Settings | None = None
+        self._settings: ExperimentSettings | None = None
         self._shown: dict[str, str] = {}
         self._last_sent: dict[str, str] = {}
         self._unfolded = False
@@ -84,7 +84,7 @@ class Form(QScrollArea):
     def new_seed(self) -> None:
         self.enter({"seed": randbelow(1_000_000)}, live=False)
 
-    def show_settings(self, settings: Settings, sent: Mapping[str, str] | None) -> None:
+    def show_settings(self, settings: ExperimentSettings, sent: Mapping[str, str] | None) -> None:
         """Anything typed since `sent` went off stays as typed. With None, every field is replaced."""
         expected = {} if sent is None else self._shown | dict(sent)
         waiting = {name for name, text in expected.items() if self.fields[name].value() != text}

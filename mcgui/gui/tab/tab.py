@@ -16,8 +16,10 @@ from mcgui.gui.tab.editor import Editor
 from mcgui.gui.tab.form import Form
 from mcgui.gui.tab.results import Results
 from mcgui.gui.tab.transport import Transport
-from mcgui.settings.fields import Settings
 from mcgui.study.frame import Frame, Framing, Zoom, captioned
+from mcgui.study.model import Page
+from mcgui.study.repeat import Repeat
+from mcgui.study.settings import ExperimentSettings
 
 _CARD_SECONDS = 0.12  # digits that change faster cannot be read
 _NOT_SHARED = "Nothing was saved or copied, because the picture is not of what the form says. Correct it, or undo."
@@ -27,7 +29,7 @@ class Tab(QWidget):
     told = Signal(str)
     form_resized = Signal(int)
 
-    def __init__(self, kind: type[Settings]) -> None:
+    def __init__(self, kind: type[ExperimentSettings]) -> None:
         super().__init__()
         self.kind = kind
         self.framing = Framing()
@@ -51,7 +53,7 @@ class Tab(QWidget):
         self.player.delayed.connect(lambda: self._show_notes("Preparing the run…"))
         self.transport.touched.connect(self.form.commit)
         self.transport.repeat_wanted.connect(self.editor.toggle_repeat)
-        self.pages.currentChanged.connect(lambda index: self.reframe(page=self.pages.tabText(index), plot=""))
+        self.pages.currentChanged.connect(lambda index: self.reframe(page=self.pages.tabData(index), plot=""))
         self.canvas.zoomed.connect(self.zoom)
         self.canvas.edited.connect(lambda changes: self.form.enter(changes, live=True))
         self.canvas.maximise_wanted.connect(self.toggle_maximised)
@@ -122,8 +124,8 @@ class Tab(QWidget):
         elif another_problem:
             self.framing = replace(self.framing, zooms={})
         self._unchecked, self._cards_at = opened if opened and opened.estimates else None, 0.0
-        self._show_pages(study.pages)
-        self.transport.show_run(study.progress(study.checkpoints[-1], study.checkpoints[-1]), study.unit == "repeats")
+        self._show_pages(study.pages, study.page(self.framing.page))
+        self.transport.show_run(study.progress(study.checkpoints[-1], study.checkpoints[-1]), isinstance(study, Repeat))
 
     def _refused(self, message: str) -> None:
         if self._queued:
@@ -133,14 +135,14 @@ class Tab(QWidget):
         self._show_notes("")
         self.redraw()
 
-    def _show_pages(self, pages: tuple[str, ...]) -> None:
+    def _show_pages(self, pages: tuple[Page, ...], shown: Page) -> None:
         self.pages.blockSignals(True)
-        if pages != tuple(map(self.pages.tabText, range(self.pages.count()))):
+        if [page.key for page in pages] != list(map(self.pages.tabData, range(self.pages.count()))):
             while self.pages.count():
                 self.pages.removeTab(0)
             for page in pages:
-                self.pages.addTab(page)
-        self.pages.setCurrentIndex(pages.index(self.framing.page) if self.framing.page in pages else 0)
+                self.pages.setTabData(self.pages.addTab(page.label), page.key)
+        self.pages.setCurrentIndex(pages.index(shown))
         self.pages.blockSignals(False)
         self.pages.setVisible(len(pages) > 1)
 

@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
-
-RARE = 0.01  # values are kept if they lie beyond the pilot draws' quantiles at twice this
+from mcgui.reference.integrand import RARE
 
 
 @dataclass(frozen=True, eq=False)

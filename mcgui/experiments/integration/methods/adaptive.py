@@ -4,18 +4,17 @@ The draws that taught it are left out of the estimate, which is therefore unbias
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
-from mcgui.base.diagnostic import Diagnostic
 from mcgui.base.streams import PILOT, Stream, uniforms
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.experiments.integration.methods.defensive_sample import DefensiveSample
-from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, Progress, plain_variance
+from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, MethodOptions, Progress, plain_variance
 from mcgui.experiments.integration.methods.replicates import RqmcReplicates, first_points
 from mcgui.probability.region import Points
 from mcgui.probability.sobol import Scrambles
@@ -24,8 +23,8 @@ from mcgui.reference.floors.cells import root_mean_square
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.variance import ReferenceVariance
-from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import check_defect, check_variance
+from mcgui.statistics.checks import LeastVarianceEss, check_defect, check_variance
+from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
 
@@ -35,10 +34,6 @@ _MOST_DEFENSIVE = 1024  # in a round
 _AUDIT = 16384
 _ENOUGH = 30  # with this many scouts on the integral, no other part of its size can have escaped them
 _LEAST_HITS = 10
-_BLIND = Diagnostic("too rare to check", f"The integrand is zero so often that a part of it may be unseen. {ADVICE}")
-_LEARNING = Diagnostic(
-    "still learning", "The proposal is still learning; the estimate proper starts once it is frozen."
-)
 
 
 @dataclass(frozen=True)
@@ -58,11 +53,11 @@ class Learned:
     blind: bool = False  # the integrand is zero at nearly every even draw, so another part of it may lie unseen
 
 
-class Adaptive(Method):
+class Adaptive(Method[Learned]):
     name, label = "adaptive", "Adaptive"
 
-    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
-        super().__init__(integrand, checkpoints, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
+        super().__init__(integrand, checkpoints, options)
         # In one variable, quadrature knows what the proposal might miss.
         rounds = [(size, min(size // 2, _MOST_DEFENSIVE) * (integrand.dimensions > 1)) for size in _ROUNDS]
         self.rounds = rounds[: np.searchsorted(np.sum(rounds, axis=1).cumsum(), _LEARNING_SHARE * self.draws)]
@@ -121,7 +116,7 @@ class Adaptive(Method):
             return Learned(rounds, None, np.zeros(len(floors)))  # even draws would do better
         return Learned(rounds, vegas_map, floors, blind=defensive.hits < _LEAST_HITS)
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[Learned]]:
         with np.errstate(all="ignore"):
             learned = self._learn(stream.child(0))
         for moments in self.replicates.simulate(self.integrand, stream.child(1), detail, learned.vegas_map):
@@ -129,9 +124,8 @@ class Adaptive(Method):
                 self.draws if moments.done == self.replicates.ends[-1] else self.spent + moments.done, moments, learned
             )
 
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
-        moments = progress.moments
-        learned: Learned = progress.own
+    def running_estimate(self, progress: Progress[Learned], reference: IntegralReference | None) -> RunningEstimate:
+        moments, learned = progress.moments, progress.learned
         # Quadrature's floors are for even draws. Without them, the interval must be more cautious.
         floors = self.replicates.raised(learned.floors, reference, even=learned.vegas_map is None)
         caution = 3 if learned.vegas_map and self.cuts is None else 2
@@ -139,46 +133,36 @@ class Adaptive(Method):
         if learned.vegas_map is None:
             running = self.check_terms(running, moments.terms, reference, self.replicates.scrambles)
         else:
-            # Under a good proposal most terms are alike, so it is normal for a few to carry the variance.
-            # In one variable the floors already allow for those.
-            least_ess = 4 if self.cuts is None else 0
-            running = check_defect(running, plain_variance(reference)).withholding(
-                learned.blind and not (reference and reference.exact), _BLIND
-            )
-            running = check_variance(
-                running,
-                moments.terms.n,
-                moments.terms.sd,
-                moments.terms.variance_ess,
-                ReferenceVariance(),
-                ADVICE,
-                least_ess,
-            )
-        ends = np.array([each.end for each in learned.rounds], dtype=np.int64)
-        means, errors = (np.array([getattr(each, name) for each in learned.rounds]) for name in ("mean", "se"))
-        early = t_interval(NAME, self.name, ends, ends, means, errors, 100, 0.0)
-        columns = {
-            name: np.append(getattr(early, name), getattr(running, name))
-            for name in ("at", "n", "value", "se", "low", "high")
-        }
-        verdict = np.append(np.full(len(ends), len(running.diagnostics) + 1), running.verdict)
-        return replace(running, **columns, diagnostics=(*running.diagnostics, _LEARNING), verdict=verdict)  # type: ignore[arg-type]
+            # In one variable, the floors already allow for the few terms that carry the variance.
+            least_ess = LeastVarianceEss.LEARNED_PROPOSAL if self.cuts is None else LeastVarianceEss.NONE
+            is_blind = learned.blind and not (reference and reference.exact)
+            running = check_defect(running, plain_variance(reference), ADVICE)
+            running = running.withholding(is_blind, Reason.TOO_RARE.given(ADVICE.too_few))
+            running = check_variance(running, moments.terms, ReferenceVariance(), ADVICE, least_ess)
+        return running.after(self._while_learning(learned.rounds))
 
-    def map_at(self, progress: Progress, at: int) -> VegasMap:
-        learned: Learned = progress.own
+    def _while_learning(self, rounds: Sequence[Round]) -> RunningEstimate:
+        ends = np.array([each.end for each in rounds], dtype=np.int64)
+        means, errors = np.array([each.mean for each in rounds]), np.array([each.se for each in rounds])
+        return t_interval(NAME, self.name, ends, ends, means, errors, 100, 0.0).withholding(
+            True, Reason.LEARNING.given()
+        )
+
+    def map_at(self, progress: Progress[Learned], at: int) -> VegasMap:
+        learned = progress.learned
         vegas_maps = (
             [each.vegas_map for each in learned.rounds if each.end <= at] if at <= self.spent else [learned.vegas_map]
         )
         return (vegas_maps[-1] if vegas_maps else None) or VegasMap.even(self.integrand.dimensions)
 
-    def latest(self, progress: Progress, at: int, count: int) -> Array:
+    def latest(self, progress: Progress[Learned], at: int, count: int) -> Array:
         start = 0
-        for each in progress.own.rounds:
+        for each in progress.learned.rounds:
             if at <= each.end:
                 return np.asarray(each.shown[:, : at - start][:, -count:])
             start = each.end
         return super().latest(progress, at - self.spent, count)
 
-    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+    def pattern(self, stream: Stream, progress: Progress[Learned], at: int) -> Points:
         self.map_at(progress, at)(u := first_points(stream, self.integrand.dimensions))
         return self.integrand.region.from_unit(u)[0]

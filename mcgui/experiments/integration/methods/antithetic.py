@@ -8,27 +8,26 @@ from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import FIRST_BLOCK, Block, blocks
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
-from mcgui.experiments.integration.methods.method import PATTERN, Progress
+from mcgui.experiments.integration.methods.method import PATTERN, MethodOptions, Progress
 from mcgui.experiments.integration.methods.reduced import Reduced
 from mcgui.probability.region import Points
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate
 
 
-class Antithetic(Reduced):
+class Antithetic(Reduced[None]):
     """Each point u is paired with 1 − u. The pairs, not the points, are independent."""
 
     name, label = "antithetic", "Antithetic"
 
-    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
-        super().__init__(integrand, checkpoints, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
+        super().__init__(integrand, checkpoints, options)
         if self.draws < 2:
             raise SettingsError("Antithetic sampling needs at least one pair. Take 2 draws or more.", "draws")
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         def draw(block: Block) -> Batch:
             u = self.cube(stream, block)
             mirrored = self.integrand.evaluate(*self.integrand.region.from_unit(np.minimum(1 - u, 1 - 2.0**-53)))[1]
@@ -48,12 +47,12 @@ class Antithetic(Reduced):
         )
         return np.asarray(pairs - np.average(pairs, weights=weights))
 
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
-        return self.judged(progress.moments, 2, reference)
+    def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
+        return self.checked_mean(progress.moments, 2, reference)
 
-    def latest(self, progress: Progress, at: int, count: int) -> Array:
+    def latest(self, progress: Progress[None], at: int, count: int) -> Array:
         return super().latest(progress, at // 2, count)
 
-    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+    def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:
         u = self.cube(stream, Block(0, 0, PATTERN // 2))
         return self.integrand.region.from_unit(np.stack([u, 1 - u], axis=2).reshape(len(u), -1))[0]

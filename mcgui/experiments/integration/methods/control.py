@@ -1,7 +1,6 @@
 """Control variates, which cancel the part of an integrand that a known function explains."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,17 +8,17 @@ from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import FIRST_BLOCK, Block, blocks
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
-from mcgui.experiments.integration.methods.method import Progress
+from mcgui.experiments.integration.methods.method import ADVICE, MethodOptions, Progress
 from mcgui.experiments.integration.methods.reduced import Reduced
 from mcgui.reference.integral import MOST_DIMENSIONS, integral_reference
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.diagnostics import diagnosis
 from mcgui.statistics.estimate import RunningEstimate
 
 
-class Control(Reduced):
+class Control(Reduced[float]):
     """Subtracts the best multiple of functions whose integrals are known.
 
     The multiples are fitted to the first block and then fixed, which leaves a bias of order 1/n, far below the error.
@@ -27,19 +26,18 @@ class Control(Reduced):
 
     name, label = "control", "Control variate"
 
-    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
-        super().__init__(integrand, checkpoints, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
+        super().__init__(integrand, checkpoints, options)
         self.typed: Integrand | None = None
         self.known = self.known_error = 0.0
-        if getattr(scope.settings, "control", None):
-            formula, _ = scope.formula("control", integrand.region.names)
+        if options.control:
+            formula, _ = options.scope.formula("control", integrand.region.names)
             self.typed = Integrand(formula, integrand.region, "control")
             self.typed.refuse_if_undefined()
             found = integral_reference(self.typed)
             if defect := found.variances[0].defect:
-                raise SettingsError(
-                    f"This cannot serve as a control variate: {defect.label}. Choose a tamer one.", "control"
-                )
+                fault = diagnosis(defect, ADVICE).reason.label
+                raise SettingsError(f"This cannot serve as a control variate: {fault}. Choose a tamer one.", "control")
             if not found.exact:
                 raise SettingsError(
                     "A control variate needs a known integral, and quadrature found none. Use a sum of simple "
@@ -66,7 +64,7 @@ class Control(Reduced):
         fitted = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-10)[0]
         return np.asarray(fitted * scales[-1] / scales[:-1])
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[float]]:
         multiples: list[Array] = []
 
         def draw(block: Block) -> Batch:
@@ -82,12 +80,12 @@ class Control(Reduced):
         for progress in self.progress(
             accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
         ):
-            yield replace(progress, own=self.known_error * float(np.abs(multiples[0]).max()))
+            yield Progress(progress.done, progress.moments, self.known_error * float(np.abs(multiples[0]).max()))
 
     def residual(self, u: Array, weights: Array) -> Array:
         controls, terms = self._controls(u), self.integrand.at(u)
         left = np.nan_to_num(terms - self._fit(controls, terms, weights) @ controls, posinf=0, neginf=0)
         return np.asarray(left - np.average(left, weights=weights))
 
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
-        return self.judged(progress.moments, 1, reference, progress.own)
+    def running_estimate(self, progress: Progress[float], reference: IntegralReference | None) -> RunningEstimate:
+        return self.checked_mean(progress.moments, 1, reference, progress.learned)

@@ -4,50 +4,51 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block, blocks
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.streams import PILOT, Stream
-from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, Progress
+from mcgui.experiments.integration.methods.method import ADVICE, NAME, PATTERN, Method, MethodOptions, Progress
 from mcgui.language.syntax.notation import normalise
-from mcgui.probability.region import Points, Random, Region, place
+from mcgui.probability.region import Points, Random, Region, is_unreached, place
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.checks import check_mean
+from mcgui.statistics.checks import check_variance
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean
 from mcgui.statistics.weights import effective_size
 
-_ADVICE = "Take more draws, or move the proposal to where the integrand is large."
+_ADVICE = replace(ADVICE, too_few="Take more draws, or move the proposal to where the integrand is large.")
 
 
-class Importance(Method):
+class Importance(Method[None]):
     name, label = "importance", "Importance"
 
-    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
-        super().__init__(integrand, checkpoints, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
+        super().__init__(integrand, checkpoints, options)
         with naming("proposal"):
-            self.proposal = _read_proposal(scope, integrand.region)
+            self.proposal = _read_proposal(options.proposal or "", options.scope, integrand.region)
             if where := self._uncovered():
                 raise SettingsError(f"The proposal never draws {where}, where the integrand is not zero. Widen it.")
 
     def _uncovered(self) -> str | None:
         if line := self.integrand.line:
-            line = line.with_breakpoints(self.proposal.axes[0].breakpoints({}))
-            unreached = line.where(lambda x: _is_outside(self.proposal, {line.name: x}) & (line.curve(x).sign != 0))
-            return unreached and unreached.removeprefix("for ")
+            own = self.proposal.axes[0].breakpoints({})
+            stretch = line.unreached_by(lambda x: self.proposal.log_plain({line.name: x}), own)
+            return stretch.values if stretch else None
         # Stretched towards the ends, so that a missing tail shows.
         rng = PILOT.generator(2)
         u = 1 / (1 + np.exp(rng.standard_normal((self.integrand.dimensions, 8192)) * np.repeat([1.7, 6.0], 4096)))
         points, weight = self.integrand.region.from_unit(np.clip(u, 1e-12, 1 - 1e-12))
-        missed = _is_outside(self.proposal, points) & (np.abs(self.integrand.formula(points) * weight) > 0)
+        missed = is_unreached(self.proposal.log_plain(points), points.values()) & (
+            np.abs(self.integrand.formula(points) * weight) > 0
+        )
         return f"near {place(points, missed.argmax())}" if missed.any() else None
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         region = self.integrand.region
 
         def draw(block: Block) -> Batch:
@@ -68,34 +69,27 @@ class Importance(Method):
             accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
         )
 
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+    def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
         moments = progress.moments
         running = running_mean(NAME, self.name, moments.n, moments.terms)
-        return check_mean(running, moments.terms, reference.variances[1] if reference else None, _ADVICE)
+        return check_variance(running, moments.terms, reference.variances[1] if reference else None, _ADVICE)
 
-    def effective_size(self, progress: Progress) -> RunningEstimate:
+    def effective_size(self, progress: Progress[None]) -> RunningEstimate:
         return effective_size(self.name, progress.moments.n, progress.moments.companions)
 
-    def log_weights(self, progress: Progress, at: int) -> Array:
+    def log_weights(self, progress: Progress[None], at: int) -> Array:
         return np.asarray(progress.moments.shown(at)[-1])
 
-    def latest(self, progress: Progress, at: int, count: int) -> Array:
+    def latest(self, progress: Progress[None], at: int, count: int) -> Array:
         return super().latest(progress, at, count)[:-1]
 
-    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+    def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:
         return self.proposal.sample(stream.generator(), PATTERN)[0]
 
 
-def _is_outside(proposal: Region, points: Points) -> NDArray[np.bool_]:
-    """A density that underflows still reaches a point; only one that is exactly zero does not."""
-    outside = proposal.log_plain(points) == -np.inf
-    far = np.any([np.abs(column) > 1e100 for column in points.values()], axis=0)
-    return np.asarray(outside & ~far)
-
-
-def _read_proposal(scope: Scope, region: Region) -> Region:
+def _read_proposal(text: str, scope: Scope, region: Region) -> Region:
     """One distribution for every variable, or `x ~ …` for some of them; the rest are drawn plainly."""
-    if "~" in normalise(getattr(scope.settings, "proposal", "")):
+    if "~" in normalise(text):
         typed = {axis.name: axis for axis in Region.of(scope.domain("proposal"), scope.values).axes}
         if list(typed) != [name for name in region.names if name in typed]:
             raise SettingsError(f"Name only the domain's variables, in its order: {', '.join(region.names[:9])}.")

@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts
+from mcgui.base.arrays import Array, Counts, Numeric
 from mcgui.base.streams import Stream
 from mcgui.probability.region import Points
 from mcgui.reference.floors.cells import unit_breakpoints
@@ -19,46 +19,59 @@ from mcgui.reference.integrand import Integrand
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.scope import Scope
 from mcgui.statistics.checks import check_variance
+from mcgui.statistics.diagnostics import Advice
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import with_binomial_bound
 from mcgui.statistics.moments import Moments, RunningMoments
 
 NAME = "integral"
-ADVICE = "Take more draws, or use importance sampling."
-PATTERN = 256
+ADVICE = Advice(
+    "Take more draws, or use importance sampling.", "Try importance sampling from a proposal that is heavier there."
+)
+PATTERN = 256  # points on the page that shows how each method places them
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Progress:
+class MethodOptions:
+    """The settings that belong to one method, as typed, with the scope to read them in."""
+
+    scope: Scope
+    proposal: str | None
+    control: str | None
+
+
+@dataclass(frozen=True)
+class Progress(Generic[T]):
     done: int  # evaluations; the whole budget once the method has spent all that it can
     moments: RunningMoments
-    own: Any = None
+    learned: T  # what the method found out for itself
 
 
-class Method(ABC):
+class Method(ABC, Generic[T]):
     name: ClassVar[str]
     label: ClassVar[str]
 
-    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
+    def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
         self.integrand = integrand
         self.checkpoints = checkpoints
         self.draws = int(checkpoints[-1])
 
     @abstractmethod
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]: ...
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[T]]: ...
 
     @abstractmethod
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate: ...
+    def running_estimate(self, progress: Progress[T], reference: IntegralReference | None) -> RunningEstimate: ...
 
     def examine(self) -> None:
-        """Does ahead of time any quadrature that `running` will want."""
+        """Does ahead of time any quadrature that `running_estimate` will want."""
         return
 
-    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+    def pattern(self, stream: Stream, progress: Progress[T], at: int) -> Points:
         """A few points, placed as this method places them."""
         return self.integrand.region.sample(stream.generator(), PATTERN)[0]
 
-    def latest(self, progress: Progress, at: int, count: int) -> Array:
+    def latest(self, progress: Progress[T], at: int, count: int) -> Array:
         """The columns of `Integrand.shown` for the latest draws."""
         return progress.moments.shown(at, count)
 
@@ -66,17 +79,23 @@ class Method(ABC):
     def cuts(self) -> Array | None:
         return unit_breakpoints(self.integrand)
 
-    def progress(self, history: Iterable[RunningMoments], last: int, cost: int = 1) -> Iterator[Progress]:
-        return (Progress(self.draws if moments.done == last else moments.done * cost, moments) for moments in history)
+    def progress(self, history: Iterable[RunningMoments], last: int, cost: int = 1) -> Iterator[Progress[None]]:
+        return (
+            Progress(self.draws if moments.done == last else moments.done * cost, moments, None) for moments in history
+        )
 
     def check_terms(
-        self, running: RunningEstimate, raw: Moments, reference: IntegralReference | None, independent: Any = None
+        self,
+        running: RunningEstimate,
+        raw: Moments,
+        reference: IntegralReference | None,
+        independent: Numeric | None = None,
     ) -> RunningEstimate:
         """Withholds the interval unless `raw`, the draws' plain terms, have seen all of the integrand.
 
         An indicator that no draw has hit gets a binomial bound instead, from the `independent` draws among them.
         """
-        running = check_variance(running, raw.n, raw.sd, raw.variance_ess, plain_variance(reference), ADVICE)
+        running = check_variance(running, raw, plain_variance(reference), ADVICE)
         if (height := self.integrand.indicator_height) is None:
             return running
         hits = np.round(raw.mean / height * raw.n)

@@ -11,10 +11,10 @@ from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean
 
 
-class Plain(Method):
+class Plain(Method[None]):
     name, label = "plain", "Plain"
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         def draw(block: Block) -> Batch:
             points, weight = self.integrand.region.sample(stream.generator(block.index), block.size)
             height, terms = self.integrand.evaluate(points, weight)
@@ -24,6 +24,6 @@ class Plain(Method):
             accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
         )
 
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+    def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
         moments = progress.moments
         return self.check_terms(running_mean(NAME, self.name, moments.n, moments.terms), moments.terms, reference)

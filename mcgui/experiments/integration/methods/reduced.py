@@ -1,6 +1,5 @@
 """What antithetic pairs and control variates share: independent terms with part of the noise cancelled."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,18 +7,20 @@ import numpy as np
 from mcgui.base.arrays import Array
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream, uniforms
-from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method
+from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, T
 from mcgui.reference.floors.cells import root_mean_square, whole_rule
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.variance import ReferenceVariance
-from mcgui.statistics.checks import check_variance
+from mcgui.statistics.checks import LeastVarianceEss, check_variance
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.intervals import LEAST_VARIANCE_ESS, ROUNDING, running_mean
+from mcgui.statistics.intervals import ROUNDING, running_mean
 from mcgui.statistics.moments import RunningMoments
 
+_CANCELLATION_NOISE = 100 * ROUNDING  # what is left of terms that should cancel exactly
 
-class Reduced(Method):
-    """A mean of independent terms `a` that vary less than the plain terms `b` they are made from."""
+
+class Reduced(Method[T]):
+    """A mean of independent terms that vary less than their companions, the plain terms that they are made from."""
 
     def cube(self, stream: Stream, block: Block) -> Array:
         return uniforms(stream.generator(block.index), self.integrand.dimensions * block.size).reshape(-1, block.size)
@@ -38,23 +39,21 @@ class Reduced(Method):
     def examine(self) -> None:
         _ = self.true_sd
 
-    def judged(
+    def checked_mean(
         self, moments: RunningMoments, cost: int, reference: IntegralReference | None, known_error: float = 0.0
     ) -> RunningEstimate:
-        size = np.abs(moments.companions.mean) + np.nan_to_num(moments.companions.sd) + known_error / ROUNDING
-        running = running_mean(NAME, self.name, moments.n * cost, moments.terms, moments.n * cost, size)
+        """Returns the mean of terms that each took `cost` evaluations."""
+        terms, plain = moments.terms, moments.companions
+        size = np.abs(plain.mean) + np.nan_to_num(plain.sd) + known_error / ROUNDING
+        running = running_mean(NAME, self.name, moments.n * cost, terms, moments.n * cost, size)
+        running = self.check_terms(running, plain, reference, terms.n)
+        is_bounded = np.isnan(running.se) & running.stated
         true_sd = self.true_sd if reference else None
         # Terms that agree to rounding are the method working perfectly, unless quadrature knows better.
-        noise = 100 * ROUNDING * size
-        perfect = (moments.terms.sd <= noise) & ((true_sd or 0.0) <= noise)
-        sd, variance_ess = (
-            np.where(perfect, np.inf, column) for column in (moments.terms.sd, moments.terms.variance_ess)
+        noise = _CANCELLATION_NOISE * size
+        is_exact = (terms.sd <= noise) & ((true_sd or 0.0) <= noise)
+        is_known = reference is not None and reference.variances[0].sd is not None
+        least_ess = LeastVarianceEss.KNOWN_VARIANCE if is_known else LeastVarianceEss.UNKNOWN_TAILS
+        return check_variance(running, terms, ReferenceVariance(true_sd), ADVICE, least_ess, is_exact).stating(
+            is_bounded
         )
-        least_ess = (
-            LEAST_VARIANCE_ESS if reference is None or reference.variances[0].sd is None else LEAST_VARIANCE_ESS // 2
-        )
-        running = self.check_terms(running, moments.companions, reference, moments.terms.n)
-        checked = check_variance(
-            running, moments.terms.n, sd, variance_ess, ReferenceVariance(true_sd), ADVICE, least_ess
-        )
-        return replace(checked, verdict=np.where(np.isnan(running.se), running.verdict, checked.verdict))

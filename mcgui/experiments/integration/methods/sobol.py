@@ -5,23 +5,22 @@ from functools import cached_property
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.streams import Stream
-from mcgui.experiments.integration.methods.method import Method, Progress
+from mcgui.experiments.integration.methods.method import Method, MethodOptions, Progress
 from mcgui.experiments.integration.methods.replicates import RqmcReplicates, first_points
 from mcgui.probability.region import Points
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
 
 
-class Sobol(Method):
+class Sobol(Method[None]):
     name, label = "sobol", "Sobol"
 
-    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
-        super().__init__(integrand, checkpoints, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
+        super().__init__(integrand, checkpoints, options)
         self.replicates = RqmcReplicates.within(self.draws)
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         return self.progress(self.replicates.simulate(self.integrand, stream, detail), int(self.replicates.ends[-1]))
 
     @cached_property
@@ -31,12 +30,12 @@ class Sobol(Method):
     def examine(self) -> None:
         _ = self.floors
 
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+    def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
         moments = progress.moments
         running = self.replicates.running_estimate(
             self.name, self.integrand, moments, self.replicates.raised(self.floors, reference)
         )
         return self.check_terms(running, moments.terms, reference, self.replicates.scrambles)
 
-    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+    def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:
         return self.integrand.region.from_unit(first_points(stream, self.integrand.dimensions))[0]

@@ -13,12 +13,11 @@ import numpy as np
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream, uniforms
-from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, Progress
+from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, MethodOptions, Progress
 from mcgui.probability.region import Points
 from mcgui.reference.floors.cells import error_floor
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
@@ -26,11 +25,11 @@ from mcgui.statistics.intervals import t_interval
 _PER_CELL = 8  # at least; up to twice as many, to use up the budget
 
 
-class Stratified(Method):
+class Stratified(Method[None]):
     name, label = "stratified", "Stratified"
 
-    def __init__(self, integrand: Integrand, checkpoints: Counts, scope: Scope) -> None:
-        super().__init__(integrand, checkpoints, scope)
+    def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
+        super().__init__(integrand, checkpoints, options)
         grids = max(1, (self.draws // _PER_CELL + 1).bit_length() - 1)
         self.cells = 2 ** np.arange(grids)
         self.per_cell = self.draws // int(self.cells.sum())
@@ -58,7 +57,7 @@ class Stratified(Method):
                 yield Block(index, start, size)
                 index, start = index + 1, start + size
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         per_cell = self.per_cell
 
         def draw(block: Block) -> Batch:
@@ -91,7 +90,7 @@ class Stratified(Method):
     def examine(self) -> None:
         _ = self.floors
 
-    def running_estimate(self, progress: Progress, reference: IntegralReference | None) -> RunningEstimate:
+    def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
         moments = progress.moments
         total, weight, variance, squared = moments.extras.T
         value = moments.terms.pivot + moments.terms.unit * (total / weight)
@@ -105,6 +104,6 @@ class Stratified(Method):
         )
         return self.check_terms(running, moments.terms, reference, moments.terms.n)
 
-    def pattern(self, stream: Stream, progress: Progress, at: int) -> Points:
+    def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:
         u = self._place(stream.generator(), PATTERN.bit_length() - 1, 0, PATTERN, 1)
         return self.integrand.region.from_unit(u)[0]

@@ -11,12 +11,12 @@ from mcgui.base.threads import ordered_map
 from mcgui.probability.region import Random, Region
 from mcgui.reference.exact import Exact
 from mcgui.reference.floors.extremes import Extremes
-from mcgui.reference.integral_reference import IntegralReference, divergence, heavy
+from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.quadrature.corners import critical_expressions_by_axis
 from mcgui.reference.quadrature.line import SURE_ENOUGH
 from mcgui.reference.quadrature.nested import Nodes, TooIntricateError, nodes
-from mcgui.reference.variance import ReferenceVariance
+from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 _ORDERS = {1: (12, 24, 48, 96, 192, 384), 2: (12, 24, 48, 96, 192, 384, 768), 3: (12, 17, 24, 34, 48, 68, 96)}
 _MOST_NODES = 12_000_000
@@ -78,7 +78,9 @@ def nested_reference(integrand: Integrand, drawn: Sequence[Region]) -> IntegralR
             changes.append(abs(table[0, 0] - value) / table[1, 0] if table[1, 0] else math.inf)
             value, thorough = table[0, 0], table if wanted else thorough
             if wanted and order >= 24 and _keeps_coming(table[1], 0.8):
-                return IntegralReference(None, (divergence("at an edge or a pole", certain=False),))
+                return IntegralReference(
+                    None, (ReferenceVariance.of_defect(DefectKind.DIVERGENT_INTEGRAL, "at an edge or a pole", False),)
+                )
             settled = changes[-1] < 1e-8 and changes[-2] < 1e-3
             if settled or (index > 0 and not math.isfinite(table[1, 0])) or 3 * table[0, -1] > _MOST_NODES:
                 break
@@ -94,7 +96,7 @@ def nested_reference(integrand: Integrand, drawn: Sequence[Region]) -> IntegralR
         second_moment = max(row[0] - (value - mean) ** 2, 0)
         known = error < 0.1 and second_moment < math.inf
         variances.append(
-            heavy("at an edge or a pole")
+            ReferenceVariance.of_defect(DefectKind.INFINITE_VARIANCE, "at an edge or a pole", False)
             if _keeps_coming(row, 0.7)
             else ReferenceVariance(math.sqrt(second_moment) * unit if known else None)
         )

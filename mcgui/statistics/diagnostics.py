@@ -1,0 +1,106 @@
+"""Every reason for which an interval is withheld, with its words. `checks` holds the tests that most of them follow."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from mcgui.reference.variance import Defect, DefectKind
+
+_LASTING = True
+
+
+class Reason(Enum):
+    """A label for the card, a sentence, and whether more draws would leave it standing.
+
+    Where several apply, the first in this list is given.
+    """
+
+    # Faults of the problem.
+    BOUND_TOO_SMALL = (
+        "M is too small",
+        "M is too small: the target stands above the envelope, so the sample is biased{bias}.",
+        _LASTING,
+    )
+    DIVERGENT_INTEGRAL = (
+        "the integral diverges",
+        "The integral of the absolute value {diverges} {where}, so the mean of the draws is undefined and never "
+        "settles. Leave that part out of the range, or change the formula.",
+        _LASTING,
+    )
+    UNDEFINED_MEAN = (
+        "the mean is undefined",
+        "The mean is undefined: its integral {diverges} {where}, so the average never settles.",
+        _LASTING,
+    )
+    INFINITE_VARIANCE = "infinite variance", "The variance {is_} infinite {where}, so no ± can hold.", _LASTING
+    DRIFT = "the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", _LASTING
+    UNCONVERGED_FIT = "it did not converge", "The fit did not converge, so there is no result. Lower C.", _LASTING
+    # Stages of a run.
+    CHECKING = "checking", "The variance is still being checked."
+    LEARNING = "still learning", "The proposal is still learning; the estimate proper starts once it is frozen."
+    NOT_DIFFUSING = "not diffusing yet", "The walk is not diffusing yet. Take over {steps} steps."
+    # Draws that cannot vouch for an interval.
+    NO_WEIGHT = "no draw has weight", "No draw has landed where the posterior lies."
+    LOW_ESS = "tiny effective sample size", "The effective sample size is too small for a ±."
+    OVERFLOW = "overflow", "The values overflow floating point. Divide the formula by a large constant.", _LASTING
+    FEW_WALKERS = (
+        "too few walkers",
+        "There are too few walkers to judge the error. Take a few hundred or more.",
+        _LASTING,
+    )
+    TOO_RARE = "too rare to check", "The integrand is zero so often that a part of it may be unseen."
+    EQUAL_SPLITS = (
+        "every split scored this",
+        "Every split scored the same, so there is no spread to make an interval from.",
+    )
+    MISSED_VARIANCE = (
+        "a peak or tail was missed",
+        "The draws have missed a peak, a tail or a rare event that carries much of the variance.",
+    )
+    EQUAL_DRAWS = (
+        "every draw was the same",
+        "Every draw gave the same value, so a peak or a rare event may have been missed.",
+    )
+    FEW_DRAWS = "too few draws", "There are too few draws to judge the error. Take more."
+    LOW_VARIANCE_ESS = "a few draws carry it all", "A few draws carry nearly all the variance, so a ± would mislead."
+    GROSS_MISS = (
+        "something was missed",
+        "The estimate is much further from the exact value than chance allows, so something was missed.",
+    )
+    BENT_TRANSFORM = "transform", "The transform is undefined, or turns back, inside the interval. Take more draws."
+
+    def __init__(self, label: str, template: str, is_lasting: bool = False) -> None:
+        self.label, self.template, self.is_lasting = label, template, is_lasting
+
+    def given(self, advice: str = "", **details: str) -> "Diagnostic":
+        """Returns this reason with its sentence filled in, and with what to try."""
+        return Diagnostic(self, f"{self.template.format(**details)} {advice}".strip())
+
+
+RANKS = {reason: rank for rank, reason in enumerate(Reason)}
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """Why one estimate has no interval."""
+
+    reason: Reason
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What an experiment suggests trying, for each kind of trouble."""
+
+    too_few: str = "Take more draws."
+    infinite_variance: str = ""
+    undefined_mean: str = ""
+
+
+def diagnosis(defect: Defect, advice: Advice) -> Diagnostic:
+    reason, fix = {
+        DefectKind.DIVERGENT_INTEGRAL: (Reason.DIVERGENT_INTEGRAL, ""),
+        DefectKind.UNDEFINED_MEAN: (Reason.UNDEFINED_MEAN, advice.undefined_mean),
+        DefectKind.INFINITE_VARIANCE: (Reason.INFINITE_VARIANCE, advice.infinite_variance),
+    }[defect.kind]
+    diverges, is_ = ("diverges", "is") if defect.is_certain else ("appears to diverge", "appears to be")
+    return reason.given(fix, where=defect.where, diverges=diverges, is_=is_)

@@ -23,13 +23,13 @@ class Block:
     size: int
 
     def cuts(self, checkpoints: Counts) -> Counts:
-        """The marks that fall in this block, counted from its start."""
+        """Returns the checkpoints that fall in this block, counted from its start."""
         first, last = checkpoints.searchsorted((self.start, self.start + self.size), side="right")
         return np.asarray(checkpoints[first:last] - self.start)
 
 
 def blocks(total: int, largest: int = BLOCK, first: int = FIRST_BLOCK) -> Iterator[Block]:
-    """A small first block, so that the first frame comes at once."""
+    """Yields the blocks. The first is small, so that the first frame comes at once."""
     start, index = 0, 0
     while start < total:
         size = min(largest if index else first, total - start)
@@ -38,7 +38,7 @@ def blocks(total: int, largest: int = BLOCK, first: int = FIRST_BLOCK) -> Iterat
 
 
 def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int) -> Iterator[T]:
-    """The first block alone, then the others on every core if there are enough of them."""
+    """Yields the results in order. The first block runs alone, and the others on every core if there are enough."""
 
     def quietly(block: Block) -> T:
         with np.errstate(all="ignore"):

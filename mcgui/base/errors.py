@@ -3,6 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Input may be of any length, so a message quotes at most this many characters of it.
+QUOTED_CLAUSE = 60
+QUOTED_NAME = 40
+QUOTED_VALUE = 30
+_QUOTED_PLACE = 12
+
 
 class SettingsError(ValueError):
     """Input that cannot be run. It names the setting, the place in the text, and the fix."""
@@ -16,12 +22,13 @@ class SettingsError(ValueError):
 
     @property
     def sentence(self) -> str:
-        """The message without the setting's name, for showing under its field."""
+        """Returns the message without the setting's name, for showing under its field."""
         if self.position is None or not self.text:
             return self.reason
         if self.position >= len(self.text):
-            return f"At the end of “{self.text[-12:]}”: {self.reason}"
-        return f"At character {self.position + 1}, “{self.text[self.position : self.position + 12]}”: {self.reason}"
+            return f"At the end of “{self.text[-_QUOTED_PLACE:]}”: {self.reason}"
+        excerpt = self.text[self.position : self.position + _QUOTED_PLACE]
+        return f"At character {self.position + 1}, “{excerpt}”: {self.reason}"
 
     def __str__(self) -> str:
         return f"{self.setting}: {self.sentence}" if self.setting else self.sentence
@@ -41,7 +48,7 @@ class IdleSettingError(SettingsError):
 
 @contextmanager
 def naming(setting: str) -> Iterator[None]:
-    """Attribute errors raised inside to `setting`, unless they already name one."""
+    """Attributes errors raised inside to `setting`, unless they already name one."""
     try:
         yield
     except SettingsError as error:

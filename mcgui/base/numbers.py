@@ -4,6 +4,12 @@ import math
 from decimal import Decimal
 
 LOG_LARGEST = 700  # e to this power is still inside floating point, with room to spare
+_LEAST_PLAIN, _MOST_PLAIN = -4, 11  # exponents; beyond these, a power of ten is easier to read than the digits
+_MOST_PADDED = 6  # the same, for a number that would end in zeros that are not significant
+_LARGEST_ROUNDED = 1e308  # rounding a larger float up could overflow
+_NEGLIGIBLE_WIDTH = 1e-13  # relative to the value; in a narrower interval, only rounding is left
+_EXACT_DIGITS = 12  # those that such rounding does not reach
+_ROUNDS_UP = 0.995  # from 0.0995 on, two digits are 0.10
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
@@ -20,14 +26,15 @@ def magnitude(value: float) -> int:
 
 
 def _fixed(value: float, exponent: int, last_place: int) -> str:
-    """`value` in units of 10^exponent, rounded at 10^last_place."""
+    """Returns `value` in units of 10^exponent, rounded at 10^last_place."""
     rounded = Decimal(round(Decimal(value).scaleb(-last_place))).scaleb(last_place - exponent)
     return _signed(f"{rounded:f}")
 
 
 def _exponent(size: float, last_place: int) -> int:
     exponent = magnitude(size) if size else 0
-    return exponent if exponent < -4 or exponent > 11 or (exponent > 6 and last_place > 0) else 0
+    is_padded = exponent > _MOST_PADDED and last_place > 0
+    return exponent if is_padded or not _LEAST_PLAIN <= exponent <= _MOST_PLAIN else 0
 
 
 def to_place(value: float, last_place: int) -> str:
@@ -36,23 +43,22 @@ def to_place(value: float, last_place: int) -> str:
 
 
 def short(value: float, digits: int = 4) -> str:
-    """At most `digits` significant digits, without trailing zeros."""
+    """Returns `value` to at most `digits` significant digits, without trailing zeros."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
     if value == 0:
         return "0"
-    value = float(f"{value:.{digits - 1}e}") if abs(value) < 1e308 else value
-    number, times, scale = to_place(value, min(magnitude(value), magnitude(value * 1.0000001)) - digits + 1).partition(
-        " "
-    )
+    value = float(f"{value:.{digits - 1}e}") if abs(value) < _LARGEST_ROUNDED else value
+    first_place = min(magnitude(value), magnitude(value * 1.0000001))
+    number, times, scale = to_place(value, first_place - digits + 1).partition(" ")
     return (number.rstrip("0").rstrip(".") if "." in number else number) + times + scale
 
 
 def plus_minus(value: float, half_width: float) -> str:
-    """`0.970 ± 0.011`: two digits of the uncertainty, and the value to the same place."""
-    if half_width <= 1e-13 * abs(value):
-        return short(value, 12)  # only rounding is left
-    last_place = magnitude(half_width / 0.995) - 1  # from 0.0995 on, two digits are 0.10
+    """Returns text like `0.970 ± 0.011`: two digits of the uncertainty, and the value to the same place."""
+    if half_width <= _NEGLIGIBLE_WIDTH * abs(value):
+        return short(value, _EXACT_DIGITS)
+    last_place = magnitude(half_width / _ROUNDS_UP) - 1
     exponent = _exponent(max(abs(value), half_width), last_place)
     pair = f"{_fixed(value, exponent, last_place)} ± {_fixed(half_width, exponent, last_place)}"
     return f"({pair}) × {power_of_ten(exponent)}" if exponent else pair

@@ -7,6 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.base.arrays import Numeric
+
+_LARGEST_LGAMMA = 1e300  # math.lgamma raises on overflow, where SciPy returns infinity
+
 
 def scipy_function(name: str) -> Callable[..., Any]:
     def call(*args: Any) -> Any:
@@ -22,7 +26,7 @@ def scipy_distribution(name: str, method: str) -> Callable[..., Any]:
     return call
 
 
-def choose(n: Any, k: Any) -> Any:
+def choose(n: Numeric, k: Numeric) -> Any:
     """Returns the binomial coefficient. SciPy's is undefined for a negative whole n, where R's is not."""
     binom = scipy_function("binom")
     if not np.any(reflected := (n < 0) & (n == np.floor(n)) & (k == np.floor(k))):
@@ -30,18 +34,18 @@ def choose(n: Any, k: Any) -> Any:
     return np.where(reflected, np.where(k < 0, 0.0, (-1.0) ** k * binom(k - n - 1, k)), binom(n, k))
 
 
-def log_gamma(x: Any) -> Any:
-    if np.ndim(x) == 0 and 0 < x < 1e300:
+def log_gamma(x: Numeric) -> Any:
+    if np.ndim(x) == 0 and 0 < x < _LARGEST_LGAMMA:
         return math.lgamma(x)
     return scipy_function("gammaln")(x)
 
 
-def log_beta(a: Any, b: Any) -> Any:
+def log_beta(a: Numeric, b: Numeric) -> Any:
     return scipy_function("betaln")(a, b)
 
 
-def times_log(factor: Any, logarithm: Any) -> Any:
-    """factor · logarithm, with 0 · log 0 = 0."""
+def times_log(factor: Numeric, logarithm: Numeric) -> Any:
+    """Returns factor · logarithm, with 0 · log 0 = 0."""
     if np.ndim(factor) == 0:
         return factor * logarithm if factor != 0 else np.zeros_like(logarithm)
     return np.where(factor == 0, 0.0, factor * logarithm)

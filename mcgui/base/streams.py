@@ -23,10 +23,11 @@ class Stream:
 
 # For looking at a problem before it runs: what is found must not depend on the user's seed.
 PILOT = Stream(0, (2**31,))
+_OFF_ZERO = 2.0**-55  # a quarter of the step between draws, so the largest does not round up to 1
 
 
 def uniforms(rng: np.random.Generator, n: int) -> Array:
-    """Uniform draws that are never 0, where quantiles and singular integrands are infinite."""
+    """Returns uniform draws that are never 0, where quantiles and singular integrands are infinite."""
     u = rng.random(n)
-    u += 2.0**-55
+    u += _OFF_ZERO
     return u

@@ -15,6 +15,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _POLL_SECONDS = 0.02
+_MOST_THREADS = 256  # a mistyped MCGUI_THREADS must not exhaust the machine
+_TASKS_AHEAD = 2  # for each thread: one running and one waiting, so that few results are held
 _local = threading.local()
 
 
@@ -62,9 +64,9 @@ def keep_off_the_pool() -> None:
 
 
 def thread_count() -> int:
-    """Every core, unless MCGUI_THREADS asks for another number."""
+    """Returns the number of cores, unless MCGUI_THREADS asks for another number."""
     if (wanted := os.environ.get("MCGUI_THREADS", "")).isdecimal():
-        return max(1, min(int(wanted), 256))
+        return max(1, min(int(wanted), _MOST_THREADS))
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -81,7 +83,7 @@ np.empty(30 << 20, dtype=np.uint8)
 
 
 def ordered_map(function: Callable[[T], R], items: Iterable[T], parallel: bool = True) -> Generator[R, None, None]:
-    """Like `map`, with a few items computed ahead on other threads."""
+    """Yields what `map` would, with a few items computed ahead on other threads."""
     size = thread_count()
     if size == 1 or not parallel or getattr(_local, "pooled", False):
         for item in items:
@@ -103,7 +105,7 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], parallel: bool =
     try:
         for item in items:
             pending.append((item, _pool(size).submit(task, item)))
-            if len(pending) > 2 * size:
+            if len(pending) > _TASKS_AHEAD * size:
                 yield collect(*pending.popleft())
         while pending:
             yield collect(*pending.popleft())

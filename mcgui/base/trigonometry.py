@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Counts
 
 _SIZE = 1 << 13
 _SHORT = 4096  # below this length, call overhead outweighs the gain
@@ -41,7 +41,7 @@ def _is_tabled(x: Any) -> bool:
     return np.size(x) >= _SHORT and bool(x.min() > -_LARGEST_ANGLE and x.max() < _LARGEST_ANGLE)
 
 
-def _reduce(x: Array) -> tuple[Any, Array]:
+def _reduce(x: Array) -> tuple[Counts, Array]:
     k = x * (_SIZE / (2 * np.pi))
     k += _ROUNDER
     index = k.view(np.int64) & (_SIZE - 1)
@@ -81,7 +81,7 @@ def cos(x: Any) -> Any:
 
 
 def tan_pi(t: Array) -> Array:
-    """tan(πt) for |t| < 1/2, as P(t)/(1/4 − t²): the poles are exact and the rest is a polynomial in t²."""
+    """Returns tan(πt) for |t| < 1/2, as P(t)/(1/4 − t²): the poles are exact and the rest is a polynomial in t²."""
     if t.size < _SHORT:
         return np.tan(np.pi * t)
     square = t * t

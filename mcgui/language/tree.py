@@ -82,7 +82,7 @@ def is_op(node: Node, *ops: str) -> bool:
 
 
 def operands(node: Node, op: str) -> tuple[Node, ...]:
-    """The terms of a sum or the factors of a product; any other node is its own only operand."""
+    """Returns the terms of a sum or the factors of a product; any other node is its own only operand."""
     return node.args if isinstance(node, Apply) and node.op == op else (node,)
 
 

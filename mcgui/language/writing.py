@@ -11,6 +11,7 @@ from mcgui.language.reading.domain import Clause
 from mcgui.language.syntax.notation import GREEK
 from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, is_op
 
+_MOST_LISTED = 3  # variables; more are shortened with dots
 _LOGIC, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _LEVELS = {"and": _LOGIC, "or": _LOGIC, "not": _LOGIC, "add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT}
 _LEVELS |= dict.fromkeys(COMPARISONS, _COMPARE) | {"pow": _POWER, "run": _POWER}
@@ -29,7 +30,7 @@ class ProblemStatement:
 
 
 def pretty(name: str) -> str:
-    """A name for a label: theta1 is θ₁."""
+    """Returns a name for a label: theta1 is θ₁."""
     match = re.fullmatch(r"(.*?)([0-9]*)", name)
     assert match
     return GREEK.get(match[1], match[1]) + match[2].translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
@@ -42,7 +43,7 @@ def _level(node: Node) -> int:
 
 
 def _arguments(node: Apply, written: list[str], template: str) -> str:
-    """Arguments, with a distribution's parameters named."""
+    """Returns the arguments, with a distribution's parameters named."""
     family = FAMILIES.get(node.op) or R_FUNCTIONS.get(node.op)
     names = list(family.parameters) if family else []
     unnamed = len(written) - len(names)
@@ -122,9 +123,8 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
     op, args = node.op, node.args
     if op == "add":
         first = to_latex(args[0], _SUM if is_op(args[0], "neg") else _PRODUCT)
-        return " ".join(
-            [first, *["- " + to_latex(a)[3:] if is_op(a, "neg") else "+ " + to_latex(a, _PRODUCT) for a in args[1:]]]
-        )
+        rest = ["- " + to_latex(a)[3:] if is_op(a, "neg") else "+ " + to_latex(a, _PRODUCT) for a in args[1:]]
+        return " ".join([first, *rest])
     if op == "neg":
         return "{-}" + to_latex(args[0], _PRODUCT)
     if op == "mul":
@@ -182,7 +182,7 @@ def write_distribution(terms: tuple[Term, ...]) -> ProblemStatement:
 
 def _variables(clause: Clause) -> ProblemStatement:
     names = clause.variables
-    if len(names) > 3 and len({name.rstrip("0123456789") for name in names}) == 1:
+    if len(names) > _MOST_LISTED and len({name.rstrip("0123456789") for name in names}) == 1:
         return write(Apply("run", (Name(names[0]), Name(names[-1]))))
     return ProblemStatement(", ".join(names), ",".join(map(latex_name, names)))
 
@@ -202,13 +202,13 @@ def write_domain(clauses: tuple[Clause, ...]) -> ProblemStatement:
 
 
 def write_integral(integrand: Node, clauses: tuple[Clause, ...]) -> ProblemStatement:
-    """An expectation over the variables that have distributions, of an integral over those that have ranges."""
+    """Writes an expectation over the variables with distributions, of an integral over those with ranges."""
     signs, differentials = "", ""
     for clause in clauses:
         if clause.bounds:
             low, high = map(to_latex, clause.bounds)
             names = [rf"\,d{latex_name(name)}" for name in clause.variables]
-            if len(names) > 3:
+            if len(names) > _MOST_LISTED:
                 signs += rf"\int_{{[{low},{high}]^{{{len(names)}}}}}"
                 names = [names[-1], r"\cdots ", names[0]]
             else:

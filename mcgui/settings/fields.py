@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Self
 
-from mcgui.base.errors import IdleSettingError, SettingsError, naming
+from mcgui.base.errors import QUOTED_NAME, IdleSettingError, SettingsError, naming
 from mcgui.language.reading.statement import split_domain
 from mcgui.settings.kinds import Count, Quantity, Text
 
@@ -25,7 +25,7 @@ class Spec:
 def setting(
     kind: Text, label: str, help: str, default: Any = None, *, folded: bool = False, captioned: bool = False
 ) -> Any:
-    """A dataclass field. None means “not set”, so that a default can give way to the settings that are."""
+    """Returns a dataclass field. None means “not set”, so that a default can give way to the settings that are."""
     spec = Spec(kind, label, help, default, folded, captioned or isinstance(kind, Quantity))
     return field(default=None, metadata={"spec": spec})
 
@@ -43,7 +43,8 @@ class Settings:
         given = {}
         for name, spec in self.specs().items():
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, str) and not value.strip() and not spec.default):
+            is_blank = isinstance(value, str) and not value.strip()
+            if value is not None and (spec.default or not is_blank):
                 with naming(name):
                     given[name] = spec.kind.read(value)
         values = {name: spec.default for name, spec in self.specs().items()} | self.complete(given)
@@ -52,7 +53,7 @@ class Settings:
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:
-        """In the order shown: an experiment's own settings, then the shared ones."""
+        """Returns the specs in the order shown: an experiment's own settings, then the shared ones."""
         own = next(each for each in cls.__mro__ if "experiment" in vars(each)).__annotations__
         ordered = sorted(fields(cls), key=lambda each: (each.name not in own, each.name != "parameters"))
         return {each.name: each.metadata["spec"] for each in ordered}
@@ -61,9 +62,9 @@ class Settings:
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         for name in values:
             if name not in cls.specs():
-                close = difflib.get_close_matches(name[:40], cls.specs(), 1)
+                close = difflib.get_close_matches(name[:QUOTED_NAME], cls.specs(), 1)
                 hint = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(cls.specs())}."
-                raise SettingsError(f"{cls.experiment} has no such setting. {hint}", name[:40])
+                raise SettingsError(f"{cls.experiment} has no such setting. {hint}", name[:QUOTED_NAME])
         return cls(**values)
 
     def values(self) -> dict[str, Any]:
@@ -76,11 +77,11 @@ class Settings:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.values().items())})"
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
-        """`given`, with the defaults that depend on it."""
+        """Returns `given` with the defaults that depend on it."""
         return given
 
     def applies(self, name: str) -> bool:
-        """Whether the form should offer this setting now."""
+        """Returns whether the form should offer this setting now."""
         return True
 
     def options(self, name: str) -> tuple[str, ...]:
@@ -88,7 +89,7 @@ class Settings:
         return ()
 
 
-def refuse_idle(given: Mapping[str, Any], name: str, reason: str) -> None:
+def refuse_idle(given: Mapping[str, object], name: str, reason: str) -> None:
     if name in given:
         raise IdleSettingError(reason, name)
 

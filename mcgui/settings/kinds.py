@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import QUOTED_NAME, SettingsError
 from mcgui.base.numbers import spell
 from mcgui.language.reading.parameters import read_count
 from mcgui.language.syntax.notation import check_length, normalise
@@ -21,12 +21,16 @@ from mcgui.settings.slider import Slider
 from mcgui.settings.tables.files import table_text
 from mcgui.settings.tables.sample import MAX_SAMPLE, read_sample
 
+_LARGEST_WHOLE = 10**300  # a Python integer has no limit, and must still fit a float
+_LONGEST_NUMBER = 99  # characters; longer text is left to the parser
+_LONGEST_CHOICE = 200  # characters; no option is so long, so the rest need not be normalised
+
 
 def _as_text(value: object, separator: str = ", ") -> str:
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, Real) and not isinstance(value, bool):
-        if isinstance(value, Integral) and abs(int(value)) < 10**300:
+        if isinstance(value, Integral) and abs(int(value)) < _LARGEST_WHOLE:
             return str(value)
         if not isinstance(value, Integral) and math.isfinite(value):
             return spell(float(value))
@@ -43,7 +47,7 @@ def _as_text(value: object, separator: str = ", ") -> str:
 
 
 def _unnamed(value: object) -> str:
-    """Numbers are copied with their names, as in `n = 1000` and `x <- c(8, 3)`."""
+    """Returns the text without a name that was copied with it, as in `n = 1000` and `x <- c(8, 3)`."""
     return re.sub(r"^[^\W\d]\w{0,11} *(?:[=＝](?!=)|<-) *", "", _as_text(value))
 
 
@@ -60,7 +64,7 @@ class Text:
         return text
 
     def read_saved(self, value: object) -> Any:
-        """For values from a file, which someone else may have written."""
+        """Reads a value from a file, which someone else may have written."""
         return self.read(value)
 
     def show(self, value: Any) -> str:
@@ -73,13 +77,13 @@ class Count(Text):
     most: int = 10**12
     grouped: bool = True
 
-    def read(self, value: object) -> Any:
+    def read(self, value: object) -> int:
         count = read_count(_unnamed(value))
         if not self.least <= count <= self.most:
             raise SettingsError(f"This must be from {self.least:,} to {self.most:,}, which is the limit.")
         return count
 
-    def show(self, value: Any) -> str:
+    def show(self, value: int) -> str:
         return f"{value:,}" if self.grouped else str(value)
 
 
@@ -93,7 +97,7 @@ class Quantity(Text):
     units: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # suffix: factor, offset
     takes_sample: bool = False
 
-    def read(self, value: object) -> Any:
+    def read(self, value: object) -> str | float:
         text = _unnamed(value)
         if self.takes_sample and not isinstance(value, str | Real):
             return f"[{text}]"
@@ -101,9 +105,11 @@ class Quantity(Text):
             check_length(text)
         elif re.search(r"[\n\r\t]", text):  # a pasted column, which a field could not show as one
             return f"[{', '.join(map(spell, read_sample(text) or ()))}]"
-        match = re.fullmatch(r"([-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*(.{0,8})", normalise(text[:99]))
+        match = re.fullmatch(
+            r"([-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*(.{0,8})", normalise(text[:_LONGEST_NUMBER])
+        )
         unit = re.sub(r"[\s*]", "", match[2]) if match else ""
-        if not match or len(text) > 99 or (unit and unit not in self.units):
+        if not match or len(text) > _LONGEST_NUMBER or (unit and unit not in self.units):
             return text
         factor, offset = self.units.get(unit, (1.0, 0.0))
         return self.checked(float(match[1]) * factor + offset)
@@ -116,7 +122,7 @@ class Quantity(Text):
             raise SettingsError(f"This must be {wanted}, not {number:g}.")
         return number
 
-    def show(self, value: Any) -> str:
+    def show(self, value: str | float) -> str:
         return value if isinstance(value, str) else spell(value)
 
 
@@ -124,20 +130,20 @@ class Quantity(Text):
 class Choice(Text):
     options: Mapping[str, str] = field(default_factory=dict)  # name: label
 
-    def read(self, value: object) -> Any:
+    def read(self, value: object) -> str:
         def key(text: str) -> str:
             return re.sub(r"[\s_-]", "", normalise(text).lower())
 
-        typed = _as_text(value)[:200]
+        typed = _as_text(value)[:_LONGEST_CHOICE]
         for name, label in self.options.items():
             if key(typed) in (key(name), key(label)):
                 return name
-        raise SettingsError(f"“{typed[:40]}” is not one of: {', '.join(self.options)}.")
+        raise SettingsError(f"“{typed[:QUOTED_NAME]}” is not one of: {', '.join(self.options)}.")
 
 
 @dataclass(frozen=True)
 class Choices(Choice):
-    def read(self, value: object) -> Any:
+    def read(self, value: object) -> str:
         check_length(text := _as_text(value))
         parts = [part for part in re.split(r"[,;+]|\band\b", normalise(text)) if part.strip()]
         if len(parts) == 1 and all(word.lower() in self.options for word in parts[0].split()):
@@ -153,7 +159,7 @@ class Data(Choice):
 
     clean: Callable[[str], str] = str
 
-    def read(self, value: object) -> Any:
+    def read(self, value: object) -> str:
         if to_csv := getattr(value, "to_csv", None):
             return self.clean(to_csv(index=False))
         text = os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -161,8 +167,8 @@ class Data(Choice):
             return self.clean(table_text(Path(text.strip())))
         return self.read_saved(value)
 
-    def read_saved(self, value: object) -> Any:
-        """Never a path: an experiment from elsewhere must not read this machine's files."""
+    def read_saved(self, value: object) -> str:
+        """Reads a name or a table, never a path: an experiment from elsewhere must not read this machine's files."""
         text = value if isinstance(value, str) else _as_text(value, "\n")
         return self.clean(text) if re.search("[\n\r]", text.strip()) else super().read(text)
 
@@ -173,14 +179,13 @@ class ColumnNames(Text):
 
     roles: tuple[str, ...] = ()
 
-    def read(self, value: object) -> Any:
+    def read(self, value: object) -> str:
         if isinstance(value, Iterable) and not isinstance(value, str):
             names = [_as_text(name) for name in islice(value, len(self.roles) + 1)]
         else:
             check_length(text := _as_text(value))
-            names = max(
-                (column_names(text, separator) for separator in ",;、 "), key=lambda each: len(each) == len(self.roles)
-            )
+            splits = (column_names(text, separator) for separator in ",;、 ")
+            names = max(splits, key=lambda each: len(each) == len(self.roles))
         if len(names) != len(self.roles):
             raise SettingsError(f"Name {len(self.roles)} columns, split by commas: {', '.join(self.roles).lower()}.")
         return joined_names(names)
@@ -197,5 +202,5 @@ def joined_names(names: Iterable[str]) -> str:
 
 
 def chosen(value: str) -> list[str]:
-    """The names in a stored `Choices` value."""
+    """Returns the names in a stored `Choices` value."""
     return value.split(", ")

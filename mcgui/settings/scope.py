@@ -25,7 +25,7 @@ _MOST_CASES = 600
 
 
 def parameters_of(settings: Settings) -> list[Parameter]:
-    """The typed parameters, and each numeric setting that holds a list or a range."""
+    """Returns the typed parameters, and each numeric setting that holds a list or a range."""
     with naming("parameters"):
         parameters = list(read_parameters(getattr(settings, "parameters", None) or ""))
     typed = {parameter.name for parameter in parameters}
@@ -47,7 +47,7 @@ def parameters_of(settings: Settings) -> list[Parameter]:
 
 
 def combinations(parameters: list[Parameter]) -> list[dict[str, float]]:
-    """One set of values for each panel, or for each point of each swept curve."""
+    """Returns one set of values for each panel, or for each point of each swept curve."""
     if sum(parameter.sweep for parameter in parameters) > 1:
         raise SettingsError("Only one parameter can be a range. Give the others a value or a list.", "parameters")
     panels = math.prod(len(parameter.values) for parameter in parameters if not parameter.sweep)
@@ -63,7 +63,7 @@ def combinations(parameters: list[Parameter]) -> list[dict[str, float]]:
 
 
 def _refuse_constant_density(tree: Node, variables: Sequence[str]) -> None:
-    """BUGS writes a distribution as dnorm(0, 1), which here is a number, and would make a flat density."""
+    """Refuses dnorm(0, 1), which BUGS writes for a distribution, but which here would make a flat density."""
     for part in descend(tree) if names_in(tree).isdisjoint(variables) else ():
         if isinstance(part, Apply) and part.op in DENSITIES:
             raise SettingsError(
@@ -88,10 +88,12 @@ class Scope:
             return self._used(read_formula(self._text(setting, text), [*variables, *self.values]))
 
     def averaged(self, setting: str, variables: Collection[str], text: str | None = None) -> tuple[Node, bool]:
-        """A formula whose mean is wanted, and whether it was typed inside E[…] or P(…)."""
+        """Returns a formula whose mean is wanted, and whether it was typed inside E[…] or P(…)."""
         with naming(setting):
             typed = parse(self._text(setting, text), [*variables, *self.values])
-            return self._used(checked(without_means(typed, variables) if has_mean(typed) else typed)), has_mean(typed)
+            is_mean = has_mean(typed)
+            tree = checked(without_means(typed, variables) if is_mean else typed)
+            return self._used(tree), is_mean
 
     def _used(self, tree: Node) -> Node:
         self.used |= names_in(tree)
@@ -115,7 +117,7 @@ class Scope:
     def density(
         self, setting: str, variables: Sequence[str], rewrite: Callable[[Node], Node] = lambda tree: tree
     ) -> tuple[Distribution | Formula, ProblemStatement]:
-        """A setting that takes either a distribution or a formula. The reading is of the tree before its `rewrite`."""
+        """Returns the distribution or the formula in a setting, and its statement from before the `rewrite`."""
         with naming(setting):
             tree = parse(self._text(setting, None), [*variables, *self.values])
             if is_distribution(tree, variables):

@@ -6,24 +6,28 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.base.arrays import Array, Numeric
 from mcgui.base.special_functions import log_beta, log_gamma, scipy_function, times_log
 from mcgui.base.trigonometry import tan_pi
 from mcgui.language.distributions.family import Family, half_line
 from mcgui.language.distributions.quantile_tables import tabled
 from mcgui.language.tree import Node, Number, apply
 
+_MANY_DEGREES = 1e3  # from here on z² is tiny and its factor large, so the density needs log1p
+_VON_MISES_REACH = 12  # in units of 1/√κ, the sd of a concentrated distribution; the mass beyond is negligible
+_VON_MISES_CELLS = 1 << 15  # many, because the quantile is only linear within each
 _LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 _ndtri = scipy_function("ndtri")
 _gammaincinv = tabled("gammaincinv")
 
 
-def _shifted(z: Any, location: Any, scale: Any) -> Any:
+def _shifted(z: Numeric, location: Numeric, scale: Numeric) -> Numeric:
     if np.ndim(scale) or scale != 1:
         z = z * scale
     return z + location if np.ndim(location) or location != 0 else z
 
 
-def _normal(x: Any, mean: Any, sd: Any) -> Any:
+def _normal(x: Numeric, mean: Numeric, sd: Numeric) -> Numeric:
     z = x - mean
     if np.ndim(sd) or sd != 1:
         z = z / sd
@@ -33,46 +37,46 @@ def _normal(x: Any, mean: Any, sd: Any) -> Any:
     return z
 
 
-def _log_one_plus_square(z: Any) -> Any:
+def _log_one_plus_square(z: Numeric) -> Numeric:
     result = np.log(1 + z * z)
     return result if np.max(result, initial=0) < math.inf else 2 * np.log(np.hypot(1, z))
 
 
-def _student(x: Any, df: Any, loc: Any, scale: Any) -> Any:
+def _student(x: Numeric, df: Numeric, loc: Numeric, scale: Numeric) -> Any:
     z = (x - loc) / (scale * np.sqrt(df))
-    kernel = _log_one_plus_square(z) if np.max(df) < 1e3 else np.log1p(z * z)
+    kernel = _log_one_plus_square(z) if np.max(df) < _MANY_DEGREES else np.log1p(z * z)
     return -(df + 1) / 2 * kernel - (log_beta(df / 2, 0.5) + np.log(scale * np.sqrt(df)))
 
 
-def _gamma(x: Any, shape: Any, rate: Any) -> Any:
+def _gamma(x: Numeric, shape: Numeric, rate: Numeric) -> Any:
     return times_log(shape - 1, np.log(x)) - rate * x + (shape * np.log(rate) - log_gamma(shape))
 
 
-def _fisher(x: Any, m: Any, n: Any) -> Any:
+def _fisher(x: Numeric, m: Numeric, n: Numeric) -> Any:
     log_ratio = np.log(x) + np.log(m / n)
     kernel = times_log(m / 2 - 1, log_ratio) - (m + n) / 2 * np.logaddexp(0, log_ratio)
     return kernel + np.log(m / n) - log_beta(m / 2, n / 2)
 
 
-def _triangular(x: Any, low: Any, mode: Any, high: Any) -> Any:
+def _triangular(x: Numeric, low: Numeric, mode: Numeric, high: Numeric) -> Any:
     return np.log(2 * np.fmin((x - low) / (mode - low), (high - x) / (high - mode)) / (high - low))
 
 
-def _triangular_quantile(u: Any, low: Any, mode: Any, high: Any) -> Any:
+def _triangular_quantile(u: Numeric, low: Numeric, mode: Numeric, high: Numeric) -> Numeric:
     rising, falling = u * (high - low) * (mode - low), (1 - u) * (high - low) * (high - mode)
     return np.where(u * (high - low) < mode - low, low + np.sqrt(rising), high - np.sqrt(falling))
 
 
-def _von_mises_quantile(u: Any, mu: Any, kappa: Any) -> Any:
+def _von_mises_quantile(u: Numeric, mu: Numeric, kappa: Numeric) -> Any:
     if np.ndim(kappa):
         return mu + np.vectorize(lambda v, k: _von_mises_quantile(v, 0.0, k))(u, kappa)
     return mu + np.interp(u, *_von_mises_table(float(kappa)))
 
 
 @lru_cache(maxsize=16)
-def _von_mises_table(kappa: float) -> tuple[Any, Any]:
-    reach = min(math.pi, 12 / math.sqrt(max(kappa, 1)))
-    edges = np.linspace(-reach, reach, 32769)
+def _von_mises_table(kappa: float) -> tuple[Array, Array]:
+    reach = min(math.pi, _VON_MISES_REACH / math.sqrt(max(kappa, 1)))
+    edges = np.linspace(-reach, reach, _VON_MISES_CELLS + 1)
     mass = np.cumsum(np.exp(-2 * kappa * np.sin((edges[1:] + edges[:-1]) / 4) ** 2))
     return np.append(0.0, mass / mass[-1]), edges
 

@@ -5,22 +5,29 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.base.arrays import Numeric
 from mcgui.base.special_functions import log_beta, log_gamma, scipy_function, times_log
 from mcgui.language.distributions.family import Family, Rule, half_line
 
+# A quantile is sought within this many sd of the mean, and some counts more for the skew of a small mean.
+_SEARCH_SDS, _SEARCH_MARGIN = 9, 20
+_LARGEST_COUNT = 1e15  # below 2^53, so a float holds every count exactly
+_LARGEST_MEAN, _LEAST_P = 1e13, 1e-13  # of the negative binomial, whose long tail needs room below that count
 
-def _binomial(x: Any, size: Any, p: Any) -> Any:
+
+def _binomial(x: Numeric, size: Numeric, p: Numeric) -> Any:
     ways = log_gamma(size + 1) - log_gamma(x + 1) - log_gamma(size - x + 1)
     return ways + times_log(x, np.log(p)) + times_log(size - x, np.log1p(-p))
 
 
-def _negative_binomial(x: Any, size: Any, p: Any) -> Any:
+def _negative_binomial(x: Numeric, size: Numeric, p: Numeric) -> Any:
     return size * np.log(p) + times_log(x, np.log1p(-p)) - np.log(x + size) - log_beta(size, x + 1)
 
 
-def _count_quantile(u: Any, cdf: Rule, mean: Any, sd: Any, most: Any) -> Any:
-    """The least count whose cumulative probability reaches u."""
-    low, high = np.maximum(np.floor(mean - 9 * sd - 20), 0), np.minimum(np.ceil(mean + 9 * sd + 20), most)
+def _count_quantile(u: Numeric, cdf: Rule, mean: Any, sd: Any, most: Any) -> Any:
+    """Returns the least count whose cumulative probability reaches u."""
+    low = np.maximum(np.floor(mean - _SEARCH_SDS * sd - _SEARCH_MARGIN), 0)
+    high = np.minimum(np.ceil(mean + _SEARCH_SDS * sd + _SEARCH_MARGIN), most)
     if np.ndim(high) == 0 and high - low < np.size(u):
         return low + np.searchsorted(cdf(np.arange(low, high)), u)
     while np.any(low < high):
@@ -40,7 +47,7 @@ DISCRETE = (
         lambda rate: ("poisson", rate),
         lambda rng, n, rate: rng.poisson(rate, n).astype(float),
         support=half_line,
-        condition=(lambda rate: (rate >= 0) & (rate <= 1e15), "0 ≤ rate ≤ 1e15"),
+        condition=(lambda rate: (rate >= 0) & (rate <= _LARGEST_COUNT), "0 ≤ rate ≤ 1e15"),
         discrete=True,
         r_name="pois",
         aliases=("pois", "po", "poi"),
@@ -58,7 +65,7 @@ DISCRETE = (
         support=lambda size, p: (0.0, size),
         centre=lambda size, p: size * p,
         condition=(
-            lambda size, p: (size >= 0) & (size <= 1e15) & (size == np.floor(size)) & (p >= 0) & (p <= 1),
+            lambda size, p: (size >= 0) & (size <= _LARGEST_COUNT) & (size == np.floor(size)) & (p >= 0) & (p <= 1),
             "a whole size and 0 ≤ p ≤ 1",
         ),
         discrete=True,
@@ -83,7 +90,10 @@ DISCRETE = (
         support=half_line,
         centre=lambda size, p: size * (1 - p) / p,
         positive=("size",),
-        condition=(lambda size, p: (size <= 1e13 * p) & (p >= 1e-13) & (p <= 1), "0 < p ≤ 1, with size/p ≤ 1e13"),
+        condition=(
+            lambda size, p: (size <= _LARGEST_MEAN * p) & (p >= _LEAST_P) & (p <= 1),
+            "0 < p ≤ 1, with size/p ≤ 1e13",
+        ),
         discrete=True,
         r_name="nbinom",
         r_order=("size", "p", "mu"),

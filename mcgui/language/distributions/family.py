@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.base.arrays import Numeric, Range
 from mcgui.base.special_functions import scipy_distribution
 from mcgui.language.tree import Node
 
@@ -48,8 +49,8 @@ class Family:
         needs = [f"{name} > 0" for name in self.positive] + ([self.condition[1]] if self.condition else [])
         return " and ".join(needs)
 
-    def log_pdf(self, x: Any, *parameters: Any) -> Any:
-        """The log density: −∞ outside the support, and NaN where the parameters are impossible."""
+    def log_pdf(self, x: Numeric, *parameters: Numeric) -> Any:
+        """Returns the log density: −∞ outside the support, and NaN where the parameters are impossible."""
         parameters = tuple(np.asarray(value, dtype=float)[()] for value in parameters)
         with np.errstate(all="ignore"):
             result = self.log_density(x, *parameters)
@@ -62,7 +63,7 @@ class Family:
             valid = self.valid(*parameters)
         return result if np.all(valid) else np.where(valid, result, np.nan)
 
-    def tail(self, method: str, x: Any, *parameters: Any) -> Any:
+    def tail(self, method: str, x: Numeric, *parameters: Numeric) -> Any:
         """Returns SciPy's cdf, sf, logcdf, logsf, ppf or isf of this family at `x`."""
         name, *arguments = self.in_scipy(*parameters)
         result = scipy_distribution(name, method)(x, *arguments)
@@ -71,5 +72,5 @@ class Family:
         return result
 
 
-def half_line(*_: Any) -> tuple[float, float]:
+def half_line(*_: Numeric) -> Range:
     return 0.0, math.inf

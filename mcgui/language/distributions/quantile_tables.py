@@ -10,6 +10,7 @@ from mcgui.base.arrays import Array
 from mcgui.base.special_functions import scipy_function
 
 _REACH = 9.0  # beyond this logit, u itself is too coarse to fit to, and SciPy takes the few draws
+_EDGE = 1e-9  # keeps rounding from carrying a logit past the last cell
 _CELLS, _DEGREE = 512, 5
 _TOLERANCE = 1e-11
 _SHORT = 2048  # fewer values do not repay the table
@@ -18,7 +19,7 @@ _NODES = np.cos(np.pi * (np.arange(_DEGREE + 1) + 0.5) / (_DEGREE + 1)) / 2 + 0.
 
 @lru_cache(maxsize=64)
 def _table(name: str, parameters: tuple[float, ...]) -> Array | None:
-    """A row for each power, highest first, and a column for each cell. None if it fails its check."""
+    """Returns a row for each power, highest first, and a column for each cell; or None if the fit fails its check."""
     logits = (np.arange(_CELLS) + np.append(_NODES, [0.0, 0.5])[:, None]) * (2 * _REACH / _CELLS) - _REACH
     exact = scipy_function(name)(*parameters, 1 / (1 + np.exp(-logits)))
     fitted, checks = exact[:-2] - exact[-2], exact[-2:]
@@ -29,7 +30,7 @@ def _table(name: str, parameters: tuple[float, ...]) -> Array | None:
 
 
 def tabled(name: str) -> Callable[..., Any]:
-    """SciPy's function of that name, which takes the parameters and then u."""
+    """Returns a faster form of SciPy's function of that name, which takes the parameters and then u."""
 
     def quantile(*arguments: Any) -> Any:
         *parameters, u = arguments
@@ -37,7 +38,7 @@ def tabled(name: str) -> Callable[..., Any]:
         if not worthwhile or (table := _table(name, tuple(map(float, parameters)))) is None:
             return scipy_function(name)(*arguments)
         place = np.log(u / (1 - u))
-        tails = ~(np.abs(place) < _REACH - 1e-9)
+        tails = ~(np.abs(place) < _REACH - _EDGE)
         place[tails] = 0.0
         place += _REACH
         place *= _CELLS / (2 * _REACH)

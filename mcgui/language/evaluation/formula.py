@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Numeric
 from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS
-from mcgui.language.evaluation.log_scaled import LogScaled, evaluate_log_scaled
+from mcgui.language.evaluation.log_scaled import NORMAL_LOG, LogScaled, evaluate_log_scaled
 from mcgui.language.evaluation.lowering import lower
 from mcgui.language.tree import Apply, Name, Node, Number, Values, bind, names_in
 
+_CAREFUL_COST = 10  # plain array operations for each node, which carries a sign, a logarithm and an error as well
+_LEAST_FOLDED, _MOST_FOLDED = 1e-290, 1e290  # a product of constants in between keeps its full precision
+_LARGEST_MULTIPLIED = 32  # exponent; repeated squaring reaches it in a few multiplications
 # A step returns an array that the caller may overwrite, unless it only looks up a name.
 Step = Callable[[Values], Any]
 
@@ -29,15 +32,15 @@ class Formula:
 
     @property
     def cost(self) -> int:
-        """Of one careful evaluation, in plain array operations."""
-        return 10 * self.tree.size if isinstance(self.tree, Apply) else 1
+        """Returns the cost of one careful evaluation, in plain array operations."""
+        return _CAREFUL_COST * self.tree.size if isinstance(self.tree, Apply) else 1
 
     @cached_property
     def _step(self) -> Step:
         return _compile(self.tree)
 
     def raw(self, values: Values) -> Any:
-        """Plain floating point: a number if the formula is constant, and an input itself if it is only a name."""
+        """Evaluates in plain floating point. A constant gives a number, and a bare name gives the input itself."""
         with np.errstate(all="ignore"):
             return self._step(values)
 
@@ -51,7 +54,7 @@ class Formula:
         return shape, {name: _spread(values[name], shape) for name in self.names}
 
     def __call__(self, values: Values) -> Array:
-        """The values, with the points where an intermediate result overflowed computed again carefully."""
+        """Returns the values. Points where an intermediate result overflowed are computed again carefully."""
         shape, full = self._alike(values)
         with np.errstate(all="ignore"):
             result = np.asarray(self._step(full), dtype=float)
@@ -65,13 +68,13 @@ class Formula:
         return result
 
     def log(self, values: Values) -> Array:
-        """The logarithm, even of values beyond floating point; NaN where the formula is negative or undefined."""
+        """Returns the logarithm, even beyond floating point, and NaN where the formula is negative or undefined."""
         shape, full = self._alike(values)
         with np.errstate(all="ignore"):
             result = np.log(_spread(self._step(full), shape))
-            if (doubtful := ~(np.abs(result) < 690)).any():
-                careful = self.log_scaled({name: array[doubtful] for name, array in full.items()})
-                result[doubtful] = np.where(careful.sign < 0, np.nan, careful.log)
+            if (extreme := ~(np.abs(result) < NORMAL_LOG)).any():
+                careful = self.log_scaled({name: array[extreme] for name, array in full.items()})
+                result[extreme] = np.where(careful.sign < 0, np.nan, careful.log)
         return np.asarray(result)
 
     @cached_property
@@ -79,7 +82,7 @@ class Formula:
         return None if self.names else float(self.tree.value if isinstance(self.tree, Number) else self({}))
 
 
-def _spread(value: Any, shape: tuple[int, ...]) -> Any:
+def _spread(value: Numeric, shape: tuple[int, ...]) -> Any:
     return value if np.shape(value) == shape else np.broadcast_to(value, shape)
 
 
@@ -88,7 +91,7 @@ def _fold(node: Node) -> Node:
         return node
     args = [_fold(arg) for arg in node.args]
     numbers = [arg.value for arg in args if isinstance(arg, Number)]
-    if node.op == "mul" and len(numbers) > 1 and 1e-290 < abs(math.prod(numbers)) < 1e290:
+    if node.op == "mul" and len(numbers) > 1 and _LEAST_FOLDED < abs(math.prod(numbers)) < _MOST_FOLDED:
         args = [arg for arg in args if not isinstance(arg, Number)] + [Number(math.prod(numbers))]
         return Apply("mul", tuple(args)) if len(args) > 1 else args[0]
     folded = Apply(node.op, tuple(args))
@@ -121,11 +124,11 @@ def _compile(node: Node) -> Step:
     return lambda values: call(*[step(values) for step in steps])
 
 
-def _is_temporary(node: Node, result: Any) -> bool:
+def _is_temporary(node: Node, result: Numeric) -> bool:
     return isinstance(node, Apply) and isinstance(result, np.ndarray) and result.ndim > 0
 
 
-def _can_hold(temporary: Array, other: Any) -> bool:
+def _can_hold(temporary: Array, other: Numeric) -> bool:
     """Returns whether combining the two leaves the temporary's shape as it is."""
     return getattr(other, "shape", ()) in ((), temporary.shape)
 
@@ -172,7 +175,11 @@ def _power(base: Node, exponent: Node) -> Step:
     if isinstance(exponent, Number) and exponent.value in _POWERS:
         return _unary(_POWERS[exponent.value], base)
     inner, outer = _compile(base), _compile(exponent)
-    if not (isinstance(exponent, Number) and 0 < abs(exponent.value) <= 32 and (2 * exponent.value).is_integer()):
+    if not (
+        isinstance(exponent, Number)
+        and 0 < abs(exponent.value) <= _LARGEST_MULTIPLIED
+        and (2 * exponent.value).is_integer()
+    ):
         return lambda values: np.power(inner(values), outer(values))
     whole, half = divmod(int(2 * abs(exponent.value)), 2)
 

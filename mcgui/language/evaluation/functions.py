@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base import trigonometry as elementary
+from mcgui.base.arrays import Numeric
 from mcgui.base.special_functions import choose, log_gamma, scipy_function
 from mcgui.language.distributions.families import DENSITIES, PROBABILITIES, QUANTILES, UPPER
 from mcgui.language.distributions.family import Family
@@ -38,12 +39,12 @@ def _bessel(name: str) -> Function:
     return Function(lambda x, order: scipy_function(name)(order, x), 2, 2)
 
 
-def _log(x: Any, base: Any = None) -> Any:
+def _log(x: Numeric, base: Numeric | None = None) -> Numeric:
     return np.log(x) if base is None else np.log(x) / np.log(base)
 
 
-def _test(relation: Callable[[Any, Any], Any]) -> Function:
-    def call(left: Any, right: Any) -> Any:
+def _test(relation: Callable[[Numeric, Numeric], Any]) -> Function:
+    def call(left: Numeric, right: Numeric) -> Any:
         result = relation(left, right).astype(float)
         # A comparison with an undefined value is undefined, not false.
         if np.isnan(np.max(left, initial=0) + np.max(right, initial=0)):
@@ -53,7 +54,7 @@ def _test(relation: Callable[[Any, Any], Any]) -> Function:
     return Function(call, 2, 2)
 
 
-def _truth(x: Any) -> Any:
+def _truth(x: Numeric) -> Numeric:
     return np.abs(np.sign(x))
 
 

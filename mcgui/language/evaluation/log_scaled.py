@@ -12,17 +12,19 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.base.arrays import Mask, Numeric
 from mcgui.base.special_functions import log_beta, log_gamma, scipy_function
 from mcgui.language.distributions.families import DENSITIES, PROBABILITIES, UPPER
+from mcgui.language.distributions.family import Rule
 from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS
 from mcgui.language.tree import CONDITIONS, Name, Node, Number, Values
 
 _EPS = 2.0**-53
-_NORMAL_LOG = 690.0  # inside e^±690 a float holds the value to full precision
+NORMAL_LOG = 690.0  # inside e^±690 a float holds the value to full precision
 
 
-def _finite(log: Any) -> Any:
-    """Its size, except that an exact zero or infinity carries no rounding."""
+def _finite(log: Numeric) -> Numeric:
+    """Returns the size of `log`, or 0 for an exact zero or infinity, which carries no rounding."""
     return np.where(np.isinf(log), 0.0, np.abs(log))
 
 
@@ -35,19 +37,19 @@ class LogScaled:
     lost: Any = -np.inf  # where a sum cancelled to zero: the log of its absolute error
 
     @staticmethod
-    def of(value: Any, error: Any = _EPS) -> LogScaled:
+    def of(value: Numeric, error: Numeric = _EPS) -> LogScaled:
         value = np.asarray(value, dtype=float)
         return LogScaled(value, np.sign(value), np.log(np.abs(value)), error)
 
     @staticmethod
-    def from_log(log: Any, sign: Any = 1.0, error: Any = 0.0) -> LogScaled:
+    def from_log(log: Numeric, sign: Numeric = 1.0, error: Numeric = 0.0) -> LogScaled:
         return LogScaled(sign * np.exp(log), sign * (log != -np.inf), log, error + 4 * _EPS * (1 + _finite(log)))
 
     @property
     def normal(self) -> Any:
-        return np.abs(self.log) < _NORMAL_LOG
+        return np.abs(self.log) < NORMAL_LOG
 
-    def where(self, condition: Any, other: LogScaled) -> LogScaled:
+    def where(self, condition: Mask | bool, other: LogScaled) -> LogScaled:
         if np.all(condition):
             return self
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
@@ -62,7 +64,7 @@ class LogScaled:
     def __truediv__(self, other: LogScaled) -> LogScaled:
         return self._scaled(other, self.value / other.value, self.log - other.log, other.sign == 0)
 
-    def _scaled(self, other: LogScaled, value: Any, log: Any, pole: Any = False) -> LogScaled:
+    def _scaled(self, other: LogScaled, value: Numeric, log: Numeric, pole: Mask | bool = False) -> LogScaled:
         sign, error = self.sign * (other.sign + pole), self.error + other.error + _EPS
         direct = LogScaled(value, sign, log, error)
         plain = self.normal & other.normal & direct.normal
@@ -74,7 +76,7 @@ class LogScaled:
         top = np.maximum(self.log, other.log)
         top = np.where(np.isinf(top), 0.0, top)
         mine, theirs = np.exp(self.log - top), np.exp(other.log - top)
-        plain = np.abs(top) < _NORMAL_LOG
+        plain = np.abs(top) < NORMAL_LOG
         result = LogScaled.of(self.value + other.value)
         if not np.all(plain):
             total = self.sign * mine + other.sign * theirs
@@ -98,7 +100,7 @@ ZERO = LogScaled(0.0, 0.0, -np.inf, 0.0)
 
 
 def evaluate_log_scaled(node: Node, values: Values) -> LogScaled:
-    """`node` is lowered. The fields of the result have the shape of the values."""
+    """Evaluates a lowered tree. The fields of the result have the shape of the values."""
     with np.errstate(all="ignore"):
         result = _evaluate(node, values)
     shape = np.broadcast_shapes(*map(np.shape, values.values()))
@@ -163,15 +165,15 @@ def _call(op: str, args: list[LogScaled]) -> LogScaled:
     result = LogScaled(direct.value, direct.sign, direct.log, _EPS + sum(np.minimum(arg.error, 1.0) for arg in args))
     if op in _LOGARITHMS and not np.all(result.normal):
         log = _LOGARITHMS[op](*plain)
-        return result.where(result.normal | ~(np.abs(log) >= _NORMAL_LOG), LogScaled.from_log(log, _sign(op, x)))
+        return result.where(result.normal | ~(np.abs(log) >= NORMAL_LOG), LogScaled.from_log(log, _sign(op, x)))
     return result
 
 
-def _sign(op: str, x: Any) -> Any:
+def _sign(op: str, x: Numeric) -> Numeric:
     return np.sign(x) if op == "sinh" else 1.0
 
 
-_LOGARITHMS: dict[str, Any] = {
+_LOGARITHMS: dict[str, Rule] = {
     **{
         name: partial(family.tail, "logsf" if name.endswith(UPPER) else "logcdf")
         for name, family in PROBABILITIES.items()

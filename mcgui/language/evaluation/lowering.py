@@ -23,7 +23,7 @@ TAKES_RUNS = (*REDUCTIONS, "max", "min")
 
 
 def as_formula(node: Node) -> Node:
-    """Where a number is wanted, Beta(a, b) and Exp(x) are the functions, and any other distribution is a mistake."""
+    """Returns `node` with Beta(a, b) and Exp(x) read as the functions, and refuses any other distribution."""
     if not isinstance(node, Apply):
         return node
     if node.op == AS_FUNCTION:
@@ -43,7 +43,7 @@ def as_formula(node: Node) -> Node:
 
 
 def _elements(node: Node) -> list[Node] | None:
-    """The copies of `node` for each name of the run inside it: (x1..x3)² gives x1², x2², x3²."""
+    """Returns the copies of `node` for each name of the run inside it: (x1..x3)² gives x1², x2², x3²."""
     if not isinstance(node, Apply) or node.op in TAKES_RUNS:
         return None
     if node.op == "run":

@@ -41,7 +41,7 @@ class Term:
 
 
 def is_distribution(node: Node, variables: Sequence[str]) -> bool:
-    """For a setting that takes either. True for Beta(2, 6) and Exp(a); false for x/Beta(2, 6) and Exp(-x).
+    """Returns whether this is a distribution, as Beta(2, 6) and Exp(a) are, and x/Beta(2, 6) and Exp(-x) are not.
 
     The density is of the last of the variables.
     """

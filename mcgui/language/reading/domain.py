@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from mcgui.base.errors import SettingsError, UnknownNameError
+from mcgui.base.errors import QUOTED_CLAUSE, SettingsError, UnknownNameError
 from mcgui.language.reading.distribution import Term, names_in_terms, read_distribution
 from mcgui.language.reading.formula import read_formula
 from mcgui.language.syntax.notation import (
@@ -25,6 +25,7 @@ _NAMES = rf"\(?\s*{_NAME}(?:\s*(?:,|,?\s*\.{{2,3}}\s*,?)\s*{_NAME})*\s*\)?"
 _BOUNDS_ALL = re.compile(
     rf"((?:^|[;,])\s*-?(?:[0-9.]+|∞|inf|π|pi)\s*<=?)\s*(({_NAME})(?:\s*,\s*(?!\3\b){_NAME})+)\s*(?=<)"
 )
+_AXES = "xyz"
 _HELP = "Write it like x in [0, 1], x from 0 to pi or x ~ Normal(0, 1), with ; between variables."
 
 
@@ -39,7 +40,7 @@ class Clause:
 
     @property
     def names(self) -> frozenset[str]:
-        """The earlier variables and the parameters that it uses."""
+        """Returns the earlier variables and the parameters that it uses."""
         return names_in_terms(self.terms).union(*map(names_in, self.bounds or ()))
 
 
@@ -48,7 +49,7 @@ def variables_of(clauses: tuple[Clause, ...]) -> list[str]:
 
 
 def read_domain(text: str, parameters: Collection[str] = (), variable: str = "x") -> tuple[Clause, ...]:
-    """`variable` is the name for a range that is typed without one."""
+    """Returns the clauses of a domain. `variable` is the name for a range that is typed without one."""
     check_length(text)
     clauses: tuple[Clause, ...] = ()
     parts = [each for part in _clause_texts(_named(normalise(text), variable)) for each in _simple_clauses(part)]
@@ -78,12 +79,17 @@ def _named(text: str, variable: str) -> str:
         return text
     power = re.search(r"\^\(?([0-9]{1,3})\)?$", text) if outside[0] in "([" else None
     count = int(power[1]) if power else len(_factors(text))
-    names = variable if count == 1 else ", ".join("xyz"[:count]) if count <= 3 else f"x1..x{count}"
+    if count == 1:
+        names = variable
+    elif count <= len(_AXES):
+        names = ", ".join(_AXES[:count])
+    else:
+        names = f"x1..x{count}"
     return f"{names} in {text.removeprefix('from ')}"
 
 
 def _factors(text: str) -> list[str]:
-    """The intervals of `[0, 1] × [0, 2]`."""
+    """Returns the intervals of `[0, 1] × [0, 2]`."""
     is_product = re.fullmatch(r"[(\[]\0+[)\]](?:\s*[*x]\s*[(\[]\0+[)\]])+", outside_brackets(text))
     return split_outside_brackets(text, "*x") if is_product else [text]
 
@@ -92,7 +98,7 @@ def _simple_clauses(text: str) -> list[str]:
     """Rewrites `0 < y < x < 1` and `x, y in [0, 1] × [0, 2]` as a clause for each variable."""
     if re.search("[<>]", outside_brackets(text)):
         if ">" in text and "<" in text:
-            raise SettingsError(f"The signs in “{text[:60]}” point both ways. {_HELP}")
+            raise SettingsError(f"The signs in “{text[:QUOTED_CLAUSE]}” point both ways. {_HELP}")
         pieces = re.split(r"\s*[<>]=?\s*", text)
         if len(pieces) == 2:
             return [text]
@@ -100,13 +106,13 @@ def _simple_clauses(text: str) -> list[str]:
         return [f"{low} < {name} < {end}" for name, end in zip(names, [*names[1:], high], strict=True)][::-1]
     if (match := _CLAUSE.fullmatch(text)) and len(factors := _factors(match["rest"].strip())) > 1:
         if len(variables := _read_names(match["names"])) != len(factors):
-            raise SettingsError(f"“{text[:60]}” needs one variable for each interval.")
+            raise SettingsError(f"“{text[:QUOTED_CLAUSE]}” needs one variable for each interval.")
         return [f"{name} in {factor}" for name, factor in zip(variables, factors, strict=True)]
     return [text]
 
 
 def _clause_texts(text: str) -> list[str]:
-    """A comma also separates clauses, once the one before it is complete: `x in [0, 1], y in [0, x]`."""
+    """Splits `text` into clauses. A comma also ends one that is complete: `x in [0, 1], y in [0, x]`."""
     text = re.sub(r"\s+and\s+", ";", text)
     text = re.sub(r"(?<=\w)\s+(?:are\s+)?i\.?i\.?d\b\.?\s*~?(?=\s*\w)", " ~ ", text)
     text = re.sub(r"(\bin\s*)\]", r"\1(", text)
@@ -121,7 +127,7 @@ def _clause_texts(text: str) -> list[str]:
                 clauses.append(", ".join(pending))
                 pending = []
         if pending:
-            raise SettingsError(f"“{part[:60]}” gives no range. {_HELP}")
+            raise SettingsError(f"“{part[:QUOTED_CLAUSE]}” gives no range. {_HELP}")
     return clauses
 
 
@@ -137,7 +143,7 @@ def _read_names(text: str) -> tuple[str, ...]:
 
 
 def _inequality(text: str, declared: Collection[str]) -> tuple[str, str, str]:
-    """The names, and their two ends."""
+    """Returns the names, and their two ends."""
 
     def is_new(piece: str) -> bool:
         return bool(re.fullmatch(_NAMES, piece)) and canonical_name(piece) not in (*declared, "pi", "inf")
@@ -150,8 +156,8 @@ def _inequality(text: str, declared: Collection[str]) -> tuple[str, str, str]:
             other = pieces[1 - side]
             return (names, "-inf", other) if ("<" in text) != side else (names, other, "inf")
     raise SettingsError(
-        f"“{text[:60]}” is not a range of new variables. For a region such as a disc, give a box around it here, "
-        "and multiply the formula by the condition: (x^2 + y^2 ≤ 1) f."
+        f"“{text[:QUOTED_CLAUSE]}” is not a range of new variables. For a region such as a disc, give a box around it "
+        "here, and multiply the formula by the condition: (x^2 + y^2 ≤ 1) f."
     )
 
 
@@ -162,7 +168,7 @@ def _read_clause(text: str, declared: Collection[str]) -> Clause:
     if re.search("[<>]", outside_brackets(text)):
         return replace(ranged(*_inequality(text, declared)), ordered=True)
     if not (match := _CLAUSE.fullmatch(text)):
-        raise SettingsError(f"“{text[:60]}” gives no range. {_HELP}")
+        raise SettingsError(f"“{text[:QUOTED_CLAUSE]}” gives no range. {_HELP}")
     names, rest = match["names"], match["rest"].strip()
     if match["word"] == "~":
         return Clause(_read_names(names), terms=read_distribution(re.sub(r"^i\.?i\.?d\b\.?", "", rest), declared))
@@ -180,5 +186,5 @@ def _read_clause(text: str, declared: Collection[str]) -> Clause:
     ):
         ends = inside
     if len(ends) != 2:
-        raise SettingsError(f"“{rest[:60]}” is not a range with two ends. Use a point for decimals. {_HELP}")
+        raise SettingsError(f"“{rest[:QUOTED_CLAUSE]}” is not a range with two ends. Use a point for decimals. {_HELP}")
     return ranged(names, *ends)

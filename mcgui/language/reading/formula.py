@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import QUOTED_NAME, SettingsError
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.lowering import as_formula, lower
 from mcgui.language.syntax.parser import parse
@@ -13,7 +13,7 @@ from mcgui.language.tree import Node
 
 
 def checked(typed: Node) -> Node:
-    """As a formula, refused now if it could not be evaluated later."""
+    """Returns the tree as a formula, and refuses it now if it could not be evaluated later."""
     lower(tree := as_formula(typed))
     return tree
 
@@ -23,8 +23,8 @@ def read_formula(text: str, declared: Collection[str] = ()) -> Node:
 
 
 def read_number(text: str) -> float:
-    """A finite constant, such as `1/3` or `2π`."""
+    """Reads a finite constant, such as `1/3` or `2π`."""
     value = float(Formula(read_formula(text))({}))
     if not math.isfinite(value):
-        raise SettingsError(f"“{text.strip()[:40]}” is not a finite number.")
+        raise SettingsError(f"“{text.strip()[:QUOTED_NAME]}” is not a finite number.")
     return value

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgui.base.errors import SettingsError, UnknownNameError
+from mcgui.base.errors import QUOTED_NAME, SettingsError, UnknownNameError
 from mcgui.base.numbers import spell
 from mcgui.language.reading.formula import read_number
 from mcgui.language.syntax.notation import check_length, normalise, split_outside_brackets
@@ -16,6 +16,8 @@ from mcgui.language.syntax.tokens import read_name
 MAX_PANELS = 12
 _SWEEP_POINTS = 49
 _MAX_SWEEP_POINTS = 500
+_STEP_SLACK = 1e-9  # 0.3/0.1 falls just short of 3 in floating point, and must not lose the last point
+_WHOLE_TOLERANCE = 1e-14  # relative; a count such as 1.001k is whole only up to rounding
 DASHED_RANGE = re.compile(r"([0-9]*\.?[0-9]+)-([0-9]*\.?[0-9]+)")
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
@@ -29,7 +31,7 @@ class Parameter:
 
 
 def refuse_comma_in_number(text: str) -> None:
-    """`1,000` and `0,5` may be one number or two; `0,2,4` and `0, 5` are plainly lists."""
+    """Refuses `1,000` and `0,5`, which may be one number or two; `0,2,4` and `0, 5` are plainly lists."""
     grouped = re.search(r"(?<![0-9.,])([1-9][0-9]{0,2})((?:,[0-9]{3})+)(?![0-9])", text)
     if grouped and (",0" in grouped[0] or text.count(",") == 1 or ", " in text):
         raise SettingsError(
@@ -50,7 +52,7 @@ def quick_number(text: str) -> float:
 
 
 def read_values(name: str, text: str) -> Parameter:
-    """The right-hand side of a parameter: `2`, `2 in [0, 5]`, `0, 2, 4` or `0.5..10 step 0.5`."""
+    """Reads the right-hand side of a parameter: `2`, `2 in [0, 5]`, `0, 2, 4` or `0.5..10 step 0.5`."""
     check_length(text)
     text = re.sub(r"^c\((.*)\)$", lambda vector: vector[1].replace(",", ", "), normalise(text))
     text = re.sub(r"^(-?[0-9]+):(-?[0-9]+)$", r"\1..\2 step 1", text)  # R's sequence
@@ -86,9 +88,9 @@ def _sweep(start: float, stop: float, step: float | None) -> tuple[float, ...]:
         raise SettingsError("A range needs two different ends, less than 1e308 apart, as in 0.5..10.")
     count = _SWEEP_POINTS
     if step is not None:
-        if not step or not 1 - 1e-9 <= abs((stop - start) / step) < _MAX_SWEEP_POINTS:
+        if not step or not 1 - _STEP_SLACK <= abs((stop - start) / step) < _MAX_SWEEP_POINTS:
             raise SettingsError(f"The step must give between 2 and {_MAX_SWEEP_POINTS} points.")
-        count = int(abs((stop - start) / step) + 1e-9) + 1
+        count = int(abs((stop - start) / step) + _STEP_SLACK) + 1
         stop = start + math.copysign(step, stop - start) * (count - 1)
     return tuple(sorted(float(f"{value:.14g}") for value in np.linspace(start, stop, count)))
 
@@ -100,7 +102,7 @@ def read_parameters(text: str) -> tuple[Parameter, ...]:
     for part in split_outside_brackets(text, ";\n"):
         left, equals, right = part.partition("=")
         if not equals:
-            raise SettingsError(f"“{part[:40]}” needs a name and a value: a = 2, a = 0, 2, 4 or a = 0.5..10.")
+            raise SettingsError(f"“{part[:QUOTED_NAME]}” needs a name and a value: a = 2, a = 0, 2, 4 or a = 0.5..10.")
         name = read_name(left)
         if any(name == other.name for other in parameters):
             raise SettingsError(f"“{name}” is given twice. Remove one.")
@@ -126,7 +128,7 @@ def write_parameters(parameters: Iterable[Parameter]) -> str:
 
 
 def read_count(text: str) -> int:
-    """`10000`, `10,000`, `1e4`, `10^4` or `10k`."""
+    """Reads a whole number such as `10000`, `10,000`, `1e4`, `10^4` or `10k`."""
     check_length(text)
     plain = normalise(text)
     if re.fullmatch(r"[0-9]{1,3}(?:[,_' ][0-9]{3})+", plain):
@@ -136,11 +138,11 @@ def read_count(text: str) -> int:
     if re.fullmatch(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+", plain):
         raise SettingsError(f"“{plain}” is ambiguous. Write {plain.replace('.', '')}, or a smaller whole number.")
     factor = {"k": 1e3, "K": 1e3, "M": 1e6}.get(plain[-1:], 1)
-    wanted = f"“{text.strip()[:40]}” is not a whole number. Write it like 10000, 10,000, 1e4 or 10k."
+    wanted = f"“{text.strip()[:QUOTED_NAME]}” is not a whole number. Write it like 10000, 10,000, 1e4 or 10k."
     try:
         value = read_number(plain if factor == 1 else plain[:-1]) * factor
     except SettingsError:
         raise SettingsError(wanted) from None
-    if not math.isfinite(value) or abs(value - round(value)) > 1e-14 * abs(value):
+    if not math.isfinite(value) or abs(value - round(value)) > _WHOLE_TOLERANCE * abs(value):
         raise SettingsError(wanted)
     return round(value)

@@ -2,7 +2,7 @@
 
 import re
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import QUOTED_VALUE, SettingsError
 from mcgui.language.syntax.notation import outside_brackets, split_outside_brackets
 
 # Matched with the insides of brackets blanked. R's `$value` has lost its dollar by now.
@@ -38,7 +38,9 @@ def _from_arguments(args: list[str], earlier: list[str]) -> tuple[str, str]:
     given, others = _by_name(args)
     definitions = [_DEFINITION.fullmatch(line) for line in earlier]
     if any(not found or found[1] != given["f"] for found in definitions):
-        raise SettingsError(f"Only the definition of {given['f'][:30]} can stand before the integral. {_HELP}")
+        raise SettingsError(
+            f"Only the definition of {given['f'][:QUOTED_VALUE]} can stand before the integral. {_HELP}"
+        )
     integrand = next((found[2] for found in reversed(definitions) if found), given["f"])
     variable, formula = "x", integrand
     if function := _FUNCTION.fullmatch(integrand):
@@ -48,7 +50,7 @@ def _from_arguments(args: list[str], earlier: list[str]) -> tuple[str, str]:
     elif re.fullmatch("[fgh]", integrand):
         raise SettingsError(f"{integrand} is not defined here. {_HELP}")
     if others:
-        raise SettingsError(f"“{others[0][:30]}” cannot be passed on. Write its value into the formula.")
+        raise SettingsError(f"“{others[0][:QUOTED_VALUE]}” cannot be passed on. Write its value into the formula.")
     return formula, f"{variable} from {given['lower']} to {given['upper']}"
 
 

@@ -20,7 +20,7 @@ _ONE_INTEGRAL = "Type one integral, with its signs together at the front, as in 
 
 
 def split_domain(typed: str) -> tuple[str, str | None]:
-    """The formula, and the domain if one is written into it."""
+    """Returns the formula, and the domain if one is written into it."""
     text = normalise(typed)
     formula, domain = _integral(text) if "∫" in text else integral_call(text) or _with_range(text)
     return (typed, None) if formula == text else (_tidy(formula), domain and _tidy(domain))

@@ -8,11 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import QUOTED_CLAUSE, SettingsError
 from mcgui.language.evaluation.functions import SPECIAL, SYNONYMS
 from mcgui.language.syntax.calls import Keywords, rounded
 from mcgui.language.tree import ALSO_FAMILIES, AS_FUNCTION, CONSTANTS, Node, Number, apply, is_op, minus
 
+_LIKENESS = 0.9  # high, because a shared prefix makes any two library names look alike
 _ZERO, _ONE, _PI = Number(0.0), Number(1.0), Number(math.pi, "pi")
 
 
@@ -176,6 +177,6 @@ UNPREFIXED = {
 
 
 def advice_for(name: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(name[:60], [*LIBRARY_FUNCTIONS, *known], 1, 0.9)
+    close = difflib.get_close_matches(name[:QUOTED_CLAUSE], [*LIBRARY_FUNCTIONS, *known], 1, _LIKENESS)
     hint = f"Did you mean {close[0]}?" if close else "Write it with the functions and distributions that mcgui has."
-    return f"“{name[:60]}” is not among the library names that mcgui knows. {hint}"
+    return f"“{name[:QUOTED_CLAUSE]}” is not among the library names that mcgui knows. {hint}"

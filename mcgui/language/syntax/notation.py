@@ -93,10 +93,11 @@ def _as_ifelse(found: re.Match[str]) -> str:
         condition = re.sub(r"^\s*(?:if|for|when)\b", "", condition).strip(" \n\t,.;")
         condition = re.sub(r"(\w+)\s*(?:\\in|\bin)\s*([\[(])([^,]+),(.+?)([\])])$", _as_inequalities, condition)
         value = value.strip(" \n\t,;")
-        is_last = _OTHERWISE.fullmatch(condition.strip("( )"))
-        result = (
-            value if is_last else f"ifelse({' and '.join(split_outside_brackets(condition, ','))}, {value}, {result})"
-        )
+        if _OTHERWISE.fullmatch(condition.strip("( )")):
+            result = value
+        else:
+            test = " and ".join(split_outside_brackets(condition, ","))
+            result = f"ifelse({test}, {value}, {result})"
     return f" ({result})"
 
 
@@ -135,12 +136,12 @@ def normalise(text: str) -> str:
 
 
 def canonical_name(word: str) -> str:
-    """θ and theta are one name, and so are x_1 and x1."""
+    """Returns the one spelling of a name: θ and theta are the same, and so are x_1 and x1."""
     return re.sub(r"_(?=[0-9])", "", _GREEK_NAMES.get(word[:1], word[:1]) + word[1:])
 
 
 def differentials(text: str) -> list[tuple[re.Match[str], list[str]]]:
-    """Each stretch like `dy dx`, with its names."""
+    """Returns each stretch like `dy dx`, with its names."""
     return [
         (found, list(map(canonical_name, re.findall(f"d ?({_LETTER})", found[0]))))
         for found in _DIFFERENTIALS.finditer(text)
@@ -148,7 +149,7 @@ def differentials(text: str) -> list[tuple[re.Match[str], list[str]]]:
 
 
 def _filled_in(found: re.Match[str], declared: Collection[str]) -> str:
-    """The terms that the dots of `x1² + … + x5²` or `max(x1, …, x5)` stand for."""
+    """Returns the terms that the dots of `x1² + … + x5²` or `max(x1, …, x5)` stand for."""
     names = [f"{found['stem']}{number}" for number in range(int(found["first"]), int(found["last"]))]
     if not found["sign"] or not all(canonical_name(n) in declared for n in names):
         return found[0]  # x1...x5 is a run
@@ -156,7 +157,7 @@ def _filled_in(found: re.Match[str], declared: Collection[str]) -> str:
 
 
 def bare(text: str, declared: Collection[str]) -> str:
-    """Without what books print around a formula, such as `f(x) =`, `θ ~` and `dx`, and with its dots filled in."""
+    """Returns the formula without what books print around it (`f(x) =`, `θ ~`, `dx`), and with its dots filled in."""
     heads = [*_HEADS, *(rf"{name}\s*=(?!=)" for name in "yfhI" if name not in declared)]
     heads += [rf"{name}{_DEFINED}\s*(?:∝|=(?!=))" for name in _OTHER_FUNCTIONS if canonical_name(name) not in declared]
     text = re.sub(rf"^(?:{'|'.join(heads)})\s*|\s+i\.?i\.?d\.?$|\s*(?<!\.)[.,;]$", "", normalise(text))
@@ -169,7 +170,7 @@ def bare(text: str, declared: Collection[str]) -> str:
 
 
 def outside_brackets(text: str) -> str:
-    """`text` with all that is inside brackets blanked. Brackets of any kind pair up, as in (0, 1]."""
+    """Returns `text` with all that is inside brackets blanked. Brackets of any kind pair up, as in (0, 1]."""
     kept, depth = [], 0
     for character in text:
         depth -= character in ")]}"
@@ -179,7 +180,7 @@ def outside_brackets(text: str) -> str:
 
 
 def split_outside_brackets(text: str, separators: str) -> list[str]:
-    """The non-empty parts of `text`."""
+    """Returns the non-empty parts of `text`."""
     cuts = [index for index, character in enumerate(outside_brackets(text)) if character in separators]
     parts = (text[start + 1 : stop].strip() for start, stop in zip([-1, *cuts], [*cuts, len(text)], strict=True))
     return [part for part in parts if part]

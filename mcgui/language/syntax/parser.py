@@ -1,4 +1,4 @@
-"""Tokens to a tree, by recursive descent. Where a reading is ambiguous, it offers both spellings."""
+"""Tokens to a tree, by recursive descent. Where the text is ambiguous, it offers both spellings."""
 
 import math
 import re
@@ -38,7 +38,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 def parse(text: str, declared: Collection[str] = ()) -> Node:
-    """Read a formula or a distribution in the `declared` names."""
+    """Reads a formula or a distribution in the `declared` names."""
     check_length(text)
     text = bare(text, declared)
     if not text:
@@ -61,13 +61,13 @@ def _connected(op: str, parts: list[Node], in_words: bool) -> Node:
 
 
 def _root(radicand: Node, degree: Node) -> Node:
-    return (
-        apply("cbrt", radicand) if degree == Number(3.0) else apply("pow", radicand, apply("div", Number(1.0), degree))
-    )
+    if degree == Number(3.0):
+        return apply("cbrt", radicand)
+    return apply("pow", radicand, apply("div", Number(1.0), degree))
 
 
 def _is_square(node: Node) -> bool:
-    """As a variance is written: σ², or σ²/n."""
+    """Returns whether this is written as a variance is: σ², or σ²/n."""
     if isinstance(node, Apply) and node.op == "div":
         return _is_square(node.args[0])
     return isinstance(node, Apply) and node.op == "pow" and node.args[1] == Number(2.0)
@@ -211,7 +211,8 @@ class _Parser:
         while True:
             if self.sees(*_R_REMAINDERS):
                 left = _signed(joined("mul", factors[touching:]), negative and not touching)
-                factors[touching:], negative = [self.r_remainders(left, first)], negative and touching > 0
+                factors[touching:] = [self.r_remainders(left, first)]
+                negative = negative and touching > 0
             elif self.skip("*"):
                 touching = len(factors)
                 flipped = self.negative()
@@ -220,7 +221,8 @@ class _Parser:
                 op, slash = _REMAINDERS.get(self.take().text, "div"), self.index - 1
                 right = self.r_remainders(self.divisor(first, slash), first)
                 left = _signed(joined("mul", factors), negative and op != "div")
-                factors, touching, negative = [self.shallow(apply(op, left, right))], 0, negative and op == "div"
+                factors, touching = [self.shallow(apply(op, left, right))], 0
+                negative = negative and op == "div"
             elif self.starts_factor():
                 factors.append(self.implicit_factor())
             else:
@@ -244,7 +246,7 @@ class _Parser:
         return self.power()
 
     def check_after_divisor(self, first: int, slash: int) -> None:
-        """`1/sqrt(2pi) exp(-x)` is a fraction times a factor, as books mean it; `1/2x` could be either."""
+        """Refuses the ambiguous `1/2x`. `1/sqrt(2pi) exp(-x)` passes, as books mean a fraction times a factor."""
         if self.tokens[self.index - 1].text in _CLOSERS.values() and (
             self.sees_function() or (self.token.spaced and not self.sees(*_CLOSERS))
         ):
@@ -277,7 +279,7 @@ class _Parser:
         return apply("pow", base, apply("neg", exponent) if flipped else exponent)
 
     def suffixed(self, base: Node) -> Node | None:
-        """n!, (S − K)⁺, 30° and 5%."""
+        """Reads the suffix of n!, (S − K)⁺, 30° or 5%, and returns None if there is none."""
         if self.skip("!"):
             return apply("factorial", base)
         if self.skip("⁺"):
@@ -289,35 +291,32 @@ class _Parser:
         return None
 
     def sees_percent(self) -> bool:
-        """`5% x` is a share of x, and `5%x` and `7% 2` are remainders."""
+        """Returns whether this % is a percentage, as in `5% x`; `5%x` and `7% 2` are remainders."""
         if self.text[self.token.start : self.token.end] != "%" or self.token.spaced:
             return False
         before, _, after = self.tokens[self.index - 1 : self.index + 2]
         return before.kind == "number" and after.kind != "number" and (after.spaced or after.text in "*/+-,)]}")
 
     def check_fraction_after_exponent(self, first: int, start: int) -> None:
-        """`x^2/2` is half a square, but `x^1/2` and `e^-x^2/2` are seldom meant as they stand."""
-        low, high, under = (
-            self.source(first, start - 1),
-            self.source(start, self.index),
-            self.tokens[self.index + 1].text,
-        )
+        """Refuses `x^1/2` and `e^-x^2/2`, which are seldom meant as they stand. `x^2/2` is half a square."""
+        low, high = self.source(first, start - 1), self.source(start, self.index)
+        under = self.tokens[self.index + 1].text
         if high in ("1", "-1") or (low == "e" and high[0] == "-"):
             reason = f"This is ambiguous. Write {low}^({high}/{under}) or {low}^({high})/{under}."
             raise self.error(reason, self.tokens[first])
 
     def check_after_exponent(self, first: int, start: int, base: Node, exponent: Node, flipped: bool) -> None:
-        """`x^2y` is x²·y, but in `e^2x`, `e^-2x` and `e^ax` the next factor may belong to the exponent."""
+        """Refuses `e^2x`, `e^-2x` and `e^ax`, where the next factor may belong to the exponent. `x^2y` is x²·y."""
         if self.sees_function() or (self.token.text == "e" and self.tokens[self.index + 1].text == "^"):
             return
         numeric = isinstance(exponent, Number) and not exponent.symbol
         if self.token.spaced:
-            doubtful = numeric and isinstance(base, Number) and base.symbol == "e" and flipped
+            ambiguous = numeric and isinstance(base, Number) and base.symbol == "e" and flipped
         elif isinstance(base, Number):
-            doubtful = not (numeric and base.symbol == "pi")
+            ambiguous = not (numeric and base.symbol == "pi")
         else:
-            doubtful = not self.sees(*_CLOSERS) and not numeric
-        if doubtful:
+            ambiguous = not self.sees(*_CLOSERS) and not numeric
+        if ambiguous:
             middle = self.index
             self.power()
             low, high, rest = self.source(first, start - 1), self.source(start, middle), self.source(middle, self.index)
@@ -467,14 +466,14 @@ class _Parser:
         return node
 
     def function_exponent(self, head: Token) -> Node:
-        """The 2 of `sin^2 x`."""
+        """Reads the 2 of `sin^2 x`."""
         exponent = apply("neg", self.nested_atom()) if self.skip("-") else self.nested_atom()
         if exponent == apply("neg", Number(1.0)):
             raise self.error(f"This is ambiguous. Write a{head.text}(x) for the inverse, or 1/{head.text}(x).", head)
         return exponent
 
     def bare_argument(self, radical: bool) -> Node:
-        """A function takes the product up to the next operator or function; √ also stops at a space, as in σ√T Z."""
+        """Reads the product up to the next operator or function; √ also stops at a space, as in σ√T Z."""
         self.enter()
         negative, factors = self.negative(), [self.power()]
         while self.starts_factor() and not self.sees_function() and not is_op(factors[-1], *CONDITIONS):

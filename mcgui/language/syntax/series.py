@@ -21,7 +21,9 @@ def _whole(node: Node) -> int | None:
     values = [value for arg in node.args if (value := _whole(arg)) is not None]
     if len(values) < len(node.args):
         return None
-    return sum(values) if node.op == "add" else math.prod(values) if node.op == "mul" else -values[0]
+    if node.op == "neg":
+        return -values[0]
+    return sum(values) if node.op == "add" else math.prod(values)
 
 
 def _element(stem: str, index: Node, declared: Collection[str]) -> Node:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mcgui.base.errors import SettingsError, UnknownNameError
+from mcgui.base.errors import QUOTED_NAME, SettingsError, UnknownNameError
 from mcgui.language.distributions.families import FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.syntax.calls import CALLED_ONLY, arity
@@ -34,7 +34,14 @@ _MEANINGLESS = {
 }
 _BOOLEANS = {"TRUE": "TRUE", "True": "TRUE", "FALSE": "FALSE", "False": "FALSE"}
 _SHORT_BOOLEANS = {"T": "TRUE", "F": "FALSE", "true": "TRUE", "false": "FALSE"}
-_LONG_FUNCTIONS = tuple(name for name in SPELLINGS if len(name) > 2 and name not in GREEK)
+_LONGEST_WORD = 200  # letters; splitting a word recurses once for each part
+_LONGEST_PART = 32  # letters; no name that can be declared is longer
+_SHORTEST_BARE_FAMILY = 5  # letters; without brackets, a shorter alias such as `be` may be a product
+_SHORTEST_DISTINCT = 3  # letters; a shorter word is more likely a product than a function, or a misspelling of one
+_LIKENESS = 0.7  # enough for one wrong letter in four to get a suggestion
+_LISTED_NAMES = 8  # keeps the message about an unknown name short
+_KEYWORDLESS = ("indicator", "ifelse", "E", "P")  # inside these, = is a comparison
+_LONG_FUNCTIONS = tuple(name for name in SPELLINGS if len(name) >= _SHORTEST_DISTINCT and name not in GREEK)
 _TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<positive>[_^](?:\(\+\)|\{\+\}|\+(?![\w(.])))
@@ -60,7 +67,9 @@ class Token:
 def read_name(text: str) -> str:
     name = canonical_name(re.sub(r"\[([0-9]+)\]$", r"\1", text.strip()))
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,30}", name):
-        raise SettingsError(f"“{text.strip()[:40]}” is not a name. Use letters, then digits if you like: x, x1, theta.")
+        raise SettingsError(
+            f"“{text.strip()[:QUOTED_NAME]}” is not a name. Use letters, then digits if you like: x, x1, theta."
+        )
     if name in ("pi", "inf", "and", "or", "not", "in") or (
         name in SPELLINGS and name not in (*GREEK, "mean", "df", "dt")
     ):
@@ -80,7 +89,11 @@ def _classify(word: str, declared: Collection[str], called: bool) -> tuple[str, 
         return "function", _CALLED[word]
     if lower in SPELLINGS and (called or lower not in GREEK):
         return "function", SPELLINGS[lower]
-    if lower in FAMILY_SPELLINGS and (called or len(lower) > 4) and not (len(word) == 1 and word in "cfnu"):
+    if (
+        lower in FAMILY_SPELLINGS
+        and (called or len(lower) >= _SHORTEST_BARE_FAMILY)
+        and not (len(word) == 1 and word in "cfnu")
+    ):
         return "family", FAMILY_SPELLINGS[lower].name
     if word.swapcase() in declared or lower in declared:
         return "name", lower if lower in declared else word.swapcase()
@@ -88,23 +101,24 @@ def _classify(word: str, declared: Collection[str], called: bool) -> tuple[str, 
 
 
 def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[str, str], ...] | None:
-    """Read a run of letters such as `xsinx` as known words, longest first."""
+    """Reads a run of letters such as `xsinx` as known words, longest first."""
 
     @lru_cache
     def rest(start: int, after_function: bool) -> tuple[tuple[str, str], ...] | None:
         if start == len(word):
             return ()
         # A function's name is never broken up, or a misspelt `expi` would be e·x·π.
-        shortest = 3 if word.startswith(_LONG_FUNCTIONS, start) else 1
-        for end in range(min(len(word), start + 32), start + shortest - 1, -1):
+        shortest = _SHORTEST_DISTINCT if word.startswith(_LONG_FUNCTIONS, start) else 1
+        for end in range(min(len(word), start + _LONGEST_PART), start + shortest - 1, -1):
             part = word[start:end]
             if part.isdigit():
                 found = ("number", part) if after_function and not word[end : end + 1].isdigit() else None
             else:
                 found = _classify(part, declared, called and end == len(word))
-            if found is None or (
-                len(part) < len(word) and (found[0] in ("family", "symbol") or found == ("function", "df"))
-            ):
+            if found is None:
+                continue
+            stands_alone = found[0] in ("family", "symbol") or found == ("function", "df")
+            if stands_alone and len(part) < len(word):
                 continue
             # “sine(x)” is a misspelt function, not sin(e·x).
             if after_function and (called or part == "e") and found[0] != "function":
@@ -113,11 +127,11 @@ def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[st
                 return (found, *tail)
         return None
 
-    return rest(0, False) if len(word) <= 200 else None
+    return rest(0, False) if len(word) <= _LONGEST_WORD else None
 
 
 def _unknown(word: str, text: str, position: int, declared: Collection[str], called: bool) -> UnknownNameError:
-    known, word = ", ".join(sorted(declared)[:8]), word[:40]
+    known, word = ", ".join(sorted(declared)[:_LISTED_NAMES]), word[:QUOTED_NAME]
     if (digits := re.fullmatch(r"(.*?)([0-9]+)", word)) and digits[1] in declared:
         fix = f"Write {digits[1]}^{digits[2]} or {digits[2]}{digits[1]}."
     elif called and word.lower() in _ADVICE:
@@ -133,9 +147,9 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
     elif word in ("Beta", "Gamma"):
         fix = f"Give its arguments in brackets, as in {word}(2, 3)."
     elif (
-        len(word) > 2
+        len(word) >= _SHORTEST_DISTINCT
         and word not in GREEK
-        and (close := difflib.get_close_matches(word.lower(), [*SPELLINGS, *FAMILY_SPELLINGS], 1, 0.7))
+        and (close := difflib.get_close_matches(word.lower(), [*SPELLINGS, *FAMILY_SPELLINGS], 1, _LIKENESS))
     ):
         fix = f"Did you mean {close[0]}?"
     elif called and len(word) > 1 and word not in GREEK:
@@ -272,17 +286,12 @@ def _in_call_with_keywords(tokens: list[Token]) -> bool:
         depth += (tokens[index].text == ")") - (tokens[index].text == "(")
         if depth < 0:
             caller = tokens[index - 1]
-            return caller.kind in ("function", "family", "library") and caller.text not in (
-                "indicator",
-                "ifelse",
-                "E",
-                "P",
-            )
+            return caller.kind in ("function", "family", "library") and caller.text not in _KEYWORDLESS
     return False
 
 
 def enumerate_names(first: str, last: str, most: int) -> list[str]:
-    """The names that `x1..x10` stands for."""
+    """Returns the names that `x1..x10` stands for."""
     ends = [re.fullmatch(r"(.*?)([0-9]{1,30})", name) for name in (first, last)]
     if not ends[0] or not ends[1] or ends[0][1] != ends[1][1] or int(ends[0][2]) > int(ends[1][2]):
         raise SettingsError(f"“{first}..{last}” is not a run of names. Write it like x1..x10.")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import QUOTED_VALUE, SettingsError
 from mcgui.language.syntax.numerals import without_japanese_units
 
 POINT, COMMA = ".", ","
@@ -69,22 +69,22 @@ def numbers(cells: Sequence[str], lines: Sequence[int], where: str, usual_marks:
     """Returns a column's values. `usual_marks`, of the whole table, settle a column that cannot settle itself."""
     for line, cell in zip(lines, cells, strict=True):
         if not is_number(cell):
-            found = f"“{cell[:30]}” is not a usable number" if cell else "the value is missing"
+            found = f"“{cell[:QUOTED_VALUE]}” is not a usable number" if cell else "the value is missing"
             raise SettingsError(f"Line {line}{where}: {found}. Correct it, or remove the row.")
     marks = decimal_marks(cells) or usual_marks
-    doubtful = [cell for cell in cells if len(set(readings(cell).values())) > 1]
+    ambiguous = [cell for cell in cells if len(set(readings(cell).values())) > 1]
     if len(decimal_marks(cells)) > 1:
-        doubtful = [cell for cell in cells if list(readings(cell)) == [COMMA]]
-    elif len(marks) == 1 or not doubtful or _are_decimals(doubtful, cells):
+        ambiguous = [cell for cell in cells if list(readings(cell)) == [COMMA]]
+    elif len(marks) == 1 or not ambiguous or _are_decimals(ambiguous, cells):
         mark = next(iter(marks)) if len(marks) == 1 else POINT
         return [readings(cell)[mark] for cell in cells]
-    line, cell = lines[cells.index(doubtful[0])], plain(doubtful[0])
+    line, cell = lines[cells.index(ambiguous[0])], plain(ambiguous[0])
     decimal, whole = readings(cell)[COMMA if COMMA in cell else POINT], re.sub("[.,]", "", cell)
     raise SettingsError(f"Line {line}{where}: “{cell}” is ambiguous. Write {decimal:g} for a decimal, or {whole}.")
 
 
-def _are_decimals(doubtful: Sequence[str], cells: Sequence[str]) -> bool:
+def _are_decimals(ambiguous: Sequence[str], cells: Sequence[str]) -> bool:
     """Returns whether 1.200 is a decimal. Beside a bare 950 it is not: no program pads one and not the other."""
-    if any(COMMA in plain(cell) for cell in doubtful):
+    if any(COMMA in plain(cell) for cell in ambiguous):
         return False
-    return not (any(cell.endswith("0") for cell in doubtful) and any(POINT not in plain(cell) for cell in cells))
+    return not (any(cell.endswith("0") for cell in ambiguous) and any(POINT not in plain(cell) for cell in cells))

@@ -8,6 +8,7 @@ from mcgui.settings.tables.cells import is_name, is_number, readings
 
 LABEL_HEADINGS = ("label", "class", "target", "species", "group", "category", "type")
 _JUDGED_ROWS = 200
+_SEARCHED_ROWS = 25 * _JUDGED_ROWS  # in a sorted table, a label may recur only far down
 _MOST_ABOVE = 50  # lines of title and remarks
 _LEAST_REPEATS = 3  # of each value, on average, in a column of categories
 
@@ -82,7 +83,7 @@ def split_heading(rows: list[Row], width: int) -> tuple[tuple[str, ...], list[Ro
     filled_width = sum(bool(_column(bulk, index)) for index in range(width))
     words: list[Row] = []
     for start, row in enumerate(rows[:_MOST_ABOVE]):
-        below = rows[start + 1 :][: _JUDGED_ROWS * 25]
+        below = rows[start + 1 :][:_SEARCHED_ROWS]
         filled = sum(map(bool, row.cells))
         if _is_words(row, numeric) and not (len(row.cells) == width > 1 and _recurs(row, below)):
             # A title may have commas too. Of the rows that touch the data, the fullest is the heading.

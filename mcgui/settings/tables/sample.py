@@ -10,6 +10,7 @@ from mcgui.settings.tables.table import read_table
 
 MAX_SAMPLE = 10_000
 _LONGEST_VALUE = 40  # characters, on average
+_QUOTED_OBSERVATION = 20  # characters; its position in the list already identifies it
 _LIST = re.compile(r"(?:(?:np\.)?array\s*\()?[\[{](.*)[\]}]\)?|(?:c\s*|(?=\([^()]*,))\((.*)\)", re.DOTALL)
 _R_POSITION = re.compile(r"^[ \t]*\[[0-9]+\](?=[ \t]+\S)", re.MULTILINE)  # R prints [1] before a vector
 
@@ -33,7 +34,7 @@ def read_sample(text: str) -> tuple[float, ...] | None:
 
 
 def _listed(body: str) -> list[float]:
-    """Spaces separate values only where nothing else does, so [1 200, 950] has two."""
+    """Returns the values of a list. Spaces separate them only where nothing else does, so [1 200, 950] has two."""
     if re.search(r"[\s;]", body := body.strip()):
         refuse_comma_in_number(body)
     parts = split_outside_brackets(body, ",;\n") if re.search("[,;]", body) else body.split()
@@ -42,7 +43,9 @@ def _listed(body: str) -> list[float]:
         try:
             values.append(min(readings(part).values()) if " " in part and is_number(part) else quick_number(part))
         except SettingsError:
-            raise SettingsError(f"Observation {index + 1}, “{part[:20]}”, is not a number. Remove it.") from None
+            raise SettingsError(
+                f"Observation {index + 1}, “{part[:_QUOTED_OBSERVATION]}”, is not a number. Remove it."
+            ) from None
     return values
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import zip_longest
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import QUOTED_NAME, SettingsError
 from mcgui.settings.tables.cells import decimal_marks, is_name, is_number, numbers, plain
 from mcgui.settings.tables.headings import Row, split_heading
 
@@ -20,6 +20,9 @@ MAX_COLUMNS = 100
 _SEPARATORS = "\t;|, "  # in order of preference
 _JUDGED_LINES = 200  # are enough to tell the separator
 _LEAST_COUNTED = 3  # rows, before 1, 2, 3 looks like their numbers
+_LONGEST_NAME = 60  # characters; a column's name goes into labels and messages
+_LISTED_COLUMNS = 12  # keeps the message about a missing column short
+_FOOTER_LINES = 3  # pandas ends a Series with its dtype, but a paste may have blank lines after it
 _NO_ROW = re.compile(
     r"""\s*(?: "?\#(?:\ .*|[,;\t]*)  # a comment; #DIV/0! is a damaged value instead
              | sep=.  # Excel's hint
@@ -53,7 +56,7 @@ class Column:
 
     @property
     def has_index_name(self) -> bool:
-        """Whether it is unnamed and first, or named as row numbers are. The values of a frequency table are not."""
+        """Returns whether it is unnamed and first, or named as row numbers are. A frequency table's values are not."""
         return bool(_INDEX_NAME.fullmatch(self.name))
 
     @property
@@ -78,8 +81,8 @@ class Table:
         for key in (str, lambda text: plain(text).casefold()):
             if len(found := [column for column in self.columns if key(column.name) == key(name)]) == 1:
                 return found[0]
-        names = ", ".join(column.name for column in self.columns[:12])
-        raise SettingsError(f"The table has no column “{name[:40]}”. It has: {names}.")
+        names = ", ".join(column.name for column in self.columns[:_LISTED_COLUMNS])
+        raise SettingsError(f"The table has no column “{name[:QUOTED_NAME]}”. It has: {names}.")
 
     def without_row(self, row: int) -> Table:
         columns = tuple(replace(each, cells=each.cells[:row] + each.cells[row + 1 :]) for each in self.columns)
@@ -180,7 +183,7 @@ def _named(names: Sequence[str]) -> list[str]:
     """Returns a different name for each column: x1, x2 and so on where it has none."""
     result: list[str] = []
     for index, name in enumerate(names, 1):
-        name = name[:60] or f"x{index}"
+        name = name[:_LONGEST_NAME] or f"x{index}"
         while name in result:
             name += "_"
         result.append(name)
@@ -196,7 +199,7 @@ def read_table(text: str, one_column: bool = False) -> Table:
     if len(text) > MAX_TABLE:
         raise SettingsError(f"The table is longer than {MAX_TABLE:,} characters, which is the limit.")
     typed = re.split(r"\r\n?|\n", _without_matrix_brackets(text.removeprefix("\ufeff")))
-    is_series = any(map(_SERIES_FOOTER.fullmatch, typed[-3:]))
+    is_series = any(map(_SERIES_FOOTER.fullmatch, typed[-_FOOTER_LINES:]))
     lines = ["" if _NO_ROW.fullmatch(line) or _SERIES_FOOTER.fullmatch(line) else line for line in typed]
     separator = _separator(lines, one_column and not is_series)
     if not (rows := _aligned(lines) if separator == " " else _split(lines, separator)):

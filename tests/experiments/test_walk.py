@@ -64,3 +64,8 @@ def test_the_drawn_path_is_one_of_the_measured_walkers(settings):
     np.testing.assert_allclose(history.path[-1, 1:], history.cloud[-1].reshape(2, -1)[:, 0], atol=1e-6)
     assert len(history.path) < 3000
     assert (history.counts.sum(axis=1) == settings.walkers).all()
+
+
+def test_a_crowd_says_when_it_was_last_measured():
+    estimate = run(Walk(walkers=10_000, steps=200), at=101).estimates[0]
+    assert f"last measured at {estimate.exact:.0f}, not at 101" in estimate.notes[-1]

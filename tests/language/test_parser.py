@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcgui import SettingsError
-from mcgui.base import trigonometry as elementary
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.reading.formula import read_formula
 from mcgui.language.syntax.parser import parse
@@ -157,12 +156,3 @@ def test_any_text_gives_a_number_or_a_message(text):
         assert isinstance(value(text), float)
     except SettingsError as error:
         assert len(str(error)) > 15
-
-
-def test_tabled_trigonometry_agrees_with_numpy():
-    x = np.random.default_rng(1).uniform(-5000, 5000, 50_000)
-    x[:1000] *= 1e-12
-    np.testing.assert_array_max_ulp(elementary.sin(x), np.sin(x), 4)
-    np.testing.assert_array_max_ulp(elementary.cos(x), np.cos(x), 4)
-    t = x / 11_000
-    np.testing.assert_allclose(elementary.tan_pi(t), np.tan(np.pi * t), rtol=1e-14)

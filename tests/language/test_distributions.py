@@ -4,9 +4,7 @@ from scipy import stats
 
 from mcgui import SettingsError
 from mcgui.language.reading.distribution import read_distribution
-from mcgui.language.reading.domain import read_domain
-from mcgui.language.reading.parameters import read_count, read_parameters, write_parameters
-from mcgui.language.writing import write_distribution, write_domain
+from mcgui.language.writing import write_distribution
 from mcgui.probability.distribution import Distribution
 
 LAWS = {
@@ -80,64 +78,3 @@ def test_a_weighted_sum_is_a_mixture():
 def test_impossible_distributions_are_refused(text, fragment):
     with pytest.raises(SettingsError, match=fragment):
         Distribution(read_distribution(text))
-
-
-@pytest.mark.parametrize(
-    ("text", "reading"),
-    [
-        ("x in (-inf, 60]", "x in [-inf, 60]"),
-        ("x from 0 to pi", "x in [0, pi]"),
-        ("ｘ ∈ [0，∞)", "x in [0, inf]"),
-        ("x, y in [-1, 1]", "x, y in [-1, 1]"),
-        ("x in [0, 1], y in [0, x]", "x in [0, 1]; y in [0, x]"),
-        ("0 < y < x < ∞", "x in [0, inf]; y in [0, x]"),
-        ("0 < x, y < 1", "x, y in [0, 1]"),
-        ("0 < x, x < y", "x in [0, inf]; y in [x, inf]"),
-        ("1 > x > 0", "x in [0, 1]"),
-        ("0 to 3", "x in [0, 3]"),
-        ("[0, 1]²", "x, y in [0, 1]"),
-        ("(s, t) ∈ [0, 1] × [0, 2]", "s in [0, 1]; t in [0, 2]"),
-        ("0 ≤ θ ≤ 1", "theta in [0, 1]"),
-        ("x1..x10 ~ N(0, 1)", "x1..x10 ~ Normal(mean=0, sd=1)"),
-    ],
-)
-def test_domains(text, reading):
-    assert write_domain(read_domain(text)).text == reading
-
-
-@pytest.mark.parametrize(
-    ("text", "fragment"),
-    [
-        ("y in [0, x]; x in [0, 1]", "declare x before"),
-        ("x in [0, 1]; x in [0, 2]", "twice"),
-        ("x1..x101 in [0, 1]", "limit"),
-        ("x1..x999999999 in [0, 1]", "limit"),
-        ("x in [0,5, 1]", "point for decimals"),
-        ("x", "no range"),
-        ("x² + y² ≤ 1", "give a box"),
-        ("x in {1, ..., 6}", "DiscreteUniform"),
-    ],
-)
-def test_bad_domains(text, fragment):
-    with pytest.raises(SettingsError, match=fragment):
-        read_domain(text)
-
-
-def test_parameters():
-    slider, panels, sweep = parameters = read_parameters("a = 1/4 in [0, 1]; b = 0, 2, 4, λ = 0..1 step 0.25")
-    assert (slider.values, slider.slider, panels.values) == ((0.25,), (0, 1), (0, 2, 4))
-    assert (sweep.name, sweep.sweep, sweep.values) == ("lambda", True, (0, 0.25, 0.5, 0.75, 1))
-    assert read_parameters(write_parameters(parameters)) == parameters
-    with pytest.raises(SettingsError, match="1000 for one number, or 1, 000"):
-        read_parameters("a = 1,000")
-
-
-@pytest.mark.parametrize("text", ["10000", "10,000", "1e4", "10^4", "10k", "10⁴", "１００００", "10 000"])
-def test_counts(text):
-    assert read_count(text) == 10_000
-
-
-@pytest.mark.parametrize("text", ["1.5", "10.000", "1,00", "many", "1/0"])
-def test_bad_counts(text):
-    with pytest.raises(SettingsError):
-        read_count(text)

@@ -1,0 +1,58 @@
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
+
+from mcgui import Integration, run
+from mcgui.experiments import EXPERIMENTS
+from mcgui.experiments.integration.model import IntegrationModel
+from mcgui.files.experiment import Saved
+from tests.gui.gestures import Key, type_into
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_tab_plays_and_ends_on_the_numbers_of_python(name, window, qtbot, settle):
+    window.show_tab(name)
+    tab, player = window.tab, window.tab.player
+    qtbot.waitUntil(lambda: player.frame > 3, timeout=30_000)
+    for key in (Key.Key_Space, Key.Key_Right, Key.Key_Left):
+        qtbot.keyClick(window, key)
+    tab.transport.timeline.setValue(player.last // (8 if name == "classifiers" else 2))
+    halfway = settle(tab, finish=False)
+    assert halfway.estimates == run(tab.editor.settings, at=halfway.at).estimates
+    if name != "classifiers":
+        tab.transport.speed.setValue(9)
+        player.restart()
+        assert settle(tab).estimates == run(tab.editor.settings).estimates
+    assert window.minimumSizeHint().width() <= 1366
+    assert window.minimumSizeHint().height() <= 700
+    kinds = (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
+    controls = [each for kind in kinds for each in tab.findChildren(kind) if each.isVisible()]
+    assert all(each.accessibleName() for each in controls if not isinstance(each, QScrollBar))
+
+
+def test_keys_do_not_work_the_transport_while_typing(window, qtbot, settle):
+    settle(window.tab)
+    line = window.tab.form.fields["formula"].line
+    line.setFocus()
+    for key in (Key.Key_Left, Key.Key_Space):
+        qtbot.keyClick(line, key)
+    assert settle(window.tab, finish=False).is_end
+
+
+def test_a_hidden_tab_does_no_work(open_window, qtbot):
+    window = open_window(Saved(Integration(draws=10**12), at=10**12))
+    worker = window.tab.player._worker
+    window.show_tab("walk")
+    qtbot.wait(300)
+    done = worker.latest[1].done
+    qtbot.wait(300)
+    assert worker.latest[1].done == done
+
+
+def test_a_fault_in_the_worker_leaves_the_app_usable(window, qtbot, settle, monkeypatch):
+    settle(window.tab)
+    with monkeypatch.context() as patch:
+        patch.setattr(IntegrationModel, "simulate", lambda *_: 1 / 0)
+        type_into(qtbot, window.tab, "formula", "x")
+        qtbot.waitUntil(lambda: "ZeroDivisionError" in window.banner.message.text())
+    type_into(qtbot, window.tab, "formula", "2x")
+    assert settle(window.tab).estimates[0].exact == 1

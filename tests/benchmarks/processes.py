@@ -43,7 +43,7 @@ from mcgui.gui.tab.tab import Tab
 redraw = Tab.redraw
 def until_the_end(self):
     redraw(self)
-    if self.player.is_settled and self.moment.is_end and self.player.problem:
+    if self.player.is_settled and self.frame.is_end and self.player.problem:
         os._exit(0)
 Tab.redraw = until_the_end
 launch(Saved(Integration(draws=int(sys.argv[1])), at=int(sys.argv[1])))

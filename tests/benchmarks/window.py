@@ -41,7 +41,7 @@ def opened(window, saved):
     return player
 
 
-def expression(player, until, limit=60.0):
+def watch(player, until, limit=60.0):
     frames = []
     connection = player.changed.connect(lambda: frames.append(0))
     elapsed, delay = spin(until, limit)
@@ -81,7 +81,7 @@ def frame_times(window):
         # Fast enough that every tick has a new frame to show, so this counts what the window can draw.
         player.speed = max(1.0, 700 / player.last)
         player.seek(int(0.5 * player.last), playing=True)
-        _, rate, _ = expression(player, lambda player=player: not player.playing)
+        _, rate, _ = watch(player, lambda player=player: not player.playing)
         player.speed = 1.0
         row(kind.title, f"{theirs:.1f} ms", f"{ours:.1f} ms", f"{theirs / ours:.1f}×", f"{rate:.0f} fps")
 
@@ -102,7 +102,7 @@ def flat_out(window):
         alone = best(lambda settings=settings: run(settings), 1)
         player = opened(window, Saved(settings, at=1))
         player.finish()
-        elapsed, rate, delay = expression(player, lambda player=player: player.is_settled)
+        elapsed, rate, delay = watch(player, lambda player=player: player.is_settled)
         row(name, f"{alone / elapsed:.0%}", f"{rate:.0f} fps", f"{delay * 1e3:.0f} ms")
 
 

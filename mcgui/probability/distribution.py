@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Indices, Mask, Numeric
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import uniforms
 from mcgui.language.distributions.families import FAMILIES
@@ -18,6 +18,8 @@ from mcgui.language.reading.distribution import ONE, Term, names_in_terms
 from mcgui.language.tree import Name, Number, Values
 
 _NOTHING: Values = {}
+_WEIGHT_TOLERANCE = 1e-9  # weights such as 1/3 total 1 only to within rounding
+_OPEN_UNIT = 2.0**-55, 1 - 2.0**-53  # a quantile may be infinite at 0 or 1
 
 
 class Law(Protocol):
@@ -43,30 +45,30 @@ class _Component:
             raise SettingsError("A distribution needs a finite shift and a scale that is not 0.")
         if self.family.discrete and (self.scale.constant != 1 or (self.shift.constant or 0.0) % 1):
             raise SettingsError(f"{self.family.name} gives counts, so it can only be shifted by a whole number.")
-        fixed = [arg.constant for arg in self.args]
-        if None not in fixed and not self.family.valid(*fixed):
+        fixed = [arg.constant for arg in self.args if arg.constant is not None]
+        if len(fixed) == len(self.args) and not self.family.valid(*fixed):
             given = ", ".join(f"{name}={value:g}" for name, value in zip(self.family.parameters, fixed, strict=True))
             needs = self.family.requirement or "finite values"
             raise SettingsError(f"{self.family.name}({given}) does not exist: it needs {needs}.")
 
-    def parameters(self, given: Values) -> list[Any]:
+    def parameters(self, given: Values) -> list[Numeric]:
         return [arg.raw(given) for arg in self.args]
 
-    def place(self, z: Any, given: Values) -> Any:
+    def place(self, z: Numeric, given: Values) -> Numeric:
         return self.shift.raw(given) + self.scale.raw(given) * z if self.moved else z
 
-    def quantile(self, u: Array, given: Values) -> Any:
+    def quantile(self, u: Array, given: Values) -> Numeric:
         parameters = self.parameters(given)
         x = self.place(self.family.quantile(u, *parameters), given)
         return x if np.all(valid := self.family.valid(*parameters)) else np.where(valid, x, np.nan)
 
-    def sample(self, rng: np.random.Generator, n: int, given: Values) -> Any:
+    def sample(self, rng: np.random.Generator, n: int, given: Values) -> Numeric:
         parameters = self.parameters(given)
         if self.family.sample is None or not np.all(self.family.valid(*parameters)):
             return self.quantile(uniforms(rng, n), given)
         return self.place(self.family.sample(rng, n, *parameters), given)
 
-    def log_pdf(self, x: Any, given: Values) -> Any:
+    def log_pdf(self, x: Numeric, given: Values) -> Any:
         if not self.moved:
             return self.family.log_pdf(x, *self.parameters(given))
         scale = self.scale.raw(given)
@@ -80,7 +82,7 @@ class Distribution:
     def __init__(self, terms: tuple[Term, ...], parameters: Mapping[str, float] | None = None) -> None:
         components = [_Component(term, parameters or {}) for term in terms]
         weights = [component.weight for component in components]
-        if not (min(weights) >= 0 and abs(sum(weights) - 1) < 1e-9):
+        if not (min(weights) >= 0 and abs(sum(weights) - 1) < _WEIGHT_TOLERANCE):
             raise SettingsError(
                 f"A weighted sum of distributions is a mixture, and its weights must be positive and total 1, not "
                 f"{sum(weights):g}. To rescale one distribution, write it with a shift: 0 + 2 Laplace(0, 1)."
@@ -92,7 +94,7 @@ class Distribution:
         self.names = names_in_terms(terms) - set(parameters or {})
         self._cuts = np.cumsum([0.0, *(component.weight for component in self.components)])
 
-    def _pick(self, u: Array) -> Any:
+    def _pick(self, u: Array) -> Indices:
         return np.searchsorted(self._cuts[1:-1], u)
 
     def from_unit(self, u: Array, given: Values = _NOTHING) -> Array:
@@ -103,7 +105,7 @@ class Distribution:
             x, picks = np.empty(u.shape), self._pick(u)
             for index, component in enumerate(self.components):
                 mine = picks == index
-                inner = np.clip((u[mine] - self._cuts[index]) / component.weight, 2.0**-55, 1 - 2.0**-53)
+                inner = np.clip((u[mine] - self._cuts[index]) / component.weight, *_OPEN_UNIT)
                 x[mine] = component.quantile(inner, self._rows(given, mine))
         return x
 
@@ -117,10 +119,10 @@ class Distribution:
                 x[mine] = component.sample(rng, len(mine), self._rows(given, mine))
         return x
 
-    def _rows(self, given: Values, rows: Any) -> Values:
+    def _rows(self, given: Values, rows: Mask | Indices) -> Values:
         return {name: np.asarray(given[name])[rows] if np.ndim(given[name]) else given[name] for name in self.names}
 
-    def log_pdf(self, x: Any, given: Values = _NOTHING) -> Array:
+    def log_pdf(self, x: Numeric, given: Values = _NOTHING) -> Array:
         with np.errstate(all="ignore"):
             total = self.components[0].log_pdf(x, given)
             if len(self.components) > 1:
@@ -129,7 +131,7 @@ class Distribution:
                     total = np.logaddexp(total, component.log_pdf(x, given) + math.log(component.weight))
         return np.asarray(total)
 
-    def pdf(self, x: Any) -> Array:
+    def pdf(self, x: Numeric) -> Array:
         first = self.components[0]
         with np.errstate(all="ignore"):
             if len(self.components) == 1 and first.family.density and not first.moved:
@@ -137,7 +139,7 @@ class Distribution:
             return np.asarray(np.exp(self.log_pdf(x)))
 
     def breakpoints(self, given: Values = _NOTHING) -> list[Any]:
-        """For each component in turn: the two ends of its support, and a point in its bulk."""
+        """Returns, for each component in turn, the two ends of its support, and a point in its bulk."""
         with np.errstate(all="ignore"):
             return [
                 component.place(point, given)
@@ -146,12 +148,12 @@ class Distribution:
                 for point in (*component.family.support(*parameters), component.family.centre(*parameters))
             ]
 
-    def support(self, given: Values = _NOTHING) -> tuple[Any, Any]:
+    def support(self, given: Values = _NOTHING) -> tuple[Numeric, Numeric]:
         ends = np.broadcast_arrays(*(point for index, point in enumerate(self.breakpoints(given)) if index % 3 < 2))
         return np.min(ends, axis=0), np.max(ends, axis=0)
 
     def is_located_by(self, name: str) -> bool:
-        """True if `name` only shifts the distribution, as θ does in Normal(θ, 1)."""
+        """Returns whether `name` only shifts the distribution, as θ does in Normal(θ, 1)."""
 
         def located(component: _Component) -> bool:
             parts = dict(zip(component.family.parameters, component.args, strict=True))

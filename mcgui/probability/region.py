@@ -22,7 +22,9 @@ from mcgui.language.writing import pretty
 from mcgui.probability.distribution import Distribution
 
 Points: TypeAlias = dict[str, Array]
-_FAR = 1e100
+_FAR = 1e100  # beyond it, a log density may overflow to −∞ where the density is not zero
+_BELOW_HALF = 0.5 - 2.0**-54  # tan(πt) is infinite at t = ±1/2
+_MOST_NAMED = 4  # variables of a point, to keep a message short
 
 
 @dataclass(frozen=True)
@@ -45,27 +47,27 @@ class Span:
     def infinite(self) -> bool:
         return any(end.constant is not None and math.isinf(end.constant) for end in (self.start, self.stop))
 
-    def bounds(self, given: Values) -> tuple[Any, Any]:
+    def bounds(self, given: Values) -> tuple[Numeric, Numeric]:
         start, stop = self.start.raw(given), self.stop.raw(given)
         return np.minimum(start, stop), np.maximum(start, stop)
 
     def breakpoints(self, given: Values) -> list[Any]:
         return [self._arc(given)[0]] if self.infinite else []
 
-    def sign(self, given: Values) -> Any:
-        """Reversed bounds change the sign of an integral."""
+    def sign(self, given: Values) -> Array:
+        """Returns −1 where the bounds are reversed, which changes the sign of an integral, and otherwise 1."""
         return np.where(self.stop.raw(given) < self.start.raw(given), -1.0, 1.0)
 
-    def _arc(self, given: Values) -> tuple[Any, Any, Any]:
+    def _arc(self, given: Values) -> tuple[Numeric, Numeric, Numeric]:
         centre = np.clip(self.centre, *self.bounds(given))
         first, last = (np.arctan((end.raw(given) - centre) / self.width) / np.pi for end in (self.start, self.stop))
         return centre, first, last - first
 
     def from_unit(self, u: Array, given: Values) -> tuple[Array, Numeric]:
-        """Points and their weights. `u` may be returned or overwritten."""
+        """Returns points and their weights. `u` may be returned or overwritten."""
         if self.infinite:
             centre, first, turn = self._arc(given)
-            tangent = tan_pi(np.clip(first + turn * u, -0.5 + 2.0**-54, 0.5 - 2.0**-54))
+            tangent = tan_pi(np.clip(first + turn * u, -_BELOW_HALF, _BELOW_HALF))
             return centre + self.width * tangent, (np.pi * self.width * turn) * (1 + tangent * tangent)
         start = self.start.raw(given)
         length = self.stop.raw(given) - start
@@ -78,12 +80,12 @@ class Span:
     def sample(self, rng: np.random.Generator, n: int, given: Values) -> tuple[Array, Numeric]:
         return self.from_unit(uniforms(rng, n), given)
 
-    def log_measure(self, x: Array, given: Values) -> Any:
+    def log_measure(self, x: Array, given: Values) -> Array:
         low, high = self.bounds(given)
         return np.where((x >= low) & (x <= high), 0.0, -np.inf)
 
     def log_plain(self, x: Array, given: Values) -> Any:
-        """The log density of plain draws."""
+        """Returns the log density of plain draws."""
         if not self.infinite:
             return np.zeros_like(x) - np.log(np.abs(self.stop.raw(given) - self.start.raw(given)))
         centre, _, turn = self._arc(given)
@@ -105,13 +107,13 @@ class Random:
     def discrete(self) -> bool:
         return self.law.discrete
 
-    def bounds(self, given: Values) -> tuple[Any, Any]:
+    def bounds(self, given: Values) -> tuple[Numeric, Numeric]:
         return self.law.support(given)
 
     def breakpoints(self, given: Values) -> list[Any]:
         return self.law.breakpoints(given)
 
-    def sign(self, given: Values) -> Any:
+    def sign(self, given: Values) -> Numeric:
         return 1.0
 
     def from_unit(self, u: Array, given: Values) -> tuple[Array, Numeric]:
@@ -120,7 +122,7 @@ class Random:
     def sample(self, rng: np.random.Generator, n: int, given: Values) -> tuple[Array, Numeric]:
         return self.law.sample(rng, n, given), 1.0
 
-    def log_measure(self, x: Array, given: Values) -> Any:
+    def log_measure(self, x: Array, given: Values) -> Array:
         return self.law.log_pdf(x, given)
 
     log_plain = log_measure
@@ -174,7 +176,7 @@ class Region:
         return points, weight
 
     def log_measure(self, points: Points) -> Any:
-        """−∞ outside the region, where later bounds need not be defined."""
+        """Returns the log of the measure: −∞ outside the region, where later bounds need not be defined."""
         total: Any = 0.0
         for axis in self.axes:
             own = axis.log_measure(points[axis.name], points)
@@ -184,11 +186,11 @@ class Region:
     def log_plain(self, points: Points) -> Any:
         return sum(axis.log_plain(points[axis.name], points) for axis in self.axes)
 
-    def sign(self, points: Points) -> Any:
+    def sign(self, points: Points) -> Numeric:
         return math.prod(axis.sign(points) for axis in self.axes)
 
     def needed_for(self, names: Collection[str]) -> tuple[Region, float]:
-        """The variables that an integral of a formula in `names` depends on, and the volume of the others."""
+        """Returns the variables that an integral of a formula in `names` depends on, and the others' volume."""
         needed, kept, volume = set(names), list[Axis](), 1.0
         for axis in reversed(self.axes):
             if axis.name in needed or (isinstance(axis, Span) and (axis.names or axis.infinite)):
@@ -199,10 +201,10 @@ class Region:
         return Region(tuple(kept)), volume
 
 
-def place(points: Mapping[str, Any], row: Any = ()) -> str:
-    """A point, for a message."""
+def place(points: Values, row: int | np.intp | tuple[int | np.intp, ...] = ()) -> str:
+    """Returns a point in words, for a message."""
     parts = [f"{pretty(name)} = {short(float(np.asarray(column)[row]))}" for name, column in points.items()]
-    return ", ".join(parts[:4]) + (", …" if len(parts) > 4 else "")
+    return ", ".join(parts[:_MOST_NAMED]) + (", …" if len(parts) > _MOST_NAMED else "")
 
 
 @dataclass(frozen=True)
@@ -216,7 +218,7 @@ class Stretch:
 
     @property
     def values(self) -> str:
-        """The object of a verb, as in “never draws x between 1 and 2”."""
+        """Returns the stretch as the object of a verb, as in “never draws x between 1 and 2”."""
         name, low, high = pretty(self.name), short(self.low), short(self.high)
         return (
             f"{name} between {low} and {high}" if low != high else f"{'' if self.is_count else 'near '}{name} = {low}"
@@ -224,7 +226,7 @@ class Stretch:
 
     @property
     def where(self) -> str:
-        """The place, as in “undefined for x between 1 and 2”."""
+        """Returns the place, as in “undefined for x between 1 and 2”."""
         is_near = short(self.low) == short(self.high) and not self.is_count
         return self.values if is_near else f"for {self.values}"
 
@@ -236,7 +238,7 @@ def is_unreached(log_density: Array, columns: Iterable[Array]) -> Mask:
 
 
 def single_span(clauses: tuple[Clause, ...], parameters: Mapping[str, float]) -> tuple[str, float, float]:
-    """The name and the ends of a domain that must be one range."""
+    """Returns the name and the ends of a domain that must be one range."""
     axes = Region.of(clauses, parameters).axes
     if len(axes) != 1 or not isinstance(axes[0], Span):
         raise SettingsError("This needs one variable and its range, such as x in [0, inf].")

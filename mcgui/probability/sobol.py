@@ -5,9 +5,9 @@ every scramble is one XOR of a table, on any thread. Points have 52 bits: with 3
 """
 
 from functools import cache
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array
 from mcgui.base.assets import RESOURCES
@@ -18,8 +18,8 @@ _ONE = np.uint64(0x3FF << _BITS)  # the exponent of the floats in [1, 2)
 
 
 @cache
-def directions(dimensions: int) -> Any:
-    """For each dimension, the direction numbers as fractions of 52 bits."""
+def directions(dimensions: int) -> NDArray[np.uint64]:
+    """Returns the direction numbers of each dimension, as fractions of 52 bits."""
     lines = [line for line in (RESOURCES / "sobol.txt").read_text(encoding="utf-8").splitlines() if line[0] != "#"]
     rows = [[1] * _LEVELS]
     for line in lines[: dimensions - 1]:
@@ -53,7 +53,7 @@ class Scrambles:
             )
 
     def points(self, first: int, size: int) -> Array:
-        """A row for each dimension, holding `size` points of each scramble in turn."""
+        """Returns a row for each dimension, holding `size` points of each scramble in turn."""
         levels = [level for level in range(first.bit_length()) if first >> level & 1]
         offset = np.bitwise_xor.reduce(self._directions[..., levels], axis=-1, keepdims=True)
         u: Array = (self._table[..., :size] ^ offset).view(np.float64)

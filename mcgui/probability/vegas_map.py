@@ -15,8 +15,12 @@ from mcgui.base.arrays import Array
 from mcgui.base.roots import refine_roots
 
 _DEFENCE = 0.02  # the share of each variable's points that stays spread evenly, which bounds the weights
-_CACHED = 1 << 14
+_CACHED = 1 << 14  # values mapped in one pass
 _BELOW_ONE = 1 - 2.0**-53
+_END_SLOPES = 0.5, 2  # the outer slopes are extrapolated from one side, so they are kept near their bin's own
+_LEAST_EVIDENCE = 8  # effective terms in a bin; with fewer, its mass is averaged with its neighbours'
+_LEAST_TRUST = 0.3  # the share of the learned masses that is used even with no evidence, so that the map still moves
+_LAST_SEARCHED = 1 - 1e-12  # stays below a variable's last knot after both are shifted and rounded
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,10 @@ class VegasMap:
 
     @cached_property
     def _tables(self) -> Array:
-        """A column for each bin of each variable: its start, its width, and the relative slopes at its two ends."""
+        """Returns a column for each bin of each variable: its start, its width, and its ends' relative slopes."""
         widths = np.diff(self.knots)
         ratios = np.sqrt(widths[:, 1:] / widths[:, :-1])
-        ratios = np.column_stack([np.clip(ratios[:, 0], 0.5, 2), ratios, np.clip(ratios[:, -1], 0.5, 2)])
+        ratios = np.column_stack([np.clip(ratios[:, 0], *_END_SLOPES), ratios, np.clip(ratios[:, -1], *_END_SLOPES)])
         return np.stack([self.knots[:, :-1], widths, 1 / ratios[:, :-1], ratios[:, 1:]]).reshape(4, -1)
 
     def __call__(self, u: Array) -> Array:
@@ -74,7 +78,7 @@ class VegasMap:
         return weight
 
     def refined(self, u: Array, terms: Array, bins: int) -> VegasMap:
-        """The next map, from the weighted `terms` that this one gave for the uniforms `u`."""
+        """Returns the next map, from the weighted `terms` that this one gave for the uniforms `u`."""
         largest = np.abs(terms).max()
         if not 0 < largest < np.inf:
             return self
@@ -83,11 +87,11 @@ class VegasMap:
         mass = np.array([np.bincount((row * bins).astype(np.intp), squares, bins) for row in u])
         # Where a few terms carry the sum, the bins are mostly noise: smooth more, and move less.
         evidence = squares.sum() ** 2 / np.square(squares).sum() / bins
-        if evidence < 8:
+        if evidence < _LEAST_EVIDENCE:
             padded = np.pad(mass, ((0, 0), (1, 1)), mode="edge")
             mass = (padded[:, :-2] + 2 * mass + padded[:, 2:]) / 4
         mass = np.sqrt(mass)
-        trust = 1.0 if len(u) == 1 else min(1.0, 0.3 + evidence / len(u))
+        trust = 1.0 if len(u) == 1 else min(1.0, _LEAST_TRUST + evidence / len(u))
         mass = trust * mass / mass.sum(axis=1, keepdims=True) + (1 - trust) / bins
         mass = (1 - _DEFENCE) * mass + _DEFENCE * np.diff(edges)
         cumulative = np.column_stack([np.zeros(len(u)), mass.cumsum(axis=1)])
@@ -96,16 +100,17 @@ class VegasMap:
         return VegasMap(knots) if (np.diff(knots) > 0).all() else self
 
     def traced(self, x: Array) -> tuple[Array, Array]:
-        """Roughly the uniforms that go to the points `x`, and their weights."""
+        """Returns roughly the uniforms that go to the points `x`, and their weights."""
         rows = np.arange(len(x))[:, None]
         # Shifted apart, the knots of all variables can be searched at once.
-        index = (self.knots[:, 1:] + 2 * rows).ravel().searchsorted(np.minimum(x, 1 - 1e-12) + 2 * rows)
+        shifted_knots = (self.knots[:, 1:] + 2 * rows).ravel()
+        index = shifted_knots.searchsorted(np.minimum(x, _LAST_SEARCHED) + 2 * rows)
         start, width = self.knots[:, :-1].take(index), np.diff(self.knots).take(index)
         u = (index - self.bins * rows + (x - start) / width) / self.bins
         return np.clip(u, 0, _BELOW_ONE), (width * self.bins).prod(axis=0)
 
     def inverse(self, x: Array) -> Array:
-        """The uniforms that the first variable's map sends to `x`."""
+        """Returns the uniforms that the first variable's map sends to `x`."""
 
         def gap(u: Array) -> Array:
             self(moved := u.reshape(1, -1).copy())

@@ -1,4 +1,4 @@
-"""Running power sums of one or two columns of draws, recorded at the marks of the timeline.
+"""Running power sums of one or two columns of draws, recorded at the checkpoints.
 
 Blocks are summed apart, on any thread, and merged in order. Each column is measured from a pivot near its
 centre, because a plain sum of squares of 1e9 + x is noise, and in units that keep fourth powers in range.
@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,8 +18,12 @@ from mcgui.base.blocks import Block, map_blocks
 from mcgui.statistics.moments import POWERS, SUMS, TINY, RunningMoments, power_sums, sums_of_products
 
 _KEPT_IN_FULL = 50_000
-_KEPT_PER_MARK = 32
+_KEPT_PER_CHECKPOINT = 32
 _SAFE_SQUARES = 1e60  # a sum of squares within this factor of 1 leaves room for fourth powers
+
+
+UnitPowers = int | tuple[int, ...]  # one power for all the sums, or one for each
+_PIVOT_DRAWS = 256  # the pivot need only be near the centre, so it is the median of at most this many
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Batch:
     companions: Array | None = None
     shown: tuple[Array, ...] = ()  # columns for the plots
     # Further sums of a method's own, from `a` less its pivot, with the power of a's unit in each.
-    summarise: Callable[[Array], tuple[Array, Any]] | None = None
+    summarise: Callable[[Array], tuple[Array, UnitPowers]] | None = None
 
 
 def _scaled_power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[Array, float]:
@@ -42,7 +45,12 @@ def _scaled_power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[
     if 1 / _SAFE_SQUARES < sums[1].sum() < _SAFE_SQUARES:
         return sums, 1.0
     largest = float(np.abs(column).max())
-    unit = 2.0 ** (math.frexp(largest)[1] - 1) if 0 < largest < math.inf else TINY if largest == 0 else 1.0
+    if 0 < largest < math.inf:
+        unit = 2.0 ** (math.frexp(largest)[1] - 1)  # a power of two, so that dividing is exact
+    elif largest == 0:
+        unit = TINY
+    else:
+        unit = 1.0
     column /= unit
     return power_sums(column, starts), unit
 
@@ -52,8 +60,8 @@ class Part:
     block: Block
     checkpoints: Counts
     units: Array
-    sums: Array  # cumulative: a row for each mark, then one for the whole block
-    powers: Any
+    sums: Array  # cumulative: a row for each checkpoint, then one for the whole block
+    powers: Counts
     kept: Array | None
 
 
@@ -68,14 +76,15 @@ def _reduce(block: Block, batch: Batch, checkpoints: Counts, pivots: tuple[float
         sums[8] = sums_of_products(batch.terms, batch.companions, starts)
     if batch.summarise:
         extras, extra_powers = batch.summarise(batch.terms)
-        sums = np.append(sums, extras)[:, None]  # such methods mark only the ends of blocks
+        sums = np.append(sums, extras)[:, None]  # such methods have checkpoints only at the ends of blocks
         powers = np.zeros((2, len(sums)), dtype=int)
         powers[:, :SUMS], powers[0, SUMS:] = POWERS, extra_powers
-    return Part(block, block.start + cuts, units, sums.cumsum(axis=1).T[[*range(len(cuts)), -1]], powers, kept)
+    cumulative = sums.cumsum(axis=1).T
+    return Part(block, block.start + cuts, units, cumulative[[*range(len(cuts)), -1]], powers, kept)
 
 
 def rows_before(ends: Counts, most: int) -> Counts:
-    """Up to `most` rows before each of the increasing `ends`, none twice."""
+    """Returns up to `most` rows before each of the increasing `ends`, none twice."""
     rows = ends[:, None] - np.arange(most, 0, -1)
     return np.asarray(rows[rows >= np.append(0, ends[:-1])[:, None]])
 
@@ -86,7 +95,7 @@ def _keep(block: Block, batch: Batch, cuts: Counts) -> Array | None:
         return np.array([np.arange(block.start, block.start + block.size), *batch.shown]).T
     if not whole and not len(cuts):
         return None
-    rows = rows_before(cuts, _KEPT_PER_MARK)
+    rows = rows_before(cuts, _KEPT_PER_CHECKPOINT)
     rows = np.append(np.arange(whole), rows[rows >= whole]) if whole else rows
     return np.array([block.start + rows, *(column[rows] for column in batch.shown)]).T
 
@@ -94,7 +103,7 @@ def _keep(block: Block, batch: Batch, cuts: Counts) -> Array | None:
 def _pivot(column: Array | None) -> float:
     if column is None:
         return 0.0
-    spread = np.sort(column[:: 1 + len(column) // 256])
+    spread = np.sort(column[:: 1 + len(column) // _PIVOT_DRAWS])
     return float(middle) if math.isfinite(middle := spread[len(spread) // 2]) else 0.0
 
 
@@ -140,6 +149,6 @@ class Accumulator:
 def accumulate(
     plan: Iterable[Block], checkpoints: Counts, draw: Callable[[Block], Batch], detail: bool
 ) -> Iterator[RunningMoments]:
-    """Draws the blocks of `plan`, which ends on the last mark."""
+    """Draws the blocks of `plan`, which ends on the last checkpoint."""
     sums = Accumulator(checkpoints, detail)
     return map(sums.merge, map_blocks(lambda block: sums.reduce(block, draw(block)), plan, int(checkpoints[-1])))

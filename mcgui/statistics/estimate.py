@@ -1,4 +1,4 @@
-"""Results: an estimate at one moment, and the same estimate all through a run."""
+"""Results: an estimate at one checkpoint, and the same estimate all through a run."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts, Mask
+from mcgui.base.arrays import Array, Counts, Mask, Numeric
 from mcgui.base.numbers import magnitude, plus_minus, short
 from mcgui.reference.exact import Exact
 from mcgui.statistics.diagnostics import RANKS, Diagnostic
 
 _COLUMNS = ("at", "n", "value", "se", "low", "high")
 _SKEWED = 0.2  # an interval whose sides differ by more than this share is written with its ends
+_ROUNDING_SKEW = 1e-12  # of the value; sides that differ by less may do so through rounding alone
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,13 @@ class Estimate:
 
     @property
     def text(self) -> str:
-        """The value with its 95% interval, rounded to it."""
+        """Returns the value with its 95% interval, rounded to it."""
         if self.value is None:
             return "no value"
         if self.low is None or self.high is None:
             return short(self.value, 4 if self.n else 6)
         above, below = self.high - self.value, self.value - self.low
-        if self.se is None or abs(above - below) > _SKEWED * (above + below) > 1e-12 * abs(self.value):
+        if self.se is None or abs(above - below) > _SKEWED * (above + below) > _ROUNDING_SKEW * abs(self.value):
             digits = 2 + max(0, magnitude(self.high or 1.0) - magnitude((self.high - self.low) or 1.0))
             return f"{short(self.value, digits)} ({short(self.low, digits)} to {short(self.high, digits)})"
         return plus_minus(self.value, max(above, below))
@@ -48,7 +49,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class RunningEstimate:
-    """An estimate at each recorded moment. `low` and `high` are drawn everywhere, but stated only if no check fails."""
+    """An estimate at each checkpoint. `low` and `high` are drawn everywhere, but stated only if no check fails."""
 
     name: str
     case: str
@@ -63,13 +64,13 @@ class RunningEstimate:
     curve: Array | None = None  # the exact value at each row, where it changes along the timeline
     notes: tuple[str, ...] = ()
     units: Counts | None = None  # how many independent terms are averaged, where a whole-path band applies
-    sparse: bool = False  # known only at a few moments, which plots mark
+    sparse: bool = False  # known only at a few checkpoints, which plots mark
     minor: bool = False  # reported, but left out of cards, sweeps and repeats
     failures: tuple[tuple[Diagnostic, Mask], ...] = ()  # each check that fails, with the rows on which it does
 
     @staticmethod
     def known(name: str, case: str, value: float, *notes: str) -> RunningEstimate:
-        """A figure that has no sampling error."""
+        """Returns a figure that has no sampling error."""
         start, nothing = np.zeros(1, dtype=np.int64), np.full(1, np.nan)
         return RunningEstimate(
             name, case, start, start, np.full(1, value), nothing, nothing, nothing, notes=notes, minor=True
@@ -98,14 +99,13 @@ class RunningEstimate:
         columns: dict[str, Any] = {name: getattr(self, name)[-1:] for name in _COLUMNS} | {"at": 0 * self.at[-1:]}
         return replace(self, failures=tuple((diagnostic, rows[-1:]) for diagnostic, rows in self.failures), **columns)
 
-    def scaled(self, factor: Any) -> RunningEstimate:
+    def scaled(self, factor: Numeric) -> RunningEstimate:
         return replace(self, **{name: getattr(self, name) * factor for name in ("value", "se", "low", "high")})
 
     def rows(self, at: int) -> int:
-        """How many rows are known at this place on the timeline."""
-        return bisect_right(
-            self.at, at
-        )  # searchsorted would give up the GIL, and a sweep asks thousands of times a frame
+        """Returns how many rows are known at this place on the timeline."""
+        # searchsorted would give up the GIL, and a sweep asks thousands of times a frame.
+        return bisect_right(self.at, at)
 
     def diagnostic(self, at: int) -> Diagnostic | None:
         """Returns the foremost reason for withholding the interval at this place on the timeline, if there is one."""
@@ -122,7 +122,7 @@ class RunningEstimate:
 
     @property
     def stated_with_se(self) -> Mask:
-        """Leaves out binomial bounds."""
+        """Returns the rows whose interval is stated, leaving out binomial bounds."""
         return np.asarray(self.stated & np.isfinite(self.se))
 
     def exact_at(self, at: int) -> Exact | None:

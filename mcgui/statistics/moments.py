@@ -1,4 +1,4 @@
-"""Means, spreads and correlations at each mark of the timeline, read from running power sums."""
+"""Means, spreads and correlations at each checkpoint, read from running power sums."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ class Moments:
 
     @cached_property
     def squares(self) -> Array:
-        """Centred, in this column's unit."""
+        """Returns the centred sum of squares, in this column's unit."""
         return np.asarray(np.maximum(self.sums[1] - self.sums[0] * self.shift, 0))
 
     @cached_property
@@ -76,7 +76,7 @@ class Moments:
 
     @cached_property
     def variance_ess(self) -> Array:
-        """(Σd²)²/Σd⁴: roughly how many draws carry the variance."""
+        """Returns (Σd²)²/Σd⁴, which is roughly how many draws carry the variance."""
         first, second, third, fourth = self.sums
         centred = fourth - self.shift * (4 * third - self.shift * (6 * second - 3 * self.shift * first))
         return np.asarray(np.where(centred > 0, self.squares**2 / np.maximum(centred, TINY), 0.0))
@@ -84,11 +84,11 @@ class Moments:
 
 @dataclass(frozen=True)
 class RunningMoments:
-    """The sums at every mark passed so far."""
+    """The sums at every checkpoint passed so far."""
 
     done: int
     pivots: tuple[float, float]
-    table: Array  # a row for each mark: count, two units, the sums
+    table: Array  # a row for each checkpoint: count, two units, the sums
     kept: Array  # a row for each draw kept for the plots: its number, then `Batch.shown`
 
     @cached_property
@@ -118,6 +118,6 @@ class RunningMoments:
         return self.table[:, 3 + SUMS :]
 
     def shown(self, count: int, latest: int | None = None) -> Array:
-        """The kept columns of the first `count` draws, or the `latest` of them."""
+        """Returns the kept columns of the first `count` draws, or the `latest` of them."""
         end = int(np.searchsorted(self.kept[:, 0], count)) if len(self.kept) else 0
         return self.kept[max(0, end - latest) if latest else 0 : end, 1:].T

@@ -10,7 +10,7 @@ EFFECTIVE_SIZE = "effective sample size"
 
 
 def effective_size(case: str, at: Counts, weights: Moments) -> RunningEstimate:
-    """(Σw)²/Σw²."""
+    """Returns the effective sample size, (Σw)²/Σw², at each checkpoint."""
     relative = np.sqrt(weights.squares / weights.n) * weights.unit / weights.mean
     size, nothing = np.nan_to_num(weights.n / (1 + relative**2)), np.full(len(at), np.nan)
     return RunningEstimate(EFFECTIVE_SIZE, case, at, at, size, nothing, nothing, nothing, minor=True)

@@ -14,6 +14,12 @@ from mcgui.reference.quadrature.ends import approaches
 
 _PEAKS_REFINED = 64
 _SLOWING = 0.6  # a rise that keeps this much of its pace over four octaves, as a logarithm does, has no limit
+_OCTAVES = 4  # between the two rises that are compared on the way to an end
+_LEAST_RISE = 1e-6  # of the log ratio in an octave; less is taken as level
+_LEAST_COUNT_RISE = 1e-4  # the same, between the last two counts of a discrete target
+_MOST_ERROR = 1e-8  # a ratio with more rounding error than this could pass for a peak
+_EVEN_POINTS = 8192  # across the target's window, for peaks between the other nodes
+_PEAK_DEPTH = 3  # in the log ratio; a peak further below the highest is not worth refining
 
 
 @dataclass(frozen=True)
@@ -32,38 +38,30 @@ def supremum(target: Density, candidate: Distribution, suspects: tuple[float, ..
 
     def log_ratio(x: Array) -> Array:
         ratio = _ratio(target, candidate, x)
-        return np.where((ratio.error < 1e-8) & (ratio.log < np.inf), ratio.log, -np.inf)
+        return np.where((ratio.error < _MOST_ERROR) & (ratio.log < np.inf), ratio.log, -np.inf)
 
     if target.discrete:
         logs = log_ratio(target.area.x)
-        rising = math.isinf(target.high) and logs[-1] >= logs.max() and logs[-1] - logs[-2] > 1e-4
+        rising = math.isinf(target.high) and logs[-1] >= logs.max() and logs[-1] - logs[-2] > _LEAST_COUNT_RISE
         return Supremum(math.inf, math.inf) if rising else Supremum(float(logs.max()))
     best = -math.inf
     for end, logs in approaches(lambda x: _ratio(target, candidate, x), target.low, target.high, target.breakpoints):
-        if len(logs) >= 6 and np.isfinite(logs[-6:]).all():
-            latest, earlier = logs[-1] - logs[-2], logs[-5] - logs[-6]
-            if latest > 1e-6 and latest > _SLOWING * earlier > 0:
+        last = logs[-(_OCTAVES + 2) :]
+        if len(last) == _OCTAVES + 2 and np.isfinite(last).all():
+            latest, earlier = last[-1] - last[-2], last[1] - last[0]
+            if latest > _LEAST_RISE and latest > _SLOWING * earlier > 0:
                 return Supremum(math.inf, end)
             if 0 < latest < _SLOWING * earlier:
-                shrink = (latest / earlier) ** 0.25
+                shrink = (latest / earlier) ** (1 / _OCTAVES)
                 best = max(best, logs[-1] + latest * shrink / (1 - shrink))  # the limit of a geometric approach
         best = max(best, logs.max(initial=-math.inf))
-    even = np.linspace(*target.window(), 8192)
-    grid = np.unique(
-        np.concatenate(
-            [
-                scan_grid(target.low, target.high, target.breakpoints),
-                target.area.x[::2],
-                even,
-                target.breakpoints,
-                suspects,
-            ]
-        )
-    )
+    even = np.linspace(*target.window(), _EVEN_POINTS)
+    scanned = scan_grid(target.low, target.high, target.breakpoints)
+    grid = np.unique(np.concatenate([scanned, target.area.x[::2], even, target.breakpoints, suspects]))
     grid = grid[(grid >= target.low) & (grid <= target.high)]
     logs = log_ratio(grid)
     peaks = local_peaks(logs)
     peaks = peaks[np.argsort(-logs[peaks], kind="stable")[:_PEAKS_REFINED]]
-    peaks = peaks[logs[peaks] > logs.max() - 3]
+    peaks = peaks[logs[peaks] > logs.max() - _PEAK_DEPTH]
     refined = log_ratio(refine_peaks(log_ratio, grid, peaks)) if len(peaks) else logs
     return Supremum(float(max(best, logs.max(), refined.max())))

@@ -35,6 +35,10 @@ _FIT_PAGE = Page(key="Fit", label="Fit")
 
 _STILL_RIGHT = "The histogram is still right."
 _ADVICE = Advice(infinite_variance=_STILL_RIGHT, undefined_mean=_STILL_RIGHT)
+_LOG_LARGEST_BOUND = 700  # exp overflows a little above this
+_RATE_SIZE = 1e-3  # the size whose rounding widens the rate's interval, so that a rate of 1 still has one
+_BOUND_ERROR = 1e-11  # the relative error allowed for M in the exact rate
+_KS_95 = 1.358  # the 95% point of Kolmogorov's distribution
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,11 @@ class AcceptRejectModel(Model[Sample, Reference]):
             shift = (
                 f", and its mean tends to {short(reference.biased_mean.sure)} instead of {short(reference.exact.sure)}"
             )
-        fix = f"Raise M to {short(math.exp(least), 6)}, or set it to auto." if least < 700 else "No finite M will do."
+        fix = (
+            f"Raise M to {short(math.exp(least), 6)}, or set it to auto."
+            if least < _LOG_LARGEST_BOUND
+            else "No finite M will do."
+        )
         return Reason.BOUND_TOO_SMALL.given(fix, bias=shift)
 
     def running_estimates(self, state: Sample, reference: Reference | None) -> list[RunningEstimate]:
@@ -88,16 +96,17 @@ class AcceptRejectModel(Model[Sample, Reference]):
         value = moments.n / state.proposals
         se = value * np.sqrt((1 - value) / moments.n)
         rate = t_interval(
-            "acceptance rate", "", moments.n, state.proposals.astype(np.int64), value, se, state.proposals, 1e-3
+            "acceptance rate", "", moments.n, state.proposals.astype(np.int64), value, se, state.proposals, _RATE_SIZE
         )
         area = envelope.sampled.area
-        expected = area.exact(envelope.log_bound, 1e-11)
+        expected = area.exact(envelope.log_bound, _BOUND_ERROR)
         rate = replace(with_binomial_bound(rate, moments.n.astype(float), state.proposals, 1.0), role=2, exact=expected)
-        notes = ["A draw exceeded the first M, so M was corrected and the run restarted."] * (
-            state.corrected and not self.typed
-        )
-        notes += [f"M is e^{envelope.log_bound:.10g}, beyond floating point."] * (abs(envelope.log_bound) > 700)
-        bound = math.exp(envelope.log_bound) if abs(envelope.log_bound) <= 700 else math.nan
+        notes = []
+        if state.corrected and not self.typed:
+            notes.append("A draw exceeded the first M, so M was corrected and the run restarted.")
+        if abs(envelope.log_bound) > _LOG_LARGEST_BOUND:
+            notes.append(f"M is e^{envelope.log_bound:.10g}, beyond floating point.")
+        bound = math.exp(envelope.log_bound) if abs(envelope.log_bound) <= _LOG_LARGEST_BOUND else math.nan
         running_estimates = [mean, rate, RunningEstimate.known("bound", "", float(f"{bound:.12g}"), *notes)]
         if state.done == self.checkpoints[-1] and len(moments.kept):
             distance = RunningEstimate.known(
@@ -124,7 +133,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
         if page == _FIT_PAGE:
             draws = case.state.moments.shown(at)[0]
             distance = Entry("", short(kolmogorov_smirnov(draws, self.problem.target), 2))
-            limit = Entry("", short(1.358 / math.sqrt(len(draws)), 2))
+            limit = Entry("", short(_KS_95 / math.sqrt(len(draws)), 2))
             return [
                 *cards,
                 Card("KS distance", (distance,), f"of {len(draws):,} draws"),
@@ -141,7 +150,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
 
 
 def kolmogorov_smirnov(draws: Array, target: Density) -> float:
-    """The greatest gap between the sample's distribution function and the target's."""
+    """Returns the greatest gap between the sample's distribution function and the target's."""
     area, draws = target.area, np.sort(draws)
     if target.discrete:
         seen = np.searchsorted(draws, area.x, side="right") / len(draws)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -25,6 +24,10 @@ from mcgui.settings.scope import Scope
 _LEAST_RATE = 1e-6
 _MOST_PROPOSALS = 1e12
 TOLERANCE = 1e-6  # how far the target may stand above an envelope through rounding, or a typed M's last digit
+_EVEN_POINTS = 4096  # across the target's window, to find where it crosses a typed envelope
+_FARTHEST_CROSSING = 1e8  # further out, a difference of log densities may be mostly rounding
+_MOST_CROSSINGS = 200  # each is a breakpoint, which adds to the work of quadrature
+_LOG_PLAIN_BOUND = 200  # with log M within this, the target can be evaluated without logarithms
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Problem:
 
     @cached_property
     def least(self) -> float:
-        """The log of the least valid M."""
+        """Returns the log of the least valid M."""
         return self._supremum.log
 
     @cached_property
@@ -102,19 +105,20 @@ class Problem:
         if log_bound >= self.least - TOLERANCE:
             return Envelope(log_bound, target)
 
-        def excess(x: Array) -> Any:
-            return target.curve(x).log - self.candidate.log_pdf(x) - log_bound
+        def excess(x: Array) -> Array:
+            log_ratio: Array = target.curve(x).log - self.candidate.log_pdf(x)
+            return log_ratio - log_bound
 
         def capped(x: Array) -> LogScaled:
             return LogScaled.from_log(np.minimum(target.curve(x).log, self.candidate.log_pdf(x) + log_bound))
 
-        grid = np.union1d(scan_grid(target.low, target.high), np.linspace(*target.window(), 4096))
+        grid = np.union1d(scan_grid(target.low, target.high), np.linspace(*target.window(), _EVEN_POINTS))
         crossings = (
             np.empty(0)
             if target.discrete
-            else zeros(lambda x: excess(x.ravel()).reshape(x.shape), grid[np.abs(grid) < 1e8])
+            else zeros(lambda x: excess(x.ravel()).reshape(x.shape), grid[np.abs(grid) < _FARTHEST_CROSSING])
         )
-        breakpoints = distinct(np.append(target.breakpoints, crossings[:200]), target.low, target.high)
+        breakpoints = distinct(np.append(target.breakpoints, crossings[:_MOST_CROSSINGS]), target.low, target.high)
         return Envelope(log_bound, replace(target, curve=capped, breakpoints=breakpoints), violated=True)
 
     def refuse_if_hopeless(self, envelope: Envelope, draws: int, typed: bool) -> None:
@@ -129,12 +133,12 @@ class Problem:
             raise SettingsError(f"That needs about {needed} proposals, and the limit is 10¹². Ask for fewer.", "draws")
 
     def heights(self, x: Array, log_bound: float) -> tuple[Array, Array]:
-        """The target and the envelope at `x`, in units of M."""
+        """Returns the target and the envelope at `x`, in units of M."""
         source, target = self.source, self.target
         roof = self.candidate.pdf(x)
         if isinstance(source, Distribution):
             height = np.exp(source.log_pdf(x) - log_bound)
-        elif abs(log_bound) < 200:
+        elif abs(log_bound) < _LOG_PLAIN_BOUND:
             inside = (
                 np.clip(x, target.low, target.high) if math.isfinite(target.low) or math.isfinite(target.high) else x
             )

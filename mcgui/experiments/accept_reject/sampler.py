@@ -1,14 +1,13 @@
-"""Proposes in blocks, and records what the estimates and the plots need at each mark of accepted draws."""
+"""Proposes in blocks, and records what the estimates and the plots need at each checkpoint."""
 
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from mcgui.base.append_only import AppendOnlyTable
-from mcgui.base.arrays import Array, Counts
+from mcgui.base.arrays import Array, Counts, Indices
 from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, map_blocks
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
@@ -17,8 +16,11 @@ from mcgui.statistics.accumulation import Accumulator, Batch, rows_before
 from mcgui.statistics.histograms import RunningCounts, counts_at
 from mcgui.statistics.moments import RunningMoments
 
-_SHOWN_PER_MARK = 40
+_SHOWN_PER_CHECKPOINT = 40
 _MOST_CORRECTIONS = 12
+_LEAST_HEIGHT = -1e-12  # rounding can take a target of zero just below it
+_LEAST_BREACH = 1e-290  # lower heights are too near underflow to compare with the envelope
+_SPARE = 1.1  # times the expected proposals, so that a short run seldom needs another block
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Sample:
     done: int
     envelope: Envelope
     moments: RunningMoments
-    proposals: Array  # how many had been made at each mark
+    proposals: Array  # how many had been made at each checkpoint
     counts: Array
     shown: Array  # some proposals: number, place, height in units of M, and whether accepted
     corrected: bool
@@ -38,7 +40,7 @@ class _Proposed:
     x: Array
     level: Array
     height: Array
-    accepted: Any  # indices
+    accepted: Indices
     kept: Array
     breach: float | None
 
@@ -51,17 +53,17 @@ def _propose(problem: Problem, envelope: Envelope, stream: Stream, block: Block)
     rng = stream.generator(block.index)
     x = problem.candidate.sample(rng, block.size)
     height, roof = problem.heights(x, envelope.log_bound)
-    if not height.min() >= -1e-12:
-        bad = x[~(height >= -1e-12)][0]
+    if not height.min() >= _LEAST_HEIGHT:
+        bad = x[~(height >= _LEAST_HEIGHT)][0]
         raise SettingsError(f"The target is negative or undefined at {problem.name} = {bad:.6g}.", "target")
     level = rng.random(block.size)
     level *= roof
     accepted = np.flatnonzero(level < height)
     roof *= 1 + 2 * TOLERANCE
     above = height > roof
-    breach = (
-        float(x[np.argmax(np.where(above, height / roof, 0))]) if above.any() and height[above].max() > 1e-290 else None
-    )
+    breach = None
+    if above.any() and height[above].max() > _LEAST_BREACH:
+        breach = float(x[np.argmax(np.where(above, height / roof, 0))])
     return _Proposed(block.start, x, level, height, accepted, x[accepted], breach)
 
 
@@ -76,7 +78,7 @@ def _run(
         AppendOnlyTable(),
     )
     expected = wanted / envelope.rate
-    size = int(min(BLOCK, max(FIRST_BLOCK, 1.1 * expected)))
+    size = int(min(BLOCK, max(FIRST_BLOCK, _SPARE * expected)))
     first = min(size, int(FIRST_BLOCK / envelope.rate))
     plan = (
         Block(index, first + (index - 1) * size if index else 0, size if index else first)
@@ -90,11 +92,11 @@ def _run(
         block, x = Block(0, done, len(accepted)), part.kept[: len(accepted)]
         cuts = block.cuts(checkpoints)
         if len(cuts):
-            proposals.append(part.start + accepted[cuts - 1, None] + 1.0)
+            proposals.append((part.start + accepted[cuts - 1, None] + 1).astype(float))
         if edges is not None:
             counts.add(counts_at(x, edges, cuts))
             if len(cuts):
-                rows = rows_before(accepted[cuts - 1] + 1, _SHOWN_PER_MARK)
+                rows = rows_before(accepted[cuts - 1] + 1, _SHOWN_PER_CHECKPOINT)
                 shown.append(
                     np.column_stack(
                         [part.start + rows, part.x[rows], part.level[rows], part.level[rows] < part.height[rows]]
@@ -110,7 +112,7 @@ def _run(
 def sample(
     problem: Problem, envelope: Envelope, typed: bool, stream: Stream, checkpoints: Counts, edges: Array | None
 ) -> Iterator[Sample]:
-    """If a draw shows that the search missed a peak, M is corrected and the run starts again."""
+    """Yields the sample as it grows. If a draw shows that the search missed a peak, corrects M and starts again."""
     suspects: tuple[float, ...] = ()
     while True:
         try:

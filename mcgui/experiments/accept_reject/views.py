@@ -16,6 +16,7 @@ from mcgui.plots.ranges import calm, from_zero, padded, robust_top
 from mcgui.statistics.estimate import RunningEstimate
 
 BINS = 150
+_LOG_LARGEST_UNIT = 600  # beyond it, heights could overflow, so they are plotted in units of M
 
 
 class Views:
@@ -27,7 +28,7 @@ class Views:
 
     @cached_property
     def _wide_axis(self) -> Axis:
-        """Takes in the candidate's centre too, where most proposals are rejected."""
+        """Returns an axis that takes in the candidate's centre too, where most proposals are rejected."""
         low, high = self.x.range
         quartiles = self.problem.candidate.from_unit(np.array([0.2, 0.8]))
         width = high - low
@@ -35,7 +36,7 @@ class Views:
 
     def _curves(self, log_bound: float, violated: bool) -> tuple[tuple[Mark, ...], Axis, float]:
         x = self.target.grid(self._wide_axis.range)
-        unit = math.exp(log_bound) if abs(log_bound) < 600 else 1.0
+        unit = math.exp(log_bound) if abs(log_bound) < _LOG_LARGEST_UNIT else 1.0
         height, roof = (column * unit for column in self.problem.heights(x, log_bound))
 
         def drag(at: float, level: float) -> Changes:
@@ -46,14 +47,26 @@ class Views:
         if violated:
             marks.append(Band(x, np.minimum(height, roof), height, role="bad", opacity=0.55, label="Violated"))
         marks.append(
-            Line(x, roof, 1.8, dashed=True, role=3, label="Envelope", drag=drag if abs(log_bound) < 600 else None)
+            Line(
+                x,
+                roof,
+                1.8,
+                dashed=True,
+                role=3,
+                label="Envelope",
+                drag=drag if abs(log_bound) < _LOG_LARGEST_UNIT else None,
+            )
         )
         # Steps of √2 keep the axis still while the envelope is dragged.
         peak = robust_top(height)
         top = max(peak, min(robust_top(roof), 40 * peak))
         if peak > 0:
             top = peak * 2 ** (math.ceil(2 * math.log2(top / peak) - 1e-6) / 2)
-        return tuple(marks), Axis("height" if abs(log_bound) < 600 else "height ÷ M", from_zero(top)), unit
+        return (
+            tuple(marks),
+            Axis("height" if abs(log_bound) < _LOG_LARGEST_UNIT else "height ÷ M", from_zero(top)),
+            unit,
+        )
 
     @cached_property
     def _normalised(self) -> Line:

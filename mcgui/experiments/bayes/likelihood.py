@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Numeric
 from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.base.roots import scan_grid, zeros
 from mcgui.base.threads import ordered_map
@@ -22,19 +22,24 @@ from mcgui.language.tree import MAX_TERMS, Apply, Node, Number, bind, names_in, 
 from mcgui.probability.distribution import Distribution
 from mcgui.reference.breakpoints import find_breakpoints
 
-_CHUNK = 1 << 17
+_CHUNK = 1 << 17  # terms evaluated at once, which bounds the memory
 _MOST_STAND_INS = 6
-_SUMMARIES: dict[str, Callable[[Array], Any]] = {
+_SUMMARIES: dict[str, Callable[[Array], float]] = {
     "sum": np.sum,
     "prod": np.prod,
     "mean": np.mean,
     "max": np.max,
     "min": np.min,
 }
+_MOST_SERIAL_CHUNKS = 4  # so few are not worth handing to threads
+_LEAST_REMEMBERED = 100  # distinct observations; fewer are cheap enough to evaluate again
+_MOST_SEARCHED = 12  # each observation costs a search for breakpoints; beyond this, the extremes and median stand in
+_LEAST_PROBES = 20  # well above the number of weights fitted, so that a match is no accident
+_CONDENSING_ERROR = 1e-13  # for each observation: the stand-ins must match to within rounding
 
 
 def unknown_of(text: str, parameters: Collection[str]) -> str:
-    """The likelihood's unknown: theta, unless it has one other free letter instead, as Poisson(λ) does."""
+    """Returns the likelihood's unknown: theta, unless it has one other free letter instead, as Poisson(λ) does."""
 
     def missing(unknown: str) -> str:
         try:
@@ -48,7 +53,7 @@ def unknown_of(text: str, parameters: Collection[str]) -> str:
 
 
 def _skimmed(text: str, given: Mapping[str, Any]) -> tuple[bool, bool]:
-    """Whether it is a distribution, and whether it takes data. Faults are reported when it is read in earnest."""
+    """Returns whether `text` is a distribution, and whether it takes data. Its faults are reported later."""
     with suppress(SettingsError):
         names = [parameter.name for parameter in read_parameters(given.get("parameters", ""))]
         variables = [unknown_of(text, names), "x"]
@@ -58,7 +63,7 @@ def _skimmed(text: str, given: Mapping[str, Any]) -> tuple[bool, bool]:
 
 
 def with_support(given: Mapping[str, Any]) -> str:
-    """The typed likelihood. `e^(θ − x), x > θ` is zero wherever the condition fails."""
+    """Returns the typed likelihood. `e^(θ − x), x > θ` is zero wherever the condition fails."""
     formula, condition = split_domain(given["likelihood"])
     if not (condition and re.search("[<>]", condition)):
         return str(given["likelihood"])
@@ -68,7 +73,7 @@ def with_support(given: Mapping[str, Any]) -> str:
 
 
 def takes_data(given: Mapping[str, Any]) -> bool:
-    """False for a formula such as θ⁷(1 − θ)³, which has the data written into it."""
+    """Returns whether the likelihood uses x. A formula such as θ⁷(1 − θ)³ has the data written into it."""
     return "likelihood" not in given or _skimmed(given["likelihood"], given)[1]
 
 
@@ -104,7 +109,7 @@ class Likelihood:
         self.weights, self.offset = counts.astype(float), 0.0
         self._memory = np.empty(0), np.empty(0)
 
-    def _terms(self, theta: Any, x: Any) -> Array:
+    def _terms(self, theta: Array, x: Numeric) -> Array:
         if isinstance(self.source, Formula):
             return self.source.log({self.name: theta, "x": x})
         return self.source.log_pdf(x, {self.name: theta, "x": x} if "x" in self.source.names else {self.name: theta})
@@ -114,7 +119,9 @@ class Likelihood:
             return self._terms(theta, self.points[0])
         step = max(1, _CHUNK // len(self.points))
         parts = [theta[start : start + step] for start in range(0, len(theta), step)]
-        return np.concatenate([np.empty(0), *ordered_map(self._total, parts, parallel=len(parts) > 4)])
+        return np.concatenate(
+            [np.empty(0), *ordered_map(self._total, parts, parallel=len(parts) > _MOST_SERIAL_CHUNKS)]
+        )
 
     def _total(self, theta: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -129,8 +136,8 @@ class Likelihood:
         return total
 
     def remembered(self, theta: Array) -> Array:
-        """For quadrature, whose integrals all use much the same nodes."""
-        if len(self.points) < 100:
+        """Returns the log likelihood through a cache, because quadrature's integrals share most of their nodes."""
+        if len(self.points) < _LEAST_REMEMBERED:
             return self(theta)
         known, values = self._memory
         if len(fresh := np.setdiff1d(theta, known)):
@@ -139,8 +146,8 @@ class Likelihood:
         return np.asarray(values[np.searchsorted(known, theta)])
 
     def breakpoints(self, low: float, high: float) -> Array:
-        """The values of the unknown that put an observation on an edge or at the centre of the likelihood."""
-        observed = self.points if len(self.points) <= 12 else np.quantile(self.sample, [0, 0.5, 1])
+        """Returns the values of the unknown that put an observation on an edge or at the centre of the likelihood."""
+        observed = self.points if len(self.points) <= _MOST_SEARCHED else np.quantile(self.sample, [0, 0.5, 1])
         source, name = self.source, self.name
         if isinstance(source, Formula):
             return find_breakpoints([Formula(bind(source.tree, {"x": x})).tree for x in observed], name, low, high)
@@ -162,7 +169,7 @@ class Likelihood:
             return
         table = self._terms(probes[:, None], self.points[None, :])
         table = table[~np.isnan(table).all(axis=1) & (table.max(axis=1) > -np.inf)]
-        if len(table) < 20 or not np.isfinite(table).all():
+        if len(table) < _LEAST_PROBES or not np.isfinite(table).all():
             return
         scale = np.abs(table).max(axis=1, keepdims=True) + 1
         constant, table = 1 / scale, table / scale
@@ -176,6 +183,6 @@ class Likelihood:
             direction = left[:, chosen[-1]]
             basis = np.column_stack([constant, table[:, chosen]])
             fitted = np.linalg.lstsq(basis, wanted, rcond=None)[0]
-            if np.abs(basis @ fitted - wanted).max() < 1e-13 * len(self.sample):
+            if np.abs(basis @ fitted - wanted).max() < _CONDENSING_ERROR * len(self.sample):
                 self.points, self.weights, self.offset = self.points[chosen], fitted[1:], float(fitted[0])
                 return

@@ -23,6 +23,12 @@ from mcgui.reference.quadrature.line import SURE_ENOUGH
 from mcgui.settings.scope import Scope
 from mcgui.settings.tables.sample import read_sample
 
+# A condensed likelihood must match the whole one at probes around the breakpoints and the ends, and between them.
+_PROBED_BREAKPOINTS = 6
+_PROBE_STEPS = (0.01, 0.13, 0.7, 3.1, 40)  # in standard deviations of the sample, from very near to far out
+_EVEN_PROBES = 24
+_SAMPLE_COST = 4  # the work for each observation of a sample, where a lone observation counts as 1
+
 
 @dataclass(frozen=True)
 class TypedProblem:
@@ -64,7 +70,7 @@ class Posterior:
 
     @cached_property
     def log_prior_mass(self) -> float | None:
-        """None for an improper prior."""
+        """Returns the log of the prior's integral, or None for an improper prior."""
         if self.whole_law:
             return 0.0
         return self.prior.area.log if self.prior.area.is_within(SURE_ENOUGH) and self.prior.area.mass else None
@@ -90,12 +96,15 @@ class Posterior:
         breakpoints = distinct(
             find_breakpoints([self.quantity.tree], self.name, prior.low, prior.high, breakpoints), prior.low, prior.high
         )
-        around = np.append(breakpoints[:6], [end for end in (prior.low, prior.high, 0.0) if math.isfinite(end)])
-        steps = (np.std(likelihood.sample) or 1.0) * np.array([0.01, 0.13, 0.7, 3.1, 40])
-        probes = np.append(np.add.outer(around, np.append(-steps, steps)), np.linspace(around.min(), around.max(), 24))
+        around = np.append(
+            breakpoints[:_PROBED_BREAKPOINTS], [end for end in (prior.low, prior.high, 0.0) if math.isfinite(end)]
+        )
+        steps = (np.std(likelihood.sample) or 1.0) * np.array(_PROBE_STEPS)
+        nearby = np.add.outer(around, np.append(-steps, steps))
+        probes = np.append(nearby, np.linspace(around.min(), around.max(), _EVEN_PROBES))
         if not prior.discrete:
             likelihood.condense(np.unique(probes[(probes > prior.low) & (probes < prior.high)]))
-        cost = len(likelihood.points) * (1 if len(likelihood.sample) == 1 else 4)
+        cost = len(likelihood.points) * (1 if len(likelihood.sample) == 1 else _SAMPLE_COST)
         density = replace(
             prior, curve=lambda theta: LogScaled.from_log(self.log_joint(theta)), breakpoints=breakpoints, cost=cost
         )
@@ -119,7 +128,7 @@ class Posterior:
         return density
 
     def quantiles(self, shares: list[float]) -> Array:
-        """Of the quantity under the posterior."""
+        """Returns quantiles of the quantity under the posterior."""
         area = self.density.area
         alive = area.weights > 0
         values, weights = self.quantity({self.name: area.x[alive]}), area.weights[alive]

@@ -19,6 +19,9 @@ from mcgui.settings.scope import Scope
 
 _MOST = 6
 _LEAST_SHARE = 1e-3  # an effective sample size of 100, at the default number of draws
+_ROUGH_AREA = 0.01  # a relative error that will do for a proposal, whose weights make up for it
+_CAUCHY_SHARE = 0.1  # of a fitted proposal, to keep its weights bounded in the tails
+_BULK_POINTS = 64  # quantiles of the posterior, enough for a rough mean weight
 
 
 @dataclass(frozen=True)
@@ -79,21 +82,21 @@ def _likelihood(posterior: Posterior) -> Proposal:
     alone = replace(
         posterior.density, curve=lambda theta: LogScaled.from_log(likelihood.remembered(theta))
     ).with_breakpoints()
-    if not (alone.area.is_within(0.01) and alone.area.mass):
+    if not (alone.area.is_within(_ROUGH_AREA) and alone.area.mass):
         raise IdleSettingError("The likelihood has no finite integral, so it cannot be drawn from. Use fitted instead.")
     proposal = _weighted("likelihood", Staircase(alone.area), posterior)
     return replace(proposal, log_pdf=lambda theta: likelihood.remembered(theta) - alone.area.log)
 
 
 def _fitted(posterior: Posterior) -> Proposal:
-    """Student's t on the posterior's bulk, with a little Cauchy to keep the weights bounded in the tails."""
+    """Returns Student's t on the posterior's bulk, with a little Cauchy to keep the weights bounded in the tails."""
     if posterior.prior.discrete:
         raise IdleSettingError("A fitted proposal is continuous, and this prior is of counts. Use prior instead.")
     low, middle, high = map(float, posterior.density.area.quantile([0.16, 0.5, 0.84]))
     centre, width = Number(middle), Number((high - low) / 2 or 1.0)
     terms = (
-        Term(apply("StudentT", Number(5.0), centre, width), Number(0.9)),
-        Term(apply("Cauchy", centre, width), Number(0.1)),
+        Term(apply("StudentT", Number(5.0), centre, width), Number(1 - _CAUCHY_SHARE)),
+        Term(apply("Cauchy", centre, width), Number(_CAUCHY_SHARE)),
     )
     return _weighted("fitted", Distribution(terms), posterior)
 
@@ -114,14 +117,14 @@ def _typed(text: str, scope: Scope, posterior: Posterior) -> Proposal:
 
 
 def _useful_share(proposal: Proposal, posterior: Posterior) -> float:
-    """Roughly the effective sample size for each draw: one over the mean weight in the posterior's bulk."""
+    """Returns roughly the effective sample size for each draw: one over the mean weight in the posterior's bulk."""
     area = posterior.density.area
-    theta = area.quantile((np.arange(64) + 0.5) / 64)
+    theta = area.quantile((np.arange(_BULK_POINTS) + 0.5) / _BULK_POINTS)
     return float(1 / np.exp(posterior.log_joint(theta) - area.log - proposal.log_pdf(theta)).mean())
 
 
 def read_proposals(typed: str | None, scope: Scope, posterior: Posterior) -> list[Proposal]:
-    """The typed ones; or else those of `prior` and `likelihood` that apply, after `fitted` if none will do."""
+    """Returns the typed proposals, or else `prior` and `likelihood` where they apply, after `fitted` if need be."""
     with naming("proposal"):
         if typed:
             parts = list(dict.fromkeys(split_outside_brackets(normalise(typed), ";,\n")))

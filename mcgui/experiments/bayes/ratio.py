@@ -35,6 +35,9 @@ _LEAST_ESS = 30  # with fewer, the delta method's error is itself too uncertain
 _NO_WEIGHT = Reason.NO_WEIGHT.given(_ADVICE.too_few)
 _LEAST_WEIGHT = 1e-200  # in units of the marginal likelihood
 _LOG_NO_WEIGHT = -500.0  # exp is slow where it underflows, and such a weight is as good as zero
+_COSTLY = 64  # from this cost of a draw, blocks halve as it doubles, so that none takes long
+_LEAST_BLOCK = 4096  # where that halving stops
+_LOG_ROUNDING = 1e-15  # the relative error of a logarithm, which exp multiplies by the logarithm's size
 
 
 @dataclass(frozen=True)
@@ -80,23 +83,20 @@ class Ratio:
                 weight, _ = self._weigh(self.proposal.sample(rng, block.size))
             return Batch(terms, weight, (theta, log_weight))
 
-        largest = max(4096, BLOCK >> (self.posterior.density.cost // 64).bit_length())
+        halvings = (self.posterior.density.cost // _COSTLY).bit_length()
+        largest = max(_LEAST_BLOCK, BLOCK >> halvings)
         return accumulate(blocks(int(checkpoints[-1]), largest), checkpoints, draw, detail)
 
     def examine(self, mean: float) -> RatioVariances:
         density, quantity = self.posterior.density, self.posterior.quantity
-        density = (
-            replace(density, breakpoints=density.with_breakpoints(self.proposal.breakpoints).breakpoints)
-            if self.proposal.breakpoints
-            else density
-        )
+        if self.proposal.breakpoints:
+            density = replace(density, breakpoints=density.with_breakpoints(self.proposal.breakpoints).breakpoints)
         normalised = self.posterior.density.normalised
 
         def numerator(theta: Array) -> LogScaled:
             weight = normalised(theta)
-            return (weight * (quantity.log_scaled({density.name: theta}) + LogScaled.of(-self.centre, 0.0))).where(
-                weight.sign != 0, ZERO
-            )
+            centred = quantity.log_scaled({density.name: theta}) + LogScaled.of(-self.centre, 0.0)
+            return (weight * centred).where(weight.sign != 0, ZERO)
 
         return RatioVariances(
             density.variance(numerator, mean - self.centre, self.proposal.log_pdf),
@@ -125,7 +125,7 @@ class Ratio:
         return check_reference(running, exact, _ADVICE)
 
     def marginals(self, moments: RunningMoments, variances: RatioVariances | None) -> list[RunningEstimate]:
-        """The marginal likelihood; and its logarithm, where that is the only usable form."""
+        """Returns the marginal likelihood; and its logarithm, where that is the only usable form."""
         area, proper = self.posterior.density.area, self.posterior.log_prior_mass is not None
         relative = replace(running_mean(MARGINAL, self.case, moments.n, moments.companions), role=self.role, minor=True)
         relative = check_variance(
@@ -134,12 +134,13 @@ class Ratio:
             variances.weights if variances else None,
             _ADVICE,
         )
-        error = area.error / area.mass + 1e-15 * (4 + abs(area.log))
+        error = area.error / area.mass + _LOG_ROUNDING * (4 + abs(area.log))
         relative = check_reference(relative, Exact(1.0, error) if area.is_within(SURE_ENOUGH) else None, _ADVICE)
-        slack = 1e-15 * abs(area.log) * relative.value
+        slack = _LOG_ROUNDING * abs(area.log) * relative.value
         relative = replace(relative, low=np.maximum(relative.low - slack, 0), high=relative.high + slack)
         unit = math.exp(area.log) if proper and abs(area.log) < LOG_LARGEST else math.nan
-        plain, exact = relative.scaled(unit), Exact(unit, unit * error) if relative.exact and unit > 0 else None
+        plain = relative.scaled(unit)
+        exact = Exact(unit, unit * error) if relative.exact and unit > 0 else None
         plain = replace(plain, value=np.where(plain.value > 0, plain.value, np.nan), exact=exact)
         if not proper:
             return [replace(plain, notes=("An improper prior has no marginal likelihood.",))]

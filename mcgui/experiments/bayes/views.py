@@ -17,6 +17,8 @@ from mcgui.plots.ranges import from_zero, padded, robust_top
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import RunningMoments
 
+_LOG_LARGEST_SCALE = 200  # beyond it, the integrands are plotted in units of m(x), to stay within floating point
+
 
 class Views:
     def __init__(self, posterior: Posterior, ratios: Sequence[Ratio], draws: int) -> None:
@@ -30,7 +32,7 @@ class Views:
     @cached_property
     def _integrands(self) -> Plot:
         log_marginal = self.density.area.log
-        scaled = abs(log_marginal) > 200
+        scaled = abs(log_marginal) > _LOG_LARGEST_SCALE
         denominator = self.pdf * (1.0 if scaled else np.exp(log_marginal))
         numerator = denominator * self.model.quantity({self.model.name: self.grid})
         marks = (*filled(self.grid, denominator, "Denominator"), *filled(self.grid, numerator, "Numerator", 3))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.base.threads import abandoned_if_stopped
 
 LABELS = {"perceptron": "Perceptron", "logistic": "Logistic", "svm": "Linear SVM", "rbf": "RBF SVM"}
@@ -17,6 +17,7 @@ _EPOCHS = 8
 _SVM_WORK = 400_000_000
 _LEAST_SVM_ITERATIONS = 200_000
 _LOGISTIC_ITERATIONS = 10_000
+_TEST_SHARE = 0.3  # of each class, so that a split keeps the classes in proportion
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _learner(name: str, c: float, gamma: float, seed: int, points: int) -> Any:
     return _quiet_svm()(kernel="linear" if name == "svm" else "rbf", C=c, gamma=gamma, max_iter=iterations)
 
 
-def fitted(name: str, c: float, gamma: float, seed: int, features: Array, classes: Any) -> Any:
+def fitted(name: str, c: float, gamma: float, seed: int, features: Array, classes: Indices) -> Any:
     """Returns the fitted model, or None if it did not converge. A perceptron need not, which is its lesson."""
     model = _learner(name, c, gamma, seed, len(classes))
     abandoned_if_stopped(lambda: model.fit(features, classes))
@@ -66,12 +67,12 @@ def fitted(name: str, c: float, gamma: float, seed: int, features: Array, classe
 
 
 def held_out(members: int) -> int:
-    """30% of a class, leaving at least one point to train on."""
-    return min(members - 1, max(1, round(0.3 * members)))
+    """Returns how many of a class are held out for testing, leaving at least one point to train on."""
+    return min(members - 1, max(1, round(_TEST_SHARE * members)))
 
 
-def split(classes: Any, rng: np.random.Generator) -> Any:
-    """Which points are for testing."""
+def split(classes: Indices, rng: np.random.Generator) -> Mask:
+    """Returns which points are for testing."""
     testing = np.zeros(len(classes), dtype=bool)
     for each in np.unique(classes):
         members = rng.permutation(np.flatnonzero(classes == each))
@@ -79,8 +80,8 @@ def split(classes: Any, rng: np.random.Generator) -> Any:
     return testing
 
 
-def learning(features: Array, classes: Any, frames: int, rng: np.random.Generator) -> Iterator[Array]:
-    """The perceptron's weights, with the intercept last, after each few points of several passes."""
+def learning(features: Array, classes: Indices, frames: int, rng: np.random.Generator) -> Iterator[Array]:
+    """Yields the perceptron's weights, with the intercept last, after each few points of several passes."""
     model, known = _learner("perceptron", 1.0, 1.0, 0, len(classes)).set_params(shuffle=False), np.unique(classes)
     passes = max(_EPOCHS, -(-frames // len(classes)))
     order = np.concatenate([rng.permutation(len(classes)) for _ in range(passes)])

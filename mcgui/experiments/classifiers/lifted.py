@@ -20,7 +20,7 @@ def lifted_plot(views: Views, fit: Fit | None, degrees: float) -> Plot:
     turn = math.radians(degrees)
 
     def project(box: Array) -> tuple[Array, Array]:
-        """From the cube [−1, 1]³ to the page."""
+        """Projects points from the cube [−1, 1]³ to the page."""
         x, y, z = box.T
         away = x * math.sin(turn) + y * math.cos(turn)
         return x * math.cos(turn) - y * math.sin(turn), z * math.cos(_TILT) + away * math.sin(_TILT)
@@ -46,7 +46,7 @@ def lifted_plot(views: Views, fit: Fit | None, degrees: float) -> Plot:
 
 
 def _mesh(weights: Array, offset: float) -> Array:
-    """A grid on the plane weights·p + offset = 0, where it is inside the cube."""
+    """Returns a grid on the plane weights·p + offset = 0, where it is inside the cube."""
     steepest = int(np.abs(weights).argmax())
     if not weights[steepest]:
         return np.empty((0, 3))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Indices
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
@@ -66,7 +66,7 @@ class Trials:
     done: int
     accuracy: Array  # a row for each split, a column for each model; NaN from its first failure to converge
     fits: Mapping[str, Fit | None]  # None where the fit did not converge
-    weights: tuple[Array, ...]  # the perceptron's, at each mark
+    weights: tuple[Array, ...]  # the perceptron's, at each checkpoint
 
 
 ClassifiersCase = Case[Trials, None]
@@ -116,7 +116,7 @@ class ClassifiersModel(Model[Trials, None]):
     def featured(self, points: Array) -> Array:
         return np.column_stack([points, self.lift({"x1": points[:, 0], "x2": points[:, 1]})]) if self.lift else points
 
-    def _fitted(self, name: str, features: Array, classes: Any, seed: int) -> Any:
+    def _fitted(self, name: str, features: Array, classes: Indices, seed: int) -> Any:
         return fitted(name, self.options.c, self.options.gamma, seed, features, classes)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:

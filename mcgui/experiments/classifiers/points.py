@@ -25,6 +25,7 @@ _LARGEST = 1e100  # beyond it, squares of coordinates overflow
 _RARE = 0.1  # a label this much rarer than its near-duplicate looks like a slip
 _ALIKE = 0.8  # difflib's ratio for one wrong letter in five
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
+_COMPARED = 60  # characters of a label, because difflib is slow on long text
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,12 @@ class Labelled:
 
     @property
     def remark(self) -> str:
-        """A sentence, if a label looks like a missing value or a misspelling."""
+        """Returns a sentence, if a label looks like a missing value or a misspelling."""
         counts = Counter(self.labels)
         if missing := next(filter(is_missing, counts), None):
             return f"“{missing}” is a class of its own here. If it means a missing label, remove those rows."
         for rare, usual in permutations(counts, 2):
-            alike = difflib.SequenceMatcher(None, rare[:60], usual[:60]).ratio() >= _ALIKE
+            alike = difflib.SequenceMatcher(None, rare[:_COMPARED], usual[:_COMPARED]).ratio() >= _ALIKE
             if alike and counts[rare] <= _RARE * counts[usual] and not re.search(f"[0-9{NEW_CLASS}]$", rare):
                 return f"“{rare}” is a class of its own here, though it looks like a slip for “{usual}”."
         return ""

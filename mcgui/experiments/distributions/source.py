@@ -20,6 +20,8 @@ from mcgui.statistics.accumulation import Accumulator, Batch, Part
 from mcgui.statistics.histograms import RunningCounts, counts_at
 from mcgui.statistics.moments import RunningMoments
 
+_NORMAL_IQR = 1.349  # the interquartile range of a normal distribution, in standard deviations
+
 
 @dataclass(frozen=True)
 class Drawn:
@@ -27,7 +29,7 @@ class Drawn:
     moments: RunningMoments
     counts: Array
     mean_counts: Array
-    extremes: Array  # the number and the value of the least and the greatest draw between marks
+    extremes: Array  # the number and the value of the least and the greatest draw between checkpoints
 
 
 class Source:
@@ -45,10 +47,10 @@ class Source:
 
     @cached_property
     def limit(self) -> tuple[float, float]:
-        """The normal curve of a sample mean; without a variance, the curve that the quartiles would suggest."""
+        """Returns the centre and sd of a sample mean's normal limit. With no variance, the quartiles stand in."""
         exact, variance = self.theory
         low, middle, high = map(float, self.density.area.quantile([0.25, 0.5, 0.75]))
-        sd = variance.sd or (high - low) / 1.349 or 1.0
+        sd = variance.sd or (high - low) / _NORMAL_IQR or 1.0
         return exact.value if exact else middle, sd / math.sqrt(self.sample_size)
 
     @cached_property

@@ -42,6 +42,7 @@ METHODS: dict[str, type[Method[Any]]] = {
 _ROLES = {"plain": 0, "sobol": 1, "stratified": 2, "importance": 3, "antithetic": 4, "control": 5, "adaptive": 6}
 
 IntegrationCase = Case[Together[Progress[Any]], IntegralReference]
+_ROUNDING_GAIN = 1e9  # an interval this much narrower than the plain one is rounding alone
 
 
 @dataclass(frozen=True)
@@ -114,8 +115,10 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
             se, remark = running.estimate(at).se, ""
             if plain and se and running.case != "plain":
                 gain = plain / se
-                remark = ", exact to rounding" if gain > 1e9 else f", {short(max(gain, 1 / gain), 2)}× "
-                remark += "" if gain > 1e9 else "narrower" if gain >= 1 else "wider"
+                if gain > _ROUNDING_GAIN:
+                    remark = ", exact to rounding"
+                else:
+                    remark = f", {short(max(gain, 1 / gain), 2)}× {'narrower' if gain >= 1 else 'wider'}"
             if running.case == "importance" and (size := case.named(EFFECTIVE_SIZE)[0].estimate(at).value):
                 remark += f", ESS {size:,.0f}"
             remarks.append(remark)

@@ -36,9 +36,13 @@ from mcgui.probability.region import Random, Span
 from mcgui.reference.integrand import Integrand
 from mcgui.statistics.estimate import RunningEstimate
 
+_ROUGH_AREA = 0.01  # a relative error that will do for choosing a window
+_LEAST_ERROR = 1e-15  # of the estimate; a smaller standard error is rounding, and is not plotted
+_LOPSIDED = 0.7  # the tallest bin's share, with its headroom, from which the axis is logarithmic
+
 
 def _bulk(x: Array) -> Range:
-    """A range for draws that may have heavy tails."""
+    """Returns a range for draws that may have heavy tails."""
     x = x[np.isfinite(x)]
     if not len(x):
         return 0.0, 1.0
@@ -56,13 +60,13 @@ class Views:
 
     @cached_property
     def axes(self) -> list[Axis]:
-        """For the first two variables: where draws land, and where the integrand has its mass."""
+        """Returns axes for the first two variables that show where draws land and where the integrand has its mass."""
         axes, line = [], self.integrand.line
         for axis in self.integrand.region.axes[:2]:
             low, high = (-math.inf, math.inf) if axis.names else map(float, axis.bounds({}))
             if axis.discrete or math.isinf(high - low):
                 spans = [_bulk(self.integrand.pilot[0][axis.name])]
-                if line and line.area.is_within(0.01) and line.area.mass:
+                if line and line.area.is_within(_ROUGH_AREA) and line.area.mass:
                     spans = [line.window(), *spans[: isinstance(axis, Random)]]
                 proposals = [method.proposal for method in self.methods if isinstance(method, Importance)]
                 spans += [_bulk(proposal.sample(PILOT.generator(), 512)[0][axis.name]) for proposal in proposals]
@@ -87,7 +91,7 @@ class Views:
         for method, running in zip(self.methods, running_estimates, strict=True):
             # The band's half-width stands in where a binomial bound has no standard error.
             se = np.where(np.isnan(running.se), (running.high - running.low) / 4, running.se)
-            se = np.where(se > 1e-15 * np.abs(running.value), se, np.nan)
+            se = np.where(se > _LEAST_ERROR * np.abs(running.value), se, np.nan)
             rows, ahead = running.rows(at), running.rows(max(at, FIRST_BLOCK))
             x, sound = running.at[:rows].astype(float), running.stated_with_se[:rows]
             if not sound.all():
@@ -127,7 +131,7 @@ class Views:
             beyond(len(values) - counts.sum()),
         )
         # When one bin holds nearly everything, only a log axis shows the rest.
-        lopsided = top * (edges[1] - edges[0]) > 0.7
+        lopsided = top * (edges[1] - edges[0]) > _LOPSIDED
         y = Axis("density", (top * 1e-5, 2 * top), log=True) if lopsided else Axis("density", (0, top))
         return Plot("integrand", "Values at the latest draws", x, y, marks)
 
@@ -135,9 +139,8 @@ class Views:
     def _value_bins(self) -> tuple[Array, float]:
         values = self.integrand.pilot[1]
         edges = np.linspace(*_bulk(values), 61)
-        return edges, 1.3 * max(np.histogram(values[np.isfinite(values)], edges)[0].max(), 1) / (
-            len(values) * (edges[1] - edges[0])
-        )
+        tallest = max(np.histogram(values[np.isfinite(values)], edges)[0].max(), 1)
+        return edges, 1.3 * tallest / (len(values) * (edges[1] - edges[0]))
 
     @cached_property
     def _curve(self) -> tuple[tuple[Mark, ...], Axis]:

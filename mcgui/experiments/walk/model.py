@@ -32,6 +32,7 @@ _DIFFUSING = 1.5  # times the steps in which a heading is forgotten, so that the
 _DEMONSTRATION = "This is a demonstration, not a measurement: the simulation was given Avogadro's number."
 
 WalkCase = Case[History, None]
+_THEORY_ROUNDING = 1e-15  # the relative error of a formula, which grows with the steps that a heading lasts
 
 
 class WalkModel(Model[History, None]):
@@ -62,7 +63,7 @@ class WalkModel(Model[History, None]):
         theory, area = rule.msd(n), rule.metres**2
         msd = self._mean("mean squared displacement", state, theory, state.sums[:, :4])
         last = float(rule.msd(self.checkpoints[-1:].astype(float))[0]) * area
-        error = last * 1e-15 * (10 + min(rule.forgetting, int(self.checkpoints[-1])))
+        error = last * _THEORY_ROUNDING * (10 + min(rule.forgetting, int(self.checkpoints[-1])))
         diffusion = self._diffusion(state, theory, msd)
         running_estimates = [
             replace(msd.scaled(area), exact=Exact(last, error, "from theory"), curve=theory * area),
@@ -93,7 +94,9 @@ class WalkModel(Model[History, None]):
             return replace(running, role=2, minor=True).withholding(True, Reason.DRIFT.given())
         early = Reason.NOT_DIFFUSING.given(steps=f"{_DIFFUSING * rule.forgetting:,.0f}")
         running = running.withholding(np.isnan(elapsed), early)
-        exact = Exact(rule.diffusion * unit, 1e-15 * (1 + rule.forgetting) * rule.diffusion * unit, "from theory")
+        exact = Exact(
+            rule.diffusion * unit, _THEORY_ROUNDING * (1 + rule.forgetting) * rule.diffusion * unit, "from theory"
+        )
         return replace(running, role=2, exact=exact, notes=(note,))
 
     @cached_property

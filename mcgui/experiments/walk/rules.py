@@ -8,8 +8,9 @@ from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Counts, Mask, Numeric
 from mcgui.base.special_functions import scipy_function
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.writing import ProblemStatement
@@ -18,34 +19,41 @@ GAS_CONSTANT = 8.31446261815324
 AVOGADRO = 6.02214076e23
 _VON_MISES = FAMILIES["VonMises"]
 _ANGLE_BINS, _TAIL_BINS = 8192, 32
+_SERIES_BELOW = 0.1  # where e^−z − 1 + z would lose digits to cancellation
+_FORGOTTEN = 1e-4  # the correlation with the first heading at which the walk counts as diffusing
+_WIDE_ROW = 256  # walkers; from here, adding whole rows beats NumPy's cumsum down each column
+
+Reals = NDArray[np.floating]  # float32 wherever that is faster
+Moves = NDArray[np.floating | np.integer]  # small integers on a lattice
 
 
 @dataclass(frozen=True)
 class Steps:
     """A row for each step and a column for each walker."""
 
-    x: Any
-    y: Any = None
-    turn: Any = None  # for walkers with a heading: how far each has turned; the steps are relative to the old heading
+    x: Moves
+    y: Moves | None = None
+    # For walkers with a heading: how far each has turned. The steps are relative to the old heading.
+    turn: Array | None = None
 
 
 def _bits(rng: np.random.Generator, shape: tuple[int, int], dtype: str) -> Any:
-    """Several small integers from each 64-bit draw."""
+    """Returns small integers, cutting several from each 64-bit draw."""
     count = shape[0] * shape[1]
     words = rng.bit_generator.random_raw(-(-count * np.dtype(dtype).itemsize // 8))
     return np.asarray(words, dtype="<u8").view(dtype)[:count].reshape(shape)
 
 
-def _unit_steps(angles: Any, turn: Any = None) -> Steps:
-    """float32 sines are ten times faster than float64 ones; the steps are still summed in float64."""
+def _unit_steps(angles: Reals, turn: Array | None = None) -> Steps:
+    """Returns unit steps in float32, whose sines are ten times faster. The steps are still summed in float64."""
     angles = angles.astype(np.float32, copy=False)
     return Steps(np.cos(angles), np.sin(angles), turn)
 
 
-def _exp_remainder(z: Any) -> Any:
-    """e^−z − 1 + z."""
-    series = sum((-np.minimum(z, 0.1)) ** k / math.factorial(k) for k in range(2, 14))
-    return np.where(z < 0.1, series, np.expm1(-z) + z)
+def _exp_remainder(z: Numeric) -> Array:
+    """Returns e^−z − 1 + z."""
+    series = sum((-np.minimum(z, _SERIES_BELOW)) ** k / math.factorial(k) for k in range(2, 14))
+    return np.where(z < _SERIES_BELOW, series, np.expm1(-z) + z)
 
 
 class Rule(ABC):
@@ -68,17 +76,17 @@ class Rule(ABC):
         return n
 
     def x_moments(self, n: Array) -> tuple[Array, Array]:
-        """The mean and the variance of the first coordinate."""
+        """Returns the mean and the variance of the first coordinate."""
         return 0 * n, self.msd(n) / 2
 
     @property
     def diffusion(self) -> float | None:
-        """D, with MSD → 2·d·D·t; None where the walk drifts."""
+        """Returns D, with MSD → 2·d·D·t; None where the walk drifts."""
         return 1 / (2 * self.dimensions)
 
-    def is_certain(self, n: Any) -> Any:
-        """Where every walker must be equally far away."""
-        return n == 1
+    def is_certain(self, n: Counts) -> Mask:
+        """Returns where every walker must be equally far away."""
+        return np.asarray(n == 1)
 
 
 @dataclass(frozen=True)
@@ -103,8 +111,8 @@ class Simple(Rule):
     def diffusion(self) -> float | None:
         return 0.5 if self.p == 0.5 else None
 
-    def is_certain(self, n: Any) -> Any:
-        return (n == 1) | (self.p in (0, 1))
+    def is_certain(self, n: Counts) -> Mask:
+        return super().is_certain(n) | (self.p in (0, 1))
 
     @property
     def reading(self) -> ProblemStatement:
@@ -138,18 +146,19 @@ class _VonMises(Rule):
     rounding = 3e-7
 
     @cached_property
-    def _quantiles(self) -> tuple[Any, Any]:
+    def _quantiles(self) -> tuple[Reals, Reals]:
         table = _VON_MISES.quantile(np.linspace(0, 1, _ANGLE_BINS + 1), 0.0, self.kappa)
         return table[:-1].astype(np.float32), (np.diff(table) * _ANGLE_BINS / 2.0**32).astype(np.float32)
 
-    def angles(self, rng: np.random.Generator, shape: tuple[int, int]) -> Any:
-        """By a table of quantiles, ten times faster than rejection. The tails, where it is coarse, are done finely."""
+    def angles(self, rng: np.random.Generator, shape: tuple[int, int]) -> Reals:
+        """Draws from a table of quantiles, ten times faster than rejection. Its coarse tails are done finely."""
         if not self.kappa:
-            return np.multiply(_bits(rng, shape, "<i2"), np.float32(math.tau / 65536), dtype=np.float32)
+            even: Reals = np.multiply(_bits(rng, shape, "<i2"), np.float32(math.tau / 65536), dtype=np.float32)
+            return even
         bits, (starts, slopes) = _bits(rng, shape, "<u4"), self._quantiles
         width = 2**32 // _ANGLE_BINS
         index = (bits >> width.bit_length() - 1).astype(np.intp)
-        angles = (bits & width - 1).astype(np.float32)
+        angles: Reals = (bits & width - 1).astype(np.float32)
         angles *= slopes.take(index, mode="clip")
         angles += starts.take(index, mode="clip")
         tails = np.flatnonzero(bits + np.uint32(_TAIL_BINS * width) < 2 * _TAIL_BINS * width)
@@ -158,7 +167,7 @@ class _VonMises(Rule):
 
     @cached_property
     def rho(self) -> float:
-        """The mean cosine of an angle, I₁(κ)/I₀(κ)."""
+        """Returns the mean cosine of an angle, I₁(κ)/I₀(κ)."""
         return float(scipy_function("i1e")(self.kappa) / scipy_function("i0e")(self.kappa)) if self.kappa else 0.0
 
 
@@ -194,7 +203,7 @@ class Turning(_VonMises):
         if not self.kappa:
             return _unit_steps(self.angles(rng, shape))
         headings = self.angles(rng, shape).astype(float)
-        if shape[1] < 256:
+        if shape[1] < _WIDE_ROW:
             headings.cumsum(axis=0, out=headings)
         else:
             for before, row in pairwise(headings):
@@ -212,7 +221,7 @@ class Turning(_VonMises):
 
     @property
     def forgetting(self) -> int:  # type: ignore[override]
-        return math.ceil(math.log(1e-4) / math.log(self.rho)) if self.rho else 0
+        return math.ceil(math.log(_FORGOTTEN) / math.log(self.rho)) if self.rho else 0
 
     @property
     def diffusion(self) -> float | None:
@@ -237,7 +246,7 @@ class Brownian(Rule):
 
     @property
     def einstein(self) -> float:
-        """D·N_A = RT/(6πηa), in SI units."""
+        """Returns D·N_A = RT/(6πηa), in SI units."""
         return GAS_CONSTANT * self.temperature / (6 * math.pi * self.viscosity * 1e-3 * self.radius * 1e-6)
 
     @property
@@ -258,7 +267,7 @@ class Brownian(Rule):
     def diffusion(self) -> float | None:
         return 0.5
 
-    def is_certain(self, n: Any) -> Any:
+    def is_certain(self, n: Counts) -> Mask:
         return n < 0
 
     @property

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream
 from mcgui.base.threads import ordered_map
-from mcgui.experiments.walk.rules import Rule
+from mcgui.experiments.walk.rules import Moves, Rule
 from mcgui.statistics.histograms import count_by_row
 from mcgui.statistics.moments import power_sums
 
@@ -21,6 +20,9 @@ _TILE = 1 << 19
 _WIDEST = 1 << 12
 _PATH_POINTS = 2000
 _MEASURED = 560_000  # positions that are worth measuring for the plots
+_LEAST_MEASURED = 64  # checkpoints, however large the crowd, so that there is still a curve
+_FIRST_MEASURED = 4  # the first checkpoints are always measured, since a log axis spreads them out
+_WIDE_ROW = 64  # walkers; from here, summing whole rows is the faster way
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,18 @@ class History:
     at: Counts  # the steps at which every walker was measured
     sums: Array  # of the first to fourth powers of r² less its theory, then of the growth of r² once diffusing
     counts: Array  # of x, in the bins of `x_bins`
-    cloud: Array  # a row for each mark: x of the first walkers, then y
+    cloud: Array  # a row for each checkpoint: x of the first walkers, then y
     path: Array  # of the first walker: step, x, y
 
 
 def frames(steps: int) -> Counts:
-    """Even steps for the animation, and some early ones for log axes."""
+    """Returns even steps for the animation, and some early ones for log axes."""
     early = np.geomspace(1, max(1, steps / 30), 60)
     return np.unique(np.append(early, np.linspace(1, steps, 500)).round().astype(np.int64))
 
 
 def x_bins(rule: Rule, n: Array) -> tuple[Array, Array]:
-    """The first edge and the width of the bins after `n` steps. On a lattice, each bin holds equally many sites."""
+    """Returns the first edge and the bin width after `n` steps. On a lattice, all bins hold equally many sites."""
     mean, variance = rule.x_moments(n)
     width = np.maximum(8 * np.sqrt(variance) / BINS, 1e-6 * np.maximum(mean, 1))
     if not rule.spacing:
@@ -49,11 +51,11 @@ def x_bins(rule: Rule, n: Array) -> tuple[Array, Array]:
     return n + (np.round((mean - width * BINS / 2 - n) / rule.spacing + 0.5) - 0.5) * rule.spacing, width
 
 
-def _partial_sums(parts: list[Any], cuts: Counts) -> Array:
-    """For each coordinate, the displacement after each cut."""
+def _partial_sums(parts: list[Moves], cuts: Counts) -> Array:
+    """Returns the displacement in each coordinate after each cut."""
     sums, starts = np.empty((len(parts), len(cuts), parts[0].shape[1])), [0, *cuts[:-1].tolist()]
     for steps, rows in zip(parts, sums, strict=True):
-        if steps.shape[1] < 64 and len(cuts):
+        if steps.shape[1] < _WIDE_ROW and len(cuts):
             np.add.reduceat(steps[: cuts[-1]], starts, axis=0, dtype=float).cumsum(axis=0, out=rows)
             continue
         # Whole rows at a time: NumPy's own cumsum runs down each column, which is several times slower.
@@ -69,23 +71,21 @@ class _Tile:
     slab: Block
     walkers: slice
     moves: Array  # x and y at each measured step, and at the end
-    turn: Any
-    drawn: tuple[Array, Counts, Array] | None = None  # the cloud at each mark; the steps and the places of the path
+    turn: Array | None
+    drawn: tuple[Array, Counts, Array] | None = (
+        None  # the cloud at each checkpoint; the steps and the places of the path
+    )
 
 
 class Simulation:
     def __init__(self, rule: Rule, checkpoints: Counts, walkers: int, stream: Stream, detail: bool) -> None:
         self.rule, self.checkpoints, self.walkers, self.stream, self.detail = rule, checkpoints, walkers, stream, detail
         self.steps = int(checkpoints[-1])
-        count = min(len(checkpoints), max(64, _MEASURED // walkers * detail))
-        chosen = checkpoints[
-            np.append(
-                np.linspace(0, len(checkpoints) - 1, count).round().astype(int), np.arange(min(4, len(checkpoints)))
-            )
-        ]
-        self.measured = np.unique(np.append(chosen, [rule.forgetting] * (0 < rule.forgetting < self.steps))).astype(
-            np.int64
-        )
+        count = min(len(checkpoints), max(_LEAST_MEASURED, _MEASURED // walkers * detail))
+        even = np.linspace(0, len(checkpoints) - 1, count).round().astype(int)
+        self.measured = np.union1d(checkpoints[even], checkpoints[:_FIRST_MEASURED])
+        if 0 < rule.forgetting < self.steps:
+            self.measured = np.union1d(self.measured, [rule.forgetting])
         self.path_checkpoints = np.union1d(
             checkpoints, np.linspace(1, self.steps, _PATH_POINTS).round().astype(np.int64)
         )
@@ -100,7 +100,7 @@ class Simulation:
         slab, first = task
         walkers = slice(first, min(first + _WIDEST, self.walkers))
         steps = self.rule.steps(self.stream.generator(slab.index, first), (slab.size, walkers.stop - first))
-        parts = [steps.x, steps.y][: self.rule.dimensions]
+        parts = [steps.x] if steps.y is None else [steps.x, steps.y]
         cuts = slab.cuts(self.measured)
         moves = _partial_sums(parts, cuts if len(cuts) and cuts[-1] == slab.size else np.append(cuts, slab.size))
         if first or not self.detail:
@@ -140,7 +140,7 @@ class Simulation:
                 path.append(np.column_stack([steps, *placed(one, slice(1), turning)[..., 0]]))
             places = placed(tile.moves, tile.walkers, turning)
             position[:, tile.walkers] = places[:, -1]
-            if turning:
+            if tile.turn is not None:
                 heading[tile.walkers] = (heading[tile.walkers] + tile.turn) % (2 * np.pi)
             rows = slice(*self.measured.searchsorted((start, done), side="right"))
             if rows.stop > rows.start:

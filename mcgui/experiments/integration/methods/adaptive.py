@@ -28,12 +28,17 @@ from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
 
+_SHOWN = 256  # draws of each round that are kept for the plots
 _LEARNING_SHARE = 0.15
 _ROUNDS = [64, 64, 128, 128, 256, 256, 512, 512, 1024, 2048, 4096, 8192, 16384, 16384]
 _MOST_DEFENSIVE = 1024  # in a round
-_AUDIT = 16384
-_ENOUGH = 30  # with this many scouts on the integral, no other part of its size can have escaped them
-_LEAST_HITS = 10
+_AUDIT = 16384  # even draws that are added where the defensive sample is too thin to judge the map
+_ENOUGH = 30  # with this many defensive draws on the integral, no other part of its size can have escaped them
+_LEAST_HITS = 10  # with fewer even draws that are not zero, the integrand is too rare to check
+_LEAST_GAIN = 1.3  # a map must cut the standard deviation by this factor to be worth its roughness
+_LEAST_BINS, _MOST_BINS = 8, 64  # of the map, which gets finer as the rounds grow
+_DRAWS_PER_BIN_ON_LINE, _DRAWS_PER_BIN = 8, 32  # with several variables, the others add noise to each one's bins
+_LEARNING_DOF = 100  # nominal, since no interval is stated while learning
 
 
 @dataclass(frozen=True)
@@ -77,17 +82,16 @@ class Adaptive(Method[Learned]):
             height, terms = self.integrand.evaluate(points, weight * stretch)
             mean, even = float(terms.mean()), np.full(size, 1 / size)
             sd = root_mean_square(terms - mean, even)
-            helps = 1.3 * sd < root_mean_square(terms / stretch - mean, stretch / size)
+            helps = _LEAST_GAIN * sd < root_mean_square(terms / stretch - mean, stretch / size)
             if defensive_size:
                 places = uniforms(rng, d * defensive_size).reshape(d, -1)
                 defensive = defensive.joined(places, np.nan_to_num(self.integrand.at(places)), vegas_map)
                 found, weighted = defensive.weighted_terms(vegas_map, math.hypot(mean, sd), size)
                 u, terms = np.hstack([u, found]), np.append(terms, weighted)
-            vegas_map, end = (
-                vegas_map.refined(u, terms, min(64, max(8, size // (8 if d == 1 else 32)))),
-                end + size + defensive_size,
-            )
-            shown = np.array([column[:256] for column in self.integrand.shown(points, height)])
+            bins = size // (_DRAWS_PER_BIN_ON_LINE if d == 1 else _DRAWS_PER_BIN)
+            vegas_map = vegas_map.refined(u, terms, min(_MOST_BINS, max(_LEAST_BINS, bins)))
+            end += size + defensive_size
+            shown = np.array([column[:_SHOWN] for column in self.integrand.shown(points, height)])
             rounds.append(Round(end, vegas_map, mean, sd / np.sqrt(size), shown))
         if not helps:
             return Learned(tuple(rounds), None, self.replicates.floors(self.integrand.at, self.cuts))
@@ -102,7 +106,7 @@ class Adaptive(Method[Learned]):
 
     @cached_property
     def _pilot(self) -> tuple[Array, Array]:
-        """Even draws that no seed changes. Like quadrature, they judge a run and are no part of its estimate."""
+        """Returns even draws that no seed changes. They judge a run, and are no part of its estimate."""
         places = uniforms(PILOT.generator(6), self.integrand.dimensions * _AUDIT).reshape(-1, _AUDIT)
         return places, np.nan_to_num(self.integrand.at(places))
 
@@ -144,7 +148,7 @@ class Adaptive(Method[Learned]):
     def _while_learning(self, rounds: Sequence[Round]) -> RunningEstimate:
         ends = np.array([each.end for each in rounds], dtype=np.int64)
         means, errors = np.array([each.mean for each in rounds]), np.array([each.se for each in rounds])
-        return t_interval(NAME, self.name, ends, ends, means, errors, 100, 0.0).withholding(
+        return t_interval(NAME, self.name, ends, ends, means, errors, _LEARNING_DOF, 0.0).withholding(
             True, Reason.LEARNING.given()
         )
 

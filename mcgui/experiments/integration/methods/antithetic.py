@@ -16,6 +16,8 @@ from mcgui.reference.integrand import Integrand
 from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate
 
+_BELOW_ONE = 1 - 2.0**-53  # 1 − u can round to 1, where a quantile may be infinite
+
 
 class Antithetic(Reduced[None]):
     """Each point u is paired with 1 − u. The pairs, not the points, are independent."""
@@ -30,7 +32,7 @@ class Antithetic(Reduced[None]):
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         def draw(block: Block) -> Batch:
             u = self.cube(stream, block)
-            mirrored = self.integrand.evaluate(*self.integrand.region.from_unit(np.minimum(1 - u, 1 - 2.0**-53)))[1]
+            mirrored = self.integrand.evaluate(*self.integrand.region.from_unit(np.minimum(1 - u, _BELOW_ONE)))[1]
             points, weight = self.integrand.region.from_unit(u)
             height, terms = self.integrand.evaluate(points, weight)
             mirrored += terms
@@ -43,7 +45,7 @@ class Antithetic(Reduced[None]):
 
     def residual(self, u: Array, weights: Array) -> Array:
         pairs = np.nan_to_num(
-            (self.integrand.at(u) + self.integrand.at(np.minimum(1 - u, 1 - 2.0**-53))) / 2, posinf=0, neginf=0
+            (self.integrand.at(u) + self.integrand.at(np.minimum(1 - u, _BELOW_ONE))) / 2, posinf=0, neginf=0
         )
         return np.asarray(pairs - np.average(pairs, weights=weights))
 

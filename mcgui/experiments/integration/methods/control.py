@@ -17,6 +17,9 @@ from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.diagnostics import diagnosis
 from mcgui.statistics.estimate import RunningEstimate
 
+_DRAWS_PER_VARIABLE = 100  # of the first block, for each variable given controls, so that the fit is not noise
+_COLLINEAR = 1e-10  # a combination of controls with relatively less variance than this is left out of the fit
+
 
 class Control(Reduced[float]):
     """Subtracts the best multiple of functions whose integrals are known.
@@ -47,10 +50,10 @@ class Control(Reduced[float]):
             self.known, self.known_error = found.exact.value, found.exact.error
 
     def _controls(self, u: Array) -> Array:
-        """Rows with mean zero: the typed control, or a line and a parabola along each of the first variables."""
+        """Returns rows with mean zero: the typed control, or a line and a parabola in each of the first variables."""
         if self.typed:
             return (self.typed.at(u) - self.known)[None]
-        line = u[: max(1, min(self.draws, FIRST_BLOCK) // 100)] - 0.5
+        line = u[: max(1, min(self.draws, FIRST_BLOCK) // _DRAWS_PER_VARIABLE)] - 0.5
         return np.vstack([line, line * line - 1 / 12])
 
     @staticmethod
@@ -61,7 +64,7 @@ class Control(Reduced[float]):
         scales[scales == 0] = 1.0
         rows = rows / scales[:, None] * np.sqrt(weights)
         products = np.einsum("in,jn->ij", rows, rows)
-        fitted = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-10)[0]
+        fitted = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=_COLLINEAR)[0]
         return np.asarray(fitted * scales[-1] / scales[:-1])
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[float]]:

@@ -22,6 +22,9 @@ from mcgui.statistics.intervals import running_mean
 from mcgui.statistics.weights import effective_size
 
 _ADVICE = replace(ADVICE, too_few="Take more draws, or move the proposal to where the integrand is large.")
+_PROBE_SPREADS = (1.7, 6.0)  # of logit u: one is nearly even, and the other reaches far into the tails
+_PROBES = 4096  # at each spread
+_EDGE = 1e-12  # keeps probes off the ends, where a quantile may be infinite
 
 
 class Importance(Method[None]):
@@ -41,8 +44,9 @@ class Importance(Method[None]):
             return stretch.values if stretch else None
         # Stretched towards the ends, so that a missing tail shows.
         rng = PILOT.generator(2)
-        u = 1 / (1 + np.exp(rng.standard_normal((self.integrand.dimensions, 8192)) * np.repeat([1.7, 6.0], 4096)))
-        points, weight = self.integrand.region.from_unit(np.clip(u, 1e-12, 1 - 1e-12))
+        spreads = np.repeat(_PROBE_SPREADS, _PROBES)
+        u = 1 / (1 + np.exp(rng.standard_normal((self.integrand.dimensions, len(spreads))) * spreads))
+        points, weight = self.integrand.region.from_unit(np.clip(u, _EDGE, 1 - _EDGE))
         missed = is_unreached(self.proposal.log_plain(points), points.values()) & (
             np.abs(self.integrand.formula(points) * weight) > 0
         )
@@ -88,7 +92,7 @@ class Importance(Method[None]):
 
 
 def _read_proposal(text: str, scope: Scope, region: Region) -> Region:
-    """One distribution for every variable, or `x ~ …` for some of them; the rest are drawn plainly."""
+    """Reads one distribution for every variable, or `x ~ …` for some of them; the rest are drawn plainly."""
     if "~" in normalise(text):
         typed = {axis.name: axis for axis in Region.of(scope.domain("proposal"), scope.values).axes}
         if list(typed) != [name for name in region.names if name in typed]:

@@ -30,6 +30,7 @@ ADVICE = Advice(
 )
 PATTERN = 256  # points on the page that shows how each method places them
 T = TypeVar("T")
+_ALIKE = 1e-12  # of an indicator's height; estimates this close differ only by rounding
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,11 @@ class Method(ABC, Generic[T]):
         return
 
     def pattern(self, stream: Stream, progress: Progress[T], at: int) -> Points:
-        """A few points, placed as this method places them."""
+        """Returns a few points, placed as this method places them."""
         return self.integrand.region.sample(stream.generator(), PATTERN)[0]
 
     def latest(self, progress: Progress[T], at: int, count: int) -> Array:
-        """The columns of `Integrand.shown` for the latest draws."""
+        """Returns the columns of `Integrand.shown` for the latest draws."""
         return progress.moments.shown(at, count)
 
     @cached_property
@@ -101,7 +102,7 @@ class Method(ABC, Generic[T]):
         hits = np.round(raw.mean / height * raw.n)
         if independent is None:
             return with_binomial_bound(running, hits, raw.n, height)
-        alike = np.abs(running.value - raw.mean) <= 1e-12 * abs(height)
+        alike = np.abs(running.value - raw.mean) <= _ALIKE * abs(height)
         count = independent + 0 * hits
         return with_binomial_bound(running, hits / raw.n * count, count, height, alike & (hits % raw.n == 0))
 

@@ -26,7 +26,7 @@ class Reduced(Method[T]):
         return uniforms(stream.generator(block.index), self.integrand.dimensions * block.size).reshape(-1, block.size)
 
     def residual(self, u: Array, weights: Array) -> Array:
-        """The terms less their mean, at the nodes of a rule in one variable."""
+        """Returns the terms less their mean, at the nodes of a rule in one variable."""
         raise NotImplementedError
 
     @cached_property

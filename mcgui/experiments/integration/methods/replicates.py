@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class RqmcReplicates:
                 yield Block(0, count * first, count * size)
                 first += size
 
-        def summarise(centred: Array) -> tuple[Array, Any]:
+        def summarise(centred: Array) -> tuple[Array, int]:
             return centred.reshape(count, -1).sum(axis=1), 1
 
         def draw(block: Block) -> Batch:

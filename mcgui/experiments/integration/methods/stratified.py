@@ -6,7 +6,6 @@ independent too, and are averaged with fixed weights that favour the finer ones.
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -38,7 +37,7 @@ class Stratified(Method[None]):
         self.weights = (self.cells / self.cells[-1]) ** (1 + 1 / integrand.dimensions)
 
     def _place(self, rng: np.random.Generator, level: int, first: int, cells: int, per_cell: int) -> Array:
-        """Uniforms in `cells` cells of a grid of 2^level, which halves each variable in turn."""
+        """Returns uniforms in `cells` cells of a grid of 2^level, which halves each variable in turn."""
         d = self.integrand.dimensions
         u = uniforms(rng, d * per_cell * cells).reshape(d, per_cell, cells)
         index = np.arange(first, first + cells)
@@ -68,7 +67,7 @@ class Stratified(Method[None]):
             height, terms = self.integrand.evaluate(points, weight)
             share = self.weights[level] / (1 << level)
 
-            def summarise(centred: Array) -> tuple[Array, Any]:
+            def summarise(centred: Array) -> tuple[Array, tuple[int, ...]]:
                 grid = centred.reshape(per_cell, cells)
                 means = grid.sum(axis=0) / per_cell
                 spread = grid - means

@@ -13,7 +13,7 @@ _HALF = Number(0.5)
 
 
 def critical_expressions(node: Node) -> list[Node]:
-    """The inner expressions whose zeros matter, innermost first."""
+    """Returns the inner expressions whose zeros matter, innermost first."""
     found: dict[Node, None] = {}
 
     def visit(part: Node, sharp: bool) -> None:
@@ -31,7 +31,10 @@ def critical_expressions(node: Node) -> list[Node]:
 
 
 def _is_sum_of_sizes(node: Node) -> bool:
-    """A sum such as x² + |y| + 1 is small only where its terms are, and their own insides are watched."""
+    """Returns whether this is a sum such as x² + |y| + 1.
+
+    That is small only where its terms are, and their insides are critical expressions already.
+    """
 
     def is_size(term: Node) -> bool:
         if isinstance(term, Apply) and term.op == "mul":
@@ -51,7 +54,7 @@ def _sharpens(node: Apply, index: int, sharp: bool) -> bool:
 
 
 def _switches(node: Apply) -> list[Node]:
-    """Expressions that vanish where this operation jumps, bends or blows up."""
+    """Returns expressions that vanish where this operation jumps, bends or blows up."""
     first = node.args[0]
     if node.op in (*COMPARISONS, "max", "min"):
         return [minus(left, right) for left, right in itertools.islice(itertools.combinations(node.args, 2), 45)]

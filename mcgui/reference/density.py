@@ -20,16 +20,23 @@ from mcgui.probability.region import Stretch, is_unreached
 from mcgui.reference.breakpoints import distinct, find_breakpoints, first_stretch
 from mcgui.reference.exact import Exact
 from mcgui.reference.quadrature.ends import LogScaledCurve
-from mcgui.reference.quadrature.line import QuadratureResult, integrate, with_mode
+from mcgui.reference.quadrature.line import FULL_TOLERANCE, ROUNDING, QuadratureResult, integrate, with_mode
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 _ROUGH = 1e-3  # a variance needs no more digits
 _USABLE = 0.2  # the relative error of a variance that can still judge the draws
 _NOISE = 1e-14  # a relative standard deviation below this is rounding
-_SMALLEST = 1e-320
+_SMALLEST = 1e-320  # stands in for a mean of 0, which has no logarithm
 _CHECKED_COUNTS = 1000  # on each side of each breakpoint
+_SUMMED_COUNTS = (100, 1000, 10_000, 100_000)  # likewise, tried in turn until a sum settles
+_MOST_ANCHORS = 20  # breakpoints around which counts are taken, to bound the work
 # A plot leaves out this much of each tail, follows one for at most so many widths, and takes in an end so near.
 _HIDDEN_TAIL, _TAIL_WIDTHS, _SNAP_WIDTHS = 5e-4, 1.5, 0.3
+_BULK = (0.1, 0.9)  # the quantiles between which that width is measured
+_PADDING = 0.1  # in widths, on each side
+_LEAST_RELATIVE_WIDTH, _LEAST_WIDTH = 1e-9, 1e-300  # so that mass at a single point still gets a window
+_MOST_DETAILED = 12  # breakpoints around which a plot gets extra points
+_DETAIL_STEPS = 4.0 ** -np.arange(4, 15)  # in windows: from about the even spacing down, to show a narrow peak
 
 
 def towards(name: str, end: float) -> str:
@@ -38,7 +45,7 @@ def towards(name: str, end: float) -> str:
 
 @dataclass(frozen=True)
 class Density:
-    """It need not be normalised, and an integrand need not even be positive."""
+    """A function on a range. It need not be normalised, and an integrand need not even be positive."""
 
     curve: LogScaledCurve
     name: str
@@ -61,7 +68,7 @@ class Density:
         return Density(lambda x: LogScaled.from_log(source.log_pdf(x)), name, low, high, breakpoints, source.discrete)
 
     def with_breakpoints(self, points: Iterable[float] = ()) -> Density:
-        """With more landmarks: these, and its own highest peaks."""
+        """Returns a copy with more breakpoints: these, and its own highest peaks."""
         breakpoints = distinct(np.append(self.breakpoints, np.array(list(points), dtype=float)), self.low, self.high)
         if not self.discrete:
             breakpoints = with_mode(self.curve, self.low, self.high, breakpoints)
@@ -93,15 +100,18 @@ class Density:
                 raise SettingsError(f"The {what} is {fault} {stretch.where}. Change it, or narrow the range.", setting)
 
     def _counts(self, reach: int) -> Array:
-        anchors = [point for point in (self.low, self.high, *self.breakpoints[:20]) if math.isfinite(point)] or [0.0]
+        anchors = [
+            point for point in (self.low, self.high, *self.breakpoints[:_MOST_ANCHORS]) if math.isfinite(point)
+        ] or [0.0]
         counts = np.unique(np.add.outer(np.round(anchors), np.arange(-reach, reach + 1)))
         return np.asarray(counts[(counts >= self.low) & (counts <= self.high)])
 
-    def integral(self, curve: LogScaledCurve, tolerance: float = 1e-13) -> QuadratureResult:
+    def integral(self, curve: LogScaledCurve, tolerance: float = FULL_TOLERANCE) -> QuadratureResult:
         if not self.discrete:
-            return integrate(curve, self.low, self.high, self.breakpoints, max(tolerance, 1e-15 * self.cost), self.cost)
+            tolerance = max(tolerance, ROUNDING * self.cost)
+            return integrate(curve, self.low, self.high, self.breakpoints, tolerance, self.cost)
         area = QuadratureResult()
-        for reach in (100, 1000, 10_000, 100_000):
+        for reach in _SUMMED_COUNTS:
             with np.errstate(all="ignore"):
                 terms = curve(x := self._counts(reach))
                 top = float(np.nan_to_num(terms.log.max(initial=-np.inf), neginf=0.0))
@@ -124,7 +134,7 @@ class Density:
             return np.asarray(np.where((x >= self.low) & (x <= self.high), self.normalised(x).value, 0.0))
 
     def mean_of(self, quantity: LogScaledCurve) -> tuple[QuadratureResult, Exact | None]:
-        """The integral of quantity × density, and the mean if both integrals are sure."""
+        """Returns the integral of quantity × density, and the mean if both integrals are sure."""
 
         def product(x: Array) -> LogScaled:
             weight = self.curve(x)
@@ -134,7 +144,7 @@ class Density:
         return area, area.exact(self.area.log, self.area.error / self.area.mass)
 
     def rough_mean(self, area: QuadratureResult) -> float:
-        """From the integral that `mean_of` gave, even where that is not sure enough to show."""
+        """Returns the mean from the integral that `mean_of` gave, even where that is not sure enough to show."""
         return area.value * math.exp(min(area.log_unit - self.area.log, LOG_LARGEST))
 
     def variance(self, curve: LogScaledCurve, mean: float, log_drawn: Callable[[Array], Array]) -> ReferenceVariance:
@@ -156,10 +166,10 @@ class Density:
 
     def window(self) -> Range:
         """Returns a range that shows the bulk, without following a heavy tail."""
-        far_low, low, high, far_high = map(float, self.area.quantile([_HIDDEN_TAIL, 0.1, 0.9, 1 - _HIDDEN_TAIL]))
-        width = high - low or max(1e-9 * abs(high), 1e-300)
-        start = max(far_low, low - _TAIL_WIDTHS * width) - 0.1 * width
-        stop = min(far_high, high + _TAIL_WIDTHS * width) + 0.1 * width
+        far_low, low, high, far_high = map(float, self.area.quantile([_HIDDEN_TAIL, *_BULK, 1 - _HIDDEN_TAIL]))
+        width = high - low or max(_LEAST_RELATIVE_WIDTH * abs(high), _LEAST_WIDTH)
+        start = max(far_low, low - _TAIL_WIDTHS * width) - _PADDING * width
+        stop = min(far_high, high + _TAIL_WIDTHS * width) + _PADDING * width
         if self.discrete:
             return math.floor(max(start, self.low)) - 0.5, math.ceil(min(stop, self.high)) + 0.5
         start = self.low if start - self.low < _SNAP_WIDTHS * width else start
@@ -167,12 +177,12 @@ class Density:
         return start, stop
 
     def grid(self, window: Range, points: int = 400) -> Array:
-        """Where to evaluate it for a plot: evenly, and closely around its landmarks."""
+        """Returns where to evaluate it for a plot: evenly, and closely around its breakpoints."""
         if self.discrete:
             return np.unique(np.round(np.linspace(window[0] + 0.5, window[1] - 0.5, points)))
         even = np.linspace(*window, points)
-        steps = (window[1] - window[0]) * 4.0 ** -np.arange(4, 15)
-        close = np.add.outer(self.breakpoints[:12], np.concatenate([-steps, steps])).ravel()
+        steps = (window[1] - window[0]) * _DETAIL_STEPS
+        close = np.add.outer(self.breakpoints[:_MOST_DETAILED], np.concatenate([-steps, steps])).ravel()
         return np.union1d(even, close[(close > window[0]) & (close < window[1])])
 
     def bins(self, window: Range, count: int) -> Array:
@@ -182,7 +192,7 @@ class Density:
         return np.arange(window[0], window[1] + width - 0.5, width)
 
     def mean_and_variance(self) -> tuple[Exact | None, ReferenceVariance]:
-        """Returns those of the variable itself, when it is drawn from this density."""
+        """Returns the mean and the variance of the variable itself, when it is drawn from this density."""
         area, exact = self.mean_of(LogScaled.of)
         if area.diverges_at is not None:
             return None, ReferenceVariance.of_defect(DefectKind.UNDEFINED_MEAN, towards(self.name, area.diverges_at))

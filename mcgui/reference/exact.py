@@ -18,7 +18,7 @@ class Exact:
 
     @property
     def _last_place(self) -> int:
-        """Of the digits that are sure: those on which both ends of its range agree."""
+        """Returns the last place of the digits that are sure: those on which both ends of its range agree."""
         error = max(self.error, abs(self.value) * 2e-15, 5e-324)
         place = magnitude(error) + 1
         while place < 300 and round(self.value - error, -place) != round(self.value + error, -place):
@@ -27,11 +27,11 @@ class Exact:
 
     @property
     def sure(self) -> float:
-        """Rounded so that its error is below one unit of the last digit."""
+        """Returns the value, rounded so that its error is below one unit of the last digit."""
         return self.value if self.error == 0 else round(self.value, -magnitude(self.error) - 1) + 0.0
 
     def text(self, finer_than: float = math.inf) -> str:
-        """Seven digits, or as many more as an interval of half-width `finer_than` needs, if they are sure."""
+        """Returns seven digits, or as many more as an interval of half-width `finer_than` needs, if they are sure."""
         if self.sure == 0:
             return "0"
         wanted = magnitude(self.value) - 6

@@ -16,9 +16,11 @@ from mcgui.reference.floors.narrow_jumps import find_narrow_jumps
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.nested_integral import nested_reference
+from mcgui.reference.quadrature.line import LOG_SAFE, ROUNDING
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 
-MOST_DIMENSIONS = 3
+MOST_DIMENSIONS = 3  # the nodes of nested rules multiply with each variable
+_MOST_NESTED_TERMS = 12  # later terms of a sum must have one variable each, since nested rules are dear
 
 
 @np.errstate(all="ignore")
@@ -30,7 +32,7 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
     drawn = [inner.region, *([proposal] if proposal and whole else [])]
     if not needed.axes or integrand.formula.tree == Number(0.0):
         value = (integrand.formula.constant or 0.0) * volume + 0.0
-        exact = Exact(value, 1e-15 * abs(value), "the formula is constant") if math.isfinite(value) else None
+        exact = Exact(value, ROUNDING * abs(value), "the formula is constant") if math.isfinite(value) else None
         return IntegralReference(
             exact, (ReferenceVariance(0.0), ReferenceVariance() if value else ReferenceVariance(0.0))
         )
@@ -63,7 +65,7 @@ def _on_line(line: Density, drawn: Sequence[Region]) -> IntegralReference:
         return IntegralReference(
             None, (ReferenceVariance.of_defect(DefectKind.DIVERGENT_INTEGRAL, towards(line.name, area.diverges_at)),)
         )
-    mean = area.value * math.exp(min(area.log_unit, 700)) if math.isfinite(area.value) else 0.0
+    mean = area.value * math.exp(min(area.log_unit, LOG_SAFE)) if math.isfinite(area.value) else 0.0
 
     def variance_under(region: Region) -> ReferenceVariance:
         density = line if region is drawn[0] else line.with_breakpoints(region.axes[0].breakpoints({}))
@@ -73,9 +75,9 @@ def _on_line(line: Density, drawn: Sequence[Region]) -> IntegralReference:
 
 
 def _by_terms(integrand: Integrand) -> Exact | None:
-    """A sum whose terms each have few variables is exact in any dimension."""
+    """Returns the integral of a sum whose terms each have few variables, in any dimension; otherwise None."""
     terms = [Formula(term) for term in operands(integrand.formula.tree, "add")]
-    if not is_op(integrand.formula.tree, "add") or any(len(term.names) > 1 for term in terms[12:]):
+    if not is_op(integrand.formula.tree, "add") or any(len(term.names) > 1 for term in terms[_MOST_NESTED_TERMS:]):
         return None
     if any(len(integrand.region.needed_for(term.names)[0].axes) > MOST_DIMENSIONS for term in terms):
         return None

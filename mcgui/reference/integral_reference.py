@@ -19,6 +19,6 @@ class IntegralReference:
     narrow_jumps: tuple[NarrowJump, ...] = ()
 
     def floor(self, cells: Counts, draws: Counts, even: bool = True) -> Array:
-        """The least standard error that `draws` draws spread over `cells` cells can claim."""
+        """Returns the least standard error that `draws` draws spread over `cells` cells can claim."""
         floor = narrow_jump_floor(self.narrow_jumps, cells, draws)
         return np.maximum(floor, self.extremes.floor(cells, draws)) if self.extremes and even else floor

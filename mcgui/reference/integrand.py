@@ -19,6 +19,14 @@ from mcgui.probability.region import Points, Random, Region, Span, place
 from mcgui.reference.breakpoints import find_breakpoints
 from mcgui.reference.density import Density
 
+RARE = 0.01  # values are kept if they lie beyond the pilot draws' quantiles at twice this
+_PILOT_DRAWS = 2048  # some forty of them then lie beyond each of those quantiles
+# Narrower blocks keep many variables within the processor's cache, and within memory.
+_MANY_VARIABLES, _MOST_HALVINGS = 8, 3
+_AIMING_TOLERANCE = 0.01  # aiming needs only a rough picture of the mass
+_AIMING_QUANTILES = (0.2, 0.5, 0.8)  # the middle one gives the centre, and the others the width
+_LEAST_AIMED_WIDTH = 1e-12  # relative to the centre; narrower draws would round onto few floats
+
 
 class Integrand:
     def __init__(self, formula: Formula, region: Region, setting: str = "formula") -> None:
@@ -28,8 +36,7 @@ class Integrand:
         self.region = region
         self.setting = setting
         self.dimensions = len(region.axes)
-        # Narrower blocks keep many variables within the processor's cache, and within memory.
-        self.block = BLOCK >> min(3, (self.dimensions // 8).bit_length())
+        self.block = BLOCK >> min(_MOST_HALVINGS, (self.dimensions // _MANY_VARIABLES).bit_length())
 
     def refuse_if_undefined(self) -> None:
         if self.line:
@@ -43,7 +50,7 @@ class Integrand:
                 raise SettingsError(f"No {axis.name} satisfies its inequalities at {where}. Narrow that range.", "over")
 
     def checked(self) -> Integrand:
-        """Refuses a formula that is undefined anywhere we can see, and aims the draws on an infinite range."""
+        """Returns itself, with its draws aimed on an infinite range. Refuses a formula seen to be undefined."""
         self.refuse_if_undefined()
         axis, line = self.region.axes[0], self.line
         if line and isinstance(axis, Span) and axis.infinite:
@@ -53,7 +60,7 @@ class Integrand:
 
     @cached_property
     def line(self) -> Density | None:
-        """Formula × density, where there is one continuous variable."""
+        """Returns formula × density if there is one continuous variable, and otherwise None."""
         if self.dimensions != 1 or (axis := self.region.axes[0]).discrete:
             return None
         low, high = map(float, axis.bounds({}))
@@ -73,13 +80,13 @@ class Integrand:
 
     @cached_property
     def pilot(self) -> tuple[Points, Array, Array]:
-        """Plain draws that no seed changes, with the formula and the term at each."""
-        points, weight = self.region.sample(PILOT.generator(), 2048)
+        """Returns plain draws that no seed changes, with the formula and the term at each."""
+        points, weight = self.region.sample(PILOT.generator(), _PILOT_DRAWS)
         return points, *self.evaluate(points, weight)
 
     @cached_property
     def usual_terms(self) -> Array:
-        """The range that all but rare plain terms lie in."""
+        """Returns the range that all but rare plain terms lie in."""
         terms = np.sort(self.pilot[2])
         outside = int(2 * RARE * len(terms))
         return terms[[outside, -outside]]
@@ -93,7 +100,7 @@ class Integrand:
         return any(map(self.is_step, descend(self.formula.tree))) or any(axis.discrete for axis in self.region.axes)
 
     def evaluate(self, points: Points, weight: Numeric) -> tuple[Array, Array]:
-        """The formula at the points, and that times their weights, as an array that may be overwritten."""
+        """Returns the formula at the points, and that times their weights, as an array that may be overwritten."""
         height = self.formula.raw(points)
         terms = height * weight
         if np.ndim(height) == 0 or not math.isfinite(terms.sum()):
@@ -109,17 +116,20 @@ class Integrand:
         return height, terms
 
     def at(self, u: Array) -> Array:
-        """The terms at points of the unit cube, a row for each variable. A node may hit a 0/0 that no draw would."""
+        """Returns the terms at points of the unit cube, given as a row for each variable.
+
+        A node may hit a 0/0 that no draw would.
+        """
         points, weight = self.region.from_unit(u.copy())
         return self.formula(points) * weight
 
     def shown(self, points: Points, height: Array) -> tuple[Array, ...]:
-        """What the plots need of each draw: its first two coordinates, and the formula there."""
+        """Returns what the plots need of each draw: its first two coordinates, and the formula there."""
         return *(points[name] for name in self.region.names[:2]), height
 
     @cached_property
     def indicator_height(self) -> float | None:
-        """If every plain term is either 0 or one other value, that value."""
+        """Returns the one value other than 0 that a plain term can take, or None if there may be more."""
         factors = operands(self.formula.tree, "mul")
         numbers = [factor.value for factor in factors if isinstance(factor, Number)]
         conditions = [factor for factor in factors if is_op(factor, *CONDITIONS)]
@@ -131,11 +141,11 @@ class Integrand:
 
 
 def _aimed(axis: Span, line: Density) -> Span:
-    """Centres the draws on the integrand's mass, where the default of 0 ± 1 would be worse."""
-    if not (line.area.is_within(0.01) and line.area.mass):
+    """Returns the axis with its draws centred on the integrand's mass, where the default of 0 ± 1 would be worse."""
+    if not (line.area.is_within(_AIMING_TOLERANCE) and line.area.mass):
         return axis
-    low, middle, high = map(float, line.area.quantile([0.2, 0.5, 0.8]))
-    if not high - low > 1e-12 * abs(middle):
+    low, middle, high = map(float, line.area.quantile(_AIMING_QUANTILES))
+    if not high - low > _LEAST_AIMED_WIDTH * abs(middle):
         return axis
     fitted = replace(axis, centre=middle, width=(high - low) / 2)
     log_size = line.curve(line.area.x).log
@@ -145,6 +155,3 @@ def _aimed(axis: Span, line: Density) -> Span:
         return float(np.sum(np.abs(line.area.weights) * np.exp(log_ratio), where=line.area.weights != 0))
 
     return fitted if second_moment(fitted) < second_moment(axis) < math.inf else axis
-
-
-RARE = 0.01  # values are kept if they lie beyond the pilot draws' quantiles at twice this

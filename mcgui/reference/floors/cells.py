@@ -12,11 +12,10 @@ from mcgui.base.arrays import Array
 from mcgui.base.roots import refine_roots, scan_grid
 from mcgui.probability.region import Axis
 from mcgui.reference.integrand import Integrand
+from mcgui.reference.quadrature.tanh_sinh import TanhSinh
 
 _MOST_CUTS = 200
-_T = (np.arange(-24, 24) + 0.5) / 8
-_PLACES = 1 / (1 + np.exp(-np.pi * np.sinh(_T)))
-_WEIGHTS = _PLACES * _PLACES[::-1] * np.pi * np.cosh(_T) / 8
+_PLACES, _WEIGHTS = TanhSinh.whole(order=24, step=1 / 8).from_zero()
 _INSIDE = (2.0**-55, 1 - 2.0**-53)
 
 

@@ -1,4 +1,4 @@
-"""Which expressions to watch along each of several variables, so that nested rules are cut at every corner."""
+"""The critical expressions along each of several variables, so that nested rules are cut at every corner."""
 
 import math
 
@@ -13,30 +13,36 @@ from mcgui.reference.quadrature.nested import pieces
 
 _MOST_EXPRESSIONS = 40
 _MOST_CENTRES = 4
+_MOST_STOPS = 6  # each is put into every critical expression, so the work multiplies
+_SEARCH_ORDER = 64  # sets how fine a grid is searched for the stops
+_TRIAL_POINTS = 1.7 * np.arange(-3.0, 4.0) + 0.21  # evenly spaced for differences, and clear of 0 and the integers
+_DIFFERENCE_NOISE = 1e-11  # a difference this small beside the values is rounding
+_NOISY_ERROR, _NOISY_SIZE = 1e-6, 1e-6  # values with a larger relative error and a smaller size are a rounded 0
+_CONSTANT_WITHIN = 1e-12  # values that agree this well differ only by rounding
 
 
 def _degree(expression: Node, name: str) -> float:
-    """As a polynomial in `name`, up to 2. It is measured, because higher terms may cancel."""
+    """Returns the degree in `name`, or infinity above 2. It is measured, because higher terms may cancel."""
     rng, formula = PILOT.generator(4), Formula(expression)
     points = {other: rng.uniform(0.1, 2, (4, 1)) for other in sorted(formula.names)}
-    values = formula(points | {name: 1.7 * np.arange(-3.0, 4.0)[None] + 0.21})
-    noise = 1e-11 * np.abs(values).max()
+    values = formula(points | {name: _TRIAL_POINTS[None]})
+    noise = _DIFFERENCE_NOISE * np.abs(values).max()
     return next((degree for degree in range(3) if np.abs(np.diff(values, degree + 1)).max() <= noise), math.inf)
 
 
 def _simplified(node: Node) -> Node:
-    """A number, if `node` is constant but for rounding. Sign changes of rounding noise would be false landmarks."""
+    """Returns a number if `node` is constant but for rounding, whose sign changes would be false breakpoints."""
     rng = PILOT.generator(3)
     formula = Formula(node)
     values = formula.log_scaled({name: rng.uniform(-2, 2, 16) for name in sorted(formula.names)})
-    if np.all((values.error > 1e-6) | (values.value == 0)) and not np.any(np.abs(values.value) > 1e-6):
+    if np.all((values.error > _NOISY_ERROR) | (values.value == 0)) and not np.any(np.abs(values.value) > _NOISY_SIZE):
         return Number(0.0)
     first = float(np.ravel(values.value)[0])
-    return Number(first) if np.all(np.abs(values.value - first) <= 1e-12 * abs(first)) else formula.tree
+    return Number(first) if np.all(np.abs(values.value - first) <= _CONSTANT_WITHIN * abs(first)) else formula.tree
 
 
 def _centre(expression: Node, name: str, degree: float) -> Node:
-    """Where a watch that is linear in `name` vanishes, or where a quadratic one turns."""
+    """Returns where an expression that is linear in `name` vanishes, or where a quadratic one turns."""
     below, at, above = (substitute(expression, {name: Number(value)}) for value in (-1.0, 0.0, 1.0))
     if degree == 1:
         return _simplified(apply("div", at, _simplified(minus(at, above))))
@@ -45,7 +51,10 @@ def _centre(expression: Node, name: str, degree: float) -> Node:
 
 
 def critical_expressions_by_axis(tree: Node, region: Region) -> list[list[Formula]]:
-    """What to watch along each variable. An inner landmark that meets an end or another leaves a kink further out."""
+    """Returns the critical expressions along each variable.
+
+    An inner breakpoint that meets an end or another breakpoint leaves a kink further out.
+    """
     pending, result = critical_expressions(tree), list[list[Formula]]()
     for axis in reversed(region.axes):
         name = axis.name
@@ -66,7 +75,7 @@ def critical_expressions_by_axis(tree: Node, region: Region) -> list[list[Formul
             pending.append(minus(*stops))
         if not axis.names:
             own = [formula for formula in formulas if len(formula.names) == 1]
-            stops = [Number(float(point)) for point in np.unique(pieces(axis, own, {}, 1, 64))[:6]]
+            stops = [Number(float(point)) for point in np.unique(pieces(axis, own, {}, 1, _SEARCH_ORDER))[:_MOST_STOPS]]
         stops = [stop for stop in stops if not isinstance(stop, Number) or math.isfinite(stop.value)]
         stops += [stop for stop in (*turns, *(_centre(line, name, 1) for line in lines)) if names_in(stop)]
         meetings = (substitute(expression, {name: stop}) for expression in mine for stop in stops)

@@ -1,24 +1,36 @@
 """Quadrature nodes for two or three variables, or for counts: a double-exponential rule inside another.
 
-Each variable's range is cut at the landmarks that it has for the values of the variables before it.
+Each variable's range is cut at the breakpoints that it has for the values of the variables before it.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Indices, Numeric
 from mcgui.base.roots import refine_roots
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import Formula
 from mcgui.probability.region import Axis, Points, Random, Region, Span
+from mcgui.reference.quadrature.tanh_sinh import TanhSinh
 
 _CHUNK = 1 << 16
 _MOST_COUNTS = 200_000
 _MOST_PIECES = 400
+_ONE_SD = (0.16, 0.84)  # the quantiles a standard deviation either side of a normal law's mean
+_LEAST_WIDTH = 1e-300  # so that a law with no width still has a scale
+_NARROWEST_PIECE = 1e-14  # relative to its ends; only rounding sets closer ones apart
+_LAST_T = 3.05  # the outermost nodes then lie about as near the ends as floats can resolve
+# An infinite range is searched for zeros at sinh(s) widths from its centre: evenly in s, then at a few far places.
+_EVEN_SEARCH, _FAR_SEARCH = 8, np.array([15, 30])
+_TAIL_CHANCE = 1e-15  # the bulk of a count leaves out no more than rounding would
+_LEAST_BULK = 4  # added to its width, so that a count with one likely value still gets a margin
+_ORDER_PER_BULK = 16  # at this order, each margin is as wide as the bulk
+
+# Nodes along one variable: the outer row that owns each, its place, its weight and its depth.
+_AxisNodes: TypeAlias = tuple[Indices, Array, Array, Array]
 
 
 class TooIntricateError(Exception):
@@ -32,23 +44,23 @@ class Nodes:
     depth: Array  # −log of the relative distance to the nearest end, pole or infinity
 
 
-def _column(value: Any, rows: int) -> Array:
+def _column(value: Numeric, rows: int) -> Array:
     return np.broadcast_to(np.asarray(value, dtype=float), (rows,))
 
 
 def _width(axis: Axis, given: Points, rows: int) -> Array:
     if isinstance(axis, Span):
         return _column(axis.width, rows)
-    quartiles = [axis.law.from_unit(np.full(rows, p), given) for p in (0.16, 0.84)]
-    return np.asarray(np.maximum(np.abs(quartiles[1] - quartiles[0]), 1e-300))
+    low, high = (axis.law.from_unit(np.full(rows, p), given) for p in _ONE_SD)
+    return np.asarray(np.maximum(np.abs(high - low), _LEAST_WIDTH))
 
 
-def _zeros(formula: Formula, axis: Axis, given: Points, grid: Array) -> tuple[Any, Array]:
-    """The zeros along each row of `grid`, as their rows and places."""
+def _zeros(formula: Formula, axis: Axis, given: Points, grid: Array) -> tuple[Indices, Array]:
+    """Returns the zeros along each row of `grid`, as their rows and places."""
 
-    def along(x: Array, rows: Any) -> Any:
+    def along(x: Array, rows: Indices | slice) -> Array:
         earlier = {name: np.broadcast_to(given[name][rows, None], x.shape) for name in formula.names - {axis.name}}
-        return formula.raw({**earlier, axis.name: x})
+        return np.asarray(formula.raw({**earlier, axis.name: x}))
 
     sign = np.sign(along(grid, slice(None)))
     rows, cells = np.nonzero((sign[:, :-1] * sign[:, 1:] < 0) | ((sign[:, :-1] != 0) & (sign[:, 1:] == 0)))
@@ -60,7 +72,7 @@ def _zeros(formula: Formula, axis: Axis, given: Points, grid: Array) -> tuple[An
 
 
 def pieces(axis: Axis, critical: list[Formula], given: Points, rows: int, order: int) -> Array:
-    """For each row, the ends of the range with its landmarks between them, sorted and padded with repeats."""
+    """Returns each row's ends of the range with its breakpoints between them, sorted and padded with repeats."""
     # Where nothing depends on the earlier variables, one row serves for all.
     shared = not axis.names
     low, high = (_column(end, 1 if shared else rows)[:, None] for end in axis.bounds(given))
@@ -71,8 +83,8 @@ def pieces(axis: Axis, critical: list[Formula], given: Points, rows: int, order:
         grid = low + (high - low) * fractions
     else:
         centre = np.where(np.isfinite(edges), edges, -np.inf).max(axis=1, keepdims=True)
-        spread = np.sinh(np.concatenate([[-30, -15], 16 * fractions - 8, [15, 30]]))
-        grid = np.clip(centre + _width(axis, given, len(low))[:, None] * spread, low, high)
+        offsets = np.sinh(np.concatenate([-_FAR_SEARCH[::-1], _EVEN_SEARCH * (2 * fractions - 1), _FAR_SEARCH]))
+        grid = np.clip(centre + _width(axis, given, len(low))[:, None] * offsets, low, high)
     for formula in sorted(critical, key=lambda each: len(each.names)):
         raise_if_cancelled()
         if len(formula.names) > 1:
@@ -90,23 +102,32 @@ def pieces(axis: Axis, critical: list[Formula], given: Points, rows: int, order:
     return np.broadcast_to(edges, (rows, edges.shape[1]))
 
 
-def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator[tuple[Any, Array, Array, Array]]:
+def _towards_infinity(rule: TanhSinh) -> tuple[Array, Array]:
+    """Returns the log distances of an infinite piece's nodes, in widths, and the steps between them.
+
+    The plain map would waste its nodes, since most integrands are gone within a few widths.
+    """
+    t = rule.t
+    log_distances = 1.1 * np.sinh(1.3 * t) - 0.25 * np.expm1(-1.1 * t)
+    derivatives = 1.43 * np.cosh(1.3 * t) + 0.275 * np.exp(-1.1 * t)
+    return log_distances, derivatives * rule.step
+
+
+def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator[_AxisNodes]:
+    """Yields the nodes of every piece between each row's edges, in chunks."""
     left, right = edges[:, :-1], edges[:, 1:]
-    owners, pieces = np.nonzero(right - left > 1e-14 * np.minimum(np.abs(left), np.abs(right)))
+    owners, pieces = np.nonzero(right - left > _NARROWEST_PIECE * np.minimum(np.abs(left), np.abs(right)))
     left, right = left[owners, pieces][:, None], right[owners, pieces][:, None]
     widths = _width(axis, given, len(edges))[owners][:, None] if np.isinf(right - left).any() else left
-    step = 3.05 / order
-    t = (np.arange(-order, order) + 0.5) * step
-    z, rate = math.pi * np.sinh(t), math.pi * np.cosh(t) * step
-    small = 1 / (1 + np.exp(np.abs(z)))
-    # Towards infinity the plain map would waste its nodes, since most integrands are gone within a few widths.
-    far = 1.1 * np.sinh(1.3 * t) - 0.25 * np.expm1(-1.1 * t)
-    far_rate = (1.43 * np.cosh(1.3 * t) + 0.275 * np.exp(-1.1 * t)) * step
+    rule = TanhSinh.whole(order, _LAST_T / order)
+    t = rule.t
+    gaps, unit_weights = rule.from_nearer_end()
+    far, far_rate = _towards_infinity(rule)
     batch = max(1, _CHUNK // len(t))
     for start in range(0, len(owners), batch):
         a, b, width = (each[start : start + batch] for each in (left, right, widths))
-        x = np.where(t < 0, a + (b - a) * small, b - (b - a) * small)
-        weight, depth = (b - a) * (small * (1 - small) * rate), np.broadcast_to(np.abs(z), x.shape)
+        x = np.where(t < 0, a + (b - a) * gaps, b - (b - a) * gaps)
+        weight, depth = (b - a) * unit_weights, np.broadcast_to(np.abs(rule.logits), x.shape)
         if (endless := np.isinf(b - a)).any():
             distance = width * np.exp(far)
             x = np.where(endless, np.where(np.isinf(b), a + distance, b - distance), x)
@@ -120,13 +141,17 @@ def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator
         )
 
 
-def _counts(axis: Random, given: Points, rows: int, order: int) -> Iterator[tuple[Any, Array, Array, Array]]:
+def _counts(axis: Random, given: Points, rows: int, order: int) -> Iterator[_AxisNodes]:
+    """Yields the counts that matter for each row, in chunks."""
     bulk = np.array(
-        [axis.law.from_unit(np.full(rows, p), given) for p in np.append(1e-15, np.arange(1, 9) / 8 - 1e-15)]
+        [
+            axis.law.from_unit(np.full(rows, p), given)
+            for p in np.append(_TAIL_CHANCE, np.arange(1, 9) / 8 - _TAIL_CHANCE)
+        ]
     )
     low, high = axis.bounds(given)
     # The tail grows with the order, so a sum that does not converge never settles.
-    margin = np.ceil((bulk.max(axis=0) - bulk.min(axis=0) + 4) * order / 16)
+    margin = np.ceil((bulk.max(axis=0) - bulk.min(axis=0) + _LEAST_BULK) * order / _ORDER_PER_BULK)
     first, last = np.maximum(bulk.min(axis=0) - margin, low), np.minimum(bulk.max(axis=0) + margin, high)
     if not (length := np.max(last - first) + 1) <= _MOST_COUNTS:
         raise TooIntricateError
@@ -138,7 +163,7 @@ def _counts(axis: Random, given: Points, rows: int, order: int) -> Iterator[tupl
 
 
 def nodes(region: Region, critical: list[list[Formula]], order: int) -> Iterator[Nodes]:
-    """The whole rule, in chunks, with 2·order nodes on each piece of each variable."""
+    """Returns the whole rule, in chunks, with 2·order nodes on each piece of each variable."""
 
     def expand(outer: Nodes, level: int) -> Iterator[Nodes]:
         if level == len(region.axes):

@@ -60,11 +60,12 @@ class Result:
             if page.lower() not in pages:
                 raise SettingsError(f"Choose one of: {', '.join(pages.values())}.", "page")
             frame = replace(frame, framing=replace(frame.framing, page=pages[page.lower()], plot=""))
-        if plot and plot not in (
-            keys := [each.key for each in frame.snapshot.view(frame.index, frame.framing.page).plots]
-        ):
+        if not plot:
+            return frame
+        keys = [each.key for each in frame.snapshot.view(frame.index, frame.framing.page).plots]
+        if plot not in keys:
             raise SettingsError(f"Choose one of: {', '.join(keys)}.", "plot")
-        return replace(frame, framing=replace(frame.framing, plot=plot)) if plot else frame
+        return replace(frame, framing=replace(frame.framing, plot=plot))
 
 
 def run(

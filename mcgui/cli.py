@@ -28,6 +28,10 @@ _SWITCHES = ("--json", "--help")
 _USAGE = """usage: mcgui [FILE]                  open the window
        mcgui run EXPERIMENT|FILE ...   run without one (mcgui run --help)
        mcgui examples [--json]         list the examples"""
+_INTERRUPTED = 130  # the shell's exit status for Ctrl+C
+_MOST_QUOTED = 80  # characters of the arguments that a message repeats
+_QUIET_SECONDS = 0.3  # a run that ends sooner shows no progress line
+_REFRESH_SECONDS = 0.1  # digits that change faster cannot be read
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -46,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("mcgui: There is not enough memory for this. Close other programs, or ask for less.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
 
 
 def _show(text: object) -> None:
@@ -81,7 +85,7 @@ def _dispatch(arguments: list[str]) -> int:
 
             return launch(saved_file)
         case _:
-            raise SettingsError(f"I do not understand “{' '.join(arguments)[:80]}”.\n{_USAGE}")
+            raise SettingsError(f"I do not understand “{' '.join(arguments)[:_MOST_QUOTED]}”.\n{_USAGE}")
     return 0
 
 
@@ -123,7 +127,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def _joined(arguments: Sequence[str]) -> list[str]:
-    """argparse takes the -x^2 of `--formula -x^2` for a flag, unless it is joined on with =."""
+    """Joins each flag to its value with =, or argparse would take the -x^2 of `--formula -x^2` for a flag."""
     joined, rest = [], iter(arguments)
     for argument in rest:
         if argument.startswith("--") and "=" not in argument and argument not in _SWITCHES:
@@ -162,11 +166,11 @@ def _study(source: str | None, example_name: str | None, flags: list[tuple[str, 
 
 class _ProgressLine:
     def __init__(self, study: AnyStudy) -> None:
-        self.study, self.next = study, time.monotonic() + 0.3
+        self.study, self.next = study, time.monotonic() + _QUIET_SECONDS
 
     def __call__(self, done: int, total: int) -> None:
         if time.monotonic() > self.next:
-            self.next = time.monotonic() + 0.1
+            self.next = time.monotonic() + _REFRESH_SECONDS
             print(f"\r{done / total:4.0%}  {self.study.progress(done, total)}", end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:

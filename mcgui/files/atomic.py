@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+_WRITABLE = 0o222  # the write permission of owner, group and others
+
 
 class SaveError(OSError):
     """A file could not be written. Whatever was there before is untouched."""
@@ -16,14 +18,14 @@ class SaveError(OSError):
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` only if the block ends well."""
+    """Yields a new file that takes the place of `path` only if the block ends well."""
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".mcgui-{secrets.token_hex(6)}.tmp")
     try:
         old = target.stat().st_mode if target.exists() else None
         if old is not None and not stat.S_ISREG(old):
             raise OSError(errno.EINVAL, "it is a folder or a device")
-        if old is not None and not old & 0o222:
+        if old is not None and not old & _WRITABLE:
             raise OSError(errno.EACCES, "it is read-only")
         with temporary.open("xb") as file:
             if old is not None:
@@ -43,7 +45,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def unused(path: Path) -> Path:
-    """`path`, numbered if need be so that it overwrites nothing."""
+    """Returns `path`, numbered if need be so that it overwrites nothing."""
     candidate, number = path, 1
     while os.path.lexists(candidate):
         number += 1

@@ -1,10 +1,9 @@
-"""Python and shell commands that reproduce a moment. Users' text stays text in each."""
+"""Python and shell commands that reproduce a frame. Users' text stays text in each."""
 
 import json
 import re
 import shlex
 import sys
-from typing import Any
 
 from mcgui.files.experiment import Saved
 from mcgui.study.frame import Frame
@@ -12,8 +11,8 @@ from mcgui.study.frame import Frame
 _LONGEST_COMMAND = 8000  # characters; systems limit their arguments, so a longer one reads standard input
 
 
-def _needed(frame: Frame) -> dict[str, Any]:
-    """The settings worth spelling out: all but the folded ones that have their defaults."""
+def _needed(frame: Frame) -> dict[str, object]:
+    """Returns the settings worth spelling out: all but the folded ones that have their defaults."""
     settings = frame.snapshot.study.settings
     specs = settings.specs()
     return {n: v for n, v in settings.values().items() if not (specs[n].folded and v == specs[n].default)}

@@ -12,9 +12,12 @@ MAX_EXPERIMENT = 1_000_000
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _KEYWORD = b"mcgui\0"
 _OPENING, _CLOSING = b'<experiment xmlns="urn:mcgui">', b"</experiment>"
-_AFTER_HEADER = 33
+_AFTER_HEADER = 33  # bytes of the signature and the header chunk, which must come first
 _NONE_INSIDE = "This picture has no experiment in it. mcgui did not make it, or another program has saved over it."
 TOO_LARGE = "The experiment is larger than 1 MB, which is the limit."
+_MOST_CHUNKS = 100_000  # so that a file of empty chunks cannot stall the search
+_CHUNK_OVERHEAD = 100  # bytes allowed for the keyword and the flags before the text
+_LONGEST_ENTITY = 6  # bytes that one escaped character can take, as &quot; does
 
 
 def into_png(png: bytes, experiment: str) -> bytes:
@@ -32,7 +35,7 @@ def into_svg(svg: bytes, experiment: str) -> bytes:
 def from_png(file: BinaryIO) -> bytes:
     """Walks the chunks without decoding the picture. Other programs may have rewritten ours as another kind of text."""
     file.seek(len(PNG_SIGNATURE))
-    for _ in range(100_000):
+    for _ in range(_MOST_CHUNKS):
         if len(head := file.read(8)) < 8:
             raise SettingsError("This PNG is damaged: it ends too early.")
         length, kind = struct.unpack(">I4s", head)
@@ -42,7 +45,7 @@ def from_png(file: BinaryIO) -> bytes:
         if kind not in (b"iTXt", b"tEXt", b"zTXt") or start != _KEYWORD:
             file.seek(length - len(start) + 4, 1)
             continue
-        if length > MAX_EXPERIMENT + 100:
+        if length > MAX_EXPERIMENT + _CHUNK_OVERHEAD:
             raise SettingsError(TOO_LARGE)
         body = file.read(length - len(start))
         if file.read(4) != struct.pack(">I", zlib.crc32(kind + start + body)):
@@ -63,6 +66,6 @@ def from_svg(svg: bytes) -> bytes:
         raise SettingsError(_NONE_INSIDE)
     if (end := svg.find(b"</", opening.end())) < 0:
         raise SettingsError("This SVG is damaged: it ends too early.")
-    if end - opening.end() > 6 * MAX_EXPERIMENT:
+    if end - opening.end() > _LONGEST_ENTITY * MAX_EXPERIMENT:
         raise SettingsError(TOO_LARGE)
     return html.unescape(svg[opening.end() : end].decode(errors="replace")).encode()

@@ -7,6 +7,8 @@ from mcgui.base.assets import RESOURCES
 from mcgui.base.errors import SettingsError
 from mcgui.files.experiment import Saved, from_text
 
+_MOST_QUOTED = 60  # characters of an unknown name that are matched, and repeated in the message
+
 
 @cache
 def examples() -> dict[str, Saved]:
@@ -20,7 +22,7 @@ def examples_of(experiment: str) -> dict[str, Saved]:
 
 def example(name: str) -> Saved:
     if (saved := examples().get(name.lower())) is None:
-        close = difflib.get_close_matches(name[:60], examples(), 1)
+        close = difflib.get_close_matches(name[:_MOST_QUOTED], examples(), 1)
         hint = f"Did you mean {close[0]}?" if close else "“mcgui examples” lists them."
-        raise SettingsError(f"There is no example “{name[:60]}”. {hint}", "example")
+        raise SettingsError(f"There is no example “{name[:_MOST_QUOTED]}”. {hint}", "example")
     return saved

@@ -1,4 +1,4 @@
-"""The experiment file: settings, the moment on show, and the results there. See docs/files.md."""
+"""The experiment file: settings, the frame on show, and the results there. See docs/files.md."""
 
 from __future__ import annotations
 
@@ -26,6 +26,12 @@ REOPENING = (".json", ".png", ".svg")  # the formats that carry an experiment
 MAX_FILE = 200_000_000
 _MOST_STORED = 1200  # results; a long sweep has more, and these are enough to check a replay
 _STORED = ("name", "case", "value", "se", "low", "high", "n", "exact")
+# Processors round float32 sines differently, by far less than any sampling error.
+_SAME_RELATIVE, _SAME_IN_SE = 1e-7, 1e-3
+_LARGEST_NUMBER, _WIDEST_ZOOM = 1.7e308, 1e308  # JSON can hold numbers that a float cannot
+_LATEST_AT = 10**12  # keeps a place on the timeline inside a 64-bit integer
+_LONGEST_TITLE, _LONGEST_NOTE = 200, 4000  # characters; a file must not flood the form
+_QUOTED_VERSION, _QUOTED_NAME = 20, 40  # characters of a damaged file that a message repeats
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ class Saved:
         return text
 
     def difference(self, replayed: Sequence[Estimate]) -> str | None:
-        """A sentence, if the replay does not give the stored results to within rounding."""
+        """Returns a sentence, if the replay does not give the stored results to within rounding."""
         now: dict[tuple[str, str], list[Estimate]] = {}
         for estimate in replayed:
             now.setdefault((estimate.name, estimate.case), []).append(estimate)
@@ -73,8 +79,7 @@ class Saved:
             if old.value is None or new.value is None:
                 same = old.value == new.value
             else:
-                # Processors round float32 sines differently, by far less than any sampling error.
-                same = math.isclose(old.value, new.value, rel_tol=1e-7, abs_tol=1e-3 * (new.se or 0))
+                same = math.isclose(old.value, new.value, rel_tol=_SAME_RELATIVE, abs_tol=_SAME_IN_SE * (new.se or 0))
             if not same:
                 name = f"{old.name} ({old.case})" if old.case else old.name
                 return f"This replay differs from the saved results: the {name} was {old.value} and is now {new.value}."
@@ -89,14 +94,17 @@ def _field(content: dict[str, Any], name: str, kind: type[T], default: T) -> T:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) < 1.7e308
+    return isinstance(value, int | float) and abs(value) < _LARGEST_NUMBER
 
 
-def _range(value: Any) -> Range | None:
+def _range(value: object) -> Range | None:
     if value is None:
         return None
     if not (
-        isinstance(value, list) and len(value) == 2 and all(map(_is_number, value)) and 0 < value[1] - value[0] < 1e308
+        isinstance(value, list)
+        and len(value) == 2
+        and all(map(_is_number, value))
+        and 0 < value[1] - value[0] < _WIDEST_ZOOM
     ):
         raise SettingsError("The file is damaged: a zoom is not two increasing numbers.")
     return float(value[0]), float(value[1])
@@ -111,7 +119,7 @@ def _framing(view: dict[str, Any]) -> Framing:
     return Framing(_field(view, "page", str, ""), _field(view, "plot", str, ""), zooms)
 
 
-def _estimate(stored: Any) -> Estimate:
+def _estimate(stored: object) -> Estimate:
     if not isinstance(stored, dict) or not (stored.get("value") is None or _is_number(stored["value"])):
         raise SettingsError("The file is damaged: a stored result is not a number.")
     value, se, low, high, exact = (
@@ -135,10 +143,10 @@ def from_text(text: bytes | str) -> Saved:
     if (version := _field(content, "version", int, VERSION)) != VERSION:
         fix = "A newer mcgui saved it: upgrade to open it." if version > VERSION else "The file is damaged."
         raise SettingsError(
-            f"This has format version {str(version)[:20]}, and this mcgui reads version {VERSION}. {fix}"
+            f"This has format version {str(version)[:_QUOTED_VERSION]}, and this mcgui reads version {VERSION}. {fix}"
         )
     if (name := _field(content, "experiment", str, "")) not in EXPERIMENTS:
-        raise SettingsError(f"This holds an experiment, “{name[:40]}”, that this mcgui does not have.")
+        raise SettingsError(f"This holds an experiment, “{name[:_QUOTED_NAME]}”, that this mcgui does not have.")
     kind, values = EXPERIMENTS[name], dict(_field(content, "settings", dict, {}))
     for setting, spec in kind.specs().items():
         if values.get(setting) not in (None, ""):
@@ -147,11 +155,11 @@ def from_text(text: bytes | str) -> Saved:
     view = _field(content, "view", dict, {})
     return Saved(
         kind.from_values(values),
-        min(max(_field(view, "at", int, 0), 0), 10**12) or None,
+        min(max(_field(view, "at", int, 0), 0), _LATEST_AT) or None,
         _framing(view),
         tuple(map(_estimate, _field(content, "estimates", list, []))),
-        _field(content, "title", str, "")[:200],
-        _field(content, "note", str, "")[:4000],
+        _field(content, "title", str, "")[:_LONGEST_TITLE],
+        _field(content, "note", str, "")[:_LONGEST_NOTE],
     )
 
 

@@ -16,7 +16,7 @@ _LETTER_NAMED = {
 
 
 def _escaped(text: str) -> str:
-    """Brackets become entities, because a backslash before them starts mathematics in some renderers."""
+    """Escapes Markdown. Brackets become entities, since a backslash before them can start mathematics."""
     text = re.sub(r"([\\`*_|$~#])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
     return text.replace("[", "&#91;").replace("]", "&#93;")
 

@@ -1,4 +1,4 @@
-"""Saves a moment in the format that a path's suffix names."""
+"""Saves a frame in the format that a path's suffix names."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -61,7 +61,7 @@ def save(frame: Frame, path: Path, draw: Draw, title: str = "", note: str = "") 
 
 
 def _figure_beside(note: Path) -> Path:
-    """A picture is replaced only along with the note that shows it."""
+    """Returns the path for a note's picture. A picture is replaced only along with the note that shows it."""
     figure = note.with_suffix(".png")
     with suppress(OSError):
         old = note.read_bytes()

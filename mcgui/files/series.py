@@ -3,19 +3,19 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mcgui.plots.marks import Band, Bars, Line, Mark, Points, Rule
 from mcgui.study.frame import Frame
 
 
-def _series(mark: Mark) -> Iterator[Sequence[Any]]:
-    """Rows of x, y, low and high."""
+def _series(mark: Mark) -> Iterator[Sequence[float | str]]:
+    """Yields rows of x, y, low and high."""
     nothing = np.nan
     if isinstance(mark, Line | Points):
-        columns: tuple[Any, ...] = (mark.x, mark.y, nothing, nothing)
+        columns: tuple[ArrayLike, ...] = (mark.x, mark.y, nothing, nothing)
     elif isinstance(mark, Band) and not mark.hatched and mark.label:
         columns = (mark.x, nothing, mark.low, mark.high)
     elif isinstance(mark, Bars):
@@ -32,7 +32,7 @@ def _series(mark: Mark) -> Iterator[Sequence[Any]]:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Returns text that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
 
 

@@ -12,7 +12,7 @@ _MOST_TRIED = 200  # a folder of photographs should not stall the window
 
 
 def _order(path: Path) -> tuple[str, str]:
-    """By name, with 2 before 10, and walk before walk-2."""
+    """Returns a key that sorts by name, with 2 before 10, and walk before walk-2."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.stem.casefold()), path.name
 
 
@@ -27,7 +27,7 @@ def _in_folder(origin: Path, step: int) -> Saved | None:
 
 
 def neighbour(shown: Saved, step: int) -> Saved | None:
-    """The next (+1) or the previous (−1). A folder has ends; the examples go round."""
+    """Returns the next experiment (+1) or the previous (−1). A folder has ends; the examples go round."""
     if shown.origin:
         return _in_folder(shown.origin, step)
     course = list(examples().values())

@@ -12,7 +12,7 @@ _HEADINGS = ("Estimate", "Case", "Value (95% interval)", "n", "Exact")
 
 
 def table_rows(estimates: Sequence[Estimate]) -> tuple[list[list[str]], list[str]]:
-    """The table's cells, with its headings first, and the notes that they point to."""
+    """Returns the table's cells, with its headings first, and the notes that they point to."""
     notes = list(dict.fromkeys(note for estimate in estimates for note in estimate.notes))
     rows = [list(_HEADINGS)]
     for e in estimates:
@@ -38,11 +38,11 @@ def plain_table(estimates: Sequence[Estimate]) -> str:
     return "\n".join(lines + [""] * bool(notes) + notes)
 
 
-def html_table(reading: str, estimates: Sequence[Estimate]) -> str:
+def html_table(statement: str, estimates: Sequence[Estimate]) -> str:
     rows, notes = table_rows(estimates)
     lines = [
         "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
         for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False)
     ]
-    table = f"<table><caption>{html.escape(reading)}</caption>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+    table = f"<table><caption>{html.escape(statement)}</caption>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
     return table + "".join(f"<p>{html.escape(note)}</p>" for note in notes)

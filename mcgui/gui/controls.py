@@ -27,7 +27,7 @@ def tooltip(text: str) -> str:
 
 
 def named(widget: W, name: str, hint: str = "") -> W:
-    """A click leaves the focus where it is, so Space and the arrows keep working the transport."""
+    """Names a widget. A click leaves the focus where it is, so Space and the arrows still work the transport."""
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(hint))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mcgui.base.errors import SettingsError
 
@@ -55,8 +55,8 @@ def _why_no_window() -> str:
 
 
 def application(headless: bool) -> QApplication:
-    """The running application, or a new one."""
-    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    """Returns the running application, or a new one."""
+    from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
     if existing := QApplication.instance():
@@ -68,7 +68,7 @@ def application(headless: bool) -> QApplication:
     if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise SettingsError(_NO_DISPLAY)
 
-    def on_message(kind: QtMsgType, _context: Any, _text: str) -> None:
+    def on_message(kind: QtMsgType, _context: QMessageLogContext, _text: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
             print(f"mcgui: {_why_no_window()}", file=sys.stderr, flush=True)
             os._exit(2)  # Qt aborts as soon as this returns

@@ -10,18 +10,17 @@ from mcgui.statistics.estimate import RunningEstimate
 
 def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "", kind: str = "interval") -> Card:
     estimate, diagnostic = running.estimate(at), running.diagnostic(at)
-    footer = (
-        f"no interval: {diagnostic.reason.label}"
-        if diagnostic
-        else ""
-        if estimate.low is None
-        else f"95% {kind}{remark}"
-    )
+    if diagnostic:
+        footer = f"no interval: {diagnostic.reason.label}"
+    elif estimate.low is None:
+        footer = ""
+    else:
+        footer = f"95% {kind}{remark}"
     return Card(capital(title), (Entry("", estimate.text),), footer, running.role, withheld=bool(diagnostic))
 
 
 def exact_text(running_estimates: Sequence[RunningEstimate], at: int) -> str | None:
-    """The exact value, with the digits that the narrowest interval needs."""
+    """Returns the exact value, with the digits that the narrowest interval needs."""
     widths = [
         e.high - e.low
         for e in (running.estimate(at) for running in running_estimates)
@@ -31,7 +30,7 @@ def exact_text(running_estimates: Sequence[RunningEstimate], at: int) -> str | N
 
 
 def result_cards(running_estimates: Sequence[RunningEstimate], at: int, remarks: Sequence[str] = ()) -> list[Card]:
-    """A card for each track, then one for their exact value."""
+    """Returns a card for each running estimate, then one for their exact value."""
     cards = [
         estimate_card(running, at, running.case or running.name, remarks[index] if remarks else "")
         for index, running in enumerate(running_estimates)
@@ -42,7 +41,7 @@ def result_cards(running_estimates: Sequence[RunningEstimate], at: int, remarks:
 
 
 def joint_card(title: str, cards: Sequence[Card]) -> Card:
-    """Several cards as the lines of one."""
+    """Returns several cards as the lines of one."""
     entries = []
     for card in cards:
         mark = " (no ±)" if card.withheld else ""

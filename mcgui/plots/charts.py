@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from mcgui.base.arrays import Array, Range
+from mcgui.base.arrays import Array, Counts, Mask, Range
 from mcgui.base.numbers import capital
 from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Remark, Role, Rule
 from mcgui.plots.ranges import settled_range
@@ -15,18 +15,22 @@ from mcgui.reference.density import Density
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import whole_path
 
-_FIRST_SHOWN = 10.0  # draws; before it, a running estimate is too wild to be worth a decade of the axis
+FIRST_SHOWN = 10.0  # draws; before it, a running estimate is too wild to be worth a decade of the axis
+_LONG_RUN = 1000  # draws; a shorter run cannot spare its first decade
+_MOST_MARKERS = 80  # on a discrete density; more would run together
+_LEAST_TOTAL = 1e-300  # spares an empty histogram a division by zero
+_MOST_WEIGHTS = 20_000  # the latest are sorted for each picture, so this bounds its cost
+_LEAST_SHARE = 1e-4  # where their axis starts: two draws of that many
 
 
 def filled(x: Array, y: Array, label: str, role: Role = "ink") -> tuple[Mark, Mark]:
-    return Band(x, np.zeros_like(y), y, role="muted" if role == "ink" else role, opacity=0.14), Line(
-        x, y, label=label, role=role, width=1.4
-    )
+    area = Band(x, np.zeros_like(y), y, role="muted" if role == "ink" else role, opacity=0.14)
+    return area, Line(x, y, label=label, role=role, width=1.4)
 
 
 def density_line(density: Density, window: Range, label: str) -> Line:
     x = density.grid(window, 300)
-    return Line(x, density.pdf(x), markers=density.discrete and len(x) < 80, label=label)
+    return Line(x, density.pdf(x), markers=density.discrete and len(x) < _MOST_MARKERS, label=label)
 
 
 def normal_line(mean: float, sd: float, label: str) -> Line:
@@ -34,24 +38,24 @@ def normal_line(mean: float, sd: float, label: str) -> Line:
     return Line(mean + sd * z, np.exp(-z * z / 2) / (sd * math.sqrt(math.tau)), 1.5, label=label)
 
 
-def apart(x: Any, y: Any) -> tuple[Array, Array]:
-    """Rows of points as one line that lifts the pen after each row."""
-    x, y = (np.column_stack([rows, np.full(len(rows), np.nan)]).ravel() for rows in np.broadcast_arrays(x, y))
-    return x, y
+def apart(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    """Returns rows of points as one line that lifts the pen after each row."""
+    xs, ys = (np.column_stack([rows, np.full(len(rows), np.nan)]).ravel() for rows in np.broadcast_arrays(x, y))
+    return xs, ys
 
 
-def histogram(edges: Array, counts: Any, total: float, label: str = "", role: Role = 0) -> Bars:
-    """Scaled as a density of all `total` draws, so that those beyond the axis still count."""
-    return Bars(edges, counts / (max(total, 1e-300) * np.diff(edges)), label=label, role=role, opacity=0.5)
+def histogram(edges: Array, counts: Array | Counts, total: float, label: str = "", role: Role = 0) -> Bars:
+    """Returns bars scaled as a density of all `total` draws, so that those beyond the axis still count."""
+    return Bars(edges, counts / (max(total, _LEAST_TOTAL) * np.diff(edges)), label=label, role=role, opacity=0.5)
 
 
 def beyond(count: float) -> Remark:
-    """Draws that a histogram's axis leaves out are counted, never dropped silently."""
+    """Returns a remark that counts the draws that a histogram's axis leaves out."""
     return Remark(f"{count:,.0f} beyond the axis" if count else "")
 
 
-def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str) -> list[Mark]:
-    """Solid where the interval is stated, and hatched where it is withheld."""
+def bands(x: Array, low: Array, high: Array, stated: Mask, role: Role, label: str) -> list[Mark]:
+    """Returns bands that are solid where the interval is stated, and hatched where it is withheld."""
     withheld = ~stated
     withheld = withheld | np.append(False, withheld[:-1]) | np.append(withheld[1:], False)
     marks: list[Mark] = []
@@ -67,7 +71,7 @@ def bands(x: Array, low: Array, high: Array, stated: Any, role: Role, label: str
 def estimate_marks(
     running: RunningEstimate, at: int, label: str, path_band: bool = False, one_of_many: bool = False
 ) -> tuple[list[Mark], list[Mark]]:
-    """The bands of a track so far, and its lines."""
+    """Returns the bands of a running estimate so far, and its lines."""
     rows = running.rows(at)
     x = running.at[:rows].astype(float)
     under = bands(x, running.low[:rows], running.high[:rows], running.stated[:rows], running.role, label)
@@ -81,14 +85,14 @@ def estimate_marks(
 
 
 def count_axis(label: str, total: int) -> Axis:
-    return Axis(label, (_FIRST_SHOWN if total >= 1000 else 1.0, max(total * 1.15, 2.0)), log=True)
+    return Axis(label, (FIRST_SHOWN if total >= _LONG_RUN else 1.0, max(total * 1.15, 2.0)), log=True)
 
 
 def from_first_draw(plot: Plot) -> Plot:
-    """A count axis leaves out the first ten draws, except while they are all there is."""
+    """Returns the plot with its count axis starting at 1, for when the first few draws are all there is."""
     return (
         replace(plot, x=replace(plot.x, range=(1.0, plot.x.range[1])))
-        if plot.x.log and plot.x.range[0] == _FIRST_SHOWN
+        if plot.x.log and plot.x.range[0] == FIRST_SHOWN
         else plot
     )
 
@@ -122,21 +126,21 @@ def tiled(plots: Sequence[Plot], columns: int) -> list[Plot]:
 
 
 def gridded(plots: Sequence[Plot]) -> list[Plot]:
-    """One row of up to three, or two rows."""
+    """Lays out plots in one row of up to three, or in two rows."""
     return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))
 
 
 def concentration_plot(series: list[tuple[str, int, Array]]) -> Plot:
-    """For each label, role and log weights: the share of all weight that the heaviest draws carry."""
-    even = np.geomspace(1e-4, 1, 60)
+    """Plots the share of all weight that the heaviest draws carry, for each label, role and log weights."""
+    even = np.geomspace(_LEAST_SHARE, 1, 60)
     marks: list[Mark] = [Line(even, even, 1.2, dashed=True, label="Equal weights")]
     for label, role, log_weights in series:
-        log_weights = log_weights[-20_000:]
+        log_weights = log_weights[-_MOST_WEIGHTS:]
         if len(log_weights) and np.isfinite(top := np.fmax.reduce(log_weights)):
             carried = np.cumsum(np.sort(np.nan_to_num(np.exp(log_weights - top)))[::-1])
             counts = np.unique(np.geomspace(1, len(carried), 80).astype(int))
             marks.append(
                 Line(counts / len(carried), carried[counts - 1] / carried[-1], shaped=True, label=label, role=role)
             )
-    x, y = Axis("heaviest share of the draws", (1e-4, 1), log=True), Axis("share of the weight", (0, 1.05))
+    x, y = Axis("heaviest share of the draws", (_LEAST_SHARE, 1), log=True), Axis("share of the weight", (0, 1.05))
     return Plot("weights", "Who carries the weight", x, y, tuple(marks))

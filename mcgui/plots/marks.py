@@ -13,7 +13,7 @@ from mcgui.base.arrays import Array, Range
 # A colour role: a series number, which also picks a marker and a dash, or a fixed meaning.
 Role: TypeAlias = int | Literal["ink", "muted", "bad"]
 # New values of settings. A function gives its value from the text now in the field, so quick edits add up.
-Changes: TypeAlias = Mapping[str, Any]
+Changes: TypeAlias = Mapping[str, object]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -123,7 +123,7 @@ class Card:
 
 @dataclass(frozen=True)
 class View:
-    """Everything on show at one moment."""
+    """Everything on show in one frame."""
 
     plots: tuple[Plot, ...]
     cards: tuple[Card, ...]

@@ -18,7 +18,9 @@ from mcgui.statistics.estimate import Estimate
 from mcgui.study.model import AnyCase, AnyModel, Case, Outcome
 from mcgui.study.settings import ExperimentSettings
 
-_LEAST_FOR_PRECISION = 1000
+_LEAST_FOR_PRECISION = 1000  # draws before a narrow interval may stop a run
+# Stopping when an interval is narrow favours runs that understate their spread, so it is widened by this over √n.
+_PRECISION_MARGIN = 3
 # Short runs are single blocks, so with more cases than this it is the cases that share the threads.
 _PARALLEL_CASES = 8
 # Each pass of a sweep goes this many times further than the last, so that all earlier passes add a seventh.
@@ -40,16 +42,16 @@ class Cases:
         return [(name, self.scopes[index].values[name]) for name in names]
 
     def label(self, index: int, case: str = "") -> str:
-        """What sets an estimate apart, such as `x = 2, prior`."""
+        """Returns what sets an estimate apart, such as `x = 2, prior`."""
         return ", ".join([f"{name} = {value:.12g}" for name, value in self._varied(index, True)] + [case] * bool(case))
 
     def heading(self, index: int, case: str = "", with_sweep: bool = True) -> str:
-        """The label, for show."""
+        """Returns the label as it is shown on a plot or a card."""
         values = [f"{pretty(name)} = {short(value, 7)}" for name, value in self._varied(index, with_sweep)]
         return ", ".join(values + [case] * bool(case))
 
     def run(self, repeat: int, detail: bool) -> Iterator[tuple[list[AnyCase], Counts, int, bool]]:
-        """All cases in step, with the marks and how far they are. Each has the same seed, so only its values show."""
+        """Yields all cases in step, with the checkpoints and their progress. All have the same seed."""
         stream = Stream(self.settings.seed, (repeat,))
         runs = [model.simulate(stream, detail) for model in self.models]
         states = [next(run) for run in runs]
@@ -74,7 +76,7 @@ class Cases:
                 states[index] = state
 
     def run_in_passes(self) -> Iterator[tuple[list[Outcome], Counts, int]]:
-        """Yields the outcome of every case, with the marks and how far they are, holding only a few runs at a time.
+        """Yields every case's outcome, with the checkpoints and their progress, holding only a few runs at a time.
 
         A paused run keeps its working arrays, so each pass starts every case again, and takes it further.
         """
@@ -124,13 +126,15 @@ def _is_narrow(estimate: Estimate, precision: float) -> bool:
 
 
 def _cut_at_precision(outcomes: Sequence[Outcome], checkpoints: Counts, done: int) -> Counts:
-    """Stopping when an interval is narrow favours runs that understate their spread, so it must be so with room."""
+    """Returns the checkpoints up to the first at which every interval is narrow enough, with room to spare."""
     passed = checkpoints[checkpoints <= done]
     reached = passed >= _LEAST_FOR_PRECISION
     for outcome in outcomes:
         for running in outcome.leading:
             with np.errstate(all="ignore"):
                 half = np.maximum(running.high - running.value, running.value - running.low)
-                narrow = running.stated & (half * (1 + 3 / np.sqrt(running.n)) <= (outcome.precision or 0.0))
+                narrow = running.stated & (
+                    half * (1 + _PRECISION_MARGIN / np.sqrt(running.n)) <= (outcome.precision or 0.0)
+                )
             reached &= np.append(False, narrow)[np.searchsorted(running.at, passed, side="right")]
     return checkpoints[: np.argmax(reached) + 1] if reached.any() else checkpoints

@@ -1,4 +1,4 @@
-"""One moment of a run, framed as the user has it on screen, and how to put it on a page."""
+"""One frame of a run, as the user has it on screen, and how to put it on a page."""
 
 from __future__ import annotations
 
@@ -16,6 +16,11 @@ from mcgui.statistics.estimate import Estimate
 from mcgui.study.study import AnySnapshot
 
 SIZES = {"slide": (1280, 720), "page": (960, 720), "column": (520, 780)}
+_LEAST_SECONDS, MOST_SECONDS = 0.2, 120  # of an animation, which bounds the work of an export
+MOST_FPS = 50  # GIF counts in hundredths of a second, and this leaves two for each picture
+_LOG_DECADES = 3  # shown when an axis that reaches zero is made logarithmic
+_LEAST_LOG_END = 1e-307  # keeps that axis inside what floats can hold
+_LONGEST_CAPTIONED = 70  # characters of one setting, so that a pasted sample cannot fill the caption
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ def _axis(axis: Axis, span: Range | None, log: bool | None) -> Axis:
     low, high = span or axis.range
     if log and low <= 0:
         high = high if high > 0 else 1.0
-        low = max(10 ** (math.floor(math.log10(high)) - 3), 1e-307)
+        low = max(10 ** (math.floor(math.log10(high)) - _LOG_DECADES), _LEAST_LOG_END)
     return replace(axis, range=(low, high), log=log)
 
 
@@ -93,20 +98,20 @@ class Look:
         for name, allowed in (("size", tuple(SIZES)), ("theme", ("light", "dark")), ("scale", (1, 2, 3, 4))):
             if getattr(self, name) not in allowed:
                 raise SettingsError(f"Choose one of: {', '.join(map(str, allowed))}.", name)
-        for name, least, most in (("seconds", 0.2, 120), ("fps", 1, 50)):
+        for name, least, most in (("seconds", _LEAST_SECONDS, MOST_SECONDS), ("fps", 1, MOST_FPS)):
             if not least <= getattr(self, name) <= most:
                 raise SettingsError(f"This must be from {least} to {most}.", name)
 
 
 def captioned(settings: Settings) -> list[str]:
-    """The numbers that the typeset problem leaves out."""
+    """Returns the numbers that the typeset problem leaves out."""
     specs, values = settings.specs(), settings.values()
     texts = {specs[name].label: specs[name].kind.show(value) for name, value in values.items() if specs[name].captioned}
-    return [f"{label}: {textwrap.shorten(text, 70, placeholder=' …')}" for label, text in texts.items()]
+    return [f"{label}: {textwrap.shorten(text, _LONGEST_CAPTIONED, placeholder=' …')}" for label, text in texts.items()]
 
 
 def caption(frame: Frame) -> str:
-    """What a figure needs to stand alone."""
+    """Returns what a figure needs to stand alone."""
     study = frame.snapshot.study
     progress = f"{frame.end:,} {study.unit}" if frame.is_end else study.progress(frame.at, frame.end)
     return " · ".join([*captioned(study.settings), f"seed {study.settings.seed}", progress])

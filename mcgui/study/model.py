@@ -18,6 +18,10 @@ from mcgui.plots.cards import result_cards
 from mcgui.plots.marks import Card, Plot
 from mcgui.statistics.estimate import RunningEstimate
 
+# Geometric steps would grow too long, so a long run takes even ones after its first tenth.
+_LONG_RUN, _EVEN_STEPS = 10**7, 360
+_VERY_LONG_RUN, _MORE_EVEN_STEPS = 3e8, 901
+
 
 @dataclass(frozen=True)
 class Page:
@@ -30,7 +34,7 @@ class Page:
 class State(Protocol):
     @property
     def done(self) -> int:
-        """How far along the timeline the simulation is."""
+        """Returns how far along the timeline the simulation is."""
 
 
 S = TypeVar("S", bound=State)
@@ -38,7 +42,7 @@ R = TypeVar("R")
 
 
 class Model(ABC, Generic[S, R]):
-    """One case of an experiment. A state holds the whole history, so any earlier moment can be drawn from it."""
+    """One case of an experiment. A state holds the whole history, so any earlier frame can be drawn from it."""
 
     unit = "draws"
     pages: tuple[Page, ...]
@@ -46,18 +50,18 @@ class Model(ABC, Generic[S, R]):
     checkpoints: Counts  # the places on the timeline where the run can be shown
     reading: ProblemStatement
     precision: float | None = None
-    remark = ""  # a sentence to show when no interval is in doubt
+    remark = ""  # a sentence to show when no interval has a diagnostic
 
     @abstractmethod
     def simulate(self, stream: Stream, detail: bool) -> Iterator[S]:
-        """Immutable states of bounded size. Without `detail` they need only serve `running_estimates`.
+        """Yields immutable states of bounded size. Without `detail` they need only serve `running_estimates`.
 
         With it, a first state that has done nothing may stand in for the first frame while slow work begins.
         """
 
     @abstractmethod
     def examine(self) -> R:
-        """The slow knowledge that no seed changes, such as exact values. It is asked for after the first state."""
+        """Returns slow knowledge that no seed changes, such as exact values. It is asked for after the first state."""
 
     @cached_property
     def reference(self) -> R:
@@ -66,11 +70,11 @@ class Model(ABC, Generic[S, R]):
 
     @abstractmethod
     def running_estimates(self, state: S, reference: R | None) -> list[RunningEstimate]:
-        """The estimates. Those named like the first are the ones that sweeps and repeats follow."""
+        """Returns the estimates. Those named like the first are the ones that sweeps and repeats follow."""
 
     @abstractmethod
     def plots(self, case: Case[S, R], at: int, page: Page) -> list[Plot]:
-        """One page, most important plot first."""
+        """Returns one page, most important plot first."""
 
     def cards(self, case: Case[S, R], at: int, page: Page) -> list[Card]:
         return result_cards(case.leading, at)
@@ -122,7 +126,7 @@ class Together(Generic[S]):
 
 
 def in_step(runs: Iterable[Iterator[Any]], total: int) -> Iterator[Together[Any]]:
-    """Always advances the run that is furthest behind. Each must end with `done` at `total`."""
+    """Yields the runs' states, always advancing the one furthest behind. Each must end with `done` at `total`."""
     runs = list(runs)
     states = [next(run) for run in runs]
     while True:
@@ -136,16 +140,17 @@ def in_step(runs: Iterable[Iterator[Any]], total: int) -> Iterator[Together[Any]
 
 
 def timeline(total: int, frames: int = 640) -> Counts:
-    """Every draw at first, then geometric steps at round numbers, and never more than 1/400 of a long run."""
+    """Returns checkpoints: each draw at first, then round geometric steps, never over 1/400 of a long run."""
     places = np.geomspace(1, total, frames)
-    if total > 10**7:
-        places = np.append(places[places < total / 10], np.linspace(total / 10, total, 360 if total < 3e8 else 901))
+    if total > _LONG_RUN:
+        even_steps = _EVEN_STEPS if total < _VERY_LONG_RUN else _MORE_EVEN_STEPS
+        places = np.append(places[places < total / 10], np.linspace(total / 10, total, even_steps))
     step = 10.0 ** np.maximum(np.floor(np.log10(places)) - 2, 0)
     return np.unique(np.append(np.minimum(np.round(places / step) * step, total), total)).astype(np.int64)
 
 
 def frame_at(checkpoints: Counts, at: int | None) -> int:
-    """The last frame at or before a place on the timeline. None is the end."""
+    """Returns the last frame at or before a place on the timeline. None is the end."""
     return len(checkpoints) - 1 if at is None else max(0, int(checkpoints.searchsorted(at, side="right")) - 1)
 
 

@@ -12,6 +12,10 @@ from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.model import AnyCase, Page
 from mcgui.study.study import Snapshot, Study
 
+_MOST_ABREAST = 4  # more cases wrap into rows, and keep one plot each
+_THREE_ABREAST = (5, 6, 9)  # numbers of cases that fill rows of three better
+_CARD_LINES, _MOST_WITH_FULL_CARDS = 4, 6  # with more cases, a card has room for its first result only
+
 
 class Panels(Study[list[AnyCase]]):
     """One case, or a column of plots for each."""
@@ -32,7 +36,7 @@ class Panels(Study[list[AnyCase]]):
         if len(cases) == 1:
             return plots[0], cards[0], running_estimates
         rows = min(cases[0].model.panel_rows, *map(len, plots))
-        if len(cases) > 4:
+        if len(cases) > _MOST_ABREAST:
             rows, plots = 1, [sorted(column, key=lambda plot: plot.key != "running") for column in plots]
         grid = [
             replace(
@@ -44,11 +48,9 @@ class Panels(Study[list[AnyCase]]):
             for row in range(rows)
             for index, column in enumerate(plots)
         ]
-        joined = [
-            joint_card(self.cases.heading(index), each[: 4 if len(cases) <= 6 else 1])
-            for index, each in enumerate(cards)
-        ]
-        columns = len(cases) if len(cases) <= 4 else 3 if len(cases) in (5, 6, 9) else 4
+        lines = _CARD_LINES if len(cases) <= _MOST_WITH_FULL_CARDS else 1
+        joined = [joint_card(self.cases.heading(index), each[:lines]) for index, each in enumerate(cards)]
+        columns = 3 if len(cases) in _THREE_ABREAST else min(len(cases), _MOST_ABREAST)
         grid = tiled(grid, columns)
         if columns > 2:
             grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]

@@ -95,7 +95,7 @@ def _build(settings: ExperimentSettings, scope: Scope, one_of_many: bool) -> Any
         raise
 
 
-def revise(settings: ExperimentSettings, changes: Mapping[str, Any]) -> AnyStudy:
+def revise(settings: ExperimentSettings, changes: Mapping[str, object]) -> AnyStudy:
     """Plans `settings` with `changes`. An old setting that the changes leave with no effect is dropped."""
     values = settings.values() | dict(changes)
     if isinstance(typed := changes.get("parameters"), str):
@@ -110,5 +110,5 @@ def revise(settings: ExperimentSettings, changes: Mapping[str, Any]) -> AnyStudy
             values[error.setting] = error.remainder
 
 
-def _numeric(settings: ExperimentSettings, changes: Mapping[str, Any]) -> list[str]:
+def _numeric(settings: ExperimentSettings, changes: Mapping[str, object]) -> list[str]:
     return [name for name, spec in settings.specs().items() if isinstance(spec.kind, Quantity) and name not in changes]

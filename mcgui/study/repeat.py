@@ -4,11 +4,10 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Mask
 from mcgui.base.numbers import capital, percent
 from mcgui.base.threads import ordered_map
 from mcgui.plots.charts import apart, count_axis
@@ -26,8 +25,14 @@ _REPEATS_PAGE = Page(key="Repeats", label="Repeats")
 _FAN = 200  # paths drawn
 _PATH_POINTS = 48
 _PATH_FROM = 100  # the whole-path band is judged from this draw on
-_MOST_SHOWN = 3
-_STACK = 400
+_MOST_SHOWN = 3  # series that get a row of plots
+_STACK = 400  # intervals side by side, before the plot starts afresh
+_MOST_FRAMES = 500  # on the timeline; beyond it, a step covers several repeats
+_LONGEST_PARALLEL = 10**6  # draws; longer runs take turns
+_MOST_CARDS = 8  # more would crowd out the plots
+_MOST_WITH_PATH_CARDS = 2  # series; only so few leave room for a second card each
+_FIRST_FEW = 20  # intervals that set the axis, so that it holds still afterwards
+_ROOM_IN_WIDTHS, _ROOM_IN_ERRORS = 1.4, 6  # each side of the target: typical widths, or errors if none is stated
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,13 @@ class _Series:
     paths: Array
 
     def target(self, count: int) -> Exact:
-        """Without an exact value, the mean of all repeats stands in for it."""
+        """Returns the exact value or, without one, the mean of the repeats."""
         values = self.outcomes[:count, 0]
         mean = float(values[np.isfinite(values)].mean()) if np.isfinite(values).any() else math.nan
         return self.first.exact or Exact(mean, source="mean of the repeats")
 
-    def outcomes_of(self, count: int, path: bool = False) -> tuple[Any, Any]:
-        """Which repeats stated an interval, and which of those held."""
+    def outcomes_of(self, count: int, path: bool = False) -> tuple[Mask, Mask]:
+        """Returns which repeats stated an interval, and which of those held."""
         low, high = self.outcomes[:count, 3:5].T if path else self.outcomes[:count, 1:3].T
         target = self.target(count)
         stated = np.isfinite(low)
@@ -74,7 +79,7 @@ class Repeat(Study[_Repeats]):
     def __init__(self, cases: Cases, repeats: int) -> None:
         super().__init__(cases)
         self.inner_checkpoints, self.inner_unit = self.checkpoints, self.unit
-        self.checkpoints = np.unique(np.linspace(1, repeats, min(repeats, 500)).round().astype(np.int64))
+        self.checkpoints = np.unique(np.linspace(1, repeats, min(repeats, _MOST_FRAMES)).round().astype(np.int64))
         self.unit, self.pages = "repeats", (_REPEATS_PAGE,)
 
     def _once(self, repeat: int) -> tuple[list[Estimate], list[tuple[int, RunningEstimate]], int]:
@@ -94,7 +99,7 @@ class Repeat(Study[_Repeats]):
             paths = np.full((min(total, _FAN), len(rows)), np.nan)
             series.append(_Series(running, heading, label, np.empty((total, 5)), running.at[rows].astype(float), paths))
         # Long runs use the threads themselves, which keeps stopping quick.
-        later = ordered_map(self._once, range(1, total), parallel=self.inner_checkpoints[-1] <= 10**6)
+        later = ordered_map(self._once, range(1, total), parallel=self.inner_checkpoints[-1] <= _LONGEST_PARALLEL)
         for repeat in range(total):
             if repeat:
                 _, running_estimates, at = next(later)
@@ -105,17 +110,17 @@ class Repeat(Study[_Repeats]):
             yield Snapshot(self, _Repeats(estimates, series), self.checkpoints, repeat + 1)
 
     def estimates(self, snapshot: Snapshot[_Repeats], at: int) -> list[Estimate]:
-        """Those of the first run, then the share of intervals that held."""
+        """Returns the estimates of the first run, then the share of intervals that held."""
         estimates = list(snapshot.content.first_estimates)
         for each in snapshot.content.series:
             for name, path in (("coverage", False), ("whole-path coverage", True)):
                 stated, held = (int(rows.sum()) for rows in each.outcomes_of(at, path))
                 if stated or not path:
                     notes = [f"The interval held in {held:,} of {stated:,}."] if stated else []
-                    notes += [f"It was withheld in {at - stated:,} of {at:,}."] * (stated < at)
-                    notes += ["With no exact value, it is judged against the mean of the repeats."] * (
-                        not each.first.exact
-                    )
+                    if stated < at:
+                        notes.append(f"It was withheld in {at - stated:,} of {at:,}.")
+                    if not each.first.exact:
+                        notes.append("With no exact value, it is judged against the mean of the repeats.")
                     estimates.append(
                         Estimate(
                             name, each.label, held / stated if stated else None, n=stated or None, notes=tuple(notes)
@@ -133,8 +138,8 @@ class Repeat(Study[_Repeats]):
             top, height = index / len(shown), 1 / len(shown)
             plots.append(replace(self._fan(each, at, index), cell=(0, top, 0.42, height)))
             plots.append(replace(self._stack(each, at, index), cell=(0.42, top, 0.58, height)))
-        cards = [_card(each, at, path=False) for each in series[:8]]
-        if len(series) <= 2:
+        cards = [_card(each, at, path=False) for each in series[:_MOST_CARDS]]
+        if len(series) <= _MOST_WITH_PATH_CARDS:
             cards += [_card(each, at, path=True) for each in series if each.first.units is not None]
         ends = [each.first.ended() for each in series]
         return plots, cards, ends
@@ -160,7 +165,7 @@ class Repeat(Study[_Repeats]):
         stated, held = (rows[first:] for rows in series.outcomes_of(count))
         x, role, target = np.arange(first + 1.0, count + 1), series.first.role, series.target(count)
 
-        def sticks(rows: Any) -> tuple[Array, Array]:
+        def sticks(rows: Mask) -> tuple[Array, Array]:
             return apart(x[rows, None], np.column_stack([low[rows], high[rows]]))
 
         missed = stated & ~held
@@ -173,9 +178,12 @@ class Repeat(Study[_Repeats]):
         if not stated.all():
             marks.append(Points(x[~stated], value[~stated], 4.0, "ring", role="muted", label="Withheld"))
         reach = np.abs(np.where(stated, high - low, value - target.value))
-        typical = float(np.median(reach[:20][np.isfinite(reach[:20])])) if np.isfinite(reach[:20]).any() else 0.0
-        centre = series.target(min(count, 20)).value
-        span = calm(padded(centre + typical * np.array([-1, 1]) * (1.4 if stated[:20].any() else 6)))
+        early = reach[:_FIRST_FEW]
+        early = early[np.isfinite(early)]
+        typical = float(np.median(early)) if len(early) else 0.0
+        centre = series.target(min(count, _FIRST_FEW)).value
+        room = _ROOM_IN_WIDTHS if stated[:_FIRST_FEW].any() else _ROOM_IN_ERRORS
+        span = calm(padded(centre + typical * np.array([-1, 1]) * room))
         axis = Axis("repeat", (first, min(first + _STACK, int(self.checkpoints[-1])) + 1))
         return Plot(
             f"intervals {index + 1}", "The 95% interval of each", axis, Axis(series.first.name, span), tuple(marks)

@@ -12,6 +12,10 @@ from mcgui.settings.kinds import Choice, Count, Quantity, Text
 from mcgui.settings.scope import Scope
 from mcgui.study.model import AnyModel
 
+_MOST_REPEATS = 10_000  # each is a whole run, and its outcome is kept
+_LEAST_PRECISION = 1e-300  # any positive number, but not zero
+_DRAWS_FOR_PRECISION = 10**8  # the default cap, high so that it is usually the precision that ends the run
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ExperimentSettings(Settings):
@@ -46,7 +50,11 @@ class MonteCarloSettings(ExperimentSettings):
         folded=True,
     )
     repeats: int = setting(
-        Count(most=10_000), "Repeats", "Reruns the experiment and counts the intervals that hold.", 1, folded=True
+        Count(most=_MOST_REPEATS),
+        "Repeats",
+        "Reruns the experiment and counts the intervals that hold.",
+        1,
+        folded=True,
     )
 
     @property
@@ -54,7 +62,7 @@ class MonteCarloSettings(ExperimentSettings):
         return self.band == "path"
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
-        """A parameter that is named after a numeric setting drives it."""
+        """Returns the settings given, with each numeric one driven by any parameter that is named after it."""
         with naming("parameters"):
             names = {parameter.name for parameter in read_parameters(given.get("parameters", ""))}
         numeric = {name for name, spec in self.specs().items() if isinstance(spec.kind, Quantity)}
@@ -66,9 +74,12 @@ class StoppableSettings(MonteCarloSettings):
     """For experiments that can run until their intervals are narrow enough, with `draws` as a cap."""
 
     precision: float | str | None = setting(
-        Quantity("0.001", least=1e-300), "Precision", "Stop once the 95% interval is ± this or less.", folded=True
+        Quantity("0.001", least=_LEAST_PRECISION),
+        "Precision",
+        "Stop once the 95% interval is ± this or less.",
+        folded=True,
     )
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         given = super().complete(given)
-        return ({"draws": 10**8} if "precision" in given else {}) | given
+        return ({"draws": _DRAWS_FOR_PRECISION} if "precision" in given else {}) | given

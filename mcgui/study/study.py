@@ -12,7 +12,7 @@ import numpy as np
 
 from mcgui.base.arrays import Counts
 from mcgui.base.numbers import capital
-from mcgui.plots.charts import from_first_draw
+from mcgui.plots.charts import FIRST_SHOWN, from_first_draw
 from mcgui.plots.marks import Card, Plot, View
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
@@ -33,7 +33,7 @@ class Snapshot(Generic[T]):
 
     @cached_property
     def frames(self) -> int:
-        """How many of the marks can be shown."""
+        """Returns how many of the checkpoints can be shown."""
         return int(np.searchsorted(self.checkpoints, self.done, side="right"))
 
     def reaches(self, at: int | None) -> bool:
@@ -43,11 +43,11 @@ class Snapshot(Generic[T]):
         return self.study.estimates(self, int(self.checkpoints[: self.frames][frame]))
 
     def view(self, frame: int = -1, page: str = "", passing: bool = False) -> View:
-        """A `passing` frame, one of many while playing, leaves out the doubts that more draws may settle."""
+        """Returns what a frame shows. One that is `passing` leaves out the diagnostics that more draws may settle."""
         at = int(self.checkpoints[: self.frames][frame])
         with np.errstate(all="ignore"):
             plots, cards, running_estimates = self.study.show(self, at, self.study.page(page))
-        plots = [from_first_draw(plot) for plot in plots] if at < 10 else plots
+        plots = [from_first_draw(plot) for plot in plots] if at < FIRST_SHOWN else plots
         withheld: dict[str, dict[str, None]] = {}
         for running in running_estimates:
             if (diagnostic := running.diagnostic(at)) and (diagnostic.reason.is_lasting or not passing):
@@ -84,7 +84,7 @@ class Study(ABC, Generic[T]):
         return f"{done:,} of {total:,} {self.unit}"
 
     def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot[T]:
-        """The first snapshot that has its exact values and can show this place on the timeline. None is the end."""
+        """Returns the first snapshot that has its exact values and can show `at`. None is the end."""
         for snapshot in self.snapshots():
             goal = int(snapshot.checkpoints[frame_at(snapshot.checkpoints, at)])
             if progress:
@@ -101,7 +101,7 @@ class Study(ABC, Generic[T]):
 
     @abstractmethod
     def show(self, snapshot: Snapshot[T], at: int, page: Page) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
-        """The plots, the cards, and the tracks whose doubts deserve a sentence."""
+        """Returns the plots, the cards, and the running estimates whose diagnostics deserve a sentence."""
 
 
 AnyStudy: TypeAlias = Study[Any]

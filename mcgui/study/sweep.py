@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Mask
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import capital, short
 from mcgui.language.evaluation.formula import Formula
@@ -25,6 +24,12 @@ from mcgui.study.model import Outcome, Page
 from mcgui.study.study import Snapshot, Study
 
 _SWEEP_PAGE = Page(key="Sweep", label="Sweep")
+_ROUNDING = 1e-15  # relative error that a transform adds to an exact value
+_HELD_SLACK = 1e-12  # relative; an interval of no width must not miss by rounding alone
+_MOST_CARDS = 8  # more would crowd out the plots
+_SHARE_IN_VIEW = 0.9  # of the differences, so that a few wide ones do not flatten the rest
+_AXIS_STEP, _HEADROOM = 4.0, 0.1  # their axis moves by this factor, so rarely, with this share of a step to spare
+_WIDEST = 1e300  # keeps that axis finite
 
 
 def read_transform(text: str | None, scope: Scope) -> Formula | None:
@@ -38,7 +43,7 @@ def read_transform(text: str | None, scope: Scope) -> Formula | None:
 
 
 def transformed(running: RunningEstimate, transform: Formula | None, label: str) -> RunningEstimate:
-    """The ends of the interval go through the transform, which keeps its coverage."""
+    """Returns the transformed estimate. The interval's ends go through the transform, which keeps its coverage."""
     if transform is None:
         return running
     value, first, second = (transform({"y": column}) for column in (running.value, running.low, running.high))
@@ -47,7 +52,7 @@ def transformed(running: RunningEstimate, transform: Formula | None, label: str)
     exact = running.exact
     if exact:
         below, middle, above = transform({"y": exact.value + exact.error * np.array([-1.0, 0.0, 1.0])})
-        error = abs(above - below) + 1e-15 * abs(middle)
+        error = abs(above - below) + _ROUNDING * abs(middle)
         exact = Exact(float(middle), float(error), exact.source) if math.isfinite(error) else None
     notes = (*running.notes, f"The result is transformed by {label}.")
     curve = None if running.curve is None else transform({"y": running.curve})
@@ -141,7 +146,8 @@ class Sweep(Study[list[Outcome]]):
         ]
         widths = np.concatenate(gaps)
         if len(widths := widths[widths > 0]):
-            reach = 4.0 ** math.ceil(math.log(min(float(np.quantile(widths, 0.9)), 1e300), 4) + 0.1)
+            usual = min(float(np.quantile(widths, _SHARE_IN_VIEW)), _WIDEST)
+            reach = _AXIS_STEP ** math.ceil(math.log(usual, _AXIS_STEP) + _HEADROOM)
             title = f"Difference from {self.compare_label or 'the exact value'}"
             difference = Plot(
                 "difference",
@@ -157,11 +163,11 @@ class Sweep(Study[list[Outcome]]):
                 "difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), LOWER
             )
             plots = [replace(plots[0], cell=UPPER), empty]
-        return plots, cards[:8], [running for running_estimates in leading for running in running_estimates]
+        return plots, cards[:_MOST_CARDS], [running for running_estimates in leading for running in running_estimates]
 
 
 def _columns(series: list[RunningEstimate | None], at: int) -> Array:
-    """Value, low, high and whether the interval is stated, along the sweep."""
+    """Returns value, low, high and whether the interval is stated, along the sweep."""
     columns = np.full((4, len(series)), np.nan)
     for index, running in enumerate(series):
         if running and (row := running.rows(at) - 1) >= 0:
@@ -169,9 +175,10 @@ def _columns(series: list[RunningEstimate | None], at: int) -> Array:
     return columns
 
 
-def _card(label: str, role: int, low: Array, high: Array, stated: Any, exact: Array) -> Card:
+def _card(label: str, role: int, low: Array, high: Array, stated: Mask, exact: Array) -> Card:
     known = stated & np.isfinite(exact)
-    held = int(np.sum((low <= exact + 1e-12 * np.abs(exact)) & (exact - 1e-12 * np.abs(exact) <= high) & known))
+    slack = _HELD_SLACK * np.abs(exact)
+    held = int(np.sum((low <= exact + slack) & (exact - slack <= high) & known))
     text = f"held at {held} of {known.sum()}" if known.any() else f"{stated.sum()} intervals"
     withheld = len(stated) - stated.sum()
     return Card(label, (Entry("", text),), f"{withheld} withheld" if withheld else "all points share one seed", role)

@@ -16,8 +16,11 @@ def _changed(old: Mark, new: Mark) -> Range | None:
         return _EVERYWHERE
     start = max(0, min(len(old.x), len(new.x)) - _LOOSE)
     for before, after in zip(vars(old).values(), vars(new).values(), strict=True):
-        # As bytes, so that NaN equals NaN.
-        if before[:start].tobytes() != after[:start].tobytes() if isinstance(before, np.ndarray) else before != after:
+        if isinstance(before, np.ndarray):
+            differs = before[:start].tobytes() != after[:start].tobytes()  # as bytes, so that NaN equals NaN
+        else:
+            differs = before != after
+        if differs:
             return _EVERYWHERE
     first = max(0, start - 1)
     if isinstance(old, Band) and isinstance(new, Band) and np.isnan(np.append(old.low[first:], new.low[first:])).all():
@@ -27,7 +30,7 @@ def _changed(old: Mark, new: Mark) -> Range | None:
 
 
 def damage(old: tuple[Mark, ...], new: tuple[Mark, ...]) -> Range | None:
-    """The range of x in which anything changed."""
+    """Returns the range of x in which anything changed."""
     if len(old) != len(new):
         return _EVERYWHERE
     spans: list[Range] = []

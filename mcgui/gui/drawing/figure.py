@@ -19,13 +19,15 @@ from mcgui.study.frame import SIZES, Look
 
 _MARGIN, _NOTE, _CAPTION = 18, 12, 11
 _LEAST_PLOT = 190  # height of each plot in a column
+_MOST_STACKED = 4  # a narrow figure with more plots sets them two abreast
+_MOST_NOTES = 2  # more would take their room from the plots
 
 
 class FigurePainter:
     """Leaves room for the largest of `views`, so that an animation's layout holds still."""
 
-    def __init__(self, reading: ProblemStatement, views: Sequence[View], look: Look, quick: bool = False) -> None:
-        self.theme, self.problem, self.narrow = THEMES[look.theme], typeset(reading), look.size == "column"
+    def __init__(self, statement: ProblemStatement, views: Sequence[View], look: Look, quick: bool = False) -> None:
+        self.theme, self.problem, self.narrow = THEMES[look.theme], typeset(statement), look.size == "column"
         self.width, self.height = SIZES[look.size]
         self.inner = self.width - 2 * _MARGIN
         columns = zip_longest(*([card_size(card) for card in view.cards] for view in views), fillvalue=QSizeF(0, 0))
@@ -34,13 +36,13 @@ class FigurePainter:
         self.top = _MARGIN + self.header + 8 + 16 * max(len(self._notes(view)) for view in views)
         if self.narrow:
             count = len(views[-1].plots)
-            rows = count if count <= 4 else (count + 1) // 2
+            rows = count if count <= _MOST_STACKED else (count + 1) // 2
             self.height = 2 * round((self.top + max(300 * min(rows, 2), _LEAST_PLOT * rows) + 40) / 2)
         self._painters: defaultdict[str, PlotPainter] = defaultdict(lambda: PlotPainter(quick))
         self._blank = QImage()
 
     def _notes(self, view: View) -> list[str]:
-        return [line for note in view.notes[:2] for line in wrapped(note, self.inner, _NOTE)]
+        return [line for note in view.notes[:_MOST_NOTES] for line in wrapped(note, self.inner, _NOTE)]
 
     def _paint_still(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -61,9 +63,9 @@ class FigurePainter:
         plots = view.plots
         if self.narrow:
             ordered = sorted(
-                plots, key=lambda plot: (plot.cell[0], plot.cell[1]) if len(plots) > 4 else plot.cell[1::-1]
+                plots, key=lambda plot: (plot.cell[0], plot.cell[1]) if len(plots) > _MOST_STACKED else plot.cell[1::-1]
             )
-            plots = tuple(tiled(ordered, 1 if len(plots) <= 4 else 2))
+            plots = tuple(tiled(ordered, 1 if len(plots) <= _MOST_STACKED else 2))
         whole = QRectF(_MARGIN - 8, self.top, self.inner + 16, bottom - self.top)
         for plot, (cell, layout) in zip(plots, arranged(plots, whole), strict=True):
             painter.save()

@@ -14,6 +14,8 @@ from mcgui.plots.marks import Card, Role
 _GAP, _PAD, _LINE = 8.0, 11.0, 16.0
 _SMALL, _VALUE = 12, 19
 _TALLEST_PROBLEM = 70.0
+_LEAST_BESIDE = 0.66  # of its size; rather than shrink further, the problem takes a row of its own
+_MOST_SQUEEZE = 1.08  # cards that overflow a row by no more than this are narrowed, not wrapped
 
 
 @dataclass(frozen=True)
@@ -43,18 +45,18 @@ def card_size(card: Card) -> QSizeF:
 
 
 def arrange(width: float, problem: QSizeF, cards: Sequence[QSizeF]) -> tuple[QRectF, list[QRectF], float]:
-    """Rooms for the problem and each card, and the height of it all. Cards sit beside the problem if they fit."""
+    """Returns rooms for the problem and each card, and their height. Cards sit beside the problem if they fit."""
     tallest = max((card.height() for card in cards), default=0)
     needed = sum(card.width() + _GAP for card in cards)
     scale = min(1.0, _TALLEST_PROBLEM / problem.height())
-    if width - needed - _GAP >= 0.66 * scale * problem.width():
+    if width - needed - _GAP >= _LEAST_BESIDE * scale * problem.width():
         scale = min(scale, (width - needed - _GAP) / problem.width())
         room = QRectF(0, 0, problem.width() * scale, max(tallest, problem.height() * scale))
         x, y, rows = width - needed + _GAP, 0.0, 1
     else:
         scale = min(scale, 0.9, width / problem.width())
         room = QRectF(0, 0, problem.width() * scale, max(problem.height() * scale, 22 if scale > 0.4 else 40))
-        x, y, rows = 0.0, room.bottom() + 6, math.ceil((needed - _GAP) / (1.08 * width))
+        x, y, rows = 0.0, room.bottom() + 6, math.ceil((needed - _GAP) / (_MOST_SQUEEZE * width))
     rooms = []
     for start in range(0, len(cards), per_row := math.ceil(len(cards) / max(rows, 1)) or 1):
         row = cards[start : start + per_row]

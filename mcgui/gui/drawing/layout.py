@@ -63,7 +63,7 @@ class Layout:
 
 
 def _heading(plot: Plot) -> tuple[str, tuple[Key, ...]]:
-    """In a row of like plots, the first says what they show, and the others share out the legend."""
+    """Returns a plot's title and legend. In a row of like plots, all but the first share out the legend."""
     keys = _keys(plot.marks)
     if plot.column is None:
         return plot.title, keys
@@ -73,7 +73,7 @@ def _heading(plot: Plot) -> tuple[str, tuple[Key, ...]]:
 
 
 def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tuple[QRectF, Layout]]:
-    """The room and the layout of each plot. Neighbours keep equal space for their legends, so their axes line up."""
+    """Returns the room and layout of each plot. Neighbours keep equal space for legends, so their axes line up."""
     cells = [_cell(plot, whole) for plot in plots]
     inputs = [
         (*_heading(plot), plot.x, plot.y, plot.equal_aspect, cell.width(), cell.height(), text)
@@ -88,7 +88,7 @@ def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tu
 def _place_legend(
     keys: tuple[Key, ...], start: float, left: float, right: float, text: float
 ) -> list[tuple[float, int, Key]]:
-    """Beside the title, which ends at `start`, if it fits there; otherwise on rows below."""
+    """Places the legend beside the title, which ends at `start`, if it fits there; otherwise on rows below."""
     keys = tuple(replace(key, label=elided(key.label, right - left - 40 * text, round(TICK * text))) for key in keys)
     widths = [(SAMPLE + 15) * text + text_width(key.label, round(TICK * text)) for key in keys]
     x, row = (right - sum(widths) + 10, 0) if start + 14 + sum(widths) - 10 <= right else (left, 1)
@@ -153,7 +153,7 @@ def _widened(scale: Scale, unit: float) -> Scale:
 
 
 def _cell(plot: Plot, whole: QRectF) -> QRectF:
-    """On whole pixels, so that neighbours meet exactly."""
+    """Returns a plot's room on whole pixels, so that neighbours meet exactly."""
     left, top, width, height = plot.cell
     xs = [round(whole.left() + share * whole.width()) for share in (left, left + width)]
     ys = [round(whole.top() + share * whole.height()) for share in (top, top + height)]

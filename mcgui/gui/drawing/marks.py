@@ -3,14 +3,13 @@
 import math
 import threading
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Indices
 from mcgui.gui.drawing.scales import DASH, GAP, Scale, clipped, dashes, runs
 from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon, shape_of
 from mcgui.gui.drawing.theme import Theme, write
@@ -18,6 +17,8 @@ from mcgui.plots.marks import Band, Bars, Line, Mark, Points, Regions, Remark, R
 
 _HATCH = 7.0
 _OFF_PAGE = 2000.0
+_RESAMPLED_POINTS = 600  # across a band that runs far off the page, enough for its edges to look smooth
+_MOST_IMAGE_SIDE = 400  # samples; it bounds the cost of an image in a large plot
 
 
 class _Arrays(threading.local):
@@ -75,7 +76,7 @@ class Brush:
                 self._image(mark)
 
     def _needed(self, x: Array) -> slice:
-        """The points from the first segment that crosses the wanted stretch to the last."""
+        """Returns the points from the first segment that crosses the wanted stretch to the last."""
         after, before = x >= self.x.value(self.wanted[0]), x <= self.x.value(self.wanted[1])
         (crossing,) = ((after[:-1] | after[1:]) & (before[:-1] | before[1:])).nonzero()
         return slice(crossing[0], crossing[-1] + 2) if len(crossing) else slice(0)
@@ -167,7 +168,7 @@ class Brush:
             outline = np.append(edges[0], edges[1][::-1])
             if along[0] < left - _OFF_PAGE or along[-1] > right + _OFF_PAGE or np.abs(outline).max() > 2 * _OFF_PAGE:
                 # Resample, because pulling far corners in to the page would bend what is in view.
-                inside = np.linspace(max(left, along[0]), min(right, along[-1]), 600)
+                inside = np.linspace(max(left, along[0]), min(right, along[-1]), _RESAMPLED_POINTS)
                 inside = np.union1d(inside, along[(along > left) & (along < right)])
                 outline = np.append(np.interp(inside, along, edges[0]), np.interp(inside, along, edges[1])[::-1])
                 along, outline = inside, np.clip(outline, top - _OFF_PAGE, bottom + _OFF_PAGE)
@@ -182,7 +183,7 @@ class Brush:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _hatch(self, x: Array, edges: tuple[Array, Array], band: Band) -> None:
-        """Diagonal lines, as real segments: pattern brushes differ from one renderer to the next."""
+        """Paints diagonal lines, as real segments: pattern brushes differ from one renderer to the next."""
         _, top, _, bottom = self.box
         along = np.arange(math.ceil(max(self.wanted[0], x[0])), min(self.wanted[1], x[-1]))
         if len(along) < 2:
@@ -213,14 +214,14 @@ class Brush:
         self._fill(polygon(x, y), colour, not self.quick)
 
     def _image(self, mark: Regions) -> None:
-        """Resampled to the plot, which also serves log axes and any zoom."""
+        """Paints an image resampled to the plot, which also serves log axes and any zoom."""
         left, top, right, bottom = self.x.start, self.y.end, self.x.end, self.y.start
-        indices: list[Any] = []
+        indices: list[Indices] = []
         for scale, ends, span, count in (
             (self.y, (top, bottom), mark.y, len(mark.cells)),
             (self.x, (left, right), mark.x, mark.cells.shape[1]),
         ):
-            pixels = np.linspace(*ends, 2 * max(2, min(int(ends[1] - ends[0]), 400)) + 1)[1::2]
+            pixels = np.linspace(*ends, 2 * max(2, min(int(ends[1] - ends[0]), _MOST_IMAGE_SIDE)) + 1)[1::2]
             edges = scale(np.linspace(*span, count + 1))
             flipped = edges[0] > edges[-1]
             found = np.searchsorted(edges[::-1] if flipped else edges, pixels)

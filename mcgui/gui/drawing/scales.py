@@ -3,16 +3,29 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Range
+from mcgui.base.arrays import Array, Mask, Range
 from mcgui.base.numbers import magnitude, power_of_ten, short, to_place
 from mcgui.plots.marks import Axis
 
 DASH, GAP = 5.0, 3.5
 _FAR = 1e15  # pixels; keeps arithmetic on far-away points finite
+# These keep an axis inside what floats can hold.
+_MOST_EXPONENT, _LEAST_LOG_END, _LARGEST = 307, 1e-307, 1e306
+_RESOLUTION, _LEAST_SPAN = 1e-15, 1e-303  # the narrowest axis: as a share of its values, and near zero
+_LEAST_TICKED_SPAN = 1e-306  # the step between ticks would underflow in a narrower one
+_NEARLY_ZERO = 1e-320  # stands for zero and below on a log axis, and falls under any axis's end
+_LEAST_STEP = 1e-30  # pixels; stands for no step, so that clipping never divides by zero
+
+_DECADES_FOR_LOG_TICKS = 0.8  # a shorter log axis holds too few of 1, 2 and 5, and takes linear ticks
+_DECADES_FOR_POWERS = 1.5  # a longer one needs only the powers of ten
+_TICK_SLACK = 1e-9  # of a step, so that rounding does not lose a tick at the very end
+_MOST_TICKS = 40  # a guard, far above what any axis asks for
+_MOST_RETRIED = 8  # ticks; asking for more stops here
+_MOST_DIGITS = 6  # labels that would be longer leave out a common offset
+_SMALL_POWER, _LARGE_POWER = -4, 6  # from these powers of ten outward, labels leave out a common factor
 
 
 @dataclass(frozen=True)
@@ -27,13 +40,13 @@ class Scale:
 
     @staticmethod
     def of(axis: Axis) -> "Scale":
-        low, high = (math.log10(max(end, 1e-307)) for end in axis.range) if axis.log else axis.range
-        if not high - low > 1e-15 * abs(high) + 1e-303:
-            low, high = low - max(1e-15 * abs(low), 1e-303), high + max(1e-15 * abs(high), 1e-303)
+        low, high = (math.log10(max(end, _LEAST_LOG_END)) for end in axis.range) if axis.log else axis.range
+        if not high - low > _RESOLUTION * abs(high) + _LEAST_SPAN:
+            low, high = low - max(_RESOLUTION * abs(low), _LEAST_SPAN), high + max(_RESOLUTION * abs(high), _LEAST_SPAN)
         return Scale(float(low), float(high), axis.log)
 
     def __call__(self, values: Array) -> Array:
-        places: Array = (np.log10(np.maximum(values, 1e-320)) if self.log else values) - self.low
+        places: Array = (np.log10(np.maximum(values, _NEARLY_ZERO)) if self.log else values) - self.low
         places *= self._gain
         places += self.start
         return np.maximum(np.minimum(places, _FAR, out=places), -_FAR, out=places)
@@ -43,16 +56,22 @@ class Scale:
         return (self.end - self.start) / (self.high - self.low)
 
     def place(self, value: float) -> float:
-        return ((math.log10(max(value, 1e-320)) if self.log else float(value)) - self.low) * self._gain + self.start
+        return (
+            (math.log10(max(value, _NEARLY_ZERO)) if self.log else float(value)) - self.low
+        ) * self._gain + self.start
 
     def value(self, place: float) -> float:
         return self.unscaled(self.low + (place - self.start) / (self.end - self.start) * (self.high - self.low))
 
     def unscaled(self, scaled: float) -> float:
-        return float(10 ** min(max(scaled, -307), 307) if self.log else min(max(scaled, -1e306), 1e306))
+        return float(
+            10 ** min(max(scaled, -_MOST_EXPONENT), _MOST_EXPONENT)
+            if self.log
+            else min(max(scaled, -_LARGEST), _LARGEST)
+        )
 
     def moved(self, factor: float, shift: float) -> "Scale":
-        """Widened by `factor` about its middle, which moves by the share `shift`."""
+        """Returns the scale widened by `factor` about its middle, which moves by the share `shift`."""
         width = self.high - self.low
         middle = self.low + (0.5 + shift) * width
         return replace(self, low=middle - factor * width / 2, high=middle + factor * width / 2)
@@ -71,39 +90,40 @@ class Ticks:
 
 def ticks(scale: Scale, most: int) -> Ticks:
     low, high = scale.range
-    if scale.log and scale.high - scale.low >= 0.8:
+    if scale.log and scale.high - scale.low >= _DECADES_FOR_LOG_TICKS:
         step = max(1, math.ceil((scale.high - scale.low) / (most + 1)))
-        powers = range(math.ceil(scale.low / step - 1e-9) * step, math.floor(scale.high + 1e-9) + 1, step)
-        if len(powers) >= 2 and scale.high - scale.low > 1.5:
+        powers = range(math.ceil(scale.low / step - _TICK_SLACK) * step, math.floor(scale.high + _TICK_SLACK) + 1, step)
+        if len(powers) >= 2 and scale.high - scale.low > _DECADES_FOR_POWERS:
             return Ticks(
                 tuple(10.0**p for p in powers), tuple({0: "1", 1: "10"}.get(p) or power_of_ten(p) for p in powers)
             )
         values = [m * 10.0**p for p in range(math.floor(scale.low), math.ceil(scale.high) + 1) for m in (1, 2, 5)]
         values = [value for value in values if low <= value <= high]
         return Ticks(tuple(values), tuple(short(value, 1) for value in values))
-    if not high - low > 1e-306:
+    if not high - low > _LEAST_TICKED_SPAN:
         return Ticks((), ())
     place = magnitude((high - low) / most)
     multiple = next(m for m in (1, 2, 5, 10) if m * 10.0**place * most >= high - low)
     size, place = multiple * 10.0**place, place + (multiple == 10)
-    values = [k * size for k in range(math.ceil(low / size - 1e-9), math.floor(high / size + 1e-9) + 1)][:40]
-    if len(values) < 2 and most < 8:
+    multiples = range(math.ceil(low / size - _TICK_SLACK), math.floor(high / size + _TICK_SLACK) + 1)
+    values = [k * size for k in multiples[:_MOST_TICKS]]
+    if len(values) < 2 and most < _MOST_RETRIED:
         return ticks(scale, most + 2)  # one tick gives no scale
     largest, offset, suffix = max(abs(low), abs(high)), 0.0, ""
-    if magnitude(largest) - place > 6 and values:
+    if magnitude(largest) - place > _MOST_DIGITS and values:
         offset = round(values[len(values) // 2], -magnitude(high - low) - 1)
         suffix, largest = (
             f" {'−' if offset > 0 else '+'} {short(abs(offset), 15)}",
             max(abs(low - offset), abs(high - offset)),
         )
-    exponent = magnitude(largest) if not -4 < magnitude(largest) < 6 else 0
+    exponent = magnitude(largest) if not _SMALL_POWER < magnitude(largest) < _LARGE_POWER else 0
     suffix += f" (× {power_of_ten(exponent)})" if exponent else ""
     labels = (to_place((value - offset) / 10.0**exponent, place - exponent) for value in values)
     return Ticks(tuple(values), tuple(label if label.strip("0.") else "0" for label in labels), suffix)
 
 
 def clipped(x: Array, y: Array, box: tuple[float, float, float, float]) -> tuple[Array, Array]:
-    """The parts of a line inside (left, top, right, bottom), with NaN between them (Liang and Barsky's method).
+    """Returns the parts of a line inside (left, top, right, bottom), with NaN between them (Liang and Barsky).
 
     Renderers differ wildly on coordinates that are far off the page, so none is ever written.
     """
@@ -114,7 +134,7 @@ def clipped(x: Array, y: Array, box: tuple[float, float, float, float]) -> tuple
         enter, leave = np.zeros(len(x) - 1), np.ones(len(x) - 1)
         for values, low, high in ((x, left, right), (y, top, bottom)):
             step = values[1:] - values[:-1]
-            step[step == 0] = 1e-30
+            step[step == 0] = _LEAST_STEP
             first, second = (low - values[:-1]) / step, (high - values[:-1]) / step
             enter, leave = np.maximum(enter, np.minimum(first, second)), np.minimum(leave, np.maximum(first, second))
         seen = np.flatnonzero(enter < leave)
@@ -128,8 +148,8 @@ def clipped(x: Array, y: Array, box: tuple[float, float, float, float]) -> tuple
     return parts[0], parts[1]
 
 
-def runs(finite: Any) -> list[slice]:
-    """The stretches of two or more True values."""
+def runs(finite: Mask) -> list[slice]:
+    """Returns the stretches of two or more True values."""
     if finite.all():
         return [slice(len(finite))] * (len(finite) > 1)
     edges = np.flatnonzero(np.diff(finite, prepend=False, append=False)).tolist()
@@ -137,7 +157,7 @@ def runs(finite: Any) -> list[slice]:
 
 
 def dashes(x: Array, y: Array, enlarge: float) -> Array:
-    """A row of x, y, x, y for each dash of a line. Qt's own dashes shift when a line is painted in part."""
+    """Returns a row of x, y, x, y for each dash of a line. Qt's own dashes shift when a line is painted in part."""
     rows = [np.empty((0, 4))]
     for part in runs(np.isfinite(x + y)):
         along = np.append(0, np.hypot(np.diff(x[part]), np.diff(y[part])).cumsum())

@@ -48,7 +48,7 @@ def family() -> str:
 
 @cache
 def font(pixels: int, bold: bool = False) -> QFont:
-    """Unhinted, so that text takes the same room on screen, at any scale and in vector formats."""
+    """Returns an unhinted font, so that text takes the same room on screen, at any scale and in vector formats."""
     result = QFont(family())
     result.setPixelSize(pixels)
     result.setBold(bold)
@@ -90,7 +90,7 @@ def write(
     align: float = 0,
     bold: bool = False,
 ) -> None:
-    """Plain text, centred on `y`. `align` is 0 to start at `x`, 1/2 to centre on it and 1 to end there."""
+    """Writes plain text, centred on `y`. `align` is 0 to start at `x`, 1/2 to centre on it and 1 to end there."""
     painter.setFont(font(pixels, bold))
     painter.setPen(QColor(colour))
     painter.drawText(QPointF(x - (align and align * text_width(text, pixels, bold)), y + 0.36 * pixels), text)

@@ -17,6 +17,8 @@ _DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and canno
 _INK = "#010203"
 _PLAIN = 13
 _lock = threading.Lock()
+_MOST_MEASURED, _MOST_WRAPPED = 300, 1000  # characters of plain text, of which only two lines are ever shown
+_LEAST_SCALE = 0.4  # a formula shrunk further could not be read, so plain text takes its place
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,16 @@ class Typeset:
     height: float = 0.0
 
     def size(self) -> QSizeF:
-        return QSizeF(self.width, self.height) if self.svg else QSizeF(text_width(self.text[:300], _PLAIN) + 2, 40)
+        return (
+            QSizeF(self.width, self.height)
+            if self.svg
+            else QSizeF(text_width(self.text[:_MOST_MEASURED], _PLAIN) + 2, 40)
+        )
 
     def paint(self, painter: QPainter, room: QRectF, theme: Theme) -> None:
         scale = min(room.width() / self.width, room.height() / self.height) if self.svg else 0
-        if scale < 0.4:
-            lines = wrapped(self.text[:1000], room.width(), _PLAIN, most=2)
+        if scale < _LEAST_SCALE:
+            lines = wrapped(self.text[:_MOST_WRAPPED], room.width(), _PLAIN, most=2)
             for index, line in enumerate(lines):
                 write(
                     painter,
@@ -50,20 +56,20 @@ class Typeset:
 
 
 @lru_cache(maxsize=64)
-def typeset(reading: ProblemStatement) -> Typeset:
-    depth = max(accumulate((mark == "{") - (mark == "}") for mark in reading.latex), default=0)
-    if len(reading.latex) > _LONGEST or depth > _DEEPEST:
-        return Typeset(reading.text)
+def typeset(statement: ProblemStatement) -> Typeset:
+    depth = max(accumulate((mark == "{") - (mark == "}") for mark in statement.latex), default=0)
+    if len(statement.latex) > _LONGEST or depth > _DEEPEST:
+        return Typeset(statement.text)
     with _lock:
         from ziamath.config import config
         from ziamath.zmath import Latex
 
         config.svg2 = False  # Qt cannot draw SVG 2 symbols
         try:
-            drawing = Latex(reading.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=_INK)
+            drawing = Latex(statement.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=_INK)
             root, svg = drawing.svgxml(), drawing.svg()
         except (RecursionError, ValueError, KeyError, IndexError):
-            return Typeset(reading.text)
+            return Typeset(statement.text)
     # Without this, Qt outlines each glyph in SVG and PDF.
     svg = svg.replace("<svg ", '<svg stroke-width="0" ', 1)
-    return Typeset(reading.text, svg, float(root.attrib["width"]), float(root.attrib["height"]))
+    return Typeset(statement.text, svg, float(root.attrib["width"]), float(root.attrib["height"]))

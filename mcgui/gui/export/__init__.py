@@ -10,7 +10,7 @@ from mcgui.study.frame import Frame, Look
 def draw(
     frame: Frame, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None] = lambda _: None
 ) -> None:
-    """Safe on any thread: it paints on images and files, never on widgets."""
+    """Writes a figure or an animation. It is safe on any thread, since it never paints on widgets."""
     if suffix in (".gif", ".mp4"):
         from mcgui.gui.export.animation import write_animation
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
@@ -17,21 +17,21 @@ from mcgui.plots.marks import View
 from mcgui.study.frame import Frame, Look, caption
 
 _HOLD = 0.12  # of the length, spent on the last picture
-_SAMPLES = 8
+_SAMPLES = 8  # frames from which the layout and the palette are chosen
+_NEAR_PAPER = 6  # levels out of 255; a colour this close to the paper is dropped, so the paper keeps its own
 # Without the tags, each player guesses how to turn the video's colours back into RGB.
 _COLOUR_TAGS = "colorprim=bt709:transfer=iec61966-2-1:colormatrix=bt709"
 _X264_OPTIONS = {"crf": "17", "preset": "veryfast", "tune": "animation", "x264-params": _COLOUR_TAGS}
 
 
 class _Replay:
-    """The run up to a moment, with the axes held as they are at that moment."""
+    """The run up to a frame, with the axes held as they are in that frame."""
 
     def __init__(self, frame: Frame, look: Look) -> None:
         self.frame = frame
         count = max(2, round(look.seconds * look.fps))
-        self.frames: list[int] = (
-            np.minimum(np.linspace(0, frame.index / (1 - _HOLD), count).round(), frame.index).astype(int).tolist()
-        )
+        overshooting = np.linspace(0, frame.index / (1 - _HOLD), count).round()
+        self.frames: list[int] = np.minimum(overshooting, frame.index).astype(int).tolist()
         self._final = {plot.key: plot for plot in frame.view().plots}
         self.samples = np.unique(np.linspace(0, frame.index, _SAMPLES).round().astype(int)).tolist()
         self.figure = FigurePainter(frame.snapshot.study.reading, list(map(self._view, self.samples)), look, quick=True)
@@ -51,7 +51,7 @@ class _Replay:
         return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "BGRX")
 
     def pictures(self, progress: Callable[[float], None]) -> Iterator[tuple[Image.Image, int]]:
-        """Each different picture, with the number of frames for which it stays."""
+        """Yields each different picture, with the number of frames for which it stays."""
         done = 0
         for index, same in groupby(self.frames):
             done += (count := len(list(same)))
@@ -60,7 +60,7 @@ class _Replay:
 
 
 def _palette(replay: _Replay) -> Image.Image:
-    """One palette for all frames, which is ten times faster than one for each."""
+    """Returns one palette for all frames, which is ten times faster than one for each."""
     pictures = [replay.picture(index) for index in dict.fromkeys([*replay.samples[1::3], replay.frame.index])]
     counted = [colour for picture in pictures for colour in picture.getcolors(1 << 24) or []]
     seen = np.column_stack([[count for count, _ in counted], np.array([rgb for _, rgb in counted])])
@@ -70,7 +70,7 @@ def _palette(replay: _Replay) -> Image.Image:
         Image.fromarray(pixels[None]).quantize(255, Image.Quantize.FASTOCTREE).getpalette() or [], (-1, 3)
     )
     paper = seen[seen[:, 0].argmax(), 1:]
-    colours = colours[np.abs(colours - paper).max(axis=1) > 6]
+    colours = colours[np.abs(colours - paper).max(axis=1) > _NEAR_PAPER]
     palette = Image.new("P", (1, 1))
     palette.putpalette(bytes(np.vstack([paper, colours]).astype(np.uint8)))
     return palette
@@ -107,8 +107,8 @@ def _write_mp4(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[fl
         path = Path(folder, "video.mp4")
         try:
             with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
-                stream = container.add_stream("libx264", rate=fps, options=_X264_OPTIONS)
-                stream.width, stream.height, stream.pix_fmt = replay.figure.width, replay.figure.height, "yuv420p"
+                layout: dict[str, Any] = {"width": replay.figure.width, "height": replay.figure.height}
+                stream = container.add_stream("libx264", rate=fps, options=_X264_OPTIONS, pix_fmt="yuv420p", **layout)
                 shown = 0
                 for picture, count in replay.pictures(progress):
                     video = av.VideoFrame(picture.width, picture.height, "rgb24")

@@ -13,6 +13,8 @@ from mcgui.gui.drawing.figure import FigurePainter
 from mcgui.study.frame import Frame, Look, caption
 
 _DOTS_PER_INCH = 96
+_METRES_PER_INCH = 0.0254
+_PNG_QUALITY = 70  # PNG is lossless, so this only trades file size for speed
 
 
 def _buffer() -> QBuffer:
@@ -27,10 +29,10 @@ def figure_image(frame: Frame, look: Look, scale: float) -> QImage:
 
 
 def png_of(image: QImage, frame: Frame) -> bytes:
-    density = round(_DOTS_PER_INCH * image.devicePixelRatio() / 0.0254)
+    density = round(_DOTS_PER_INCH * image.devicePixelRatio() / _METRES_PER_INCH)
     image.setDotsPerMeterX(density)
     image.setDotsPerMeterY(density)
-    image.save(buffer := _buffer(), "PNG", 70)  # type: ignore[call-overload]
+    image.save(buffer := _buffer(), "PNG", _PNG_QUALITY)  # type: ignore[call-overload]
     return into_png(bytes(buffer.data().data()), Saved.of(frame).text())
 
 

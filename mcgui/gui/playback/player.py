@@ -11,10 +11,15 @@ from mcgui.gui.playback.worker import Request, Worker
 from mcgui.study.model import frame_at
 from mcgui.study.study import AnySnapshot, AnyStudy
 
-_WATCH_SECONDS = 10.0
+_WATCH_SECONDS = 10.0  # that a whole run takes at normal speed
 _FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
 _TYPESETTING, _PATIENCE = 0.7, 0.3  # seconds
 _SETTLE = 0.07  # seconds that the old picture may stand while a new run catches up with the playhead
+# After this share of the wait, a run at under this share of the pace it needs is shown without waiting longer.
+_FAIR_TRIAL, _HOPELESS_PACE = 0.4, 0.25
+_LONGEST_TICK = 0.1  # seconds; a stall in the window must not make the playhead leap
+_FEWEST_FRAMES = 20  # a shorter run plays at the pace of this many, or it would crawl
+_LOOK_AHEAD = 0.3  # seconds of playing that the worker keeps ready
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class Player(QObject):
 
     @property
     def is_settled(self) -> bool:
-        """Nothing more will change until the user acts."""
+        """Returns whether nothing more will change until the user acts."""
         return bool(
             self.snapshot
             and self.snapshot.examined
@@ -78,11 +83,11 @@ class Player(QObject):
         return self.awaited
 
     def in_place(self) -> Cue:
-        """Continues from the playhead, so that only a changed setting shows."""
+        """Returns a cue that continues from the playhead, so that only a changed setting shows."""
         return Cue(self.playing, self.target / max(self.last, 1))
 
     def set_active(self, active: bool) -> None:
-        """A hidden tab does no work."""
+        """Starts or stops the clock and the worker, so that a hidden tab does no work."""
         if active:
             self._clock = time.perf_counter()
             self._timer.start(_EAGER_MS)
@@ -144,7 +149,9 @@ class Player(QObject):
             worker.want((position + 1) / len(snapshot.checkpoints))
             ready = snapshot.frames > position and (snapshot.examined or not self.snapshot)
             waited = (now - self._asked) / _SETTLE
-            hopeless = snapshot.examined and waited > 0.4 and snapshot.frames < 0.25 * waited * position
+            hopeless = (
+                snapshot.examined and waited > _FAIR_TRIAL and snapshot.frames < _HOPELESS_PACE * waited * position
+            )
             if snapshot.frames and (ready or hopeless or waited > 1):
                 self.snapshot, self._shown, self.awaited, self._began = snapshot, request, None, now
                 self._position, self.playing = round(position), cue.playing
@@ -153,20 +160,20 @@ class Player(QObject):
 
     def _tick(self) -> None:
         now = time.perf_counter()
-        elapsed, self._clock = min(now - self._clock, 0.1), now
+        elapsed, self._clock = min(now - self._clock, _LONGEST_TICK), now
         self._take_news(now)
         if self.awaited and now > self._asked + _PATIENCE:
             self.delayed.emit()
         if not (snapshot := self.snapshot):
             return
-        rate = max(self.last, 20) / _WATCH_SECONDS * self.speed
+        rate = max(self.last, _FEWEST_FRAMES) / _WATCH_SECONDS * self.speed
         if self.playing:
             self._position = max(self._position, min(self._position + rate * elapsed, snapshot.frames))
         self.frame = max(0, min(self.target, snapshot.frames - 1))
         self.playing &= self.frame < self.last
         latest = self._worker.latest
         if latest and latest[0] is self._shown:
-            self._worker.want((self._position + 1 + 0.3 * rate * self.playing) / len(snapshot.checkpoints))
+            self._worker.want((self._position + 1 + _LOOK_AHEAD * rate * self.playing) / len(snapshot.checkpoints))
         problem = self._worker.problem
         current = problem[1] if problem and problem[0] == snapshot.study.reading else None
         # Plain text stands in if typesetting is slow, so that new results never sit under an old problem for long.
@@ -175,15 +182,13 @@ class Player(QObject):
         if state != self._drawn and snapshot.frames:
             self._drawn = state
             self.changed.emit()
-        idle = self.is_settled and current
-        interval = (
-            _EAGER_MS
-            if self.awaited or (now < self._asked + 2 * _SETTLE and not self.playing)
-            else _FLAT_OUT_MS
-            if self.frame < self.target
-            else _IDLE_MS
-            if idle
-            else _FRAME_MS
-        )
+        if self.awaited or (now < self._asked + 2 * _SETTLE and not self.playing):
+            interval = _EAGER_MS
+        elif self.frame < self.target:
+            interval = _FLAT_OUT_MS
+        elif self.is_settled and current:
+            interval = _IDLE_MS
+        else:
+            interval = _FRAME_MS
         if self._timer.isActive() and interval != self._timer.interval():
             self._timer.start(interval)

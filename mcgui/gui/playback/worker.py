@@ -35,7 +35,7 @@ class Worker(DeepStackThread):
         self._snapshots: Iterator[AnySnapshot] | None = None
 
     def submit(self, request: Request) -> None:
-        """The old study stays in place until the new one has given its first snapshot."""
+        """Asks for a new study. The old one stays in place until the new one has given its first snapshot."""
         with self._changed:
             self._pending, self._interrupt_at = request, time.perf_counter() + _PATIENCE
             self._changed.notify()
@@ -91,11 +91,11 @@ class Worker(DeepStackThread):
                     first.view(0, page.key)
                 self.latest, self._snapshots = (request, first), snapshots
             elif self.latest and self._lacks_problem():
-                reading = self.latest[1].study.reading
+                statement = self.latest[1].study.reading
                 try:
-                    self.problem = reading, typeset(reading)
+                    self.problem = statement, typeset(statement)
                 except Exception:
-                    self.problem = reading, Typeset(reading.text)  # the run matters more than its heading
+                    self.problem = statement, Typeset(statement.text)  # the run matters more than its heading
             else:
                 self._advance()
         except Cancelled:
@@ -116,6 +116,6 @@ class Worker(DeepStackThread):
 
 
 def _caught_up(last: AnySnapshot) -> Iterator[AnySnapshot]:
-    """An interrupted run is replayed if it is wanted again. Until it is back where it was, the old picture stands."""
+    """Replays an interrupted run, and yields its last snapshot until the replay is back where it was."""
     for snapshot in last.study.snapshots():
         yield snapshot if snapshot.examined and snapshot.done >= last.done else last

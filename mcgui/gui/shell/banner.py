@@ -1,7 +1,6 @@
 """A message over the foot of the plots, with progress and Cancel for long jobs. It never blocks the window."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
@@ -10,6 +9,10 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.threads import Cancelled
 from mcgui.gui.controls import button, label, named, row
 from mcgui.gui.playback.threads import Errand
+
+_PROGRESS_STEPS = 1000  # finer than the bar's pixels
+_POLL_MS = 30  # a job never signals, so its progress is read this often
+_BRIEF_MS = 3500  # long enough to read one sentence
 
 
 class Banner(QFrame):
@@ -20,14 +23,14 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress")
+        self._bar = named(QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False), "Progress")
         self._bar.setFixedSize(180, 10)
         self.dismiss = button("Close", self._dismissed)
         self.setLayout(layout := row(self.message, self._bar, self.dismiss))
         layout.setContentsMargins(14, 8, 8, 8)
         self.errand: Errand | None = None
-        self._done: Callable[[Any], None] = lambda _: None
-        self._fade, self._poll = QTimer(self, singleShot=True), QTimer(self, interval=30)
+        self._done: Callable[[object], None] = lambda _: None
+        self._fade, self._poll = QTimer(self, singleShot=True), QTimer(self, interval=_POLL_MS)
         self._fade.timeout.connect(self.hide)
         self._poll.timeout.connect(self._check)
         self.hide()
@@ -38,7 +41,7 @@ class Banner(QFrame):
         self.dismiss.setText("Cancel" if self.errand else "Close")
         self._fade.stop()
         if briefly and not self.errand:
-            self._fade.start(3500)
+            self._fade.start(_BRIEF_MS)
         self.show()
         self.place()
 
@@ -49,7 +52,7 @@ class Banner(QFrame):
             self.setGeometry((parent.width() - width) // 2, parent.height() - height - 58, width, height)
             self.raise_()
 
-    def run(self, text: str, job: Callable[[Callable[[float], None]], Any], done: Callable[[Any], None]) -> None:
+    def run(self, text: str, job: Callable[[Callable[[float], None]], object], done: Callable[[object], None]) -> None:
         if self.errand:
             self.tell("Another export is still running. Wait for it, or cancel it.")
             return
@@ -76,7 +79,7 @@ class Banner(QFrame):
     def _check(self) -> None:
         if not (errand := self.errand):
             return
-        self._bar.setValue(round(1000 * errand.progress))
+        self._bar.setValue(round(_PROGRESS_STEPS * errand.progress))
         if errand.isFinished():
             self.finish()
             if isinstance(errand.error, Cancelled):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QHBoxLayout,
 from mcgui.files.saving import FORMATS
 from mcgui.gui.controls import Picker, button, label, row
 from mcgui.gui.export.still import figure_image
-from mcgui.study.frame import SIZES, Frame, Look
+from mcgui.study.frame import MOST_FPS, MOST_SECONDS, SIZES, Frame, Look
 
 _PREVIEW = (704, 420)
 _WINDOW = "\0window"
@@ -24,6 +24,7 @@ _NOTES = {
     ".csv": "Every plotted series, as it is at this moment.",
     ".json": "The settings, this moment and its results.",
 }
+_LEAST_SECONDS = 0.5  # a shorter animation is over before it can be followed
 
 
 class ExportDialog(QDialog):
@@ -40,9 +41,11 @@ class ExportDialog(QDialog):
         self.page = Picker("Size", {name: f"{name.title()}, {width} wide" for name, (width, _) in SIZES.items()})
         self.theme = Picker("Theme", {"light": "Light", "dark": "Dark"})
         self.scale = Picker("Scale", {str(scale): f"{scale}×" for scale in (1, 2, 3, 4)})
-        self.seconds = QDoubleSpinBox(minimum=0.5, maximum=120, decimals=1, suffix=" s", value=look.seconds)
+        self.seconds = QDoubleSpinBox(
+            minimum=_LEAST_SECONDS, maximum=MOST_SECONDS, decimals=1, suffix=" s", value=look.seconds
+        )
         self.seconds.setAccessibleName("Length")
-        self.fps = QSpinBox(minimum=1, maximum=50, value=look.fps)
+        self.fps = QSpinBox(minimum=1, maximum=MOST_FPS, value=look.fps)
         self.fps.setAccessibleName("Frames a second")
         self._form, self._note = QFormLayout(), label(style="caption", wrap=True)
         starts = (suffix, frame.framing.plot, look.size, look.theme, str(look.scale))

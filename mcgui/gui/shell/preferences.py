@@ -16,7 +16,7 @@ from mcgui.files.experiment import Saved, from_text
 from mcgui.study.frame import Look
 
 _MOST_RECENT = 10
-_LARGEST = 20_000_000
+_LARGEST = 20_000_000  # bytes read; room for an experiment and a draft in each tab
 
 
 def _path() -> Path:
@@ -61,7 +61,7 @@ class Preferences:
         return preferences
 
     def save(self) -> None:
-        """Losing preferences is no reason to stop the app from closing."""
+        """Writes the preferences if it can. Losing them is no reason to stop the app from closing."""
         with suppress(OSError):
             _path().parent.mkdir(parents=True, exist_ok=True)
             with replacing(_path()) as file:

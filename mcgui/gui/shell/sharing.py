@@ -26,7 +26,7 @@ Progress = Callable[[float], None]
 
 
 def _completed(frame: Frame, to_end: bool, progress: Progress) -> Frame:
-    """The same moment with its exact values, or the end of the same run. Usually the worker has them already."""
+    """Returns the same frame with its exact values, or the end of the run. Usually the worker has them already."""
     snapshot, at = frame.snapshot, None if to_end else frame.at
     if not snapshot.reaches(at):
         snapshot = snapshot.study.run_to(at, lambda done, total: progress(done / total))
@@ -38,7 +38,7 @@ class Sharing:
         self._window, self._tab, self._banner, self._preferences = window, tab, banner, preferences
 
     def window_image(self, scale: float) -> QImage:
-        """Drawn again at `scale`, not enlarged."""
+        """Returns the window drawn again at `scale`, not enlarged."""
         self._banner.setVisible(self._banner.errand is not None)
         image = QImage(self._window.size() * scale, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(scale)
@@ -46,7 +46,7 @@ class Sharing:
         return image
 
     def copy_picture(self, what: str = "figure") -> None:
-        """`what` is figure, plot or window."""
+        """Copies a picture of `what`: the figure, the plot or the window."""
         self._tab().with_frame(partial(self._copy_picture, what))
 
     def _copy_picture(self, what: str, frame: Frame) -> None:
@@ -71,7 +71,7 @@ class Sharing:
         return unused(self._preferences.export_folder() / f"{self._tab().kind.experiment}{suffix}")
 
     def _ask_path(self, suffix: str) -> Path | None:
-        """The dialog adds the suffix itself, so that it asks about the file that would really be replaced."""
+        """Asks where to save. The dialog adds the suffix, so it warns of the file that would really be replaced."""
         dialog = QFileDialog(self._window, "Save", str(self._suggestion(suffix)), f"{FORMATS[suffix]} (*{suffix})")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)

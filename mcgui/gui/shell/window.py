@@ -33,6 +33,7 @@ from mcgui.gui.shell.style import apply_style, resource, theme_for
 from mcgui.gui.tab.tab import Tab
 
 _SIZE = QSize(1366, 768)
+_LONGEST_ERROR = 200  # characters that the banner quotes; the traceback has the rest
 
 
 class Window(QMainWindow):
@@ -121,7 +122,7 @@ class Window(QMainWindow):
             self.banner.tell(f"This is the {'last' if step > 0 else 'first'} experiment in its folder.", briefly=True)
 
     def copy(self) -> None:
-        """The selected result, if there is one, and otherwise the figure."""
+        """Copies the selected result, if there is one, and otherwise the figure."""
         if isinstance(focused := self.focusWidget(), QLabel) and focused.hasSelectedText():
             QApplication.clipboard().setText(focused.selectedText())
         else:
@@ -170,9 +171,8 @@ class Window(QMainWindow):
         self.report_failure(error)
 
     def report_failure(self, error: BaseException) -> None:
-        self.banner.tell(
-            f"Something went wrong inside mcgui ({type(error).__name__}: {str(error)[:200]}). You can carry on."
-        )
+        detail = str(error)[:_LONGEST_ERROR]
+        self.banner.tell(f"Something went wrong inside mcgui ({type(error).__name__}: {detail}). You can carry on.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if action := self.menus.plain_keys.get(event.key()):

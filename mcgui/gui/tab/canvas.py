@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.GraphicsScene.mouseEvents import HoverEvent, MouseClickEvent, MouseDragEvent
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
+from PySide6.QtWidgets import QGraphicsSceneWheelEvent
 
 from mcgui.base.numbers import magnitude, to_place
 from mcgui.gui.drawing.layout import Layout, arranged
@@ -19,10 +20,12 @@ from mcgui.study.frame import Zoom
 
 _GRIP = 9.0  # pixels within which a draggable line can be picked up
 _LEFT = Qt.MouseButton.LeftButton
+# Zooming stops while floats can still tell pixels apart: at this share of the values, or at this width near zero.
+_DEEPEST_ZOOM, _LEAST_SPAN = 1e-13, 1e-300
 
 
-def _reading(scale: Scale, place: float) -> str:
-    """The value at a pixel, to the digits that a pixel can tell."""
+def _value_text(scale: Scale, place: float) -> str:
+    """Returns the value at a pixel, to the digits that a pixel can tell."""
     return to_place(scale.value(place), magnitude(abs(scale.value(place + 1) - scale.value(place)) or 1.0))
 
 
@@ -52,11 +55,11 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         layout, ((left, right), (bottom, top)) = self.panel.drawn, self.viewRange()
         self.panel.zoom_to(replace(layout.x, low=left, high=right), replace(layout.y, low=bottom, high=top))
 
-    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+    def wheelEvent(self, event: QGraphicsSceneWheelEvent, axis: int | None = None) -> None:
         self._follow()
         super().wheelEvent(event, axis)
 
-    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+    def mouseDragEvent(self, event: MouseDragEvent, axis: int | None = None) -> None:
         panel = self.panel
         if event.isStart():
             self._dragged = panel.line_at(self.mapToParent(event.buttonDownPos())) if event.button() == _LEFT else None
@@ -68,7 +71,7 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
             self._follow()
             super().mouseDragEvent(event, axis)
 
-    def mouseClickEvent(self, event: Any) -> None:
+    def mouseClickEvent(self, event: MouseClickEvent) -> None:
         panel, place = self.panel, self.mapToParent(event.pos())
         event.accept()
         panel.canvas.current = panel.plot.key
@@ -80,7 +83,7 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         elif event.double():
             panel.canvas.maximise_wanted.emit()
 
-    def hoverEvent(self, event: Any) -> None:
+    def hoverEvent(self, event: HoverEvent) -> None:
         panel = self.panel
         panel.pointer = None if event.isExit() else self.mapToParent(event.pos())
         if panel.pointer is not None:
@@ -111,7 +114,7 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
             self.update(changed)
 
     def zoom_to(self, x: Scale, y: Scale) -> None:
-        if all(1e-13 * abs(high) + 1e-300 < high - low for low, high in (x.range, y.range)):
+        if all(_DEEPEST_ZOOM * abs(high) + _LEAST_SPAN < high - low for low, high in (x.range, y.range)):
             self.canvas.zoomed.emit(self.plot.key, Zoom(x.range, y.range, x.log, y.log))
 
     def value_at(self, place: QPointF) -> tuple[float, float]:
@@ -127,7 +130,7 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
                     return mark
         return None
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         theme = self.canvas.theme
         exposed = QRectF(self.canvas.exposed.intersected(self.geometry().toRect()).boundingRect())
         if exposed.isEmpty():
@@ -135,7 +138,7 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
         self._painter.paint(painter, exposed.translated(-self.pos()))
         if self.pointer is not None and not self.plot.x.hidden:
             layout = self.drawn
-            text = f"{_reading(layout.x, self.pointer.x())}, {_reading(layout.y, self.pointer.y())}"
+            text = f"{_value_text(layout.x, self.pointer.x())}, {_value_text(layout.y, self.pointer.y())}"
             room = QRectF(0, 0, text_width(text, 12) + 10, 18)
             room.moveBottomRight(layout.area.bottomRight() - QPointF(2, 2))
             painter.fillRect(room, QColor(theme.side))
@@ -202,7 +205,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().paintEvent(event)
 
     def drawBackground(self, painter: QPainter, _area: QRectF) -> None:
-        """Only between the panels, since each paints all of its own room."""
+        """Paints only between the panels, since each paints all of its own room."""
         bare = QRegion(self.exposed)
         for panel in self.panels.values():
             bare -= QRegion(panel.geometry().toRect())

@@ -12,6 +12,7 @@ from mcgui.gui.playback.player import Cue, Player
 from mcgui.gui.playback.worker import Request
 from mcgui.gui.tab.form import Form
 from mcgui.gui.tab.history import History
+from mcgui.language.writing import ProblemStatement
 from mcgui.study.frame import Framing
 from mcgui.study.planning import plan, revise
 from mcgui.study.settings import ExperimentSettings
@@ -42,7 +43,7 @@ class Editor(QObject):
         self._examples = examples_of(kind.experiment)
         self.first_example = next(iter(self._examples.values()), None) or Saved(kind())
         self.source = self.first_example  # what was opened last, for its title and note
-        self._source_reading: object = None
+        self._source_statement: ProblemStatement | None = None
         self._history = History()
         self._intent: _Intent | None = None
         self._slid_again = False
@@ -58,17 +59,17 @@ class Editor(QObject):
 
     @property
     def heading(self) -> tuple[str, str]:
-        """The title and the note of what was opened, while they still describe the problem on show."""
+        """Returns the title and the note of what was opened, while they still describe the problem on show."""
         edited = self.settings.differences(self.source.settings) - {"seed"}
         return ("", "") if edited else (self.source.title, self.source.note)
 
     @property
     def wanted(self) -> Saved:
-        """What was opened last, even if its run has not begun yet."""
+        """Returns what was opened last, even if its run has not begun yet."""
         return (self._intent and self._intent.saved) or self.source
 
     def open(self, saved: Saved, place: int | None = None) -> None:
-        """A file with results goes to the moment it was saved at; anything else plays from the start."""
+        """Runs a saved experiment. One with results goes to its saved frame; any other plays from the start."""
         if self._intent and self._intent.saved and not self._history.entries:
             self.keep_for_undo(self._intent.saved)  # it has not begun, and may be all that is left of earlier work
         self._draft = {}
@@ -85,12 +86,12 @@ class Editor(QObject):
 
     @property
     def is_waiting(self) -> bool:
-        """Whether an edit or a file has yet to be run or refused."""
+        """Returns whether an edit or a file has yet to be run or refused."""
         return self._intent is not None
 
     @property
     def draft(self) -> Mapping[str, str]:
-        """What the form holds beyond the settings that are running."""
+        """Returns what the form holds beyond the settings that are running."""
         return self._draft or self._form.changes()
 
     def commit_in_place(self) -> None:
@@ -99,7 +100,7 @@ class Editor(QObject):
             self._edited(live=True)
 
     def undo(self, steps: int = -1) -> None:
-        """An edit that was refused is undone first."""
+        """Steps through the history. An edit that was refused is undone first."""
         place = self._intent.place if self._intent and self._intent.place is not None else self._history.place
         if self._form.changes() and self._player.snapshot and not self._intent:
             self._form.show_settings(self.settings, None)
@@ -123,7 +124,7 @@ class Editor(QObject):
         self._intent = _Intent(request, sent, live)
 
     def _answered(self, request: Request) -> _Intent:
-        """An earlier request can still answer once a later one has failed."""
+        """Returns why a request was made. An earlier one can still answer once a later one has failed."""
         intent = self._intent
         if intent is None or intent.request is not request:
             return _Intent(request, {})
@@ -132,10 +133,10 @@ class Editor(QObject):
 
     def _began(self, request: Request) -> None:
         assert self._player.snapshot
-        intent, settings, reading = self._answered(request), self.settings, self._player.snapshot.study.reading
+        intent, settings, statement = self._answered(request), self.settings, self._player.snapshot.study.reading
         previous = self._history.entries[self._history.place].settings if self._history.entries else settings
         if intent.saved:
-            self.source, self._source_reading = intent.saved, reading
+            self.source, self._source_statement = intent.saved, statement
         self.began.emit(intent.saved, not intent.live and bool(settings.differences(previous) - _SAME_PROBLEM))
         title, note = self.heading
         if intent.place is None:
@@ -146,7 +147,7 @@ class Editor(QObject):
             self._history.go_to(intent.place)
         self._form.show_settings(settings, intent.sent)
         name = next((name for name, each in self._examples.items() if each.title == title), None)
-        self._form.show_note(name, self.source.note if reading == self._source_reading else "")
+        self._form.show_note(name, self.source.note if statement == self._source_statement else "")
         if intent.sent == {} and not self._intent:
             self._form.commit()  # the later edit is still in the form, and needs its message again
         if draft := self._draft:

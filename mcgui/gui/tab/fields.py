@@ -19,6 +19,9 @@ from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import Choice, Choices, ColumnNames, Data, Quantity, chosen, column_names, joined_names
 from mcgui.settings.slider import STEPS, Slider
 
+_LONGEST_TEXT = 1_000_000  # characters; Qt's default would cut a pasted sample short
+_MOST_SLIDERS = 12  # more would crowd the form
+
 
 class ValueSlider(Scrubber):
     def __init__(self, name: str, span: Slider, moved: Callable[[float], None]) -> None:
@@ -79,7 +82,7 @@ class _Line(QLineEdit):
 class TextField(Field):
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
-        self.line = _Line(placeholderText=spec.kind.placeholder, maxLength=1_000_000)
+        self.line = _Line(placeholderText=spec.kind.placeholder, maxLength=_LONGEST_TEXT)
         self.line.setAcceptDrops(False)  # a dropped file belongs to the window
         self.line.setAccessibleName(spec.label)
         self.line.setToolTip(tooltip(spec.help))
@@ -125,7 +128,7 @@ class ParametersField(TextField):
         super().show_value(value)
         with suppress(SettingsError):  # a draft may be half typed
             self._parameters = read_parameters(value or "")
-        single = {p.name: p for p in self._parameters[:12] if len(p.values) == 1}
+        single = {p.name: p for p in self._parameters[:_MOST_SLIDERS] if len(p.values) == 1}
         for name in set(self._sliders) - set(single):
             gone = self._sliders.pop(name)[0]
             gone.hide()

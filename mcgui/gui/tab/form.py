@@ -12,6 +12,9 @@ from mcgui.gui.controls import Picker, button, label
 from mcgui.gui.tab.fields import TextField, field_for
 from mcgui.study.settings import ExperimentSettings
 
+_SEEDS = 1_000_000  # a new seed is short enough to read from a caption and type again
+_LAYOUT_MS = 30  # lets the form make room for an error before scrolling to it
+
 
 class Form(QScrollArea):
     edited = Signal(bool)  # True from a slider
@@ -59,7 +62,7 @@ class Form(QScrollArea):
         self._show_fields()
 
     def changes(self) -> dict[str, str]:
-        """What the fields hold that the running settings do not."""
+        """Returns what the fields hold that the running settings do not."""
         return {
             name: value
             for name, field in self.fields.items()
@@ -67,7 +70,7 @@ class Form(QScrollArea):
         }
 
     def commit(self) -> None:
-        """Leaving a field reruns only if it changed since the last try."""
+        """Asks for a run, but only if a field has changed since the last try."""
         if (changes := self.changes()) != self._last_sent:
             self._last_sent = changes
             self.edited.emit(False)
@@ -82,10 +85,10 @@ class Form(QScrollArea):
         self.enter({name: text for name, text in draft.items() if name in self.fields}, live=False)
 
     def new_seed(self) -> None:
-        self.enter({"seed": randbelow(1_000_000)}, live=False)
+        self.enter({"seed": randbelow(_SEEDS)}, live=False)
 
     def show_settings(self, settings: ExperimentSettings, sent: Mapping[str, str] | None) -> None:
-        """Anything typed since `sent` went off stays as typed. With None, every field is replaced."""
+        """Fills the fields, except those typed in since `sent` went off. With None, every field is replaced."""
         expected = {} if sent is None else self._shown | dict(sent)
         waiting = {name for name, text in expected.items() if self.fields[name].value() != text}
         self._settings, self._last_sent = settings, {}
@@ -104,7 +107,9 @@ class Form(QScrollArea):
             field.show_error(error.sentence if error and error.setting == name else "")
         self._show_fields()
         if error and error.setting in self.fields:
-            QTimer.singleShot(30, self, lambda: self.ensureWidgetVisible(self.fields[error.setting].error, 0, 20))
+            QTimer.singleShot(
+                _LAYOUT_MS, self, lambda: self.ensureWidgetVisible(self.fields[error.setting].error, 0, 20)
+            )
 
     def show_note(self, example: str | None, note: str) -> None:
         self.examples.select(example)
@@ -116,7 +121,7 @@ class Form(QScrollArea):
         self._show_fields()
 
     def _show_fields(self) -> None:
-        """A folded setting stays in view while it is in use, or at fault."""
+        """Shows the fields that apply. A folded setting stays in view while it is in use, or at fault."""
         self._more.setText("Fewer settings" if self._unfolded else "More settings…")
         for name, field in self.fields.items():
             applies = self._settings is None or self._settings.applies(name)

@@ -4,7 +4,7 @@ import time
 
 from mcgui.files.experiment import Saved
 
-_MOST = 200
+_MOST = 200  # steps of undo, which bounds the memory of a long sitting
 _ONE_DRAG = 0.7  # seconds between slider steps that undo together
 
 
@@ -18,7 +18,8 @@ class History:
         now = time.perf_counter()
         merged = sliding and now < self._slid_at + _ONE_DRAG
         self._slid_at = now if sliding else 0.0
-        self.entries = [*self.entries[: self.place + (not merged)], entry][-_MOST:]
+        kept = self.place if merged else self.place + 1
+        self.entries = [*self.entries[:kept], entry][-_MOST:]
         self.place = len(self.entries) - 1
 
     def go_to(self, place: int) -> None:

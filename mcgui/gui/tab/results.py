@@ -40,7 +40,7 @@ class Results(QWidget):
             self._arrange()
 
     def show_cards(self, cards: Sequence[Card], steady: bool) -> None:
-        """While `steady`, cards are slow to shrink, so that changing digits do not shake the layout."""
+        """Shows the cards. While `steady` they are slow to shrink, so that changing digits do not shake the layout."""
         if cards == self.cards and steady:
             return
         sizes = list(map(card_size, cards))

@@ -23,6 +23,7 @@ from mcgui.study.settings import ExperimentSettings
 
 _CARD_SECONDS = 0.12  # digits that change faster cannot be read
 _NOT_SHARED = "Nothing was saved or copied, because the picture is not of what the form says. Correct it, or undo."
+_LEAST_PRESENTING_ZOOM = 1.3  # presenting enlarges the text even in a small window
 
 
 class Tab(QWidget):
@@ -80,8 +81,12 @@ class Tab(QWidget):
         self._enlarge()
 
     def _enlarge(self) -> None:
-        """An audience needs text in proportion to the screen, whatever its number of pixels."""
-        zoom = round(max(1.3, min(self.width() / 1050, self.height() / 520)), 1) if self.form.isHidden() else 1.0
+        """Scales the text to the window while presenting, so an audience can read it at any resolution."""
+        zoom = (
+            round(max(_LEAST_PRESENTING_ZOOM, min(self.width() / 1050, self.height() / 520)), 1)
+            if self.form.isHidden()
+            else 1.0
+        )
         if (self._theme, zoom) != self._look:
             self._look = self._theme, zoom
             self._strip.setFixedHeight(round(38 * zoom))
@@ -94,11 +99,9 @@ class Tab(QWidget):
     @property
     def frame(self) -> Frame | None:
         snapshot = self.player.snapshot
-        return (
-            Frame(snapshot, min(self.player.frame, snapshot.frames - 1), self.framing)
-            if snapshot and snapshot.frames
-            else None
-        )
+        if not snapshot or not snapshot.frames:
+            return None
+        return Frame(snapshot, min(self.player.frame, snapshot.frames - 1), self.framing)
 
     def with_frame(self, action: Callable[[Frame], object]) -> None:
         """Acts on the problem that the form shows, once it is running. Text that is still being typed counts."""
@@ -166,7 +169,7 @@ class Tab(QWidget):
                 self.told.emit(difference)
 
     def _strip_text(self, notes: tuple[str, ...]) -> str:
-        """While the form is hidden, its title and numbers stand here, before any note."""
+        """Returns the line above the plots. While the form is hidden, its title and numbers come before any note."""
         if not self.form.isHidden():
             return " ".join(notes[:2])
         origin = self.editor.source.origin

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Numeric
+from mcgui.base.arrays import Array, Numeric
 
 _LARGEST_LGAMMA = 1e300  # math.lgamma raises on overflow, where SciPy returns infinity
 
@@ -32,6 +32,10 @@ def choose(n: Numeric, k: Numeric) -> Any:
     if not np.any(reflected := (n < 0) & (n == np.floor(n)) & (k == np.floor(k))):
         return binom(n, k)
     return np.where(reflected, np.where(k < 0, 0.0, (-1.0) ** k * binom(k - n - 1, k)), binom(n, k))
+
+
+def expit(logit: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-logit)))
 
 
 def log_gamma(x: Numeric) -> Any:

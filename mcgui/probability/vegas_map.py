@@ -109,6 +109,10 @@ class VegasMap:
         u = (index - self.bins * rows + (x - start) / width) / self.bins
         return np.clip(u, 0, _BELOW_ONE), (width * self.bins).prod(axis=0)
 
+    def stretch(self, x: Array) -> Array:
+        """Returns roughly the weights of points that have been moved already."""
+        return self.traced(x)[1]
+
     def inverse(self, x: Array) -> Array:
         """Returns the uniforms that the first variable's map sends to `x`."""
 

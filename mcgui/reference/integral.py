@@ -6,13 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.base.streams import PILOT
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Number, is_op, operands
 from mcgui.probability.region import Region
 from mcgui.reference.density import Density, towards
 from mcgui.reference.exact import Exact
-from mcgui.reference.floors.narrow_jumps import find_narrow_jumps
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.nested_integral import nested_reference
@@ -43,19 +41,14 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
     else:
         found = IntegralReference(_by_terms(inner), (ReferenceVariance(),) * len(drawn))
     plain, *others = found.variances
-    if not inner.line and not plain.defect and (edge := _along_axes(inner)).defect:
-        plain = edge
     if plain.sd is not None:
         plain = replace(plain, sd=plain.sd * abs(volume))
-    extremes = found.extremes and replace(found.extremes, unit=found.extremes.unit * abs(volume))
     diverges = bool(plain.defect and plain.defect.kind is DefectKind.DIVERGENT_INTEGRAL)
     exact = None if diverges else found.exact
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
     return IntegralReference(
         exact if exact and math.isfinite(exact.value) else None,
         (plain, plain if diverges else [*others, ReferenceVariance()][0]),
-        extremes,
-        find_narrow_jumps(integrand),
     )
 
 
@@ -86,21 +79,3 @@ def _by_terms(integrand: Integrand) -> Exact | None:
     return (
         Exact(sum(part.value for part in sure), sum(part.error for part in sure)) if len(sure) == len(parts) else None
     )
-
-
-def _along_axes(integrand: Integrand) -> ReferenceVariance:
-    """Follows each variable to both its ends, from one typical point, and measures the power law there."""
-    d, steps = integrand.dimensions, np.array([1e-4, 1e-9, 1e-14])
-    start = PILOT.generator(1).uniform(0.2, 0.8, (d, 64))
-    u = np.repeat(start[:, np.nan_to_num(np.abs(integrand.at(start))).argmax(), None], 6 * d, axis=1)
-    u[np.repeat(np.arange(d), 6), np.arange(6 * d)] = np.tile(np.append(steps, 1 - steps), d)
-    points, weight = integrand.region.from_unit(u)
-    sizes = np.abs(integrand.formula(points) * weight).reshape(2 * d, 3)
-    powers = np.nan_to_num(np.diff(np.log(sizes)) / math.log(1e5), nan=0.0, posinf=0.0)
-    # Growth that slows towards the end, as that of exp(x) under a normal law does, is no pole.
-    power = np.where(powers[:, 1] > 0.95 * powers[:, 0], powers.min(axis=1), 0.0)
-    where = f"at an end of the range of {integrand.region.names[int(power.argmax()) // 2]}"
-    if power.max() <= 0.495:
-        return ReferenceVariance()
-    kind = DefectKind.DIVERGENT_INTEGRAL if power.max() > 0.995 else DefectKind.INFINITE_VARIANCE
-    return ReferenceVariance.of_defect(kind, where, is_certain=False)

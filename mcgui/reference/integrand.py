@@ -14,15 +14,15 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.streams import PILOT
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
-from mcgui.language.tree import CONDITIONS, Node, Number, descend, is_op, operands
+from mcgui.language.tree import CONDITIONS, Number, descend, is_op, operands
 from mcgui.probability.region import Points, Random, Region, Span, place
 from mcgui.reference.breakpoints import find_breakpoints
 from mcgui.reference.density import Density
 
-RARE = 0.01  # values are kept if they lie beyond the pilot draws' quantiles at twice this
-_PILOT_DRAWS = 2048  # some forty of them then lie beyond each of those quantiles
+_PILOT_DRAWS = 2048
 # Narrower blocks keep many variables within the processor's cache, and within memory.
 _MANY_VARIABLES, _MOST_HALVINGS = 8, 3
+_STEPS = (*CONDITIONS, "floor", "ceil", "round", "sign", "mod", "dunif")
 _AIMING_TOLERANCE = 0.01  # aiming needs only a rough picture of the mass
 _AIMING_QUANTILES = (0.2, 0.5, 0.8)  # the middle one gives the centre, and the others the width
 _LEAST_AIMED_WIDTH = 1e-12  # relative to the centre; narrower draws would round onto few floats
@@ -85,19 +85,9 @@ class Integrand:
         return points, *self.evaluate(points, weight)
 
     @cached_property
-    def usual_terms(self) -> Array:
-        """Returns the range that all but rare plain terms lie in."""
-        terms = np.sort(self.pilot[2])
-        outside = int(2 * RARE * len(terms))
-        return terms[[outside, -outside]]
-
-    @staticmethod
-    def is_step(part: Node) -> bool:
-        return is_op(part, *CONDITIONS, "floor", "ceil", "round", "sign", "mod", "dunif")
-
-    @cached_property
     def jumps(self) -> bool:
-        return any(map(self.is_step, descend(self.formula.tree))) or any(axis.discrete for axis in self.region.axes)
+        steps = any(is_op(part, *_STEPS) for part in descend(self.formula.tree))
+        return steps or any(axis.discrete for axis in self.region.axes)
 
     def evaluate(self, points: Points, weight: Numeric) -> tuple[Array, Array]:
         """Returns the formula at the points, and that times their weights, as an array that may be overwritten."""

@@ -12,7 +12,6 @@ from mcgui.base.arrays import Array, Numeric
 from mcgui.base.threads import ordered_map
 from mcgui.probability.region import Random, Region
 from mcgui.reference.exact import Exact
-from mcgui.reference.floors.extremes import Extremes
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.quadrature.corners import critical_expressions_by_axis
@@ -23,7 +22,6 @@ from mcgui.reference.variance import DefectKind, ReferenceVariance
 _ORDERS = {1: (12, 24, 48, 96, 192, 384), 2: (12, 24, 48, 96, 192, 384, 768), 3: (12, 17, 24, 34, 48, 68, 96)}
 _MOST_NODES = 12_000_000
 _NODE_GROWTH = 3  # about how many times more nodes the next order has
-_MOST_RARE = 500_000  # more rare values than this are not kept, to bound the memory
 _LEAST_UNIT = 1e-100  # the unit of the sums where the pilot draws give none
 _DEPTHS = np.array([8.0, 16.0, 24.0, 32.0])  # the centres of the windows that follow the way to an end
 _ROUNDED_DEPTH = 20  # an undefined value deeper than this is put down to rounding beside an end
@@ -34,7 +32,7 @@ _SETTLED_CHANGE, _SETTLED_EARLIER_CHANGE = 1e-8, 1e-3  # both must hold, since t
 _SLOW_GAIN, _FAST_GAIN = 8, 1e5  # the most that an order is trusted to gain, before and after settling
 _SAFETY = 3  # the change between two rules is an estimate of the error, and no bound
 _SUM_ROUNDING = 1e-13  # an allowance for adding up millions of terms
-_USABLE_ERROR = 0.1  # with a larger error, the variances and the rare values cannot judge the draws
+_USABLE_ERROR = 0.1  # with a larger error, the variances cannot judge the draws
 
 # A window that adds this share of the one before means divergence. At a pole like 1/x the share is 1.
 _DIVERGENT_SHARE, _INFINITE_VARIANCE_SHARE = 0.8, 0.7
@@ -53,7 +51,6 @@ class _Sums:
 
     table: Array
     node_count: int
-    rare: list[Array]  # for each chunk, a row of rare plain terms and a row of their chances
 
     @property
     def value(self) -> float:
@@ -75,14 +72,6 @@ def _values(integrand: Integrand, unit: float, chunk: Nodes) -> Array:
     return values
 
 
-def _rare_terms(values: Array, density: Array, weights: Array, usual: Array) -> Array:
-    """Returns a row of the plain terms that lie outside the usual range, and a row of their chances."""
-    low, high = usual
-    terms = values / density
-    outside = np.flatnonzero(((terms < low) | (terms > high)) & (density > 0))
-    return np.array([terms[outside], (density * weights)[outside]])
-
-
 def _table(rows: list[Array], chunk: Nodes, by_depth: bool) -> Array:
     """Returns the weighted sum of each row: in all, and in each window if `by_depth`."""
     table = np.zeros((len(rows), 1 + len(_DEPTHS)))
@@ -100,13 +89,10 @@ def _sum_chunk(integrand: Integrand, drawn: Sequence[Region], mean: float, unit:
     with np.errstate(all="ignore"):
         values = _values(integrand, unit, chunk)
         rows = [values, np.abs(values)]
-        rare: Array = np.empty((2, 0))
         for region in drawn:
             density = np.exp(region.log_plain(chunk.points))
             rows.append(np.where(density > 0, np.square(values - mean * density) / density, 0.0))
-            if region is integrand.region:
-                rare = _rare_terms(values, density, chunk.weights, integrand.usual_terms / unit)
-        return _Sums(_table(rows, chunk, by_depth=bool(drawn)), len(values), [rare])
+        return _Sums(_table(rows, chunk, by_depth=bool(drawn)), len(values))
 
 
 def _sum_rule(work: Callable[[Nodes], _Sums], chunks: Iterator[Nodes], in_parallel: bool) -> _Sums:
@@ -117,7 +103,6 @@ def _sum_rule(work: Callable[[Nodes], _Sums], chunks: Iterator[Nodes], in_parall
     return _Sums(
         table=np.sum([part.table for part in parts], axis=0),
         node_count=sum(part.node_count for part in parts),
-        rare=[rare for part in parts for rare in part.rare],
     )
 
 
@@ -188,14 +173,6 @@ def _variance(row: Array, offset: float, unit: float, is_usable: bool) -> Refere
     return ReferenceVariance(math.sqrt(variance) * unit if is_usable and variance < math.inf else None)
 
 
-def _extremes(integrand: Integrand, rare: list[Array], unit: float) -> Extremes | None:
-    """Returns the rare values of a plain term, or None if there are too many to keep."""
-    if sum(part.shape[1] for part in rare) >= _MOST_RARE:
-        return None
-    usual = np.array([integrand.usual_terms / unit, np.ones(2)])  # where each tail ends
-    return Extremes(unit, [*rare, usual])
-
-
 def _unit(integrand: Integrand) -> float:
     """Returns a typical size of the formula, in units of which its squares stay within the floats."""
     _, heights, _ = integrand.pilot
@@ -223,4 +200,4 @@ def nested_reference(integrand: Integrand, drawn: Sequence[Region]) -> IntegralR
     exact = Exact(float(found.value * unit), float(error * found.size * unit)) if error <= SURE_ENOUGH else None
     offset = found.value - found.mean
     variances = tuple(_variance(row, offset, unit, is_usable) for row in detailed.table[_FIRST_VARIANCE:])
-    return IntegralReference(exact, variances, _extremes(integrand, detailed.rare, unit) if is_usable else None)
+    return IntegralReference(exact, variances)

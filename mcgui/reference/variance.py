@@ -7,6 +7,7 @@ from enum import Enum, auto
 class DefectKind(Enum):
     DIVERGENT_INTEGRAL = auto()
     UNDEFINED_MEAN = auto()
+    BARELY_INTEGRABLE = auto()  # too near the border of divergence to tell
     INFINITE_VARIANCE = auto()
 
 

@@ -5,8 +5,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from mcgui.base.arrays import Mask
+from mcgui.base.arrays import Mask, Numeric
+from mcgui.base.numbers import short
 from mcgui.reference.exact import Exact
+from mcgui.reference.search.rare_values import RareValues
+from mcgui.reference.search.sample import FeatureSample
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.diagnostics import Advice, Reason, diagnosis
 from mcgui.statistics.estimate import RunningEstimate
@@ -17,6 +20,9 @@ LEAST_DRAWS = 20
 _FEW_DRAWS = 100  # below this, a low variance ESS says more about the number of draws than about their tails
 _SEEN_SHARE = 0.75  # of the true standard deviation; an interval that much too narrow still holds 86% of the time
 _GROSS_MISS = 3.0  # half-widths; an honest interval misses by this much about once in 10^8 runs
+FEW_HITS = 6.0  # expected; with more, a part is missed in under one run in 400, and the draws can speak for it
+UNSEEN_TOLERANCE = 0.45  # standard errors; a bias of so many leaves a 95% interval 92.7%
+_GRAZING = 0.01  # a draw that reaches under this share of a feature's height has not hit it
 _NOISE = 4 * ROUNDING  # a relative spread below this is rounding alone
 
 
@@ -64,6 +70,34 @@ def check_variance(
     is_sparse = should_vary & (draws.variance_ess < least_ess)
     running = running.withholding(is_early | (is_sparse & (draws.n < _FEW_DRAWS)), Reason.FEW_DRAWS.given())
     return running.withholding(is_sparse, Reason.LOW_VARIANCE_ESS.given(advice.too_few))
+
+
+def check_unseen(
+    running: RunningEstimate,
+    draws: Moments,
+    rare: RareValues,
+    sample: FeatureSample,
+    advice: Advice,
+    tolerance: float = UNSEEN_TOLERANCE,
+    noise: Numeric = 0.0,
+) -> RunningEstimate:
+    """Withholds the interval while values too rare for these draws could move the mean, and says where they lie."""
+    # One lucky hit widens the draws' own error, and makes their interval no better.
+    se = np.minimum(draws.sd / np.sqrt(draws.n), rare.seen_error(FEW_HITS / draws.n, draws.n))
+    se = np.maximum(se, noise + _NOISE * np.abs(draws.mean))
+    is_unseen = (rare.error(FEW_HITS / draws.n, draws.n) > tolerance * se) & (draws.n >= LEAST_DRAWS)
+    # What counts as rare changes with the draws, so each power of ten has its own sentence.
+    decades = np.round(np.log10(draws.n))
+    for decade in np.unique(decades[is_unseen]).tolist():
+        rows = is_unseen & (decades == decade)
+        excess = rare.excess(FEW_HITS / 10**decade)
+        details = {"what": sample.describe(excess), "mass": short(excess.mass, 2)}
+        is_hit = np.abs(draws.mean) + draws.sd * np.sqrt(draws.n) > _GRAZING * excess.typical
+        for which, words in ((~is_hit, "no draw has hit it"), (is_hit, "too few draws reach it")):
+            running = running.withholding(
+                rows & which, Reason.UNSEEN_FEATURE.given(advice.too_few, **details, draws=words)
+            )
+    return running
 
 
 def check_reference(running: RunningEstimate, exact: Exact | None, advice: Advice) -> RunningEstimate:

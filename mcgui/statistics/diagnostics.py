@@ -31,6 +31,11 @@ class Reason(Enum):
         "The mean is undefined: its integral {diverges} {where}, so the average never settles.",
         _LASTING,
     )
+    BARELY_INTEGRABLE = (
+        "it may not converge",
+        "The integrand grows so fast {where} that its integral converges very slowly or not at all, so no ± can hold.",
+        _LASTING,
+    )
     INFINITE_VARIANCE = "infinite variance", "The variance {is_} infinite {where}, so no ± can hold.", _LASTING
     DRIFT = "the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", _LASTING
     UNCONVERGED_FIT = "it did not converge", "The fit did not converge, so there is no result. Lower C.", _LASTING
@@ -47,7 +52,7 @@ class Reason(Enum):
         "There are too few walkers to judge the error. Take a few hundred or more.",
         _LASTING,
     )
-    TOO_RARE = "too rare to check", "The integrand is zero so often that a part of it may be unseen."
+    UNSEEN_FEATURE = "a part is unseen", "{what} holds about {mass}, and {draws}."
     EQUAL_SPLITS = (
         "every split scored this",
         "Every split scored the same, so there is no spread to make an interval from.",
@@ -100,6 +105,7 @@ def diagnosis(defect: Defect, advice: Advice) -> Diagnostic:
     reason, fix = {
         DefectKind.DIVERGENT_INTEGRAL: (Reason.DIVERGENT_INTEGRAL, ""),
         DefectKind.UNDEFINED_MEAN: (Reason.UNDEFINED_MEAN, advice.undefined_mean),
+        DefectKind.BARELY_INTEGRABLE: (Reason.BARELY_INTEGRABLE, ""),
         DefectKind.INFINITE_VARIANCE: (Reason.INFINITE_VARIANCE, advice.infinite_variance),
     }[defect.kind]
     diverges, is_ = ("diverges", "is") if defect.is_certain else ("appears to diverge", "appears to be")

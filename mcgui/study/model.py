@@ -132,7 +132,8 @@ def in_step(runs: Iterable[Iterator[Any]], total: int) -> Iterator[Together[Any]
     while True:
         behind = min(range(len(runs)), key=lambda index: states[index].done)
         done = states[behind].done
-        if done >= min(total, FIRST_BLOCK):  # plots choose their ranges from this much
+        # Plots choose their ranges from the first block, unless a run has slow work to do before it.
+        if done == 0 or done >= min(total, FIRST_BLOCK):
             yield Together(done, tuple(states))
         if done >= total:
             return

@@ -8,6 +8,7 @@ def forget():
     """Drops what mcgui remembers of earlier problems, so that a timed run pays for its own quadrature."""
     planning._models.cache_clear()
     model.cached_reference.cache_clear()
+    model.cached_search.cache_clear()
 
 
 def seconds(job):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcgui.base.errors import SettingsError
-from mcgui.experiments.integration.methods.method import MethodOptions
 from mcgui.experiments.integration.model import METHODS, IntegrationModel
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choices, Count, Text, chosen
@@ -60,5 +59,4 @@ class Integration(StoppableSettings):
         return name not in _OWNERS or _OWNERS[name] in chosen(self.method)
 
     def build(self, scope: Scope) -> IntegrationModel:
-        options = MethodOptions(scope, self.proposal, self.control)
-        return IntegrationModel(scope, chosen(self.method), self.draws, options, self.has_path_band)
+        return IntegrationModel(scope, chosen(self.method), self.draws, self.proposal, self.control, self.has_path_band)

@@ -26,6 +26,8 @@ from mcgui.probability.region import Region
 from mcgui.reference.integral import integral_reference
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
+from mcgui.reference.search.sample import FeatureSample
+from mcgui.reference.search.search import search
 from mcgui.settings.scope import Scope
 from mcgui.statistics.checks import check_reference
 from mcgui.statistics.estimate import RunningEstimate
@@ -59,10 +61,23 @@ def cached_reference(problem: _Problem) -> IntegralReference:
     return integral_reference(problem.integrand, problem.proposal)
 
 
+@lru_cache(maxsize=4)
+def cached_search(problem: _Problem) -> FeatureSample:
+    return search(problem.integrand, problem.proposal)
+
+
 class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
     pages = (_CONVERGENCE_PAGE, _POINTS_PAGE)
 
-    def __init__(self, scope: Scope, methods: list[str], draws: int, options: MethodOptions, path_band: bool) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        methods: list[str],
+        draws: int,
+        typed_proposal: str | None,
+        control: str | None,
+        path_band: bool,
+    ) -> None:
         clauses = scope.domain("over")
         tree, is_mean = scope.averaged("formula", variables_of(clauses))
         if is_mean and (ranged := [clause.variables[0] for clause in clauses if clause.bounds]):
@@ -72,10 +87,16 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
         self.integrand = Integrand(Formula(tree, scope.values), region).checked()
         self.reading = write_integral(tree, clauses)
         self.checkpoints, self.precision = timeline(draws), scope.optional_number("precision")
+        key = (tree, clauses, *scope.values.items())
+
+        def search_under(proposal: Region | None) -> FeatureSample:
+            return cached_search(_Problem((*key, proposal and typed_proposal), self.integrand, proposal))
+
+        options = MethodOptions(scope, typed_proposal, control, search_under)
         self.methods = [METHODS[name](self.integrand, self.checkpoints, options) for name in methods]
         self.path_band = path_band
         proposal = next((method.proposal for method in self.methods if isinstance(method, Importance)), None)
-        self._problem = _Problem((tree, clauses, options.proposal, *scope.values.items()), self.integrand, proposal)
+        self._problem = _Problem((*key, typed_proposal), self.integrand, proposal)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Progress[Any]]]:
         runs = [method.simulate(stream.child(list(METHODS).index(method.name)), detail) for method in self.methods]

@@ -1,40 +1,57 @@
 """Learns a proposal from a small share of the budget, then freezes it and sends Sobol points through it.
 
-The draws that taught it are left out of the estimate, which is therefore unbiased.
+The draws that taught it are left out of the estimate, which is therefore unbiased. If it neglects something that
+the search has found, a mixture fitted to the search takes its place.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
-from mcgui.base.streams import PILOT, Stream, uniforms
+from mcgui.base.streams import Stream, uniforms
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.experiments.integration.methods.defensive_sample import DefensiveSample
-from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, MethodOptions, Progress, plain_variance
+from mcgui.experiments.integration.methods.feature_proposal import fit_proposal
+from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, MethodOptions, Progress
 from mcgui.experiments.integration.methods.replicates import RqmcReplicates, first_points
+from mcgui.probability.logistic_mixture import LogisticMixture
 from mcgui.probability.region import Points
 from mcgui.probability.sobol import Scrambles
 from mcgui.probability.vegas_map import VegasMap
-from mcgui.reference.floors.cells import root_mean_square
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
+from mcgui.reference.quadrature.cells import root_mean_square
+from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.variance import ReferenceVariance
-from mcgui.statistics.checks import LeastVarianceEss, check_defect, check_variance
+from mcgui.statistics.checks import (
+    FEW_HITS,
+    UNSEEN_TOLERANCE,
+    LeastVarianceEss,
+    check_defect,
+    check_unseen,
+    check_variance,
+)
 from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
+from mcgui.statistics.moments import RunningMoments
 
+Proposal: TypeAlias = VegasMap | LogisticMixture
 _SHOWN = 256  # draws of each round that are kept for the plots
 _LEARNING_SHARE = 0.15
 _ROUNDS = [64, 64, 128, 128, 256, 256, 512, 512, 1024, 2048, 4096, 8192, 16384, 16384]
 _MOST_DEFENSIVE = 1024  # in a round
-_AUDIT = 16384  # even draws that are added where the defensive sample is too thin to judge the map
-_ENOUGH = 30  # with this many defensive draws on the integral, no other part of its size can have escaped them
-_LEAST_HITS = 10  # with fewer even draws that are not zero, the integrand is too rare to check
+# In the standard errors of as many independent draws. The floors widen an interval for any less.
+_NEGLECT, _HOPELESS_NEGLECT = 1.0, 2.0
+_WEIGHTS = (
+    1.0,
+    3.0,
+)  # of the seen and the unseen error in choosing a proposal, since Sobol points shrink only the first
 _LEAST_GAIN = 1.3  # a map must cut the standard deviation by this factor to be worth its roughness
 _LEAST_BINS, _MOST_BINS = 8, 64  # of the map, which gets finer as the rounds grow
 _DRAWS_PER_BIN_ON_LINE, _DRAWS_PER_BIN = 8, 32  # with several variables, the others add noise to each one's bins
@@ -53,9 +70,9 @@ class Round:
 @dataclass(frozen=True)
 class Learned:
     rounds: tuple[Round, ...]
-    vegas_map: VegasMap | None  # None if no proposal beat even draws by enough to be worth its roughness
-    floors: Array
-    blind: bool = False  # the integrand is zero at nearly every even draw, so another part of it may lie unseen
+    proposal: Proposal | None  # None if none beat even draws by enough to be worth its roughness
+    floors: Array | None = None  # None until the search has judged the proposal
+    rare: RareValues | None = None  # of its terms, with several variables
 
 
 class Adaptive(Method[Learned]):
@@ -93,55 +110,76 @@ class Adaptive(Method[Learned]):
             end += size + defensive_size
             shown = np.array([column[:_SHOWN] for column in self.integrand.shown(points, height)])
             rounds.append(Round(end, vegas_map, mean, sd / np.sqrt(size), shown))
-        if not helps:
-            return Learned(tuple(rounds), None, self.replicates.floors(self.integrand.at, self.cuts))
-        if self.cuts is None:
-            return self._audited(tuple(rounds), vegas_map, defensive, math.hypot(mean, sd))
+        return Learned(tuple(rounds), vegas_map if helps else None)
 
-        def mapped(u: Array) -> Array:
-            stretch = vegas_map(moved := u.copy())
-            return self.integrand.at(moved) * stretch
+    def _rare_under(self, proposal: Proposal | None) -> RareValues:
+        features = self.features
+        if proposal is None:
+            return features.plain
+        stretch = proposal.stretch(features.u)
+        return RareValues(features.terms * stretch, features.weights / stretch)
 
-        return Learned(tuple(rounds), vegas_map, self.replicates.floors(mapped, vegas_map.inverse(self.cuts)))
+    def _errors(self, rare: RareValues) -> tuple[float, float]:
+        """Returns the standard error of the whole run, from what its draws would see and from what they would not."""
+        draws = float(self.replicates.ends[-1])
+        return float(rare.seen_error(FEW_HITS / draws, draws)), float(rare.error(FEW_HITS / draws, draws))
 
     @cached_property
-    def _pilot(self) -> tuple[Array, Array]:
-        """Returns even draws that no seed changes. They judge a run, and are no part of its estimate."""
-        places = uniforms(PILOT.generator(6), self.integrand.dimensions * _AUDIT).reshape(-1, _AUDIT)
-        return places, np.nan_to_num(self.integrand.at(places))
+    def _fitted(self) -> tuple[LogisticMixture, RareValues]:
+        return (mixture := fit_proposal(self.features)), self._rare_under(mixture)
 
-    def _audited(
-        self, rounds: tuple[Round, ...], vegas_map: VegasMap, defensive: DefensiveSample, usual: float
-    ) -> Learned:
-        if defensive.ess < _ENOUGH:
-            defensive = defensive.joined(*self._pilot, vegas_map)
-        floors, draws = defensive.floors(vegas_map, usual, self.replicates.ends), int(self.replicates.ends[-1])
-        if floors[-1] > defensive.root_mean_square / math.sqrt(draws):
-            return Learned(rounds, None, np.zeros(len(floors)))  # even draws would do better
-        return Learned(rounds, vegas_map, floors, blind=defensive.hits < _LEAST_HITS)
+    def _judged(self, learned: Learned) -> Learned:
+        """Returns the learned proposal with its floors, or a better one if it neglects what the search found."""
+        proposal, features, replicates = learned.proposal, self.features, self.replicates
+        if self.cuts is not None and isinstance(vegas_map := proposal, VegasMap):
+
+            def mapped(u: Array) -> Array:
+                stretch = vegas_map(moved := u.copy())
+                return self.integrand.at(moved) * stretch
+
+            return replace(learned, floors=replicates.floors(mapped, vegas_map.inverse(self.cuts), features))
+        if self.cuts is None:
+            seen, unseen = self._errors(rare := self._rare_under(proposal))
+            if features.defect or unseen > (_NEGLECT if proposal else UNSEEN_TOLERANCE) * seen:
+                others = [self._fitted] if features.defect else [(proposal, rare), (None, features.plain), self._fitted]
+                proposal, rare = min(others, key=lambda other: sum(np.multiply(self._errors(other[1]), _WEIGHTS)))
+            if proposal:
+                return Learned(learned.rounds, proposal, features.floor(replicates.sizes, replicates.ends, rare), rare)
+        return Learned(learned.rounds, None, replicates.floors(self.integrand.at, self.cuts, features))
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[Learned]]:
+        def frozen(learned: Learned) -> Iterator[RunningMoments]:
+            return self.replicates.simulate(self.integrand, stream.child(1), detail, learned.proposal)
+
         with np.errstate(all="ignore"):
             learned = self._learn(stream.child(0))
-        for moments in self.replicates.simulate(self.integrand, stream.child(1), detail, learned.vegas_map):
+        if detail and self.cuts is None:
+            yield Progress(0, next(frozen(learned)), learned)  # the first frame does not wait for the search
+        with np.errstate(all="ignore"):
+            learned = self._judged(learned)
+        for moments in frozen(learned):
             yield Progress(
                 self.draws if moments.done == self.replicates.ends[-1] else self.spent + moments.done, moments, learned
             )
 
     def running_estimate(self, progress: Progress[Learned], reference: IntegralReference | None) -> RunningEstimate:
         moments, learned = progress.moments, progress.learned
-        # Quadrature's floors are for even draws. Without them, the interval must be more cautious.
-        floors = self.replicates.raised(learned.floors, reference, even=learned.vegas_map is None)
-        caution = 3 if learned.vegas_map and self.cuts is None else 2
-        running = self.replicates.running_estimate(self.name, self.integrand, moments, floors, self.spent, caution)
-        if learned.vegas_map is None:
+        floors = self.jump_floor(moments.terms, self.replicates.scrambles)
+        floors = floors if learned.floors is None else np.maximum(floors, learned.floors[: len(floors)])
+        # A proposal in several variables skews the scrambles' means further.
+        caution = 3 if learned.rare else 2
+        running = self.replicates.running_estimate(self.name, moments, floors, self.spent, caution)
+        if learned.proposal is None or reference is None:
             running = self.check_terms(running, moments.terms, reference, self.replicates.scrambles)
         else:
+            # Only a fitted mixture follows a pole all the way in.
+            is_fitted = isinstance(learned.proposal, LogisticMixture)
+            variance = self.integral_defect(reference) if is_fitted else self.plain_variance(reference)
+            running = check_defect(running, variance, ADVICE)
+            if learned.rare:
+                running = check_unseen(running, moments.terms, learned.rare, self.features, ADVICE, _HOPELESS_NEGLECT)
             # In one variable, the floors already allow for the few terms that carry the variance.
-            least_ess = LeastVarianceEss.LEARNED_PROPOSAL if self.cuts is None else LeastVarianceEss.NONE
-            is_blind = learned.blind and not (reference and reference.exact)
-            running = check_defect(running, plain_variance(reference), ADVICE)
-            running = running.withholding(is_blind, Reason.TOO_RARE.given(ADVICE.too_few))
+            least_ess = LeastVarianceEss.LEARNED_PROPOSAL if learned.rare else LeastVarianceEss.NONE
             running = check_variance(running, moments.terms, ReferenceVariance(), ADVICE, least_ess)
         return running.after(self._while_learning(learned.rounds))
 
@@ -152,12 +190,11 @@ class Adaptive(Method[Learned]):
             True, Reason.LEARNING.given()
         )
 
-    def map_at(self, progress: Progress[Learned], at: int) -> VegasMap:
+    def map_at(self, progress: Progress[Learned], at: int) -> Proposal:
         learned = progress.learned
-        vegas_maps = (
-            [each.vegas_map for each in learned.rounds if each.end <= at] if at <= self.spent else [learned.vegas_map]
-        )
-        return (vegas_maps[-1] if vegas_maps else None) or VegasMap.even(self.integrand.dimensions)
+        so_far = [each.vegas_map for each in learned.rounds if each.end <= at]
+        latest = learned.proposal if at > self.spent else so_far[-1] if so_far else None
+        return latest or VegasMap.even(self.integrand.dimensions)
 
     def latest(self, progress: Progress[Learned], at: int, count: int) -> Array:
         start = 0

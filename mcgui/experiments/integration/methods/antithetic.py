@@ -23,6 +23,7 @@ class Antithetic(Reduced[None]):
     """Each point u is paired with 1 − u. The pairs, not the points, are independent."""
 
     name, label = "antithetic", "Antithetic"
+    evaluations = 2
 
     def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
         super().__init__(integrand, checkpoints, options)
@@ -41,7 +42,7 @@ class Antithetic(Reduced[None]):
 
         pairs = np.unique(self.checkpoints[self.checkpoints > 1] // 2)
         plan = blocks(int(pairs[-1]), self.integrand.block, FIRST_BLOCK // 2)
-        return self.progress(accumulate(plan, pairs, draw, detail), int(pairs[-1]), cost=2)
+        return self.progress(accumulate(plan, pairs, draw, detail), int(pairs[-1]), cost=self.evaluations)
 
     def residual(self, u: Array, weights: Array) -> Array:
         pairs = np.nan_to_num(
@@ -50,7 +51,7 @@ class Antithetic(Reduced[None]):
         return np.asarray(pairs - np.average(pairs, weights=weights))
 
     def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
-        return self.checked_mean(progress.moments, 2, reference)
+        return self.checked_mean(progress.moments, reference)
 
     def latest(self, progress: Progress[None], at: int, count: int) -> Array:
         return super().latest(progress, at // 2, count)

@@ -91,4 +91,4 @@ class Control(Reduced[float]):
         return np.asarray(left - np.average(left, weights=weights))
 
     def running_estimate(self, progress: Progress[float], reference: IntegralReference | None) -> RunningEstimate:
-        return self.checked_mean(progress.moments, 1, reference, progress.learned)
+        return self.checked_mean(progress.moments, reference, progress.learned)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from mcgui.language.syntax.notation import normalise
 from mcgui.probability.region import Points, Random, Region, is_unreached, place
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
+from mcgui.reference.search.rare_values import RareValues
 from mcgui.settings.scope import Scope
 from mcgui.statistics.accumulation import Batch, accumulate
-from mcgui.statistics.checks import check_variance
+from mcgui.statistics.checks import check_defect, check_unseen, check_variance
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean
 from mcgui.statistics.weights import effective_size
@@ -24,11 +26,13 @@ from mcgui.statistics.weights import effective_size
 _ADVICE = replace(ADVICE, too_few="Take more draws, or move the proposal to where the integrand is large.")
 _PROBE_SPREADS = (1.7, 6.0)  # of logit u: one is nearly even, and the other reaches far into the tails
 _PROBES = 4096  # at each spread
+_LEAST_LOG_CROWDING = -200.0
 _EDGE = 1e-12  # keeps probes off the ends, where a quantile may be infinite
 
 
 class Importance(Method[None]):
     name, label = "importance", "Importance"
+    proposal: Region
 
     def __init__(self, integrand: Integrand, checkpoints: Counts, options: MethodOptions) -> None:
         super().__init__(integrand, checkpoints, options)
@@ -76,7 +80,23 @@ class Importance(Method[None]):
     def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
         moments = progress.moments
         running = running_mean(NAME, self.name, moments.n, moments.terms)
-        return check_variance(running, moments.terms, reference.variances[1] if reference else None, _ADVICE)
+        if reference is None:
+            return check_defect(running, None, _ADVICE)
+        running = check_defect(running, self.integral_defect(reference), _ADVICE)
+        running = check_unseen(running, moments.terms, self.rare, self.features, _ADVICE)
+        return check_variance(running, moments.terms, reference.variances[1], _ADVICE)
+
+    def examine(self) -> None:
+        super().examine()
+        _ = self.rare
+
+    @cached_property
+    def rare(self) -> RareValues:
+        features, region = self.features, self.integrand.region
+        points = region.from_unit(features.u.copy())[0]
+        # Where the proposal's density underflows, its terms are beyond any draw all the same.
+        crowding = np.exp(np.maximum(self.proposal.log_plain(points) - region.log_plain(points), _LEAST_LOG_CROWDING))
+        return RareValues(features.terms / crowding, features.weights * crowding)
 
     def effective_size(self, progress: Progress[None]) -> RunningEstimate:
         return effective_size(self.name, progress.moments.n, progress.moments.companions)

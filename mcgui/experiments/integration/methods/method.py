@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
@@ -12,13 +12,14 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Numeric
 from mcgui.base.streams import Stream
-from mcgui.probability.region import Points
-from mcgui.reference.floors.cells import unit_breakpoints
+from mcgui.probability.region import Points, Region
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.variance import ReferenceVariance
+from mcgui.reference.quadrature.cells import unit_breakpoints
+from mcgui.reference.search.sample import FeatureSample
+from mcgui.reference.variance import DefectKind, ReferenceVariance
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import check_variance
+from mcgui.statistics.checks import check_unseen, check_variance
 from mcgui.statistics.diagnostics import Advice
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import with_binomial_bound
@@ -30,6 +31,7 @@ ADVICE = Advice(
 )
 PATTERN = 256  # points on the page that shows how each method places them
 T = TypeVar("T")
+_JUMP_ERROR = 0.6  # of one point in each replicate; without it, x1 < 0.25005 misses in most runs
 _ALIKE = 1e-12  # of an indicator's height; estimates this close differ only by rounding
 
 
@@ -40,6 +42,7 @@ class MethodOptions:
     scope: Scope
     proposal: str | None
     control: str | None
+    search: Callable[[Region | None], FeatureSample]  # under a proposal, or none; methods and runs share its results
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Method(ABC, Generic[T]):
         self.integrand = integrand
         self.checkpoints = checkpoints
         self.draws = int(checkpoints[-1])
+        self._search = options.search
+        self.proposal: Region | None = None
 
     @abstractmethod
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[T]]: ...
@@ -65,8 +70,22 @@ class Method(ABC, Generic[T]):
     def running_estimate(self, progress: Progress[T], reference: IntegralReference | None) -> RunningEstimate: ...
 
     def examine(self) -> None:
-        """Does ahead of time any quadrature that `running_estimate` will want."""
-        return
+        """Does ahead of time any search or quadrature that `running_estimate` will want."""
+        _ = self.features.defect, self.features.plain
+
+    @cached_property
+    def features(self) -> FeatureSample:
+        return self._search(self.proposal)
+
+    def plain_variance(self, reference: IntegralReference | None) -> ReferenceVariance | None:
+        """Returns what quadrature and the search know of plain draws, or None before they have looked."""
+        if reference is None:
+            return None
+        known, found = reference.variances[0], self.features.defect
+        if found is None or (known.defect and known.defect.kind is DefectKind.DIVERGENT_INTEGRAL):
+            return known
+        # An exact value shows that the integral converges, however steep its pole.
+        return ReferenceVariance(defect=replace(found, kind=DefectKind.INFINITE_VARIANCE) if reference.exact else found)
 
     def pattern(self, stream: Stream, progress: Progress[T], at: int) -> Points:
         """Returns a few points, placed as this method places them."""
@@ -76,6 +95,11 @@ class Method(ABC, Generic[T]):
         """Returns the columns of `Integrand.shown` for the latest draws."""
         return progress.moments.shown(at, count)
 
+    def integral_defect(self, reference: IntegralReference) -> ReferenceVariance:
+        """Returns the defect of plain draws, if it is one that no proposal mends."""
+        defect = (self.plain_variance(reference) or ReferenceVariance()).defect
+        return ReferenceVariance(defect=defect if defect and defect.kind is not DefectKind.INFINITE_VARIANCE else None)
+
     @cached_property
     def cuts(self) -> Array | None:
         return unit_breakpoints(self.integrand)
@@ -84,6 +108,15 @@ class Method(ABC, Generic[T]):
         return (
             Progress(self.draws if moments.done == last else moments.done * cost, moments, None) for moments in history
         )
+
+    def jump_floor(self, terms: Moments, replicates: int) -> Array:
+        """Returns the least standard error of evenly spread draws across a jump.
+
+        All replicates may put equally many points beyond it, and all be off by a part of one point. In one variable,
+        the variance of each cell is known instead.
+        """
+        has_jump = self.integrand.jumps and self.cuts is None
+        return np.asarray(_JUMP_ERROR * terms.sd * np.sqrt(replicates) / terms.n if has_jump else 0 * terms.n)
 
     def check_terms(
         self,
@@ -96,7 +129,9 @@ class Method(ABC, Generic[T]):
 
         An indicator that no draw has hit gets a binomial bound instead, from the `independent` draws among them.
         """
-        running = check_variance(running, raw, plain_variance(reference), ADVICE)
+        running = check_variance(running, raw, self.plain_variance(reference), ADVICE)
+        if reference:
+            running = check_unseen(running, raw, self.features.plain, self.features, ADVICE)
         if (height := self.integrand.indicator_height) is None:
             return running
         hits = np.round(raw.mean / height * raw.n)
@@ -105,7 +140,3 @@ class Method(ABC, Generic[T]):
         alike = np.abs(running.value - raw.mean) <= _ALIKE * abs(height)
         count = independent + 0 * hits
         return with_binomial_bound(running, hits / raw.n * count, count, height, alike & (hits % raw.n == 0))
-
-
-def plain_variance(reference: IntegralReference | None) -> ReferenceVariance | None:
-    return reference.variances[0] if reference else None

@@ -8,10 +8,11 @@ from mcgui.base.arrays import Array
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream, uniforms
 from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, T
-from mcgui.reference.floors.cells import root_mean_square, whole_rule
 from mcgui.reference.integral_reference import IntegralReference
+from mcgui.reference.quadrature.cells import root_mean_square, whole_rule
+from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.variance import ReferenceVariance
-from mcgui.statistics.checks import LeastVarianceEss, check_variance
+from mcgui.statistics.checks import LeastVarianceEss, check_unseen, check_variance
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import ROUNDING, running_mean
 from mcgui.statistics.moments import RunningMoments
@@ -22,11 +23,13 @@ _CANCELLATION_NOISE = 100 * ROUNDING  # what is left of terms that should cancel
 class Reduced(Method[T]):
     """A mean of independent terms that vary less than their companions, the plain terms that they are made from."""
 
+    evaluations = 1  # for each term
+
     def cube(self, stream: Stream, block: Block) -> Array:
         return uniforms(stream.generator(block.index), self.integrand.dimensions * block.size).reshape(-1, block.size)
 
     def residual(self, u: Array, weights: Array) -> Array:
-        """Returns the terms less their mean, at the nodes of a rule in one variable."""
+        """Returns the terms less their mean, at weighted points of the unit cube."""
         raise NotImplementedError
 
     @cached_property
@@ -37,15 +40,26 @@ class Reduced(Method[T]):
         return root_mean_square(self.residual(u[None], weights), weights)
 
     def examine(self) -> None:
-        _ = self.true_sd
+        super().examine()
+        _ = self.true_sd, self.rare
+
+    @cached_property
+    def rare(self) -> RareValues:
+        """Returns the rare values of what is left, where a feature that plain draws can ignore may stand out."""
+        features = self.features
+        # Like the run, the fit sees only what plain draws see.
+        seen = np.zeros(len(features.weights))
+        seen[features.plain_rows] = features.weights[features.plain_rows]
+        return RareValues(self.residual(features.u, seen), self.evaluations * features.weights)
 
     def checked_mean(
-        self, moments: RunningMoments, cost: int, reference: IntegralReference | None, known_error: float = 0.0
+        self, moments: RunningMoments, reference: IntegralReference | None, known_error: float = 0.0
     ) -> RunningEstimate:
-        """Returns the mean of terms that each took `cost` evaluations."""
+        """Returns the mean of the terms, with the checks of the plain ones and their own."""
         terms, plain = moments.terms, moments.companions
         size = np.abs(plain.mean) + np.nan_to_num(plain.sd) + known_error / ROUNDING
-        running = running_mean(NAME, self.name, moments.n * cost, terms, moments.n * cost, size)
+        spent = moments.n * self.evaluations
+        running = running_mean(NAME, self.name, spent, terms, spent, size)
         running = self.check_terms(running, plain, reference, terms.n)
         is_bounded = np.isnan(running.se) & running.stated
         true_sd = self.true_sd if reference else None
@@ -54,6 +68,7 @@ class Reduced(Method[T]):
         is_exact = (terms.sd <= noise) & ((true_sd or 0.0) <= noise)
         is_known = reference is not None and reference.variances[0].sd is not None
         least_ess = LeastVarianceEss.KNOWN_VARIANCE if is_known else LeastVarianceEss.UNKNOWN_TAILS
-        return check_variance(running, terms, ReferenceVariance(true_sd), ADVICE, least_ess, is_exact).stating(
-            is_bounded
-        )
+        running = check_variance(running, terms, ReferenceVariance(true_sd), ADVICE, least_ess, is_exact)
+        if reference and true_sd is None:
+            running = check_unseen(running, terms, self.rare, self.features, ADVICE, noise=noise)
+        return running.stating(is_bounded)

@@ -11,9 +11,9 @@ from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import NAME, PATTERN
 from mcgui.probability.sobol import Scrambles
-from mcgui.reference.floors.cells import error_floor
-from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
+from mcgui.reference.quadrature.cells import error_floor
+from mcgui.reference.search.sample import FeatureSample
 from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
@@ -71,17 +71,14 @@ class RqmcReplicates:
 
         return accumulate(plan(), self.ends, draw, detail)
 
-    def floors(self, terms: Callable[[Array], Array], cuts: Array | None) -> Array:
-        """In one variable, a scramble has exactly one point in each of as many equal cells."""
+    def floors(self, terms: Callable[[Array], Array], cuts: Array | None, features: FeatureSample) -> Array:
+        """Returns the least standard error at each size. A scramble has one point in each of as many equal cells."""
         if cuts is None:
-            return np.zeros(len(self.sizes))
+            return features.floor(self.sizes, self.ends)
         return np.array([error_floor(terms, cuts, int(size)) / math.sqrt(self.scrambles) for size in self.sizes])
 
-    def raised(self, floors: Array, reference: IntegralReference | None, even: bool = True) -> Array:
-        return np.maximum(floors, reference.floor(self.sizes, self.ends, even)) if reference else floors
-
     def running_estimate(
-        self, case: str, integrand: Integrand, moments: RunningMoments, floors: Array, spent: int = 0, caution: int = 2
+        self, case: str, moments: RunningMoments, floors: Array, spent: int = 0, caution: int = 2
     ) -> RunningEstimate:
         means = moments.extras / (moments.n // self.scrambles)[:, None]
         centre = means.mean(axis=1)
@@ -89,10 +86,7 @@ class RqmcReplicates:
         variance = np.square(spread).mean(axis=1)
         value = moments.terms.pivot + moments.terms.unit * centre
         se = np.sqrt(variance / np.float64(self.scrambles - 1)) * moments.terms.unit
-        se = np.maximum(se, floors[: len(se)])
-        if integrand.jumps and integrand.dimensions > 1:
-            # All scrambles may put equally many points beyond a jump, and all be off by a part of one point.
-            se = np.maximum(se, 0.6 * moments.terms.sd * math.sqrt(self.scrambles) / moments.n)
+        se = np.maximum(se, floors)
         # One corner cell often dominates, which skews the scrambles' means; fewer degrees of freedom allow for it.
         dof = (self.scrambles - 1) / caution
         size = np.abs(value) + np.nan_to_num(moments.terms.sd)

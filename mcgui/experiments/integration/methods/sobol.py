@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
+
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import Method, MethodOptions, Progress
@@ -25,16 +27,17 @@ class Sobol(Method[None]):
 
     @cached_property
     def floors(self) -> Array:
-        return self.replicates.floors(self.integrand.at, self.cuts)
+        return self.replicates.floors(self.integrand.at, self.cuts, self.features)
 
     def examine(self) -> None:
+        super().examine()
         _ = self.floors
 
     def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
         moments = progress.moments
-        running = self.replicates.running_estimate(
-            self.name, self.integrand, moments, self.replicates.raised(self.floors, reference)
-        )
+        floors = self.jump_floor(moments.terms, self.replicates.scrambles)
+        floors = np.maximum(floors, self.floors[: len(floors)]) if reference else floors
+        running = self.replicates.running_estimate(self.name, moments, floors)
         return self.check_terms(running, moments.terms, reference, self.replicates.scrambles)
 
     def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:

@@ -14,9 +14,9 @@ from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream, uniforms
 from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, MethodOptions, Progress
 from mcgui.probability.region import Points
-from mcgui.reference.floors.cells import error_floor
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
+from mcgui.reference.quadrature.cells import error_floor
 from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
@@ -82,11 +82,12 @@ class Stratified(Method[None]):
     @cached_property
     def floors(self) -> Array:
         if self.cuts is None:
-            return np.zeros(len(self.cells))
+            return self.features.floor(self.cells, self.ends)
         each = np.array([error_floor(self.integrand.at, self.cuts, int(cells)) for cells in self.cells])
         return np.asarray(np.hypot.accumulate(self.weights * each) / np.cumsum(self.weights) / np.sqrt(self.per_cell))
 
     def examine(self) -> None:
+        super().examine()
         _ = self.floors
 
     def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
@@ -97,7 +98,7 @@ class Stratified(Method[None]):
         # Satterthwaite: when one cell dominates, only its draws inform the variance.
         dof = (self.per_cell - 1) * np.where(squared > 0, variance**2 / squared, 1.0)
         if reference:
-            se = np.maximum(se, np.maximum(self.floors[: len(se)], reference.floor(self.cells[: len(se)], moments.n)))
+            se = np.maximum(se, np.maximum(self.floors[: len(se)], self.jump_floor(moments.terms, self.per_cell)))
         running = t_interval(
             NAME, self.name, moments.n, moments.n, value, se, dof, np.abs(value) + np.nan_to_num(moments.terms.sd)
         )

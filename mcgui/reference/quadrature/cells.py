@@ -20,21 +20,21 @@ _INSIDE = (2.0**-55, 1 - 2.0**-53)
 
 
 def unit_breakpoints(integrand: Integrand) -> Array | None:
-    """The landmarks as uniforms; None with several variables."""
+    """Returns the breakpoints as uniforms, or None with several variables."""
     if integrand.dimensions > 1:
         return None
     axis = integrand.region.axes[0]
     if axis.discrete:
-        return as_uniforms(axis, np.unique(_position(axis, scan_grid(0.0, 1.0)))[:-1] + 0.5)
-    return as_uniforms(axis, integrand.line.breakpoints if integrand.line else np.empty(0))
+        return _as_uniforms(axis, np.unique(_position(axis, scan_grid(0.0, 1.0)))[:-1] + 0.5)
+    return _as_uniforms(axis, integrand.line.breakpoints if integrand.line else np.empty(0))
 
 
 def _position(axis: Axis, u: Array) -> Array:
     return axis.from_unit(np.clip(u, *_INSIDE), {})[0]
 
 
-def as_uniforms(axis: Axis, breakpoints: Array) -> Array:
-    """The uniforms at which the draws of a variable pass these places."""
+def _as_uniforms(axis: Axis, breakpoints: Array) -> Array:
+    """Returns the uniforms at which the draws of a variable pass these places."""
     grid = scan_grid(0.0, 1.0)
     x = _position(axis, grid)
     breakpoints = breakpoints[:: 1 + len(breakpoints) // _MOST_CUTS]
@@ -46,13 +46,13 @@ def as_uniforms(axis: Axis, breakpoints: Array) -> Array:
 
 
 def rule(edges: Array) -> tuple[Array, Array]:
-    """Nodes and weights, a row for each piece between rows of edges."""
+    """Returns nodes and weights, a row for each piece between rows of edges."""
     width = (edges[1] - edges[0])[:, None]
     return np.clip(edges[0][:, None] + width * _PLACES, *_INSIDE), width * _WEIGHTS
 
 
 def whole_rule(cuts: Array) -> tuple[Array, Array]:
-    """One rule for the whole unit interval."""
+    """Returns one rule for the whole unit interval."""
     edges = np.union1d(np.linspace(0, 1, 65), cuts)
     u, weights = rule(np.array([edges[:-1], edges[1:]]))
     return u.ravel(), weights.ravel()
@@ -64,7 +64,7 @@ def root_mean_square(values: Array, weights: Array) -> float:
 
 
 def error_floor(terms: Callable[[Array], Array], cuts: Array, cells: int) -> float:
-    """The standard deviation that those cells alone give the mean of one draw in each of `cells`."""
+    """Returns the standard deviation that those cells alone give the mean of one draw in each of `cells`."""
     chosen = np.unique(np.minimum(np.append(cuts * cells, [0, cells]).astype(np.int64), cells - 1))
     edges = np.union1d(np.append(chosen, chosen + 1) / cells, cuts)
     owner = np.minimum(((edges[:-1] + edges[1:]) / 2 * cells).astype(np.int64), cells - 1)

@@ -1,0 +1,82 @@
+"""A proposal on the unit cube: a mixture of logistic laws in the logits of the variables.
+
+The standard law is the even one. A narrower one suits a peak, and a wider one a pole at a corner or a heavy tail.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.special_functions import expit
+
+_OPEN_UNIT = 2.0**-55, 1 - 2.0**-53
+
+
+def _logit(u: Array) -> Array:
+    return np.log(u / (1 - u))
+
+
+def _log_density(standard: Array) -> Array:
+    size = np.abs(standard)
+    return np.asarray(-size.sum(axis=0) - 2 * np.log((1 + np.exp(-size)).prod(axis=0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    centre: Array  # a column
+    factor: Array  # lower triangular
+
+    @staticmethod
+    def even(dimensions: int) -> Logistic:
+        return Logistic(np.zeros((dimensions, 1)), np.eye(dimensions))
+
+    @cached_property
+    def _inverse(self) -> Array:
+        return np.asarray(np.linalg.inv(self.factor))
+
+    def place(self, standard: Array) -> Array:
+        return np.asarray(self.centre + _applied(self.factor, standard))
+
+    def log_density(self, logits: Array) -> Array:
+        return _log_density(_applied(self._inverse, logits - self.centre)) - np.log(self.factor.diagonal()).sum()
+
+
+def _applied(matrix: Array, columns: Array) -> Array:
+    """Returns the product, without BLAS, whose rounding changes with its number of threads."""
+    if np.count_nonzero(matrix) == len(matrix):
+        return matrix.diagonal()[:, None] * columns
+    return np.asarray(np.einsum("ij,jn->in", matrix, columns))
+
+
+def densities(components: tuple[Logistic, ...], u: Array) -> Array:
+    """Returns a row for each component: its density at points of the cube."""
+    even = _log_density(logits := _logit(u))
+    return np.exp([component.log_density(logits) - even for component in components])
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticMixture:
+    components: tuple[Logistic, ...]
+    shares: Array
+
+    def __call__(self, u: Array) -> Array:
+        """Moves `u` in place, and returns the weights. The first variable picks the component."""
+        cuts = np.append(0.0, self.shares.cumsum())
+        picks = np.searchsorted(cuts[1:-1], u[0])
+        u[0] = np.clip((u[0] - cuts[picks]) / self.shares[picks], *_OPEN_UNIT)
+        logits = _logit(u)
+        for index, component in enumerate(self.components):
+            logits[:, picks == index] = component.place(logits[:, picks == index])
+        u[:] = expit(logits)
+        # Beyond the floats of the cube a point would round onto its face, where a pole may lie.
+        is_inside = ((u >= _OPEN_UNIT[0]) & (u <= _OPEN_UNIT[1])).all(axis=0)
+        u[:, ~is_inside] = 0.5
+        return self.stretch(u) * is_inside
+
+    def stretch(self, u: Array) -> Array:
+        """Returns the weights of points that have been moved already."""
+        return np.asarray(1 / np.einsum("k,kn->n", self.shares, densities(self.components, u)))

@@ -1,1 +1,0 @@
-"""Floors under a standard error, from what evenly spread draws may all miss."""

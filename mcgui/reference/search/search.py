@@ -1,0 +1,157 @@
+"""The search itself: it picks the features to follow, climbs each, and pools what it finds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Range
+from mcgui.base.special_functions import expit
+from mcgui.base.streams import PILOT, uniforms
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.tree import Node
+from mcgui.probability.region import Points, Region
+from mcgui.reference.integrand import Integrand
+from mcgui.reference.quadrature.cells import unit_breakpoints, whole_rule
+from mcgui.reference.search.features import split_formula
+from mcgui.reference.search.rare_values import RareValues
+from mcgui.reference.search.sample import Ascent, FeatureSample
+from mcgui.reference.search.score import BOUNDARY, Score, log_size
+from mcgui.reference.search.splitting import PARTICLES, Climb, Level, climb
+
+_PLAIN_DRAWS = 4096
+_MOST_HIDDEN, _MOST_SEEN = 24, 2  # features followed, of those that the plain draws miss, and of the rest
+_SEEN = 60  # effective plain draws on a feature
+_MOST_TILTED = 2  # alternatives of the whole formula that are also followed under a proposal
+_MOST_WORK = 2e7  # the cost of a score times its evaluations, over all features: some seconds
+_OVERHEAD = 1000  # the cost of a move itself
+_FULL_LEVELS, _LEAST_KEPT = 14, 64  # a longer climb keeps fewer particles of each level, to bound the memory
+_BOX_MARGIN = 0.3  # of the width of the box around a level's particles
+
+
+@np.errstate(all="ignore")
+def search(integrand: Integrand, proposal: Region | None = None) -> FeatureSample:
+    """Follows each feature of the formula, and with a proposal also the terms that it would give.
+
+    In one variable the features are the breakpoints, and a quadrature rule between them is the sample.
+    """
+    if (cuts := unit_breakpoints(integrand)) is not None:
+        u, weights = whole_rule(cuts)
+        return _sample(integrand, u[None], weights)
+    d, rng = integrand.dimensions, PILOT.generator(7)
+    plain = uniforms(rng, d * _PLAIN_DRAWS).reshape(d, -1)
+    chosen = _chosen(_scores(integrand, proposal, integrand.region.from_unit(plain.copy())[0]), plain)
+    climbs, work = [], _MOST_WORK
+    for index, (score, start) in enumerate(chosen):
+        cost = score.cost + _OVERHEAD
+        found = climb(score, start, rng, most_moves=int(work / min(len(chosen) - index, 2) / cost))
+        work -= cost * found.moves
+        if found.levels:
+            climbs.append((score, _thinned(found)))
+    return _pooled(integrand, plain, climbs, rng)
+
+
+def _sample(integrand: Integrand, u: Array, weights: Array) -> FeatureSample:
+    terms = integrand.at(u)
+    is_finite = np.isfinite(terms)  # a point may round onto a pole
+    return FeatureSample(integrand.region, u, weights * is_finite, np.where(is_finite, terms, 0.0))
+
+
+def _scores(integrand: Integrand, proposal: Region | None, points: Points) -> list[Score]:
+    region = integrand.region
+
+    def seen_range(node: Node) -> Range:
+        values = Formula(node)(points)
+        return float(values.min()), float(values.max())
+
+    def tilt(points: Points) -> Array:
+        return np.asarray(region.log_plain(points) - (proposal or region).log_plain(points))
+
+    whole, parts = split_formula(integrand.formula.tree, seen_range)
+    scores = [Score(feature, region, points, tilt) for feature in whole[:_MOST_TILTED] if proposal]
+    scores += [Score(feature, region, points) for feature in whole + parts]
+    return [score for score in scores if score.axes]
+
+
+def _chosen(scores: Sequence[Score], plain: Array) -> list[tuple[Score, Level]]:
+    """Returns the features to follow, each with its start."""
+    logits = np.log(plain / (1 - plain))
+    hidden, seen = list[tuple[Score, Level]](), list[tuple[Score, Level]]()
+    for score in scores:
+        start = Level(-math.inf, 0.0, logits[score.axes], score(plain[score.axes]))
+        (seen if _effective_draws(start.scores) >= _SEEN else hidden).append((score, start))
+    return seen[:_MOST_SEEN] + hidden[:_MOST_HIDDEN]
+
+
+def _effective_draws(scores: Array) -> float:
+    sizes = log_size(scores[scores > BOUNDARY])
+    shares = np.exp(sizes - sizes.max(initial=-math.inf))
+    return float(shares.sum() ** 2 / np.square(shares).sum())
+
+
+def _thinned(found: Climb) -> Climb:
+    """Thins the levels beyond those that most runs reach."""
+    kept = max(_LEAST_KEPT, PARTICLES * _FULL_LEVELS // len(found.levels))
+    deep = [replace(each, logits=each.logits[:, :kept], scores=each.scores[:kept]) for each in found.levels]
+    return replace(found, levels=(*found.levels[: _FULL_LEVELS // 2], *deep[_FULL_LEVELS // 2 :]))
+
+
+def _pooled(
+    integrand: Integrand, plain: Array, climbs: Sequence[tuple[Score, Climb]], rng: np.random.Generator
+) -> FeatureSample:
+    """Weights all points as draws from one mixture of the levels, so that a feature found twice counts once."""
+    parts = [plain]
+    for score, found in climbs:
+        own = np.hstack([level.logits for level in found.levels])
+        parts.append(uniforms(rng, len(plain) * own.shape[1]).reshape(len(plain), -1))
+        parts[-1][score.axes] = expit(own)
+    u = np.hstack(parts)
+    all_scores = [score(u[score.axes]) for score, _ in climbs]
+    density = np.full(u.shape[1], float(_PLAIN_DRAWS))
+    for (score, found), scores in zip(climbs, all_scores, strict=True):
+        density += _density(found.levels, u[score.axes], scores)
+    sample, ascents, start = _sample(integrand, u, 1 / density), [], _PLAIN_DRAWS
+    for (score, found), scores in zip(climbs, all_scores, strict=True):
+        rows = start + np.cumsum([0, *(len(level.scores) for level in found.levels)])
+        log_sizes = np.where(scores > BOUNDARY, log_size(scores), -math.inf)
+        # Inside a function, a part's size is not what it adds. Whatever exceeds the usual range shows in the terms.
+        sizes = np.minimum(np.exp(log_sizes), 0.0 if score.is_tilted else sample.plain.usual_range)
+        ascents.append(
+            Ascent(
+                score.axes,
+                rows,
+                np.array([level.log_chance for level in found.levels]),
+                _centres(score, found.levels, len(u)),
+                log_sizes[start : (start := rows[-1])],
+                RareValues(sizes, sample.weights),
+                bool(score.feature.inequalities),
+                found.is_unbounded,
+            )
+        )
+    return replace(sample, ascents=tuple(ascents))
+
+
+def _density(levels: Sequence[Level], u: Array, scores: Array) -> Array:
+    """Returns how densely the levels' particles lie at each point.
+
+    A high score is not enough: particles that climbed one of two peaks must not be credited with the other.
+    """
+    reached = np.searchsorted([level.threshold for level in levels], scores, side="right")
+    for count in range(len(levels), 0, -1):
+        rows, logits = np.flatnonzero(reached == count), levels[count - 1].logits
+        low, high = logits.min(axis=1, keepdims=True), logits.max(axis=1, keepdims=True)
+        margin = _BOX_MARGIN * (high - low)
+        reached[rows] -= ((u[:, rows] < expit(low - margin)) | (u[:, rows] > expit(high + margin))).any(axis=0)
+    return np.cumsum([0.0, *(len(level.scores) * math.exp(-level.log_chance) for level in levels)])[reached]
+
+
+def _centres(score: Score, levels: Sequence[Level], dimensions: int) -> Array:
+    """Returns the middle of each level, or its best particle where it has several parts or is curved."""
+    middles = expit(np.array([level.logits.mean(axis=1) for level in levels]).T)
+    best = expit(np.array([level.logits[:, level.scores.argmax()] for level in levels]).T)
+    centres = np.full((dimensions, len(levels)), 0.5)
+    centres[score.axes] = np.where(score(middles.copy()) >= [level.threshold for level in levels], middles, best)
+    return centres

@@ -1,0 +1,208 @@
+"""Multilevel splitting: particles climb a score through nested sets, each an eighth of the one before.
+
+Each level is a sample of the points that score above its threshold, with their chance. Particles move in the logits
+of the unit cube, where a pole at a corner and a far tail are both a steady drift.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Mask
+from mcgui.base.special_functions import expit
+from mcgui.base.threads import raise_if_cancelled
+from mcgui.reference.search.score import BOUNDARY, log_size
+
+PARTICLES = 512
+_SPLIT = 8  # one particle in this many survives a level
+_LOG_SPLIT = math.log(_SPLIT)
+
+# When to stop. Growth is the rise in log size for a fall of 1 in log chance: from 1/2 on, the variance is infinite.
+_LEVELLED_GROWTH, _LEVELLED_APPROACH = 0.05, 0.002  # of a size, and of the way to a region that may not exist
+_SLOWING = 0.7  # growth that is under this share of the level before is ending
+_VERY_RARE = math.log(1e-6)  # the best particles of such a level are as rare as one draw in the longest run
+_HARMLESS_GROWTH, _TREND = 0.35, 3  # measured over this many levels
+_FARTHEST_LOGIT, _FINEST_STEP = 31.0, 1e-12  # floats resolve little more
+_MOST_LEVELS = 160  # a chance of 1e-144
+_WALL = 36.0  # expit is 1 from here
+
+# The moves. They go on until the particles' ranks by score are no more correlated with their first than `_MIXED`.
+_MOST_MOVES, _MIXED = 30, 0.25
+_INDEPENDENT_MOVES = (0, 2)
+_RANDOM_WALK = 2.4  # over √d, the best step of a random walk on a normal law
+_TARGET_ACCEPTANCE, _ADAPTATION = 0.35, 3.0  # quick, since a thin strip needs steps 8 times shorter at each level
+_WIDENING = 1.1  # of the fitted normal law, whose tails are lighter than the particles'
+_LEAST_EFFECTIVE = 40  # draws from the fitted law; with these, they measure a level better than the product of shares
+
+
+@dataclass(frozen=True)
+class Level:
+    threshold: float
+    log_chance: float
+    logits: Array  # a row for each variable
+    scores: Array
+
+
+@dataclass(frozen=True)
+class Climb:
+    levels: tuple[Level, ...]
+    moves: int
+    is_unbounded: bool  # it was still rising where it had to stop
+
+
+def climb(score: Callable[[Array], Array], start: Level, rng: np.random.Generator, most_moves: int) -> Climb:
+    """Climbs from a sample of the whole cube until the score levels off, stops mattering, or outruns the floats."""
+    mover, levels, level = _Mover(score, rng), list[Level](), start
+    while not _has_levelled(level) and not _has_faded(levels):
+        raise_if_cancelled()
+        chosen = _survivors(level.scores)
+        is_at_edge = np.abs(level.logits[:, chosen]).max(axis=0).mean() > _FARTHEST_LOGIT
+        is_infinite = np.isinf(level.scores[chosen]).any()
+        if (
+            is_at_edge
+            or is_infinite
+            or mover.finest < _FINEST_STEP
+            or len(levels) >= _MOST_LEVELS
+            or mover.moves >= most_moves
+        ):
+            return Climb(tuple(levels), mover.moves, is_unbounded=True)
+        levels.append(level := mover.next_level(level, chosen))
+    return Climb(tuple(levels), mover.moves, is_unbounded=False)
+
+
+def _survivors(scores: Array) -> Mask:
+    threshold = np.partition(scores, -PARTICLES // _SPLIT)[-PARTICLES // _SPLIT]
+    return np.asarray(scores >= threshold if threshold > scores.min() else scores > threshold)
+
+
+def _has_levelled(level: Level) -> bool:
+    ranked = np.sort(level.scores)
+    if ranked[0] == ranked[-1]:
+        return True
+    # A plain sample has no threshold, so its median stands in for one.
+    lowest = 0 if level.log_chance else len(ranked) // 2
+    marks = ranked[[lowest, -len(ranked) // _SPLIT, -len(ranked) // _SPLIT**2]]
+    if marks[0] < BOUNDARY < ranked[-1] and (level.log_chance or marks[1] < BOUNDARY):
+        return False
+    behind, ahead = np.diff(log_size(marks)) / _LOG_SPLIT
+    if marks[1] < BOUNDARY:
+        return bool(0 < ahead < min(_LEVELLED_APPROACH, _SLOWING * behind))
+    if marks[0] < BOUNDARY:
+        behind = math.inf
+    return bool(ahead < _LEVELLED_GROWTH and ahead <= _SLOWING * behind and (ahead > 0 or marks[1] == ranked[-1]))
+
+
+def _has_faded(levels: list[Level]) -> bool:
+    """Returns whether a rare feature grows too slowly for anything further on to matter."""
+    if len(levels) <= _TREND or levels[-1].log_chance > _VERY_RARE or levels[-1 - _TREND].threshold < BOUNDARY:
+        return False
+    earlier, last = levels[-1 - _TREND], levels[-1]
+    rise = np.diff(log_size(np.array([earlier.threshold, last.threshold])))[0]
+    return bool(rise < _HARMLESS_GROWTH * (earlier.log_chance - last.log_chance))
+
+
+def _log_prior(u: Array) -> Array:
+    return np.asarray(np.log(u * (1 - u)).sum(axis=0))
+
+
+@dataclass
+class _Particles:
+    logits: Array
+    scores: Array
+    log_prior: Array
+
+
+class _Mover:
+    """Metropolis moves that keep particles evenly spread above a threshold."""
+
+    def __init__(self, score: Callable[[Array], Array], rng: np.random.Generator) -> None:
+        self.score, self.rng = score, rng
+        self.step = 0.5  # as a share of the particles' spread
+        self.finest = 1.0  # in logits
+        self.moves = 0
+
+    def next_level(self, level: Level, chosen: Mask) -> Level:
+        threshold, log_chance = float(level.scores[chosen].min()), level.log_chance + math.log(chosen.mean())
+        parents = np.resize(self.rng.permutation(np.flatnonzero(chosen)), PARTICLES)
+        logits = level.logits[:, parents]
+        particles = _Particles(logits, level.scores[parents], _log_prior(expit(logits)))
+        ranked = np.sort(particles.scores)
+        first_ranks = ranked.searchsorted(particles.scores)
+        # With a single survivor there is no spread to fit, so the level before lends some.
+        least_spread = level.logits.std(axis=1) / _SPLIT**2 + _FINEST_STEP**2
+        for move in range(_MOST_MOVES):
+            if move % 2 == 0:
+                centre = particles.logits.mean(axis=1, keepdims=True)
+                spread = _WIDENING * np.maximum(particles.logits.std(axis=1), least_spread)[:, None]
+            if move in _INDEPENDENT_MOVES:
+                log_chance = self._move_independently(particles, threshold, centre, spread) or log_chance
+            else:
+                self._move_locally(particles, threshold, centre, spread)
+            self.moves += 1
+            is_due = move > _INDEPENDENT_MOVES[-1]
+            if is_due and not np.corrcoef(first_ranks, ranked.searchsorted(particles.scores))[0, 1] > _MIXED:
+                break
+        self.finest = self.step * float(spread.min())
+        return Level(threshold, log_chance, particles.logits, particles.scores)
+
+    def _try(self, particles: _Particles, threshold: float, logits: Array, log_odds: Array) -> tuple[_Particles, Mask]:
+        """Returns the proposals, and which were accepted. `log_odds` makes up for their not being symmetric."""
+        logits = np.clip(logits, -_WALL, _WALL)
+        log_prior = _log_prior(u := expit(logits))
+        proposed = _Particles(logits, self.score(u), log_prior)
+        is_likely = log_prior - particles.log_prior + log_odds > -self.rng.standard_exponential(PARTICLES)
+        accepted = (proposed.scores >= threshold) & is_likely
+        for name, values in vars(proposed).items():
+            np.copyto(getattr(particles, name), values, where=accepted)
+        return proposed, accepted
+
+    def _move_independently(
+        self, particles: _Particles, threshold: float, centre: Array, spread: Array
+    ) -> float | None:
+        """Proposes from the fitted law. Returns the level's log chance, if those draws measure it reliably.
+
+        Measured so, errors do not pile up from one level to the next.
+        """
+        fresh = self.rng.standard_normal(particles.logits.shape)
+        depth = _depth(fresh)
+        log_odds = depth - _depth((particles.logits - centre) / spread)
+        proposed, _ = self._try(particles, threshold, centre + spread * fresh, log_odds)
+        log_weights = (proposed.log_prior + depth)[proposed.scores >= threshold]
+        weights = np.exp(log_weights - log_weights.max(initial=-math.inf))
+        if weights.sum() ** 2 <= _LEAST_EFFECTIVE * np.square(weights).sum():
+            return None
+        return float(log_weights.max() + np.log(math.sqrt(math.tau) * spread).sum() + np.log(weights.sum() / PARTICLES))
+
+    def _move_locally(self, particles: _Particles, threshold: float, centre: Array, spread: Array) -> None:
+        """Makes moves of four kinds, since no one kind suits peaks, strips, slanted ridges and corners alike."""
+        standard = (particles.logits - centre) / spread
+        noise = self.rng.standard_normal(standard.shape)
+        whole, other = np.split(self.rng.permutation(PARTICLES), 2)
+        single, along, outward = np.array_split(other, 3)
+        # Crank–Nicolson steps leave the fitted law as it is, so they are accepted in any dimension.
+        steps = np.minimum(self.step * np.exp(self.rng.standard_normal(PARTICLES)), 1.0)
+        steps[other] = 0.0
+        moved = np.sqrt(1 - steps**2) * standard + steps * noise
+        rows = self.rng.integers(len(standard), size=len(single))
+        moved[rows, single] = noise[rows, single]
+        log_odds = _depth(moved) - _depth(standard)
+        # The line between two particles lies along any ridge that they share.
+        reach = np.exp(-self.rng.standard_exponential(len(along))) * _RANDOM_WALK / math.sqrt(len(standard))
+        moved[:, along] += reach * (standard[:, single[: len(along)]] - standard[:, whole[: len(along)]])
+        logits = centre + spread * moved
+        # Whichever corner a particle is in, this keeps the ratios of its distances from the faces.
+        sizes = np.abs(logits[:, outward]) + _RANDOM_WALK * noise[0, outward] / len(standard)
+        logits[:, outward] = np.where(
+            (sizes > 0).all(axis=0), np.copysign(sizes, logits[:, outward]), logits[:, outward]
+        )
+        _, accepted = self._try(particles, threshold, logits, log_odds)
+        self.step = min(1.0, self.step * math.exp(_ADAPTATION * (accepted[whole].mean() - _TARGET_ACCEPTANCE)))
+
+
+def _depth(standard: Array) -> Array:
+    """Returns how far the standard normal's log density at each point is below its peak."""
+    return np.asarray(np.einsum("in,in->n", standard, standard) / 2)

@@ -48,7 +48,7 @@ class Logistic:
 def _applied(matrix: Array, columns: Array) -> Array:
     """Returns the product, without BLAS, whose rounding changes with its number of threads."""
     if np.count_nonzero(matrix) == len(matrix):
-        return matrix.diagonal()[:, None] * columns
+        return np.asarray(matrix.diagonal()[:, None] * columns)
     return np.asarray(np.einsum("ij,jn->in", matrix, columns))
 
 

@@ -22,6 +22,7 @@ _SEEN_SHARE = 0.75  # of the true standard deviation; an interval that much too 
 _GROSS_MISS = 3.0  # half-widths; an honest interval misses by this much about once in 10^8 runs
 FEW_HITS = 6.0  # expected; with more, a part is missed in under one run in 400, and the draws can speak for it
 UNSEEN_TOLERANCE = 0.45  # standard errors; a bias of so many leaves a 95% interval 92.7%
+_BEYOND_KNOWN = 1.5  # times the standard deviation from quadrature, which has then missed what the search found
 _GRAZING = 0.01  # a draw that reaches under this share of a feature's height has not hit it
 _NOISE = 4 * ROUNDING  # a relative spread below this is rounding alone
 
@@ -78,14 +79,20 @@ def check_unseen(
     rare: RareValues,
     sample: FeatureSample,
     advice: Advice,
+    known_sd: float | None = None,
     tolerance: float = UNSEEN_TOLERANCE,
     noise: Numeric = 0.0,
 ) -> RunningEstimate:
-    """Withholds the interval while values too rare for these draws could move the mean, and says where they lie."""
+    """Withholds the interval while values too rare for these draws could move the mean, and says where they lie.
+
+    Where quadrature knows their variance, `check_variance` has judged the draws already, and this only adds the place.
+    """
+    seen, unseen = rare.seen_error(FEW_HITS / draws.n, draws.n), rare.error(FEW_HITS / draws.n, draws.n)
     # One lucky hit widens the draws' own error, and makes their interval no better.
-    se = np.minimum(draws.sd / np.sqrt(draws.n), rare.seen_error(FEW_HITS / draws.n, draws.n))
-    se = np.maximum(se, noise + _NOISE * np.abs(draws.mean))
-    is_unseen = (rare.error(FEW_HITS / draws.n, draws.n) > tolerance * se) & (draws.n >= LEAST_DRAWS)
+    se = np.maximum(np.minimum(draws.sd / np.sqrt(draws.n), seen), noise + _NOISE * np.abs(draws.mean))
+    is_unseen = (unseen > tolerance * se) & (draws.n >= LEAST_DRAWS)
+    if known_sd is not None:
+        is_unseen &= ~running.stated | (unseen * np.sqrt(draws.n) > _BEYOND_KNOWN * known_sd)
     # What counts as rare changes with the draws, so each power of ten has its own sentence.
     decades = np.round(np.log10(draws.n))
     for decade in np.unique(decades[is_unseen]).tolist():

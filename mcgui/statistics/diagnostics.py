@@ -33,7 +33,8 @@ class Reason(Enum):
     )
     BARELY_INTEGRABLE = (
         "it may not converge",
-        "The integrand grows so fast {where} that its integral converges very slowly or not at all, so no ± can hold.",
+        "The integrand grows so fast {where} that its integral either diverges or converges very slowly, so no ± can "
+        "hold.",
         _LASTING,
     )
     INFINITE_VARIANCE = "infinite variance", "The variance {is_} infinite {where}, so no ± can hold.", _LASTING

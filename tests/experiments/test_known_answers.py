@@ -65,7 +65,7 @@ def test_no_method_states_an_interval_without_a_variance(name):
         assert ("infinite" if CASES[name]["expect"]["integral"] else "diverges") in each.notes[0]
 
 
-ALWAYS_WITHHELD = ("narrow_peak", "hidden_peak_on_slope", "ex3.8_numerator")  # at 10^4 draws
+ALWAYS_WITHHELD = ("narrow_peak", "hidden_peak_on_slope", "ex3.8_numerator", "genz_corner_peak_5d")  # at 10^4 draws
 
 
 @pytest.mark.parametrize("name", named("integration", "hard"))

@@ -10,6 +10,7 @@ from tests.cases import count_intervals
 LINE, SQUARE, CUBE_4, NORMAL_4 = "x in [0, 1]", "x, y in [0, 1]", "x1..x4 in [0, 1]", "x1..x4 ~ N(0, 1)"
 HIDDEN_PEAK = "x + 100 exp(-20000((x - 0.3)^2 + (y - 0.6)^2))"
 SMALL_PEAK = "x + y + 3 exp(-5000((x - 0.3)^2 + (y - 0.6)^2))"
+UNSEEN_PEAK = "x1 + 1e8 exp(-10000 sum((x1..x4 - 0.3)^2))"
 TWO_PEAKS = "exp(-100 sum((x1..x4 - 0.25)^2)) + exp(-100 sum((x1..x4 - 0.75)^2))"
 
 # The formula, its domain, the method, the true value, and of 100 runs the least stated and the most missed.
@@ -21,7 +22,7 @@ PROBLEMS = {
     "a pole in one cell": ("x^-0.3", LINE, "stratified", 1 / 0.7, 90, 5),
     "a thin strip": ("exp(sum(x1..x4)) + 30(x1 < 0.0002)", CUBE_4, "sobol", (math.e - 1) ** 4 + 0.006, 95, 5),
     "one cell's degrees of freedom": (SMALL_PEAK, SQUARE, "stratified", 1 + 3 * math.pi / 5000, 95, 7),
-    "a neglected tail": ("abs(sum(x1..x4)) > 6", NORMAL_4, "adaptive", 0.0026998, 70, 2),
+    "a neglected tail": ("abs(sum(x1..x4)) > 6", NORMAL_4, "adaptive", 0.0026998, 70, 5),
     "a starved peak": (TWO_PEAKS, CUBE_4, "adaptive", 0.00197231, 70, 2),
     "a peak that the draws missed": (HIDDEN_PEAK, SQUARE, "plain", 0.5 + math.pi / 200, 0, 3),
     "a gross miss": (HIDDEN_PEAK, SQUARE, "adaptive", 0.5 + math.pi / 200, 0, 3),
@@ -51,13 +52,13 @@ def test_the_interval_holds_or_is_withheld(name):
     [
         (Integration(formula="x", draws=19), "too few draws"),
         (Integration(formula="1e308 (1 + x)", over="x in [0, 4]"), "overflow"),
-        (Integration(formula="floor(x1 x2 x3 x4 + 1e-9)", over=CUBE_4, draws=1000), "same value"),
+        (Integration(formula="floor(x1 x2 x3 x4)", over=CUBE_4, draws=1000), "same value"),
         (Integration(formula="x^-0.6"), "infinite"),
         (Integration(formula="(x + y)^-1.2", over=SQUARE), "infinite"),
         (Integration(formula="x - a", parameters="a = 0.5..0.6 step 0.1", transform="y^2"), "turns back"),
         (Bayes(x=9, proposal="prior", draws=1500), "effective sample size"),
         (AcceptReject(target="Beta(2.7, 6.3)", candidate="Uniform", bound=1.5), "too small"),
-        (Integration(formula="abs(sum(x1..x4)) > 8", over=NORMAL_4, method="adaptive", seed=15), "zero so often"),
+        (Integration(formula=UNSEEN_PEAK, over=CUBE_4), "A peak near (0.3, 0.3, 0.3, 0.3) holds about"),
         (Walk(walkers=29), "too few walkers"),
         (Classifiers(data="circles", lift="x1^2 + x2^2 + 0 x1", c=1000, splits=25, seed=2), "scored the same"),
     ],

@@ -19,7 +19,7 @@ def three_rows():
 
 
 def filled(reason):
-    return reason.given(**{name: "…" for _, name, _, _ in Formatter().parse(reason.template) if name})
+    return reason.given(**{name: "Something" for _, name, _, _ in Formatter().parse(reason.template) if name})
 
 
 def foremost(*reasons):

@@ -84,13 +84,13 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
             raise SettingsError(f"E[…] and P(…) need a distribution, as in {ranged[0]} ~ Uniform(0, 1).", "over")
         with naming("over"):
             region = Region.of(clauses, scope.values)
-        self.integrand = Integrand(Formula(tree, scope.values), region).checked()
+        self.integrand = integrand = Integrand(Formula(tree, scope.values), region).checked()
         self.reading = write_integral(tree, clauses)
         self.checkpoints, self.precision = timeline(draws), scope.optional_number("precision")
         key = (tree, clauses, *scope.values.items())
 
         def search_under(proposal: Region | None) -> FeatureSample:
-            return cached_search(_Problem((*key, proposal and typed_proposal), self.integrand, proposal))
+            return cached_search(_Problem((*key, proposal and typed_proposal), integrand, proposal))
 
         options = MethodOptions(scope, typed_proposal, control, search_under)
         self.methods = [METHODS[name](self.integrand, self.checkpoints, options) for name in methods]

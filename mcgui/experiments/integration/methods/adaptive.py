@@ -177,7 +177,9 @@ class Adaptive(Method[Learned]):
             variance = self.integral_defect(reference) if is_fitted else self.plain_variance(reference)
             running = check_defect(running, variance, ADVICE)
             if learned.rare:
-                running = check_unseen(running, moments.terms, learned.rare, self.features, ADVICE, _HOPELESS_NEGLECT)
+                running = check_unseen(
+                    running, moments.terms, learned.rare, self.features, ADVICE, tolerance=_HOPELESS_NEGLECT
+                )
             # In one variable, the floors already allow for the few terms that carry the variance.
             least_ess = LeastVarianceEss.LEARNED_PROPOSAL if learned.rare else LeastVarianceEss.NONE
             running = check_variance(running, moments.terms, ReferenceVariance(), ADVICE, least_ess)

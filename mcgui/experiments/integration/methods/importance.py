@@ -83,8 +83,8 @@ class Importance(Method[None]):
         if reference is None:
             return check_defect(running, None, _ADVICE)
         running = check_defect(running, self.integral_defect(reference), _ADVICE)
-        running = check_unseen(running, moments.terms, self.rare, self.features, _ADVICE)
-        return check_variance(running, moments.terms, reference.variances[1], _ADVICE)
+        running = check_variance(running, moments.terms, variance := reference.variances[1], _ADVICE)
+        return check_unseen(running, moments.terms, self.rare, self.features, _ADVICE, variance.sd)
 
     def examine(self) -> None:
         super().examine()

@@ -129,9 +129,9 @@ class Method(ABC, Generic[T]):
 
         An indicator that no draw has hit gets a binomial bound instead, from the `independent` draws among them.
         """
-        running = check_variance(running, raw, self.plain_variance(reference), ADVICE)
-        if reference:
-            running = check_unseen(running, raw, self.features.plain, self.features, ADVICE)
+        running = check_variance(running, raw, variance := self.plain_variance(reference), ADVICE)
+        if variance:
+            running = check_unseen(running, raw, self.features.plain, self.features, ADVICE, variance.sd)
         if (height := self.integrand.indicator_height) is None:
             return running
         hits = np.round(raw.mean / height * raw.n)

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.language.evaluation.formula import Formula
-from mcgui.language.tree import Number, is_op, operands
+from mcgui.language.tree import Number
 from mcgui.probability.region import Region
+from mcgui.reference.decomposition.solver import exact_by_decomposition
 from mcgui.reference.density import Density, towards
 from mcgui.reference.exact import Exact
 from mcgui.reference.integral_reference import IntegralReference
@@ -18,7 +18,6 @@ from mcgui.reference.quadrature.line import LOG_SAFE, ROUNDING
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 MOST_DIMENSIONS = 3  # the nodes of nested rules multiply with each variable
-_MOST_NESTED_TERMS = 12  # later terms of a sum must have one variable each, since nested rules are dear
 
 
 @np.errstate(all="ignore")
@@ -39,12 +38,14 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
     elif len(needed.axes) <= MOST_DIMENSIONS:
         found = nested_reference(inner, drawn)
     else:
-        found = IntegralReference(_by_terms(inner), (ReferenceVariance(),) * len(drawn))
+        found = IntegralReference(None, (ReferenceVariance(),) * len(drawn))
     plain, *others = found.variances
     if plain.sd is not None:
         plain = replace(plain, sd=plain.sd * abs(volume))
     diverges = bool(plain.defect and plain.defect.kind is DefectKind.DIVERGENT_INTEGRAL)
     exact = None if diverges else found.exact
+    if not (exact or diverges or inner.dimensions == 1):
+        exact = exact_by_decomposition(inner, min(inner.dimensions - 1, MOST_DIMENSIONS))
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
     return IntegralReference(
         exact if exact and math.isfinite(exact.value) else None,
@@ -65,17 +66,3 @@ def _on_line(line: Density, drawn: Sequence[Region]) -> IntegralReference:
         return density.variance(line.curve, mean, lambda x: region.log_plain({line.name: x}))
 
     return IntegralReference(area.exact(), tuple(map(variance_under, drawn)))
-
-
-def _by_terms(integrand: Integrand) -> Exact | None:
-    """Returns the integral of a sum whose terms each have few variables, in any dimension; otherwise None."""
-    terms = [Formula(term) for term in operands(integrand.formula.tree, "add")]
-    if not is_op(integrand.formula.tree, "add") or any(len(term.names) > 1 for term in terms[_MOST_NESTED_TERMS:]):
-        return None
-    if any(len(integrand.region.needed_for(term.names)[0].axes) > MOST_DIMENSIONS for term in terms):
-        return None
-    parts = [integral_reference(Integrand(term, integrand.region, integrand.setting)).exact for term in terms]
-    sure = [part for part in parts if part]
-    return (
-        Exact(sum(part.value for part in sure), sum(part.error for part in sure)) if len(sure) == len(parts) else None
-    )

@@ -15,10 +15,9 @@ def estimate(formula, over):
 
 
 @pytest.mark.parametrize("name", named("integration", "ordinary", "hard", "infinite variance", "constant"))
-def test_every_case_of_up_to_three_variables_has_its_value(name):
-    result = run(settings_of(name, draws=200))
-    exact, many = result.estimates[0].exact, "x4" in CASES[name]["settings"]["over"]
-    assert exact is None if many else exact == pytest.approx(CASES[name]["expect"]["integral"], rel=1e-7, abs=0)
+def test_every_case_has_its_value(name):
+    exact = run(settings_of(name, draws=200)).estimates[0].exact
+    assert exact == pytest.approx(CASES[name]["expect"]["integral"], rel=1e-7, abs=0)
 
 
 @pytest.mark.parametrize(

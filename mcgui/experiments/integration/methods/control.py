@@ -43,8 +43,8 @@ class Control(Reduced[float]):
                 raise SettingsError(f"This cannot serve as a control variate: {fault}. Choose a tamer one.", "control")
             if not found.exact:
                 raise SettingsError(
-                    "A control variate needs a known integral, and quadrature found none. Use a sum of simple "
-                    f"terms with at most {MOST_DIMENSIONS} variables each.",
+                    "A control variate needs a known integral, and none was found. Use sums and products of simple "
+                    f"parts with at most {MOST_DIMENSIONS} variables each, or a function of a sum or a norm.",
                     "control",
                 )
             self.known, self.known_error = found.exact.value, found.exact.error

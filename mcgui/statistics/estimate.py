@@ -17,6 +17,7 @@ from mcgui.statistics.diagnostics import RANKS, Diagnostic
 _COLUMNS = ("at", "n", "value", "se", "low", "high")
 _SKEWED = 0.2  # an interval whose sides differ by more than this share is written with its ends
 _ROUNDING_SKEW = 1e-12  # of the value; sides that differ by less may do so through rounding alone
+_BINOMIAL_NOTE = "There are too few hits, or too few misses, for a ±, so the interval has exact binomial limits."
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class RunningEstimate:
     exact: Exact | None = None
     curve: Array | None = None  # the exact value at each row, where it changes along the timeline
     notes: tuple[str, ...] = ()
+    bound_note: str = _BINOMIAL_NOTE  # explains an interval that is stated with no standard error
     units: Counts | None = None  # how many independent terms are averaged, where a whole-path band applies
     sparse: bool = False  # known only at a few checkpoints, which plots mark
     minor: bool = False  # reported, but left out of cards, sweeps and repeats
@@ -144,7 +146,7 @@ class RunningEstimate:
             se = low = high = None
         notes = ((diagnostic.sentence,) if diagnostic else ()) + self.notes
         if se is None and low is not None:
-            notes = ("The outcome is too rare for a ±, so the interval is a binomial bound.", *notes)
+            notes = (self.bound_note, *notes)
         if self.curve is not None and self.at[row] != at:
             notes = (*notes, f"This was last measured at {self.at[row]:,}, not at {at:,}.")
         return Estimate(self.name, self.case, value, se, low, high, int(self.n[row]) or None, exact, notes)

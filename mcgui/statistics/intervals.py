@@ -1,4 +1,4 @@
-"""95% intervals: Student's t, a bound for rare outcomes, and a band for the whole path."""
+"""95% intervals: Student's t, exact limits for a count, and a band for the whole path."""
 
 import math
 from dataclasses import replace
@@ -6,14 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Mask, Numeric
+from mcgui.base.special_functions import scipy_function
 from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import Moments
 
 Z = 1.959963984540054
 ROUNDING = 16 * 2.0**-53  # the relative error that arithmetic may leave in a mean
-_RARE_OUTCOMES = 20  # with fewer hits or misses, a t interval for a proportion covers too little
+_TAIL = 0.025  # the chance left beyond each limit
+_FEW_OUTCOMES = 20  # with fewer hits or misses, a t interval for a proportion covers too little
 _PATH_TUNING = 125  # the whole-path band is tightest at about eight times this many terms
+
+_beta_quantile = scipy_function("betaincinv")
 
 
 def t_quantile(dof: Numeric | Counts) -> Array:
@@ -45,27 +49,25 @@ def running_mean(
 
 
 def count_limits(hits: Array, n: Array) -> tuple[Array, Array]:
-    """Returns 95% limits of a small proportion: exact with no hits, and otherwise Byar's form of the Poisson limits."""
-    least = np.maximum(hits, 1)
-    low = hits * (1 - 1 / (9 * least) - Z / (3 * np.sqrt(least))) ** 3 / n
-    high = (hits + 1) * (1 - 1 / (9 * (hits + 1)) + Z / (3 * np.sqrt(hits + 1))) ** 3 / n
-    return low, np.where(hits == 0, -np.expm1(math.log(0.025) / n), np.minimum(high, 1))
+    """Returns the exact (Clopper–Pearson) 95% limits of a proportion. A count need not be whole."""
+    misses = n - hits
+    # With no hits or no misses the limits have a closed form, which spares loading SciPy.
+    log_root = math.log(_TAIL) / n
+    low, high = np.where(hits > 0, np.exp(log_root), 0.0), np.where(misses > 0, -np.expm1(log_root), 1.0)
+    if (mixed := (hits > 0) & (misses > 0)).any():
+        low[mixed] = _beta_quantile(hits[mixed], misses[mixed] + 1, _TAIL)
+        high[mixed] = _beta_quantile(hits[mixed] + 1, misses[mixed], 1 - _TAIL)
+    return low, high
 
 
 def with_binomial_bound(
     running: RunningEstimate, hits: Array, n: Array, height: float, rows: Mask | bool = True
 ) -> RunningEstimate:
-    """Returns a mean of zeros and `height` with a binomial bound, wherever one of the two outcomes is rare."""
-    misses = n - hits
-    rare = (np.minimum(hits, misses) < _RARE_OUTCOMES) & rows
-    low, high = count_limits(np.minimum(hits, misses), n)
-    ends = np.sort(height * np.where(hits <= misses, (low, high), (1 - high, 1 - low)), axis=0)
-    return replace(
-        running.stating(rare),
-        se=np.where(rare, np.nan, running.se),
-        low=np.where(rare, ends[0], running.low),
-        high=np.where(rare, ends[1], running.high),
-    )
+    """Returns a mean of zeros and `height` with exact binomial limits, wherever it has few hits or few misses."""
+    few = (np.minimum(hits, n - hits) < _FEW_OUTCOMES) & rows
+    low, high = running.low.copy(), running.high.copy()
+    low[few], high[few] = np.sort(height * np.array(count_limits(hits[few], n[few])), axis=0)
+    return replace(running.stating(few), se=np.where(few, np.nan, running.se), low=low, high=high)
 
 
 def whole_path(running: RunningEstimate) -> tuple[Array, Array] | None:

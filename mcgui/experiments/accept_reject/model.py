@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.base.arrays import Array
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem
@@ -20,7 +19,6 @@ from mcgui.plots.marks import (
     Entry,
     Plot,
 )
-from mcgui.reference.density import Density
 from mcgui.reference.exact import Exact
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.scope import Scope
@@ -28,6 +26,7 @@ from mcgui.statistics.checks import check_reference, check_variance
 from mcgui.statistics.diagnostics import Advice, Diagnostic, Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean, t_interval, with_binomial_bound
+from mcgui.statistics.kolmogorov import ks_distance, ks_limit
 from mcgui.study.model import Case, Model, Page, timeline
 
 _SAMPLING_PAGE = Page(key="Sampling", label="Sampling")
@@ -38,7 +37,6 @@ _ADVICE = Advice(infinite_variance=_STILL_RIGHT, undefined_mean=_STILL_RIGHT)
 _LOG_LARGEST_BOUND = 700  # exp overflows a little above this
 _RATE_SIZE = 1e-3  # the size whose rounding widens the rate's interval, so that a rate of 1 still has one
 _BOUND_ERROR = 1e-11  # the relative error allowed for M in the exact rate
-_KS_95 = 1.358  # the 95% point of Kolmogorov's distribution
 
 
 @dataclass(frozen=True)
@@ -110,7 +108,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
         running_estimates = [mean, rate, RunningEstimate.known("bound", "", float(f"{bound:.12g}"), *notes)]
         if state.done == self.checkpoints[-1] and len(moments.kept):
             distance = RunningEstimate.known(
-                "ks distance", "", kolmogorov_smirnov(moments.shown(state.done)[0], self.problem.target)
+                "ks distance", "", ks_distance(moments.shown(state.done)[0], self.problem.target)
             )
             running_estimates.append(replace(distance, at=self.checkpoints[-1:], n=np.array([len(moments.kept)])))
         return running_estimates
@@ -132,8 +130,8 @@ class AcceptRejectModel(Model[Sample, Reference]):
             cards.append(Card("Exact mean", (Entry("", exact),), "by quadrature", "ink"))
         if page == _FIT_PAGE:
             draws = case.state.moments.shown(at)[0]
-            distance = Entry("", short(kolmogorov_smirnov(draws, self.problem.target), 2))
-            limit = Entry("", short(_KS_95 / math.sqrt(len(draws)), 2))
+            distance = Entry("", short(ks_distance(draws, self.problem.target), 2))
+            limit = Entry("", short(ks_limit(len(draws), self.problem.target), 2))
             return [
                 *cards,
                 Card("KS distance", (distance,), f"of {len(draws):,} draws"),
@@ -147,13 +145,3 @@ class AcceptRejectModel(Model[Sample, Reference]):
             else f"exp({short(case.state.envelope.log_bound, 7)})"
         )
         return [*cards, estimate_card(rate, at, "Accepted", expected), Card("M", (Entry("", text),), origin)]
-
-
-def kolmogorov_smirnov(draws: Array, target: Density) -> float:
-    """Returns the greatest gap between the sample's distribution function and the target's."""
-    area, draws = target.area, np.sort(draws)
-    if target.discrete:
-        seen = np.searchsorted(draws, area.x, side="right") / len(draws)
-        return float(np.abs(seen - area.weights.cumsum() / area.mass).max())
-    gaps = area.cdf(draws) - np.arange(len(draws)) / len(draws)
-    return float(max(gaps.max(), 1 / len(draws) - gaps.min()))

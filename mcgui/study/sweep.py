@@ -25,7 +25,6 @@ from mcgui.study.study import Snapshot, Study
 
 _SWEEP_PAGE = Page(key="Sweep", label="Sweep")
 _ROUNDING = 1e-15  # relative error that a transform adds to an exact value
-_HELD_SLACK = 1e-12  # relative; an interval of no width must not miss by rounding alone
 _MOST_CARDS = 8  # more would crowd out the plots
 _SHARE_IN_VIEW = 0.9  # of the differences, so that a few wide ones do not flatten the rest
 _AXIS_STEP, _HEADROOM = 4.0, 0.1  # their axis moves by this factor, so rarely, with this share of a step to spare
@@ -128,9 +127,9 @@ class Sweep(Study[list[Outcome]]):
                 for marks, origin in ((top, 0.0), (bottom, base)):
                     marks += bands(x, low - origin, high - origin, stated == 1, role, label)
                     marks.append(Points(x, value - origin, label=label, role=role, legend=marks is top))
-                spans.append(value if np.isnan(exact).all() else exact)
+                spans += [value, low[stated == 1], high[stated == 1]] if np.isnan(exact).all() else [exact]
                 gaps.append(np.maximum(high - low, np.abs(value - base))[stated == 1])
-                cards.append(_card(label, role, low, high, stated == 1, exact))
+                cards.append(_card(label, role, value - exact, stated == 1))
             top.append(Line(x, exact, 1.2, dashed=True, label="Exact", legend=bool(np.isfinite(exact).any())))
             if typed is not None:
                 top.insert(0, Line(x, typed, 4.0, role="muted", opacity=0.5, label=f"Formula {self.compare_label}"))
@@ -175,13 +174,13 @@ def _columns(series: list[RunningEstimate | None], at: int) -> Array:
     return columns
 
 
-def _card(label: str, role: int, low: Array, high: Array, stated: Mask, exact: Array) -> Card:
-    known = stated & np.isfinite(exact)
-    slack = _HELD_SLACK * np.abs(exact)
-    held = int(np.sum((low <= exact + slack) & (exact - slack <= high) & known))
-    text = f"held at {held} of {known.sum()}" if known.any() else f"{stated.sum()} intervals"
+def _card(label: str, role: int, errors: Array, stated: Mask) -> Card:
+    """Returns the largest error. Points that share a seed hold or miss together, so a count of them is no coverage."""
+    errors = np.abs(errors[stated & np.isfinite(errors)])
+    text = f"largest error {short(float(errors.max()), 2)}" if len(errors) else f"{stated.sum()} intervals"
     withheld = len(stated) - stated.sum()
-    return Card(label, (Entry("", text),), f"{withheld} withheld" if withheld else "all points share one seed", role)
+    footer = f"besides {withheld} withheld" if withheld else "all points share one seed"
+    return Card(label, (Entry("", text),), footer, role)
 
 
 def _gap_card(gap: Array, heading: str) -> list[Card]:

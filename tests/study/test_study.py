@@ -117,6 +117,14 @@ def test_a_sweep_of_log_gamma():
     assert all(abs(each.value - each.exact) < 4 * each.se for each in integrals if each.se)
 
 
+def test_a_sweep_gives_its_largest_error_and_no_tally():
+    snapshot = plan(Integration(formula="a x", parameters="a = 1..10", draws=1000)).run_to(None)
+    (card,), last = snapshot.view().cards, snapshot.estimates()[-1]
+    words, number = card.entries[0].text.rsplit(" ", 1)
+    assert (words, float(number)) == ("largest error", pytest.approx(abs(last.value - last.exact), rel=0.05))
+    assert "share one seed" in card.footer
+
+
 def test_repeats_tally_both_bands():
     first, pointwise, path = run(Integration(draws=10**4, repeats=600)).estimates
     assert first == run(Integration(draws=10**4)).estimates[0]

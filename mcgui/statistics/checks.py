@@ -32,7 +32,7 @@ class LeastVarianceEss(IntEnum):
 
     UNKNOWN_TAILS = 20  # with no such limit, exp(1.2 (z1 + … + z4)) misses in 19% of runs
     KNOWN_VARIANCE = 10
-    LIGHT_TAILS = 8  # such as those of an accuracy or a squared distance
+    LIGHT_TAILS = 8  # such as those of a squared distance
     LEARNED_PROPOSAL = 4  # under a good proposal most terms are alike, so it is normal for a few to stand out
     NONE = 0
 

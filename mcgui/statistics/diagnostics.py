@@ -54,10 +54,7 @@ class Reason(Enum):
         _LASTING,
     )
     UNSEEN_FEATURE = "a part is unseen", "{what} holds about {mass}, and {draws}."
-    EQUAL_SPLITS = (
-        "every split scored this",
-        "Every split scored the same, so there is no spread to make an interval from.",
-    )
+    FEW_SPLITS = "too few splits", "There are too few splits to judge the error. Take {least} or more."
     MISSED_VARIANCE = (
         "a peak or tail was missed",
         "The draws have missed a peak, a tail or a rare event that carries much of the variance.",

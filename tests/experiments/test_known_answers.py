@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mcgui import Classifiers, Distributions, SettingsError, run
+from mcgui import Distributions, SettingsError, run
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.bayes.ratio import Ratio
 from mcgui.experiments.distributions.source import Source
@@ -199,13 +199,3 @@ def test_means_of_distributions_cover_and_a_wrong_variant_does_not(patch):
 
 def plan_law(text):
     return planning.plan(Distributions(distributions=text)).cases.models[0].sources[0].law
-
-
-def test_accuracy_covers_the_mean_over_splits():
-    def settings(seed, splits=40):
-        return Classifiers(data="iris-pair", model="svm", splits=splits, seed=seed)
-
-    truth = run(settings(999, 800)).estimates[0].value
-    (count,) = count_intervals(settings, {"accuracy": truth}, range(30)).values()
-    assert count.stated >= 24
-    assert count.coverage >= 0.8

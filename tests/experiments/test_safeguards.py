@@ -60,7 +60,7 @@ def test_the_interval_holds_or_is_withheld(name):
         (AcceptReject(target="Beta(2.7, 6.3)", candidate="Uniform", bound=1.5), "too small"),
         (Integration(formula=UNSEEN_PEAK, over=CUBE_4), "A peak near (0.3, 0.3, 0.3, 0.3) holds about"),
         (Walk(walkers=29), "too few walkers"),
-        (Classifiers(data="circles", lift="x1^2 + x2^2 + 0 x1", c=1000, splits=25, seed=2), "scored the same"),
+        (Classifiers(splits=19), "too few splits"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -18,7 +18,7 @@ from mcgui.study.settings import ExperimentSettings
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Classifiers(ExperimentSettings):
-    """Fits classifiers, and estimates their test accuracy over repeated random splits."""
+    """Fits classifiers, and estimates their accuracy on new data from repeated random splits."""
 
     experiment = "classifiers"
     title = "Classifiers"

@@ -80,11 +80,24 @@ def split(classes: Indices, rng: np.random.Generator) -> Mask:
     return testing
 
 
+def _lessons(points: int, frames: int, rng: np.random.Generator) -> Indices:
+    """Returns the order in which the pictured perceptron meets the points, over several passes."""
+    return np.concatenate([rng.permutation(points) for _ in range(max(_EPOCHS, -(-frames // points)))])
+
+
+def _pupil() -> Any:
+    return _learner("perceptron", 1.0, 1.0, 0, 0).set_params(shuffle=False)
+
+
 def learning(features: Array, classes: Indices, frames: int, rng: np.random.Generator) -> Iterator[Array]:
     """Yields the perceptron's weights, with the intercept last, after each few points of several passes."""
-    model, known = _learner("perceptron", 1.0, 1.0, 0, len(classes)).set_params(shuffle=False), np.unique(classes)
-    passes = max(_EPOCHS, -(-frames // len(classes)))
-    order = np.concatenate([rng.permutation(len(classes)) for _ in range(passes)])
-    for rows in np.array_split(order, frames):
+    model, known = _pupil(), np.unique(classes)
+    for rows in np.array_split(_lessons(len(classes), frames, rng), frames):
         model.partial_fit(features[rows], classes[rows], classes=known)
         yield np.column_stack([model.coef_, model.intercept_])
+
+
+def learned(features: Array, classes: Indices, frames: int, rng: np.random.Generator) -> Any:
+    """Returns the perceptron with which `learning` ends."""
+    rows = _lessons(len(classes), frames, rng)
+    return _pupil().partial_fit(features[rows], classes[rows], classes=np.unique(classes))

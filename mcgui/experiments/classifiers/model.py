@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Indices
+from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
+from mcgui.experiments.classifiers.accuracy import SCOPE, Scores, running_accuracy
 from mcgui.experiments.classifiers.data import DATA_SETS, load
 from mcgui.experiments.classifiers.fits import Fit, Plane
-from mcgui.experiments.classifiers.learners import LABELS, Scaler, fitted, held_out, is_loaded, learning, split
+from mcgui.experiments.classifiers.learners import LABELS, Scaler, fitted, held_out, is_loaded, learned, learning, split
 from mcgui.experiments.classifiers.lifted import lifted_plot
 from mcgui.experiments.classifiers.views import Views, accuracy_plots
 from mcgui.language.evaluation.formula import Formula
@@ -23,26 +24,16 @@ from mcgui.plots.cards import estimate_card
 from mcgui.plots.charts import gridded
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.plots.ranges import padded
-from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.kinds import column_names
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import LEAST_DRAWS, LeastVarianceEss, check_variance
-from mcgui.statistics.diagnostics import Advice, Reason
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.intervals import running_mean
-from mcgui.statistics.moments import Moments
 from mcgui.study.model import Case, Model, Page
 
 _LIFT_PAGE = Page(key="Lift", label="Lift")
 _REGIONS_PAGE = Page(key="Regions", label="Regions")
 _ACCURACY_PAGE = Page(key="Accuracy", label="Accuracy")
 
-_ADVICE = Advice("Take more splits.")
 _LARGEST_FEATURE = 1e100  # beyond it, squares overflow
-_SCOPE = (
-    "The interval covers the mean accuracy over random splits of these points. It does not cover the accuracy on new "
-    "data, which is less certain."
-)
 
 
 @dataclass(frozen=True)
@@ -65,6 +56,8 @@ class Options:
 class Trials:
     done: int
     accuracy: Array  # a row for each split, a column for each model; NaN from its first failure to converge
+    overall: Array  # likewise, on all the points and not only those for testing
+    final: Mapping[str, float]  # the accuracy of each fit to all the points, on them
     fits: Mapping[str, Fit | None]  # None where the fit did not converge
     weights: tuple[Array, ...]  # the perceptron's, at each checkpoint
 
@@ -81,7 +74,7 @@ class ClassifiersModel(Model[Trials, None]):
         self.load = partial(load, seed=options.seed, columns=column_names(options.columns or ""))
         with naming("data"):
             self.data = self.load(options.data)
-        self.remark = self.data.remark or _SCOPE
+        self.remark = self.data.remark or SCOPE
         self.classes = np.searchsorted(self.data.classes, self.data.labels)
         if len(self.data.classes) < 2 or np.bincount(self.classes).max() < 2:
             raise SettingsError(
@@ -119,15 +112,27 @@ class ClassifiersModel(Model[Trials, None]):
     def _fitted(self, name: str, features: Array, classes: Indices, seed: int) -> Any:
         return fitted(name, self.options.c, self.options.gamma, seed, features, classes)
 
+    def _final_model(self, name: str, stream: Stream) -> Any:
+        """Returns the fit to all the points, as the last picture shows it."""
+        if name == "perceptron":
+            return learned(self.plane.scaled, self.classes, len(self.checkpoints), stream.generator())
+        return self._fitted(name, self.plane.scaled, self.classes, 0)
+
+    def _hits(self, model: Any, features: Array) -> Mask | Array:
+        """Returns whether it gets each point right, or NaN if it did not converge."""
+        return np.asarray(model.predict(features) == self.classes) if model else np.full(len(features), np.nan)
+
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:
         scaled, total = self.plane.scaled, int(self.checkpoints[-1])
+        accuracy, overall = np.empty((2, total, len(self.names)))
         if detail and not is_loaded():
-            yield Trials(0, np.empty((0, len(self.names))), {}, ())  # the points need not wait for scikit-learn
+            yield Trials(0, accuracy[:0], overall[:0], {}, {}, ())  # the points need not wait for scikit-learn
+        models = {name: self._final_model(name, stream) for name in self.names}
+        final = {name: float(self._hits(model, scaled).mean()) for name, model in models.items()}
         shown = [name for name in self.names if detail and name != "perceptron"]
-        models = {name: self._fitted(name, scaled, self.classes, 0) for name in shown}
-        fits = {name: model and self.plane.fit(model) for name, model in models.items()}
+        fits = {name: models[name] and self.plane.fit(models[name]) for name in shown}
         learning_steps = learning(scaled, self.classes, len(self.checkpoints), stream.generator())
-        accuracy, weights = np.empty((total, len(self.names))), list[Array]()
+        weights = list[Array]()
         for index in range(total):
             rng = stream.generator(index)
             testing, seed = split(self.classes, rng), int(rng.integers(2**31))
@@ -136,27 +141,22 @@ class ClassifiersModel(Model[Trials, None]):
                 # Leaving out only the splits that fail would bias the mean, so one failure ends the estimate.
                 has_failed = index > 0 and np.isnan(accuracy[index - 1, column])
                 model = None if has_failed else self._fitted(name, features[~testing], self.classes[~testing], seed)
-                hits = model.predict(features[testing]) == self.classes[testing] if model else np.nan
-                accuracy[index, column] = np.mean(hits)
+                hits = self._hits(model, features)
+                accuracy[index, column], overall[index, column] = hits[testing].mean(), hits.mean()
             if detail and "perceptron" in self.names and index + 1 in self.checkpoints:
                 weights.append(next(learning_steps))
-            yield Trials(index + 1, accuracy[: index + 1], fits, tuple(weights))
+            yield Trials(index + 1, accuracy[: index + 1], overall[: index + 1], final, fits, tuple(weights))
 
     def examine(self) -> None:
         return
 
     def running_estimates(self, state: Trials, reference: None) -> list[RunningEstimate]:
-        return [self._accuracy(name, scores) for name, scores in zip(self.names, state.accuracy.T, strict=True)]
+        return [self._accuracy(state, column, name) for column, name in enumerate(self.names)]
 
-    def _accuracy(self, name: str, scores: Array) -> RunningEstimate:
-        moments = Moments.at_every_value(scores)
-        running = running_mean("accuracy", name, moments.n.astype(np.int64), moments)
-        running = running.withholding((moments.sd == 0) & (moments.n >= LEAST_DRAWS), Reason.EQUAL_SPLITS.given())
-        running = check_variance(running, moments, ReferenceVariance(), _ADVICE, LeastVarianceEss.LIGHT_TAILS)
-        running = running.withholding(np.isnan(scores), Reason.UNCONVERGED_FIT.given())
-        notes = tuple(filter(None, (self.data.remark, _SCOPE)))
-        low, high = np.maximum(running.low, 0), np.minimum(running.high, 1)
-        return replace(running, low=low, high=high, role=list(LABELS).index(name), notes=notes)
+    def _accuracy(self, state: Trials, column: int, name: str) -> RunningEstimate:
+        scores = Scores(state.accuracy[:, column], state.overall[:, column], state.final.get(name, np.nan))
+        running = running_accuracy(name, scores, len(self.classes))
+        return replace(running, role=list(LABELS).index(name), notes=tuple(filter(None, [self.data.remark])))
 
     def _fit(self, state: Trials, name: str, at: int) -> Fit | None:
         if name == "perceptron" and state.weights:
@@ -179,12 +179,10 @@ class ClassifiersModel(Model[Trials, None]):
         return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
 
     def cards(self, case: ClassifiersCase, at: int, page: Page) -> list[Card]:
-        cards = []
-        for running, column in zip(case.running_estimates, case.state.accuracy[:at].T, strict=True):
-            spread = (
-                f", sd {short(float(column.std(ddof=1)), 2)}" if len(column) > 1 and np.isfinite(column[-1]) else ""
-            )
-            cards.append(estimate_card(running, at, f"{LABELS[running.case]} accuracy", spread))
+        cards = [
+            estimate_card(running, at, f"{LABELS[running.case]} accuracy", " on new data")
+            for running in case.running_estimates
+        ]
         if (fit := case.state.fits.get("svm")) and fit.margin:
             footer = f"{len(fit.support)} support vectors, slack {short(float(fit.slack.sum()), 3)}"
             cards.append(Card("Margin 2/‖w‖", (Entry("", short(fit.margin, 3)),), footer))

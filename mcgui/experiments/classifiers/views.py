@@ -75,7 +75,7 @@ def accuracy_plots(
 ) -> list[Plot]:
     named = [replace(running, case=LABELS[running.case]) for running in running_estimates]
     running_chart = running_plot(
-        named, at, Axis("splits", (0, total + 0.5)), "accuracy", "Mean test accuracy, 95% band"
+        named, at, Axis("splits", (0, total + 0.5)), "accuracy", "Mean test accuracy, 95% band for new data"
     )
     step = -(-tested // 60)  # each bin holds equally many of the possible scores
     edges = (tested + 0.5 - step * np.arange(tested // step + 1, -1, -1)) / tested

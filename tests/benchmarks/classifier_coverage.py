@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcgui import Classifiers
+from mcgui.base.numbers import capital
 from mcgui.experiments.classifiers.learners import LABELS, fitted
 from mcgui.study.planning import plan
 from tests.benchmarks.timing import row, table
@@ -34,7 +35,7 @@ PROBLEMS = {
     "overlapping": (normals([(0, 0), (1.2, 1.2)]), {}),
     "near-separable": (normals([(0, 0), (3.3, 3.3)]), {}),
     "three unequal classes": (normals([(0, 0), (2.5, 0), (1, 2.5)], [0.7, 0.2, 0.1]), {}),
-    "noisy xor": (noisy_xor, {}),
+    "noisy XOR": (noisy_xor, {}),
     "overfitted": (normals([(0, 0), (2, 2)]), {"model": "rbf", "c": 100, "gamma": 100}),
     "underfitted": (normals([(0, 0), (2, 2)], [0.6, 0.4]), {"model": "logistic, svm", "c": 0.005}),
 }
@@ -95,7 +96,7 @@ def main():
         for size in args.sizes if args.only in problem else ():
             found = measure(problem, size, args.sets, args.splits)
             cells = {name: f"{each.held:.1%} ({each.width:.2f})" for name, each in found.items()}
-            row(problem.capitalize(), f"{size:,}", *(cells.get(name, "") for name in LABELS))
+            row(capital(problem), f"{size:,}", *(cells.get(name, "") for name in LABELS))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,10 +15,13 @@ from mcgui.base.streams import uniforms
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.distributions.family import Family
 from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.hazards import is_plain
 from mcgui.language.reading.distribution import ONE, Term, names_in_terms
-from mcgui.language.tree import Name, Number, Values
+from mcgui.language.tree import Name, Number, Values, minus
 
 _NOTHING: Values = {}
+# Beyond these, a computed chance such as pnorm(θ) has lost digits of p or of 1 − p.
+_LEAST_CHANCE, _MOST_CHANCE = 1e-300, 1 - 1e-8
 _WEIGHT_TOLERANCE = 1e-9  # weights such as 1/3 total 1 only to within rounding
 _OPEN_UNIT = 2.0**-55, 1 - 2.0**-53  # a quantile may be infinite at 0 or 1
 
@@ -52,7 +56,7 @@ class _Component:
             raise SettingsError(f"{self.family.name}({given}) does not exist: it needs {needs}.")
 
     def parameters(self, given: Values) -> list[Numeric]:
-        return [arg.raw(given) for arg in self.args]
+        return [arg.mended(given) for arg in self.args]
 
     def place(self, z: Numeric, given: Values) -> Numeric:
         return self.shift.raw(given) + self.scale.raw(given) * z if self.moved else z
@@ -70,10 +74,23 @@ class _Component:
 
     def log_pdf(self, x: Numeric, given: Values) -> Any:
         if not self.moved:
-            return self.family.log_pdf(x, *self.parameters(given))
+            return self._unmoved_log_pdf(x, given)
         scale = self.scale.raw(given)
-        z = (x - self.shift.raw(given)) / scale
-        return self.family.log_pdf(z, *self.parameters(given)) - np.log(np.abs(scale))
+        return self._unmoved_log_pdf((x - self.shift.raw(given)) / scale, given) - np.log(np.abs(scale))
+
+    def _unmoved_log_pdf(self, z: Numeric, given: Values) -> Any:
+        *others, last = self.parameters(given)
+        log = self.family.log_pdf(z, *others, last)
+        if not self.family.trials or is_plain(self.args[-1].tree):
+            return log
+        if not np.any(is_rounded := (last < _LEAST_CHANCE) | (last > _MOST_CHANCE)):
+            return log
+        chances = self.args[-1].log(given), self._failure.log(given)
+        return np.where(is_rounded, self.family.log_pdf_of_chances(*chances, z, *others), log)
+
+    @cached_property
+    def _failure(self) -> Formula:
+        return Formula(minus(Number(1.0), self.args[-1].tree))
 
 
 class Distribution:

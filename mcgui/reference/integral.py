@@ -15,6 +15,7 @@ from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.nested_integral import nested_reference
 from mcgui.reference.quadrature.line import LOG_SAFE, ROUNDING
+from mcgui.reference.rounding import find_rounding
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 MOST_DIMENSIONS = 3  # the nodes of nested rules multiply with each variable
@@ -33,6 +34,8 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
         return IntegralReference(
             exact, (ReferenceVariance(0.0), ReferenceVariance() if value else ReferenceVariance(0.0))
         )
+    if rounding := find_rounding(integrand):
+        return IntegralReference(None, (ReferenceVariance(defect=rounding),) * 2)
     if inner.line:
         found = _on_line(inner.line, drawn)
     elif len(needed.axes) <= MOST_DIMENSIONS:

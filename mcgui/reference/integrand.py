@@ -91,7 +91,7 @@ class Integrand:
 
     def evaluate(self, points: Points, weight: Numeric) -> tuple[Array, Array]:
         """Returns the formula at the points, and that times their weights, as an array that may be overwritten."""
-        height = self.formula.raw(points)
+        height = self.formula.mended(points)
         terms = height * weight
         if np.ndim(height) == 0 or not math.isfinite(terms.sum()):
             terms = (height := self.formula(points)) * weight

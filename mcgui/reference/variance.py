@@ -9,6 +9,7 @@ class DefectKind(Enum):
     UNDEFINED_MEAN = auto()
     BARELY_INTEGRABLE = auto()  # too near the border of divergence to tell
     INFINITE_VARIANCE = auto()
+    ROUNDING = auto()
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,12 @@ class Reason(Enum):
         "M is too small: the target stands above the envelope, so the sample is biased{bias}.",
         _LASTING,
     )
+    ROUNDING = (
+        "lost to rounding",
+        "The formula loses too many digits to rounding {where}, so the draws cannot be trusted. Rewrite it so that "
+        "it does not subtract nearly equal numbers or pass through huge ones.",
+        _LASTING,
+    )
     DIVERGENT_INTEGRAL = (
         "the integral diverges",
         "The integral of the absolute value {diverges} {where}, so the mean of the draws is undefined and never "
@@ -105,6 +111,7 @@ def diagnosis(defect: Defect, advice: Advice) -> Diagnostic:
         DefectKind.UNDEFINED_MEAN: (Reason.UNDEFINED_MEAN, advice.undefined_mean),
         DefectKind.BARELY_INTEGRABLE: (Reason.BARELY_INTEGRABLE, ""),
         DefectKind.INFINITE_VARIANCE: (Reason.INFINITE_VARIANCE, advice.infinite_variance),
+        DefectKind.ROUNDING: (Reason.ROUNDING, ""),
     }[defect.kind]
     diverges, is_ = ("diverges", "is") if defect.is_certain else ("appears to diverge", "appears to be")
     return reason.given(fix, where=defect.where, diverges=diverges, is_=is_)

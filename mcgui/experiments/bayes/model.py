@@ -55,6 +55,8 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         )
         low, median, high = map(float, posterior.quantiles([0.025, 0.5, 0.975]))
         self.credible = low, high
+        if posterior.rounding:
+            self.exact, self.credible = None, (math.nan, math.nan)
         self.mean = posterior.density.rough_mean(self.numerator)
         self.mean = self.mean if math.isfinite(self.mean) else median
         pairings = ["shared", "independent"] if pairing == "both" else [pairing]
@@ -72,6 +74,9 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         return in_step(runs, int(self.checkpoints[-1]))
 
     def examine(self) -> Reference:
+        if self.posterior.rounding:
+            lost = ReferenceVariance(defect=self.posterior.rounding)
+            return Reference(None, (RatioVariances(lost, lost),) * len(self.ratios))
         variances = [ratio.examine(self.mean) for ratio in self.ratios]
         if (end := self.numerator.diverges_at) is not None:
             undefined = ReferenceVariance.of_defect(DefectKind.UNDEFINED_MEAN, towards(self.posterior.name, end))
@@ -109,7 +114,7 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
                 Card(f"ESS, {name}", (Entry("", f"{size:,.0f}"),), f"of {at:,} draws", role)
                 for role, (name, size) in enumerate(sizes)
             ]
-        ends = Entry("", " to ".join(short(end, 4) for end in self.credible))
+        ends = Entry("", "unknown" if self.posterior.rounding else " to ".join(short(end, 4) for end in self.credible))
         name = LOG_MARGINAL if case.named(LOG_MARGINAL) else MARGINAL
         marginals = result_cards(case.named(name), at) if self.posterior.log_prior_mass is not None else []
         symbol = "log m(x)" if name == LOG_MARGINAL else "m(x)"

@@ -11,6 +11,7 @@ from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.experiments.bayes.likelihood import Likelihood, over_sample, unknown_of
+from mcgui.experiments.bayes.rounding import posterior_rounding
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import LogScaled
 from mcgui.language.tree import Name, substitute
@@ -20,8 +21,10 @@ from mcgui.probability.region import single_span
 from mcgui.reference.breakpoints import distinct, find_breakpoints
 from mcgui.reference.density import Density, towards
 from mcgui.reference.quadrature.line import SURE_ENOUGH
+from mcgui.reference.variance import Defect
 from mcgui.settings.scope import Scope
 from mcgui.settings.tables.sample import read_sample
+from mcgui.statistics.diagnostics import Advice, diagnosis
 
 # A condensed likelihood must match the whole one at probes around the breakpoints and the ends, and between them.
 _PROBED_BREAKPOINTS = 6
@@ -67,6 +70,7 @@ class Posterior:
         self.quantity, self.quantity_reading = Formula(tree, scope.values), write(tree)
         self.reading = self._reading(prior_reading, likelihood_reading)
         self.density = self._checked_density()
+        self.rounding = self._rounding(self.density)
 
     @cached_property
     def log_prior_mass(self) -> float | None:
@@ -90,6 +94,14 @@ class Posterior:
         # Where the prior rules a value out, the likelihood need not be defined.
         return np.where(prior == -np.inf, prior, joint) if math.isnan(joint.sum()) else joint
 
+    def _rounding(self, joint: Density) -> Defect | None:
+        return posterior_rounding(self.prior, self.prior_source, self.likelihood, joint, self.quantity)
+
+    def _refuse_if_rounding(self, joint: Density) -> None:
+        """Gives the true reason where rounding alone may have made the posterior negative or zero."""
+        if rounding := self._rounding(joint):
+            raise SettingsError(diagnosis(rounding, Advice()).sentence, "likelihood")
+
     def _checked_density(self) -> Density:
         prior, likelihood = self.prior, self.likelihood
         breakpoints = np.concatenate([prior.breakpoints, likelihood.breakpoints(prior.low, prior.high)])
@@ -109,6 +121,7 @@ class Posterior:
             prior, curve=lambda theta: LogScaled.from_log(self.log_joint(theta)), breakpoints=breakpoints, cost=cost
         )
         if stretch := density.stretch_where(lambda theta: np.isnan(self.log_joint(theta))):
+            self._refuse_if_rounding(density)
             raise SettingsError(
                 f"This is undefined or negative {stretch.where}, which the prior allows. Choose a prior that stays "
                 "where the likelihood is defined.",
@@ -119,6 +132,7 @@ class Posterior:
             where = towards(self.name, density.area.diverges_at)
             raise SettingsError(f"Prior × likelihood has no finite integral {where}. Use a proper prior.", "prior")
         if not density.area.value > 0:
+            self._refuse_if_rounding(density)
             seen = short(likelihood.sample[0]) if len(likelihood.sample) == 1 else "this sample"
             raise SettingsError(f"The model gives {seen} no probability, whatever {self.name} is. Check both.", "x")
         if stretch := density.stretch_where(

@@ -135,7 +135,8 @@ class Ratio:
             _ADVICE,
         )
         error = area.error / area.mass + _LOG_ROUNDING * (4 + abs(area.log))
-        relative = check_reference(relative, Exact(1.0, error) if area.is_within(SURE_ENOUGH) else None, _ADVICE)
+        is_sure = area.is_within(SURE_ENOUGH) and not self.posterior.rounding
+        relative = check_reference(relative, Exact(1.0, error) if is_sure else None, _ADVICE)
         slack = _LOG_ROUNDING * abs(area.log) * relative.value
         relative = replace(relative, low=np.maximum(relative.low - slack, 0), high=relative.high + slack)
         unit = math.exp(area.log) if proper and abs(area.log) < LOG_LARGEST else math.nan

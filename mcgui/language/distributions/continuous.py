@@ -10,6 +10,7 @@ from mcgui.base.arrays import Array, Numeric
 from mcgui.base.special_functions import log_beta, log_gamma, scipy_function, times_log
 from mcgui.base.trigonometry import tan_pi
 from mcgui.language.distributions.family import Family, half_line
+from mcgui.language.distributions.large_counts import is_large, log_binomial, log_poisson
 from mcgui.language.distributions.quantile_tables import tabled
 from mcgui.language.tree import Node, Number, apply
 
@@ -49,7 +50,15 @@ def _student(x: Numeric, df: Numeric, loc: Numeric, scale: Numeric) -> Any:
 
 
 def _gamma(x: Numeric, shape: Numeric, rate: Numeric) -> Any:
+    if is_large(shape) and np.min(shape) >= 1:
+        return log_poisson(shape - 1, rate * x) + np.log(rate)
     return times_log(shape - 1, np.log(x)) - rate * x + (shape * np.log(rate) - log_gamma(shape))
+
+
+def _beta(x: Numeric, a: Numeric, b: Numeric) -> Any:
+    if is_large(a + b) and np.min(np.minimum(a, b)) >= 1:
+        return log_binomial(a - 1, b - 1, x) + np.log(a + b - 1)
+    return times_log(a - 1, np.log(x)) + times_log(b - 1, np.log1p(-x)) - log_beta(a, b)
 
 
 def _fisher(x: Numeric, m: Numeric, n: Numeric) -> Any:
@@ -199,7 +208,7 @@ CONTINUOUS = (
     Family(
         "Beta",
         {"a": None, "b": None},
-        lambda x, a, b: times_log(a - 1, np.log(x)) + times_log(b - 1, np.log1p(-x)) - log_beta(a, b),
+        _beta,
         lambda u, a, b: tabled("betaincinv")(a, b, u),
         lambda a, b: ("beta", a, b),
         lambda rng, n, a, b: rng.beta(a, b, n),

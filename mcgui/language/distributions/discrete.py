@@ -8,6 +8,7 @@ import numpy as np
 from mcgui.base.arrays import Numeric
 from mcgui.base.special_functions import log_beta, log_gamma, scipy_function, times_log
 from mcgui.language.distributions.family import Family, Rule, half_line
+from mcgui.language.distributions.large_counts import is_large, log_binomial, log_poisson
 
 # A quantile is sought within this many sd of the mean, and some counts more for the skew of a small mean.
 _SEARCH_SDS, _SEARCH_MARGIN = 9, 20
@@ -15,7 +16,13 @@ _LARGEST_COUNT = 1e15  # below 2^53, so a float holds every count exactly
 _LARGEST_MEAN, _LEAST_P = 1e13, 1e-13  # of the negative binomial, whose long tail needs room below that count
 
 
+def _poisson(x: Numeric, rate: Numeric) -> Any:
+    return log_poisson(x, rate) if is_large(x) else times_log(x, np.log(rate)) - rate - log_gamma(x + 1)
+
+
 def _binomial(x: Numeric, size: Numeric, p: Numeric) -> Any:
+    if is_large(size):
+        return log_binomial(x, size - x, p)
     ways = log_gamma(size + 1) - log_gamma(x + 1) - log_gamma(size - x + 1)
     return ways + times_log(x, np.log(p)) + times_log(size - x, np.log1p(-p))
 
@@ -42,7 +49,7 @@ DISCRETE = (
     Family(
         "Poisson",
         {"rate": 1},
-        lambda x, rate: times_log(x, np.log(rate)) - rate - log_gamma(x + 1),
+        _poisson,
         lambda u, rate: _count_quantile(u, lambda k: scipy_function("pdtr")(k, rate), rate, np.sqrt(rate), math.inf),
         lambda rate: ("poisson", rate),
         lambda rng, n, rate: rng.poisson(rate, n).astype(float),
@@ -69,6 +76,7 @@ DISCRETE = (
             "a whole size and 0 ≤ p ≤ 1",
         ),
         discrete=True,
+        trials=lambda x, size: (x, size - x),
         r_name="binom",
         aliases=("binom", "bin"),
         keywords={**_PROBABILITY, "n": "size"},
@@ -95,6 +103,7 @@ DISCRETE = (
             "0 < p ≤ 1, with size/p ≤ 1e13",
         ),
         discrete=True,
+        trials=lambda x, size: (size, x),
         r_name="nbinom",
         r_order=("size", "p", "mu"),
         aliases=("nbinom", "negbin", "negbinom", "nb"),
@@ -124,6 +133,7 @@ DISCRETE = (
         support=lambda p: (0.0, 1.0),
         condition=(lambda p: (p >= 0) & (p <= 1), "0 ≤ p ≤ 1"),
         discrete=True,
+        trials=lambda x: (x, 1 - x),
         r_name="bern",
         aliases=("bern",),
         keywords=_PROBABILITY,
@@ -138,6 +148,7 @@ DISCRETE = (
         centre=lambda p: (1 - p) / p,
         condition=(lambda p: (p > 0) & (p <= 1), "0 < p ≤ 1"),
         discrete=True,
+        trials=lambda x: (1.0, x),
         r_name="geom",
         aliases=("geom",),
         keywords=_PROBABILITY,

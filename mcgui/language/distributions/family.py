@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from mcgui.base.arrays import Numeric, Range
-from mcgui.base.special_functions import scipy_distribution
+from mcgui.base.special_functions import scipy_distribution, times_log
 from mcgui.language.tree import Node
 
 Rule = Callable[..., Any]
@@ -23,6 +23,7 @@ class Family:
     in_scipy: Rule  # (*parameters) to its name and arguments in scipy.stats, which gives its tail probabilities
     sample: Rule | None = None  # (rng, n, *parameters), where that beats the quantile
     density: Rule | None = None  # where that beats exp(log_density)
+    trials: Rule | None = None  # (x, *others) to the successes and failures, where the last parameter is a chance
     support: Rule = lambda *_: (-math.inf, math.inf)
     centre: Rule = lambda first, *_: first  # a point in the bulk, where quadrature must look
     positive: tuple[str, ...] = ()
@@ -62,6 +63,13 @@ class Family:
                     result = np.where(outside, -math.inf, result)
             valid = self.valid(*parameters)
         return result if np.all(valid) else np.where(valid, result, np.nan)
+
+    def log_pdf_of_chances(self, log_success: Numeric, log_failure: Numeric, x: Numeric, *others: Numeric) -> Any:
+        """Returns the log density of a family of trials from log p and log(1 − p), for a p that rounds to 0 or 1."""
+        successes, failures = cast(Rule, self.trials)(x, *others)
+        even = self.log_pdf(x, *others, 0.5)
+        odds = times_log(successes, log_success + math.log(2)) + times_log(failures, log_failure + math.log(2))
+        return np.where(np.isnan(log_success + log_failure), np.nan, np.where(even > -math.inf, even + odds, even))
 
     def tail(self, method: str, x: Numeric, *parameters: Numeric) -> Any:
         """Returns SciPy's cdf, sf, logcdf, logsf, ppf or isf of this family at `x`."""

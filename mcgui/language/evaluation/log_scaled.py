@@ -7,20 +7,26 @@ The logarithm carries the first, and the error bound exposes the second.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from mcgui.base.arrays import Mask, Numeric
-from mcgui.base.special_functions import log_beta, log_gamma, scipy_function
-from mcgui.language.distributions.families import DENSITIES, PROBABILITIES, UPPER
-from mcgui.language.distributions.family import Rule
-from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS
-from mcgui.language.tree import CONDITIONS, Name, Node, Number, Values
+from mcgui.language.distributions.families import DENSITIES
+from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS, SPECIAL
+from mcgui.language.evaluation.hazards import steep_argument
+from mcgui.language.evaluation.logarithms import LOGARITHMS, SIGNS
+from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, Values
 
 _EPS = 2.0**-53
 NORMAL_LOG = 690.0  # inside e^±690 a float holds the value to full precision
+_LOG_OVERFLOW = 709.0  # a function that gives infinity may be as small as e to this power
+_NOISY = 1e-9  # a function is tried at both ends of the range of an argument with a larger relative error
+_CLOSE_TO_ONE = 1e-4  # and, if it is steep at ±1, of one that is this close
+_LIKE_ARGUMENT = ("sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "expm1", "log1p")  # close to 0
+_BESSELS = ("iv", "kv", "besseli", "besselk")
+_LOG_BASES = {"log2": 2.0, "log10": 10.0}
 
 
 def _finite(log: Numeric) -> Numeric:
@@ -34,7 +40,7 @@ class LogScaled:
     sign: Any
     log: Any  # of the magnitude
     error: Any  # relative
-    lost: Any = -np.inf  # where a sum cancelled to zero: the log of its absolute error
+    lost: Any = -np.inf  # where the value is zero: the log of its absolute error
 
     @staticmethod
     def of(value: Numeric, error: Numeric = _EPS) -> LogScaled:
@@ -49,6 +55,24 @@ class LogScaled:
     def normal(self) -> Any:
         return np.abs(self.log) < NORMAL_LOG
 
+    @property
+    def log_error(self) -> Any:
+        """Returns the log of the absolute error."""
+        return np.where(self.sign == 0, self.lost, self.log + np.log(self.error))
+
+    def blurred(self, log_error: Numeric) -> LogScaled:
+        """Returns the same values, with this much more absolute error. An undefined amount adds none."""
+        is_added = log_error > -np.inf
+        if not np.any(is_added):
+            return self
+        error = self.error + np.where(is_added & (self.log < np.inf), np.exp(log_error - self.log), 0.0)
+        lost = np.where(is_added & (self.sign == 0), np.logaddexp(self.lost, log_error), self.lost)
+        return LogScaled(self.value, self.sign, self.log, error, lost)
+
+    @property
+    def _has_lost(self) -> bool:
+        return isinstance(self.lost, np.ndarray) and bool((self.lost > -np.inf).any())
+
     def where(self, condition: Mask | bool, other: LogScaled) -> LogScaled:
         if np.all(condition):
             return self
@@ -59,10 +83,16 @@ class LogScaled:
         return LogScaled(-self.value, -self.sign, self.log, self.error, self.lost)
 
     def __mul__(self, other: LogScaled) -> LogScaled:
-        return self._scaled(other, self.value * other.value, self.log + other.log)
+        product = self._scaled(other, self.value * other.value, self.log + other.log)
+        if self._has_lost or other._has_lost:
+            return product.blurred(np.fmax(self.lost + np.fmax(other.log, other.lost), other.lost + self.log))
+        return product
 
     def __truediv__(self, other: LogScaled) -> LogScaled:
-        return self._scaled(other, self.value / other.value, self.log - other.log, other.sign == 0)
+        quotient = self._scaled(other, self.value / other.value, self.log - other.log, other.sign == 0)
+        if np.any(is_unknown := (other.log == np.inf) & (other.error == np.inf)):
+            quotient = quotient.blurred(np.where(is_unknown, self.log - _LOG_OVERFLOW, -np.inf))
+        return quotient.blurred(self.lost - other.log) if self._has_lost else quotient
 
     def _scaled(self, other: LogScaled, value: Numeric, log: Numeric, pole: Mask | bool = False) -> LogScaled:
         sign, error = self.sign * (other.sign + pole), self.error + other.error + _EPS
@@ -82,18 +112,19 @@ class LogScaled:
             total = self.sign * mine + other.sign * theirs
             result = result.where(plain, LogScaled.from_log(top + np.log(np.abs(total)), np.sign(total)))
         noise = np.where(mine > 0, mine * self.error, 0) + np.where(theirs > 0, theirs * other.error, 0)
-        noise = noise + np.exp(np.maximum(self.lost, other.lost) - top)
         error = np.where(noise > 0, noise * np.exp(top - result.log), 0.0) + result.error
         cancelled = result.sign == 0
         lost = np.where(cancelled, top + np.log(noise), -np.inf) if np.any(cancelled) else -np.inf
-        return LogScaled(result.value, result.sign, result.log, error, lost)
+        summed = LogScaled(result.value, result.sign, result.log, error, lost)
+        return summed.blurred(np.maximum(self.lost, other.lost)) if self._has_lost or other._has_lost else summed
 
     def __pow__(self, other: LogScaled) -> LogScaled:
         log = np.where(other.value == 0, 0.0, other.value * self.log)
         sign = np.where(self.sign < 0, np.power(-1.0, other.value), 1.0) + 0 * self.sign
         error = np.abs(other.value) * self.error + _finite(log) * other.error
         direct = LogScaled(np.power(self.value, other.value), sign, log + 0 * sign, error + _EPS)
-        return direct.where(self.normal & direct.normal, LogScaled.from_log(direct.log, sign, error))
+        result = direct.where(self.normal & direct.normal, LogScaled.from_log(direct.log, sign, error))
+        return result.blurred(self.lost * np.where(other.value > 0, other.value, np.nan)) if self._has_lost else result
 
 
 ZERO = LogScaled(0.0, 0.0, -np.inf, 0.0)
@@ -125,68 +156,113 @@ def _evaluate(node: Node, values: Values) -> LogScaled:
         case "pow":
             return args[0] ** args[1]
         case "ifelse":
-            return args[1].where(args[0].value != 0, args[2])
+            return args[1].where(args[0].sign != 0, args[2])
         case _:
-            return _call(node.op, args)
-    # A false condition is a strong zero, so (x > 0)·log x is defined everywhere.
-    for factor, arg in zip(node.args[: None if node.op == "mul" else 1], args, strict=False):
-        if _is_guarded(factor):
-            result = result.where(arg.sign != 0, ZERO)
+            return call_log_scaled(node.op, args, steep_argument(node))
+    for index in strong_zeros(node):
+        result = result.where(args[index].sign != 0, ZERO)
     return result
+
+
+def strong_zeros(node: Apply) -> list[int]:
+    """Returns the operands whose zero makes a product or quotient zero, so that (x > 0)·log x is defined everywhere."""
+    return [index for index, arg in enumerate(node.args[: None if node.op == "mul" else 1]) if _is_guarded(arg)]
 
 
 def _is_guarded(node: Node) -> bool:
     if isinstance(node, Number | Name):
         return False
-    if node.op in ("mul", "div", "neg"):
-        return any(map(_is_guarded, node.args[: None if node.op == "mul" else 1]))
-    return node.op in CONDITIONS or node.op in DENSITIES
+    return bool(strong_zeros(node)) if node.op in ("mul", "div", "neg") else node.op in (*CONDITIONS, *DENSITIES)
+
+
+def call_log_scaled(op: str, args: list[LogScaled], steep: int | None = None) -> LogScaled:
+    """Returns a function's value, with the error that its arguments pass on. It is steep at ±1 in one, or none."""
+    result = _call(op, args)
+    if op in CONDITIONS:
+        return result
+    for index, arg in enumerate(args):
+        is_noisy = (arg.error > _NOISY) | (arg.lost > -np.inf)
+        if index == steep and op != "log":  # which knows its own slope
+            is_noisy = is_noisy | (np.abs(arg.log) < _CLOSE_TO_ONE)
+        if np.any(is_noisy):
+            is_noisy = is_noisy & np.isfinite(arg.log_error)
+            log_step = np.fmax(arg.log_error, arg.log + np.log(2 * _EPS))  # at least to the next float
+            for side in (-1.0, 1.0):
+                moved = LogScaled(arg.value, arg.sign, arg.log, 0.0) + LogScaled.from_log(log_step, side)
+                change = _call(op, [*args[:index], moved, *args[index + 1 :]]) + -result
+                result = result.blurred(np.where(is_noisy, change.log, -np.inf))
+    return result
 
 
 def _call(op: str, args: list[LogScaled]) -> LogScaled:
     first, x = args[0], args[0].value
-    plain = [arg.value for arg in args]
     if op == "exp":
-        return LogScaled.from_log(x, error=_finite(x) * first.error)
+        return LogScaled.from_log(x, error=_finite(x) * np.where(x == 0, 0.0, first.error))
     if op == "sqrt":
         return first ** LogScaled.of(0.5, 0.0)
     if op == "abs":
-        return LogScaled(np.abs(x), np.abs(first.sign), first.log, first.error)
+        return LogScaled(np.abs(x), np.abs(first.sign), first.log, first.error, first.lost)
     if op == "log" and len(args) == 1:
         value = np.where(first.sign < 0, np.nan, np.where(first.normal, np.log(x), first.log))
-        return LogScaled.of(value, _EPS + first.error / np.abs(value))
+        return LogScaled.of(value).blurred(np.log(first.error))
     if op in ("sin", "cos") and np.any(overflowed := np.isinf(x) & np.isfinite(first.log)):
         return _call(op, [LogScaled.of(1.0, np.inf).where(overflowed, first)])
     if op in DENSITIES:
-        return LogScaled.from_log(DENSITIES[op].log_pdf(*plain))
-    direct = LogScaled.of((FUNCTIONS.get(op) or OPERATORS[op]).call(*plain), 0.0)
+        plain = [arg.value for arg in args]
+        log = DENSITIES[op].log_pdf(*plain)
+        if DENSITIES[op].trials and np.any(underflowed := (args[-1].log < -NORMAL_LOG) & (args[-1].sign > 0)):
+            log = np.where(underflowed, DENSITIES[op].log_pdf_of_chances(args[-1].log, 0.0, *plain[:-1]), log)
+        return LogScaled.from_log(log)
+    result = _of_floats(op, args)
+    is_beyond = reduce(np.logical_or, [~arg.normal & np.isfinite(arg.log) for arg in args])
+    if not np.any(is_beyond):
+        return result
+    if beyond := _beyond_floats(op, args):
+        return beyond.where(is_beyond, result)
+    # A zero that comes of an argument's underflow is only known to be small.
+    return result.blurred(np.where(is_beyond & (first.log < 0) & (result.sign == 0), -NORMAL_LOG, -np.inf))
+
+
+def _of_floats(op: str, args: list[LogScaled]) -> LogScaled:
+    """Returns a function of the nearest floats. The value itself may be beyond them."""
+    plain = [arg.value for arg in args]
+    value = (FUNCTIONS.get(op) or OPERATORS[op]).call(*plain)
     if op in CONDITIONS:
-        return direct
-    result = LogScaled(direct.value, direct.sign, direct.log, _EPS + sum(np.minimum(arg.error, 1.0) for arg in args))
-    if op in _LOGARITHMS and not np.all(result.normal):
-        log = _LOGARITHMS[op](*plain)
-        return result.where(result.normal | ~(np.abs(log) >= NORMAL_LOG), LogScaled.from_log(log, _sign(op, x)))
+        return LogScaled.of(value, 0.0)
+    result = LogScaled.of(value, _EPS + sum(np.minimum(arg.error, 1.0) for arg in args))
+    if np.all(result.normal):
+        return result
+    if op in LOGARITHMS:
+        log, sign = LOGARITHMS[op](*plain), SIGNS[op](*plain) if op in SIGNS else 1.0
+        # SciPy's Bessel functions give up on large arguments. Any other undefined value stays so.
+        is_far = (np.abs(log) >= NORMAL_LOG) & (np.isfinite(log) | (np.sign(log) == np.sign(result.log)))
+        is_far &= ~np.isnan(value) | (op in _BESSELS)
+        return result.where(result.normal | ~is_far, LogScaled.from_log(log, sign))
+    if op in SPECIAL:
+        return LogScaled.of(value, np.where(np.isinf(value), np.inf, result.error))
     return result
 
 
-def _sign(op: str, x: Numeric) -> Numeric:
-    return np.sign(x) if op == "sinh" else 1.0
-
-
-_LOGARITHMS: dict[str, Rule] = {
-    **{
-        name: partial(family.tail, "logsf" if name.endswith(UPPER) else "logcdf")
-        for name, family in PROBABILITIES.items()
-    },
-    "pnorm_upper": lambda x, mean, sd: scipy_function("log_ndtr")((mean - x) / sd),
-    "gamma": log_gamma,
-    "factorial": lambda x: log_gamma(x + 1),
-    "beta": log_beta,
-    "choose": lambda n, k: -np.log(n + 1) - log_beta(n - k + 1, k + 1),
-    "cosh": lambda x: np.abs(x) - np.log(2),
-    "sinh": lambda x: np.abs(x) - np.log(2),
-    "sech": lambda x: np.log(2) - np.abs(x),
-    "expm1": lambda x: x,
-    "erfc": lambda x: np.log(2) + scipy_function("log_ndtr")(-np.sqrt(2) * x),
-    "pnorm": lambda x, mean, sd: scipy_function("log_ndtr")((x - mean) / sd),
-}
+def _beyond_floats(op: str, args: list[LogScaled]) -> LogScaled | None:
+    """Returns a function of arguments that no float can hold, or None if the nearest floats must do."""
+    first = args[0]
+    if op in COMPARISONS:
+        return _of_floats(op, [LogScaled.of((first + -args[1]).sign), ZERO])
+    if op in (*CONDITIONS, "sign"):
+        return _of_floats(op, [LogScaled.of(arg.sign) for arg in args])
+    if op in ("max", "min"):
+        side = 1 if op == "max" else -1
+        return reduce(
+            lambda best, other: best.where((side * (best + -other).sign >= 0) | np.isnan(best.sign), other), args
+        )
+    if op == "log" or op in _LOG_BASES:
+        return _call("log", [first]) / _call("log", [args[1] if op == "log" else LogScaled.of(_LOG_BASES[op])])
+    if op == "cbrt":
+        return LogScaled.from_log(first.log / 3, first.sign, first.error)
+    if op in ("log1p", "asinh", "acosh"):
+        large = _call("log", [first]) if op == "log1p" else LogScaled.of(first.sign * (first.log + np.log(2)))
+        large = large.where((first.sign > 0) | (op == "asinh"), LogScaled.of(np.nan))
+        return large.where(first.log > 0, LogScaled.of(np.nan) if op == "acosh" else first)
+    if op in _LIKE_ARGUMENT:
+        return first.where(first.log < 0, _of_floats(op, args))
+    return None

@@ -1,0 +1,50 @@
+"""Notes the points at which one evaluation in plain floating point may have gone wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Mask, Numeric
+
+_TINY = 1e-300  # a smaller number may have lost digits to underflow, or all of them
+_LARGE_FACTOR = 1e60  # lesser factors, such as the powers in a far tail, leave an underflow negligible
+LEAST_TRUSTED = _TINY * _LARGE_FACTOR  # so after an underflow, a smaller result may have few digits
+
+
+class Watch:
+    """NumPy calls it on an overflow or an underflow. Until then, the checks of range cost nothing."""
+
+    def __init__(self, least_share: float = 0.0) -> None:
+        self.least_share = least_share  # of its terms; a sum that keeps less is in doubt. With 0, nothing is checked
+        self.left_range = False
+        self.doubtful: Mask | None = None
+
+    def __call__(self, *_: object) -> None:
+        self.left_range = True
+
+    def doubt(self, where: Any) -> None:
+        if np.any(where):
+            self.doubtful = where if self.doubtful is None else self.doubtful | where
+
+    def check_sum(self, total: Numeric, size: Numeric) -> None:
+        """Doubts a sum that is far smaller than `size`, that of its terms."""
+        self.doubt(np.abs(total) < self.least_share * size)
+
+    def check_special(self, value: Numeric) -> None:
+        """Looks at the value of one of SciPy's functions, which leave the range without telling NumPy."""
+        size = np.abs(value)
+        self.left_range |= not (np.min(size, initial=1.0) > _TINY and np.max(size, initial=1.0) < np.inf)
+
+    def check_argument(self, value: Numeric, magnifies_underflow: bool) -> None:
+        self.doubt(np.isinf(value))
+        if magnifies_underflow:
+            self.doubt(np.abs(value) < _TINY)
+
+    def check_product(self, left: Numeric, right: Numeric) -> None:
+        for small, large in ((left, right), (right, left)):
+            if np.max(large, initial=0.0) > _LARGE_FACTOR or not np.min(large, initial=0.0) > -_LARGE_FACTOR:
+                self.doubt((np.abs(small) < _TINY) & (np.abs(large) > _LARGE_FACTOR))
+
+    def check_quotient(self, top: Numeric, bottom: Numeric) -> None:
+        self.check_argument(bottom, magnifies_underflow=True)
+        self.check_product(top, 1 / np.asarray(bottom))

@@ -15,7 +15,7 @@ from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.nested_integral import nested_reference
 from mcgui.reference.quadrature.line import LOG_SAFE, ROUNDING
-from mcgui.reference.rounding import find_rounding
+from mcgui.reference.rounding import find_rounding, is_swamped
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 MOST_DIMENSIONS = 3  # the nodes of nested rules multiply with each variable
@@ -51,7 +51,7 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
         exact = exact_by_decomposition(inner, min(inner.dimensions - 1, MOST_DIMENSIONS))
     exact = exact and replace(exact, value=exact.value * volume, error=exact.error * abs(volume))
     return IntegralReference(
-        exact if exact and math.isfinite(exact.value) else None,
+        exact if exact and math.isfinite(exact.value) and not is_swamped(exact, integrand) else None,
         (plain, plain if diverges else [*others, ReferenceVariance()][0]),
     )
 

@@ -8,12 +8,14 @@ from mcgui.base.arrays import Array, Numeric
 from mcgui.language.evaluation.formula import Formula
 from mcgui.probability.region import place
 from mcgui.reference.density import Density
+from mcgui.reference.exact import Exact
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.quadrature.line import SURE_ENOUGH
 from mcgui.reference.variance import Defect, DefectKind
 
 _MOST_WORK = 2_000_000  # array operations times points; a long formula is judged at fewer of them
 _LEAST_POINTS = 64
+_SWAMPED = 100 * SURE_ENOUGH  # with room for pilot draws that understate the integrand's size
 SHARES = (np.arange(128) + 0.5) / 128  # the quantiles at which a density is judged
 
 
@@ -25,6 +27,11 @@ def find_rounding(integrand: Integrand) -> Defect | None:
     log_weight = integrand.region.log_measure(points) - integrand.region.log_plain(points)
     log_size, log_error = size_and_error(integrand.formula, points)
     return rounding_defect(points, log_size + log_weight, log_error + log_weight)
+
+
+def is_swamped(exact: Exact, integrand: Integrand) -> bool:
+    """Returns whether this value is what rounding left of far larger parts, as when 1 − Φ(x) is taken term by term."""
+    return exact.error > _SWAMPED * max(abs(exact.value), float(np.abs(integrand.pilot[2]).mean())) > 0
 
 
 @np.errstate(all="ignore")

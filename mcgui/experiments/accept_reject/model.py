@@ -12,6 +12,7 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample, sample
 from mcgui.experiments.accept_reject.views import BINS, Views
+from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import LogScaled
 from mcgui.plots.cards import estimate_card, exact_text
 from mcgui.plots.marks import (
@@ -20,6 +21,7 @@ from mcgui.plots.marks import (
     Plot,
 )
 from mcgui.reference.exact import Exact
+from mcgui.reference.rounding import density_rounding
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.scope import Scope
 from mcgui.statistics.checks import check_reference, check_variance
@@ -66,6 +68,9 @@ class AcceptRejectModel(Model[Sample, Reference]):
         return sample(self.problem, self.envelope, self.typed, stream, self.checkpoints, self.edges if detail else None)
 
     def examine(self) -> Reference:
+        source = self.problem.source
+        if isinstance(source, Formula) and (rounding := density_rounding(self.problem.target, source)):
+            return Reference(None, ReferenceVariance(defect=rounding), None)
         exact, variance = self.problem.target.mean_and_variance()
         return Reference(
             exact, variance, self.envelope.sampled.mean_of(LogScaled.of)[1] if self.envelope.violated else None

@@ -251,10 +251,10 @@ def _beyond_floats(op: str, args: list[LogScaled]) -> LogScaled | None:
     if op in (*CONDITIONS, "sign"):
         return _of_floats(op, [LogScaled.of(arg.sign) for arg in args])
     if op in ("max", "min"):
-        side = 1 if op == "max" else -1
-        return reduce(
-            lambda best, other: best.where((side * (best + -other).sign >= 0) | np.isnan(best.sign), other), args
-        )
+        best, side = first, 1 if op == "max" else -1
+        for other in args[1:]:
+            best = best.where((side * (best + -other).sign >= 0) | np.isnan(best.sign), other)
+        return best
     if op == "log" or op in _LOG_BASES:
         return _call("log", [first]) / _call("log", [args[1] if op == "log" else LogScaled.of(_LOG_BASES[op])])
     if op == "cbrt":

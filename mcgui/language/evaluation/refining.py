@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
+from mcgui.base.arrays import Array
 from mcgui.language.evaluation.log_scaled import ZERO, LogScaled, strong_zeros
 from mcgui.language.evaluation.rearranging import rearranged
 from mcgui.language.evaluation.split import Split
@@ -14,7 +15,7 @@ from mcgui.language.evaluation.split_functions import call_split
 from mcgui.language.tree import COMPARISONS, Apply, Name, Node, Number, Values, names_in
 
 _GOOD_ENOUGH = 1e-11  # a relative error that leaves more digits than are shown
-_NUDGE = 1 + 2.0**-52  # moves an input to the next float or the one after
+_SPACING = 2.0**-52  # of the floats beside 1
 _LARGEST_MULTIPLIED = 64  # exponent; beyond it, a logarithm is cheaper than repeated squaring
 _MOST_TYPED_DIGITS = 12  # a number with more was computed, and is no nearer its decimal than its float
 
@@ -31,15 +32,21 @@ def evaluate_refined(node: Node, values: Values, first: LogScaled, exact_inputs:
     chosen = {name: np.broadcast_to(values[name], is_poor.shape)[is_poor] for name in names_in(node)}
     with np.errstate(all="ignore"):
         second = _evaluate(tree := rearranged(node), chosen).whole
-        if chosen and not exact_inputs:
-            nudged = _evaluate(tree, {name: column * _NUDGE for name, column in chosen.items()}).whole
-            second = second.blurred((second + -nudged).log)
         old = LogScaled(*(part[is_poor] for part in vars(first).values()))
-        better = second.where(~np.isnan(second.sign) & ~(second.log_error > old.log_error), old)
+        is_better = ~np.isnan(second.sign) & ~(second.log_error > old.log_error)
+        if chosen and not exact_inputs:
+            nudged = _evaluate(tree, {name: _nudged(column) for name, column in chosen.items()}).whole
+            second = second.blurred((second + -nudged).log)
+        better = second.where(is_better, old)
     merged = [np.array(part, dtype=float) for part in vars(first).values()]
     for whole, part in zip(merged, vars(better).values(), strict=True):
         whole[is_poor] = part
     return LogScaled(*merged)
+
+
+def _nudged(x: Array) -> Array:
+    """Returns the next float or the one after. A whole number may be a count, which has no rounding."""
+    return np.where((x == np.round(x)) & (np.abs(x) < 1 / _SPACING), x, x * (1 + _SPACING))
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mcgui.language.evaluation.formula import Formula
-from mcgui.language.evaluation.log_scaled import LogScaled
+from mcgui.language.evaluation.log_scaled import LogScaled, evaluate_log_scaled
 from mcgui.language.reading.formula import read_formula
 
 ARITHMETIC = [operator.add, operator.mul, operator.truediv]
@@ -122,7 +122,7 @@ def test_an_ordinary_result_survives_parts_that_overflow(text, x, truth):
 
 def test_cancellation_shows_in_the_error_bound():
     x = np.array([1, 1e-6, 1e-12, 1e-15])
-    found = at("exp(x) - 1", x)
+    found = evaluate_log_scaled(read_formula("exp(x) - 1", ["x"]), {"x": x})
     assert (np.abs(found.value / np.expm1(x) - 1) <= found.error).all()
     assert found.error[0] < 1e-14
     assert found.error[-1] > 0.1

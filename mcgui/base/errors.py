@@ -25,10 +25,19 @@ class SettingsError(ValueError):
         """Returns the message without the setting's name, for showing under its field."""
         if self.position is None or not self.text:
             return self.reason
+        if "\n" in self.text:
+            return f"{self._place_among_lines(self.position)}: {self.reason}"
         if self.position >= len(self.text):
             return f"At the end of “{self.text[-_QUOTED_PLACE:]}”: {self.reason}"
         excerpt = self.text[self.position : self.position + _QUOTED_PLACE]
         return f"At character {self.position + 1}, “{excerpt}”: {self.reason}"
+
+    def _place_among_lines(self, position: int) -> str:
+        before, after = self.text[:position], self.text[position:].partition("\n")[0]
+        line, start = before.count("\n") + 1, before.rpartition("\n")[2].strip()
+        if after.strip():
+            return f"Line {line}, at “{after.strip()[:_QUOTED_PLACE]}”"
+        return f"Line {line}, at the end of “{start[-_QUOTED_PLACE:]}”" if start else f"Line {line}"
 
     def __str__(self) -> str:
         return f"{self.setting}: {self.sentence}" if self.setting else self.sentence

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QSizePolicy,
     QSlider,
     QStyle,
     QVBoxLayout,
@@ -63,6 +64,30 @@ def row(*widgets: QWidget, stretch: int = 0) -> QHBoxLayout:
 
 def column(*widgets: QWidget, stretch: int = 0) -> QVBoxLayout:
     return _packed(QVBoxLayout(), widgets, 0, stretch)
+
+
+class ElidedLabel(QLabel):
+    """One line, cut to fit, with the whole text in its tooltip."""
+
+    def __init__(self, name: str, style: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setAccessibleName(name)
+        self.setObjectName(style)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.whole = ""
+
+    def show_text(self, text: str) -> None:
+        if text != self.whole:
+            self.whole = text
+            self.setToolTip(tooltip(text))
+            self._elide()
+
+    def _elide(self) -> None:
+        line = " ".join(self.whole.split())
+        self.setText(self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.contentsRect().width()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._elide()
 
 
 class Picker(QComboBox):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from mcgui.base.numbers import capital
-from mcgui.plots.marks import Card, Entry
+from mcgui.plots.marks import MOST_TABLE_ROWS, Card, Cell, Entry, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
 
 
@@ -48,3 +48,17 @@ def joint_card(title: str, cards: Sequence[Card]) -> Card:
         role = "muted" if card.role is None else card.role
         entries += [Entry(entry.label or card.title, entry.text + mark, role) for entry in card.entries]
     return Card(title, tuple(entries))
+
+
+def joint_table(tables: Sequence[tuple[str, Table]]) -> Table:
+    """Returns the tables of several cases, each with its title, as one. If it is long, every case leads with a row."""
+    headings = tuple(dict.fromkeys(heading for _, table in tables for heading in table.headings))
+    is_long = sum(len(table.rows) for _, table in tables) > MOST_TABLE_ROWS
+    ranked = []
+    for title, table in tables:
+        for rank, row in enumerate(table.rows):
+            cells = dict(zip(table.headings, row.cells, strict=False))
+            aligned = row.cells if table.headings == headings else tuple(cells.get(h, Cell("")) for h in headings)
+            label = f"{title}: {row.label}" if row.label else title
+            ranked.append((rank if is_long else 0, TableRow(label, aligned, row.role)))
+    return Table(headings, tuple(row for _, row in sorted(ranked, key=lambda each: each[0])))

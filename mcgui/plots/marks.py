@@ -122,13 +122,40 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Cell:
+    text: str
+    strong: bool = False  # a main result
+    withheld: bool = False  # it has no interval, and a note says why
+
+
+@dataclass(frozen=True)
+class TableRow:
+    label: str
+    cells: tuple[Cell, ...]  # one for each heading
+    role: Role | None = None  # a series has its dot before the label
+
+
+@dataclass(frozen=True)
+class Table:
+    """Results in rows. The labels have no heading. Put first what matters most, since a small room cuts the rest."""
+
+    headings: tuple[str, ...]
+    rows: tuple[TableRow, ...]
+
+
+MOST_TABLE_ROWS = 7  # are drawn; more would take their room from the plots
+AnyCard: TypeAlias = Card | Table
+
+
+@dataclass(frozen=True)
 class View:
     """Everything on show in one frame."""
 
     plots: tuple[Plot, ...]
-    cards: tuple[Card, ...]
+    cards: tuple[AnyCard, ...]
     notes: tuple[str, ...]  # why an interval is withheld
     progress: str
+    narration: str = ""  # what the last step did
 
 
 TOP_LEFT, TOP_RIGHT, BOTTOM = (0, 0, 0.55, 0.45), (0.55, 0, 0.45, 0.45), (0, 0.45, 1, 0.55)

@@ -74,7 +74,9 @@ class Settings:
         return {name for name, _ in self.values().items() ^ other.values().items()}
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.values().items())})"
+        specs = self.specs()
+        arguments = [f"{name}={specs[name].kind.brief(value)}" for name, value in self.values().items()]
+        return f"{type(self).__name__}({', '.join(arguments)})"
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         """Returns `given` with the defaults that depend on it."""

@@ -4,6 +4,7 @@ import csv
 import math
 import os
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -18,9 +19,14 @@ from mcgui.base.numbers import spell
 from mcgui.language.reading.parameters import read_count
 from mcgui.language.syntax.notation import check_length, normalise
 from mcgui.settings.slider import Slider
+from mcgui.settings.tables.columns import clean_text, cleaned, summary
 from mcgui.settings.tables.files import table_text
+from mcgui.settings.tables.frames import columns_from, named_columns
 from mcgui.settings.tables.sample import MAX_SAMPLE, read_sample
 
+MAX_MODEL_LINES = 200
+MAX_MODEL = 200_000  # characters: room for a typed vector of 10,000 numbers at full precision
+_LONGEST_BRIEF = 400  # characters of one setting in a repr
 _LARGEST_WHOLE = 10**300  # a Python integer has no limit, and must still fit a float
 _LONGEST_NUMBER = 99  # characters; longer text is left to the parser
 _LONGEST_CHOICE = 200  # characters; no option is so long, so the rest need not be normalised
@@ -69,6 +75,57 @@ class Text:
 
     def show(self, value: Any) -> str:
         return str(value)
+
+    def brief(self, value: Any) -> str:
+        """Returns the value for a repr, which a long one must not flood."""
+        text = repr(value)
+        return text if len(text) <= _LONGEST_BRIEF else f"<{text[:_LONGEST_BRIEF]}… ({len(value):,} characters)>"
+
+
+@dataclass(frozen=True)
+class ModelText(Text):
+    """Lines of the model language."""
+
+    def read(self, value: object) -> str:
+        if isinstance(value, Mapping):
+            value = [f"{name} = {_as_text(each)}" for name, each in value.items()]
+        text = value if isinstance(value, str) else _as_text(value, "\n")
+        if len(text) > MAX_MODEL:
+            raise SettingsError(
+                f"This has {len(text):,} characters, and the limit is {MAX_MODEL:,}. Put long vectors in the data."
+            )
+        text = textwrap.dedent(re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text)).strip()
+        if (lines := text.count("\n") + 1) > MAX_MODEL_LINES:
+            raise SettingsError(f"This has {lines:,} lines, and the limit is {MAX_MODEL_LINES}.")
+        return text
+
+
+@dataclass(frozen=True)
+class DataTable(Text):
+    """A path, a pasted table, a data frame or a dict of columns. It is stored as text for `read_columns`."""
+
+    def read(self, value: object) -> str:
+        if (named := named_columns(value)) is not None:
+            return clean_text(columns_from(named))
+        text = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if isinstance(text, str) and text.strip() and not re.search("[\n\r]", text.strip()):
+            return cleaned(table_text(Path(text.strip())))
+        return self.read_saved(value)
+
+    def read_saved(self, value: object) -> str:
+        """Reads a table, never a path: an experiment from elsewhere must not read this machine's files."""
+        if isinstance(value, Mapping):
+            return clean_text(columns_from(list(value.items())))
+        if not isinstance(value, str):
+            raise SettingsError(
+                f"Give a path, a table as text, a data frame or a dict of columns, not {type(value).__name__}."
+            )
+        if value.strip() and not re.search("[\n\r]", value.strip()):
+            raise SettingsError("A table needs a line of headings, and then a line for each row.")
+        return cleaned(value)
+
+    def brief(self, value: Any) -> str:
+        return repr(value) if len(value) <= _LONGEST_BRIEF else f"<{summary(value)}>"
 
 
 @dataclass(frozen=True)

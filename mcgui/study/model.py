@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
@@ -15,7 +15,7 @@ from mcgui.base.blocks import FIRST_BLOCK
 from mcgui.base.streams import Stream
 from mcgui.language.writing import ProblemStatement
 from mcgui.plots.cards import result_cards
-from mcgui.plots.marks import Card, Plot
+from mcgui.plots.marks import AnyCard, Plot
 from mcgui.statistics.estimate import RunningEstimate
 
 # Geometric steps would grow too long, so a long run takes even ones after its first tenth.
@@ -76,8 +76,12 @@ class Model(ABC, Generic[S, R]):
     def plots(self, case: Case[S, R], at: int, page: Page) -> list[Plot]:
         """Returns one page, most important plot first."""
 
-    def cards(self, case: Case[S, R], at: int, page: Page) -> list[Card]:
+    def cards(self, case: Case[S, R], at: int, page: Page) -> Sequence[AnyCard]:
         return result_cards(case.leading, at)
+
+    def narration(self, case: Case[S, R], at: int) -> str:
+        """Returns one line that says what the step to `at` did, with its numbers."""
+        return ""
 
 
 @dataclass(frozen=True)

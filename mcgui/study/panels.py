@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mcgui.plots.cards import joint_card
+from mcgui.plots.cards import joint_card, joint_table
 from mcgui.plots.charts import tiled
-from mcgui.plots.marks import Card, Plot
+from mcgui.plots.marks import AnyCard, Card, Plot, Table
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.model import AnyCase, Page
 from mcgui.study.study import Snapshot, Study
@@ -28,7 +28,7 @@ class Panels(Study[list[AnyCase]]):
 
     def show(
         self, snapshot: Snapshot[list[AnyCase]], at: int, page: Page
-    ) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
+    ) -> tuple[list[Plot], Sequence[AnyCard], list[RunningEstimate]]:
         cases = snapshot.content
         plots = [case.model.plots(case, at, page) for case in cases]
         cards = [case.model.cards(case, at, page) for case in cases]
@@ -48,10 +48,24 @@ class Panels(Study[list[AnyCase]]):
             for row in range(rows)
             for index, column in enumerate(plots)
         ]
-        lines = _CARD_LINES if len(cases) <= _MOST_WITH_FULL_CARDS else 1
-        joined = [joint_card(self.cases.heading(index), each[:lines]) for index, each in enumerate(cards)]
         columns = 3 if len(cases) in _THREE_ABREAST else min(len(cases), _MOST_ABREAST)
         grid = tiled(grid, columns)
         if columns > 2:
             grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
-        return grid, joined, running_estimates
+        return grid, self._joined(cards), running_estimates
+
+    def _joined(self, cards: Sequence[Sequence[AnyCard]]) -> list[AnyCard]:
+        """Returns one table for all the cases' tables, and a card for each case's other cards."""
+        lines = _CARD_LINES if len(cards) <= _MOST_WITH_FULL_CARDS else 1
+        tables, joined = list[tuple[str, Table]](), list[AnyCard]()
+        for index, own in enumerate(cards):
+            tables += [(self.cases.heading(index), each) for each in own if isinstance(each, Table)]
+            if plain := [each for each in own if isinstance(each, Card)]:
+                joined.append(joint_card(self.cases.heading(index), plain[:lines]))
+        return [joint_table(tables), *joined] if tables else joined
+
+    def narration(self, snapshot: Snapshot[list[AnyCase]], at: int) -> str:
+        """Returns the first case's, since there is one line for it."""
+        first, *others = snapshot.content
+        line = first.model.narration(first, at)
+        return f"With {self.cases.heading(0)}: {line}" if line and others else line

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -13,7 +13,7 @@ import numpy as np
 from mcgui.base.arrays import Counts
 from mcgui.base.numbers import capital
 from mcgui.plots.charts import FIRST_SHOWN, from_first_draw
-from mcgui.plots.marks import Card, Plot, View
+from mcgui.plots.marks import AnyCard, Plot, View
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
 from mcgui.study.model import Page, frame_at
@@ -47,6 +47,7 @@ class Snapshot(Generic[T]):
         at = int(self.checkpoints[: self.frames][frame])
         with np.errstate(all="ignore"):
             plots, cards, running_estimates = self.study.show(self, at, self.study.page(page))
+            narration = self.study.narration(self, at)
         plots = [from_first_draw(plot) for plot in plots] if at < FIRST_SHOWN else plots
         withheld: dict[str, dict[str, None]] = {}
         for running in running_estimates:
@@ -57,9 +58,8 @@ class Snapshot(Generic[T]):
             f"{capital(', '.join(cases))}: {sentence}" if len(cases) < everyone else sentence
             for sentence, cases in withheld.items()
         ] or [self.study.cases.models[0].remark]
-        return View(
-            tuple(plots), tuple(cards), tuple(filter(None, notes)), self.study.progress(at, self.checkpoints[-1])
-        )
+        progress = self.study.progress(at, self.checkpoints[-1])
+        return View(tuple(plots), tuple(cards), tuple(filter(None, notes)), progress, narration)
 
 
 class Study(ABC, Generic[T]):
@@ -83,6 +83,9 @@ class Study(ABC, Generic[T]):
     def progress(self, done: int, total: int) -> str:
         return f"{done:,} of {total:,} {self.unit}"
 
+    def narration(self, snapshot: Snapshot[T], at: int) -> str:
+        return ""
+
     def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot[T]:
         """Returns the first snapshot that has its exact values and can show `at`. None is the end."""
         for snapshot in self.snapshots():
@@ -100,7 +103,9 @@ class Study(ABC, Generic[T]):
     def estimates(self, snapshot: Snapshot[T], at: int) -> list[Estimate]: ...
 
     @abstractmethod
-    def show(self, snapshot: Snapshot[T], at: int, page: Page) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
+    def show(
+        self, snapshot: Snapshot[T], at: int, page: Page
+    ) -> tuple[list[Plot], Sequence[AnyCard], list[RunningEstimate]]:
         """Returns the plots, the cards, and the running estimates whose diagnostics deserve a sentence."""
 
 

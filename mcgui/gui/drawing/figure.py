@@ -32,7 +32,7 @@ class FigurePainter:
         self.inner = self.width - 2 * _MARGIN
         columns = zip_longest(*([card_size(card) for card in view.cards] for view in views), fillvalue=QSizeF(0, 0))
         sizes = [QSizeF(max(s.width() for s in column), max(s.height() for s in column)) for column in columns]
-        self.problem_room, self.card_rooms, self.header = arrange(self.inner, self.problem.size(), sizes)
+        self.problem_room, self.card_rooms, self.header = arrange(self.inner, self.problem, sizes)
         self.top = _MARGIN + self.header + 8 + 16 * max(len(self._notes(view)) for view in views)
         if self.narrow:
             count = len(views[-1].plots)

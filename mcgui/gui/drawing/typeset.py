@@ -9,12 +9,12 @@ from PySide6.QtCore import QByteArray, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from mcgui.gui.drawing.statement import INK, MOST_LINES, Line, Setting, fitted, paint_lines
 from mcgui.gui.drawing.theme import Theme, text_width, wrapped, write
 from mcgui.language.writing import ProblemStatement
 
 _LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
 _DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and cannot be interrupted
-_INK = "#010203"
 _PLAIN = 13
 _lock = threading.Lock()
 _MOST_MEASURED, _MOST_WRAPPED = 300, 1000  # characters of plain text, of which only two lines are ever shown
@@ -27,6 +27,19 @@ class Typeset:
     svg: str = ""
     width: float = 0.0
     height: float = 0.0
+    lines: tuple[Line, ...] = ()  # the first of a problem that has several
+    line_count: int = 1
+
+    @staticmethod
+    def plain(text: str) -> "Typeset":
+        """Returns a problem as text, which needs no typesetting."""
+        lines = text.split("\n")
+        if len(lines) == 1:
+            return Typeset(text)
+        return Typeset(text, lines=tuple(map(Line, lines[:MOST_LINES])), line_count=len(lines))
+
+    def fitted(self, width: float, height: float) -> Setting:
+        return fitted(self.lines, self.line_count, width, height)
 
     def size(self) -> QSizeF:
         return (
@@ -36,6 +49,9 @@ class Typeset:
         )
 
     def paint(self, painter: QPainter, room: QRectF, theme: Theme) -> None:
+        if self.lines:
+            paint_lines(painter, self.fitted(room.width(), room.height()), room, theme)
+            return
         scale = min(room.width() / self.width, room.height() / self.height) if self.svg else 0
         if scale < _LEAST_SCALE:
             lines = wrapped(self.text[:_MOST_WRAPPED], room.width(), _PLAIN, most=2)
@@ -52,13 +68,27 @@ class Typeset:
         target = QRectF(
             room.left(), room.center().y() - self.height * scale / 2, self.width * scale, self.height * scale
         )
-        QSvgRenderer(QByteArray(self.svg.replace(_INK, theme.ink).encode())).render(painter, target)
+        QSvgRenderer(QByteArray(self.svg.replace(INK, theme.ink).encode())).render(painter, target)
 
 
-@lru_cache(maxsize=64)
 def typeset(statement: ProblemStatement) -> Typeset:
+    texts, formulas = statement.text.split("\n"), statement.latex.split("\n")
+    if len(formulas) == 1:
+        single = _typeset_line(statement)
+        return single if single.svg else Typeset.plain(statement.text)
+    is_paired = len(texts) == len(formulas)
+    pairs = zip(texts if is_paired else [""] * len(formulas), formulas[:MOST_LINES], strict=False)
+    lines = [_typeset_line(ProblemStatement(text, latex)) for text, latex in pairs]
+    if not is_paired and not all(line.svg for line in lines):
+        return Typeset.plain(statement.text)
+    set_lines = tuple(Line(line.text, line.svg, line.width, line.height) for line in lines)
+    return Typeset(statement.text, lines=set_lines, line_count=len(formulas))
+
+
+@lru_cache(maxsize=128)  # an edit leaves most of a model's lines as they were
+def _typeset_line(statement: ProblemStatement) -> Typeset:
     depth = max(accumulate((mark == "{") - (mark == "}") for mark in statement.latex), default=0)
-    if len(statement.latex) > _LONGEST or depth > _DEEPEST:
+    if not statement.latex.strip() or len(statement.latex) > _LONGEST or depth > _DEEPEST:
         return Typeset(statement.text)
     with _lock:
         from ziamath.config import config
@@ -66,7 +96,7 @@ def typeset(statement: ProblemStatement) -> Typeset:
 
         config.svg2 = False  # Qt cannot draw SVG 2 symbols
         try:
-            drawing = Latex(statement.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=_INK)
+            drawing = Latex(statement.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=INK)
             root, svg = drawing.svgxml(), drawing.svg()
         except (RecursionError, ValueError, KeyError, IndexError):
             return Typeset(statement.text)

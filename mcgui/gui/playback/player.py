@@ -177,7 +177,9 @@ class Player(QObject):
         problem = self._worker.problem
         current = problem[1] if problem and problem[0] == snapshot.study.reading else None
         # Plain text stands in if typesetting is slow, so that new results never sit under an old problem for long.
-        self.problem = current or (Typeset(snapshot.study.reading.text) if now > self._began + _TYPESETTING else None)
+        self.problem = current or (
+            Typeset.plain(snapshot.study.reading.text) if now > self._began + _TYPESETTING else None
+        )
         state = (self._shown, self.frame, self.target, self.last, snapshot.examined, self.playing, self.problem)
         if state != self._drawn and snapshot.frames:
             self._drawn = state

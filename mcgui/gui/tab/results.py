@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from mcgui.gui.drawing.header import arrange, card_size, figures, paint_card
 from mcgui.gui.drawing.theme import THEMES, font
 from mcgui.gui.drawing.typeset import Typeset
-from mcgui.plots.marks import Card
+from mcgui.plots.marks import AnyCard
 
 _MARGIN, _TOP, _SLACK = 18, 8, 32
 
@@ -20,7 +20,7 @@ class Results(QWidget):
         super().__init__()
         self.setAccessibleName("Problem and results")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.cards: Sequence[Card] = ()
+        self.cards: Sequence[AnyCard] = ()
         self._theme, self._zoom = THEMES["light"], 1.0
         self._problem = Typeset("")
         self._sizes: list[QSizeF] = []
@@ -39,7 +39,7 @@ class Results(QWidget):
             self.setAccessibleDescription(problem.text)
             self._arrange()
 
-    def show_cards(self, cards: Sequence[Card], steady: bool) -> None:
+    def show_cards(self, cards: Sequence[AnyCard], steady: bool) -> None:
         """Shows the cards. While `steady` they are slow to shrink, so that changing digits do not shake the layout."""
         if cards == self.cards and steady:
             return
@@ -54,25 +54,20 @@ class Results(QWidget):
 
     def _arrange(self) -> None:
         zoom = self._zoom
-        room, self._rooms, height = arrange(
-            max(self.width(), 300) / zoom - 2 * _MARGIN, self._problem.size(), self._sizes
-        )
+        room, self._rooms, height = arrange(max(self.width(), 300) / zoom - 2 * _MARGIN, self._problem, self._sizes)
         if room != self._problem_room:
             self._problem_room, self._picture = room, QImage()
         self.setFixedHeight(round((max(height, 70) + _TOP + 2) * zoom))
-        shown = [
-            (card, figure) for card, room in zip(self.cards, self._rooms, strict=True) for figure in figures(card, room)
-        ]
+        shown = [figure for card, room in zip(self.cards, self._rooms, strict=True) for figure in figures(card, room)]
         while len(self._labels) < len(shown):
             label = QLabel(self, textFormat=Qt.TextFormat.PlainText)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             self._labels.append(label)
-        for label, entry in zip_longest(self._labels, shown):
-            label.setVisible(bool(entry))
-            if entry:
-                card, figure = entry
+        for label, figure in zip_longest(self._labels, shown):
+            label.setVisible(bool(figure))
+            if figure:
                 label.setText(figure.text)
-                label.setAccessibleName(f"{card.title}: {figure.text}, {card.footer}")
+                label.setAccessibleName(figure.name)
                 label.setFont(font(round(figure.pixels * zoom), bold=True))
                 label.setGeometry(self._transform().mapRect(figure.room).toRect())
         self.update()

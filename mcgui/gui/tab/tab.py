@@ -4,20 +4,20 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from mcgui.files.experiment import Saved
-from mcgui.gui.controls import column, label, named, row, tooltip
+from mcgui.gui.controls import column
 from mcgui.gui.playback.player import Player
 from mcgui.gui.tab.canvas import Canvas
 from mcgui.gui.tab.editor import Editor
 from mcgui.gui.tab.form import Form
 from mcgui.gui.tab.results import Results
+from mcgui.gui.tab.strip import Strip
 from mcgui.gui.tab.transport import Transport
 from mcgui.study.frame import Frame, Framing, Zoom, captioned
-from mcgui.study.model import Page
 from mcgui.study.repeat import Repeat
 from mcgui.study.settings import ExperimentSettings
 
@@ -41,17 +41,14 @@ class Tab(QWidget):
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
         self.editor = Editor(kind, self.form, self.player, lambda: self.framing.page)
         self.transport = Transport(self.player, repeats="repeats" in kind.specs())
-        self.pages = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Plots to show")
-        self.pages.setObjectName("pages")
-        self.notes = label(style="caption", wrap=True)
-        self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.strip = Strip()
+        self.pages, self.notes = self.strip.pages, self.strip.notes
         self._lay_out()
         self.editor.began.connect(self._began)
         self.editor.refused.connect(self._refused)
         self.player.changed.connect(self.redraw)
         self.player.changed.connect(self._run_queued)
-        self.player.delayed.connect(lambda: self._show_notes("Preparing the run…"))
+        self.player.delayed.connect(lambda: self.strip.show_words("Preparing the run…"))
         self.transport.touched.connect(self.form.commit)
         self.transport.repeat_wanted.connect(self.editor.toggle_repeat)
         self.pages.currentChanged.connect(lambda index: self.reframe(page=self.pages.tabData(index), plot=""))
@@ -60,16 +57,12 @@ class Tab(QWidget):
         self.canvas.maximise_wanted.connect(self.toggle_maximised)
 
     def _lay_out(self) -> None:
-        self._strip = QWidget()
-        self._strip.setLayout(strip := row(self.pages, self.notes, stretch=1))
-        strip.setContentsMargins(18, 0, 18, 0)
-        strip.setAlignment(self.pages, Qt.AlignmentFlag.AlignVCenter)
         self._split = QSplitter(childrenCollapsible=False, handleWidth=3)
         self._split.addWidget(self.form)
         self._split.addWidget(stage := QWidget())
         self._split.setStretchFactor(1, 1)
         self._split.splitterMoved.connect(lambda width: self.form_resized.emit(width))
-        stage.setLayout(column(self.results, self._strip, self.canvas, stretch=2))
+        stage.setLayout(column(self.results, self.strip, self.canvas, stretch=2))
         self.setLayout(column(self._split, self.transport))
 
     def set_form_width(self, width: int) -> None:
@@ -89,8 +82,7 @@ class Tab(QWidget):
         )
         if (self._theme, zoom) != self._look:
             self._look = self._theme, zoom
-            self._strip.setFixedHeight(round(38 * zoom))
-            self._strip.setStyleSheet(f"#caption, #pages::tab {{ font-size: {round(12 * zoom)}px; }}")
+            self.strip.enlarge(zoom)
             self.transport.enlarge(zoom)
             self.results.restyle(self._theme, zoom)
             self.canvas.restyle(self._theme, zoom)
@@ -127,7 +119,7 @@ class Tab(QWidget):
         elif another_problem:
             self.framing = replace(self.framing, zooms={})
         self._unchecked, self._cards_at = opened if opened and opened.estimates else None, 0.0
-        self._show_pages(study.pages, study.page(self.framing.page))
+        self.strip.show_pages(study.pages, study.page(self.framing.page))
         self.transport.show_run(study.progress(study.checkpoints[-1], study.checkpoints[-1]), isinstance(study, Repeat))
 
     def _refused(self, message: str) -> None:
@@ -135,19 +127,8 @@ class Tab(QWidget):
             self._queued, message = [], message or _NOT_SHARED
         if message:
             self.told.emit(message)
-        self._show_notes("")
+        self.strip.show_words("")
         self.redraw()
-
-    def _show_pages(self, pages: tuple[Page, ...], shown: Page) -> None:
-        self.pages.blockSignals(True)
-        if [page.key for page in pages] != list(map(self.pages.tabData, range(self.pages.count()))):
-            while self.pages.count():
-                self.pages.removeTab(0)
-            for page in pages:
-                self.pages.setTabData(self.pages.addTab(page.label), page.key)
-        self.pages.setCurrentIndex(pages.index(shown))
-        self.pages.blockSignals(False)
-        self.pages.setVisible(len(pages) > 1)
 
     def redraw(self) -> None:
         if not (frame := self.frame):
@@ -162,7 +143,7 @@ class Tab(QWidget):
         if not moving or now > self._cards_at + _CARD_SECONDS:
             self.results.show_cards(view.cards, steady=self._cards_at > 0 and not frame.is_end)
             self._cards_at = now
-            self._show_notes(self._strip_text(view.notes))
+            self.strip.show_words(self._strip_text(view.notes), view.narration)
         if self._unchecked and player.is_settled and frame.at == (self._unchecked.at or frame.end):
             difference, self._unchecked = self._unchecked.difference(frame.estimates), None
             if difference:
@@ -175,11 +156,6 @@ class Tab(QWidget):
         origin = self.editor.source.origin
         title = self.editor.heading[0] or (origin.stem if origin else "")
         return " · ".join(filter(None, (title, *captioned(self.editor.settings), *notes[:1])))
-
-    def _show_notes(self, notes: str) -> None:
-        if notes != self.notes.text():
-            self.notes.setText(notes)
-            self.notes.setToolTip(tooltip(notes))
 
     def reframe(self, **changes: object) -> None:
         self.framing = replace(self.framing, **changes)  # type: ignore[arg-type]

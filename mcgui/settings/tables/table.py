@@ -15,8 +15,11 @@ from mcgui.base.errors import QUOTED_NAME, SettingsError
 from mcgui.settings.tables.cells import decimal_marks, is_name, is_number, numbers, plain
 from mcgui.settings.tables.headings import Row, split_heading
 
-MAX_TABLE = 1_000_000  # characters
-MAX_COLUMNS = 100
+MAX_ROWS, MAX_COLUMNS = 100_000, 1000
+MAX_TABLE = 16_000_000  # characters: the most rows, in eight columns at full precision
+MAX_CELLS = 2_000_000  # each is an object while it is read, so this bounds the memory
+_MOST_LINES = 3 * MAX_ROWS  # some programs leave a blank line after each row
+_LONGEST_LINE = 100_000  # characters; a line is split whole, before its cells can be counted
 _SEPARATORS = "\t;|, "  # in order of preference
 _JUDGED_LINES = 200  # are enough to tell the separator
 _LEAST_COUNTED = 3  # rows, before 1, 2, 3 looks like their numbers
@@ -70,12 +73,12 @@ class Table:
     lines: tuple[int, ...]  # where each row was in the text, for messages
 
     @cached_property
-    def _decimal_marks(self) -> set[str]:
+    def decimal_marks(self) -> set[str]:
         return decimal_marks(cell for column in self.columns if column.is_numeric for cell in column.cells)
 
     def numbers(self, column: Column) -> list[float]:
         where = f", column {column.name}" if len(self.columns) > 1 else ""
-        return numbers(column.cells, self.lines, where, self._decimal_marks)
+        return numbers(column.cells, self.lines, where, self.decimal_marks)
 
     def column(self, name: str) -> Column:
         for key in (str, lambda text: plain(text).casefold()):
@@ -112,9 +115,11 @@ def _split(lines: Sequence[str], separator: str) -> list[Row]:
     """Returns the rows that are not empty, without their trailing empty cells."""
     lines = [line.strip() for line in lines] if separator == " " else lines
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
-    rows = []
+    rows, count = [], 0
     try:
         for typed in reader:
+            if (count := count + len(typed)) > MAX_CELLS + MAX_COLUMNS:
+                raise SettingsError(f"The table has more than {MAX_CELLS:,} cells, which is the limit.")
             cells = [" ".join(cell.split()) for cell in typed]
             while cells and not cells[-1]:
                 cells.pop()
@@ -190,15 +195,31 @@ def _named(names: Sequence[str]) -> list[str]:
     return result
 
 
-@lru_cache(maxsize=4)
+def check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise SettingsError(f"The table has more than {MAX_ROWS:,} rows, which is the limit.")
+
+
+def _lines(text: str) -> list[str]:
+    if len(text) > MAX_TABLE:
+        raise SettingsError(f"The table is longer than {MAX_TABLE:,} characters, which is the limit.")
+    if text.count("[") > _MOST_LINES:  # each row of a printed matrix has one
+        check_rows(_MOST_LINES)
+    lines = re.split(r"\r\n?|\n", _without_matrix_brackets(text.removeprefix("\ufeff")), maxsplit=_MOST_LINES)
+    if len(lines) > _MOST_LINES:
+        check_rows(len(lines))
+    if max(map(len, lines)) > _LONGEST_LINE:
+        raise SettingsError(f"A line of the table is longer than {_LONGEST_LINE:,} characters, which is the limit.")
+    return lines
+
+
+@lru_cache(maxsize=2)
 def read_table(text: str, one_column: bool = False) -> Table:
     """Returns the table in `text`, without its title, its footer and its row names.
 
     With `one_column`, a line that is a number as it stands is one value.
     """
-    if len(text) > MAX_TABLE:
-        raise SettingsError(f"The table is longer than {MAX_TABLE:,} characters, which is the limit.")
-    typed = re.split(r"\r\n?|\n", _without_matrix_brackets(text.removeprefix("\ufeff")))
+    typed = _lines(text)
     is_series = any(map(_SERIES_FOOTER.fullmatch, typed[-_FOOTER_LINES:]))
     lines = ["" if _NO_ROW.fullmatch(line) or _SERIES_FOOTER.fullmatch(line) else line for line in typed]
     separator = _separator(lines, one_column and not is_series)
@@ -206,7 +227,7 @@ def read_table(text: str, one_column: bool = False) -> Table:
         raise SettingsError("The table is empty.")
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
     if max(len(row.cells) for row in rows) > MAX_COLUMNS:
-        raise SettingsError(f"The table has more than {MAX_COLUMNS} columns, which is the limit.")
+        raise SettingsError(f"The table has more than {MAX_COLUMNS:,} columns, which is the limit.")
     heading, body = split_heading(_without_footer(rows, width), width)
     if not body:
         raise SettingsError("The table has a heading, but no rows.")

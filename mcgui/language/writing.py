@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mcgui.base.numbers import spell
@@ -12,9 +13,10 @@ from mcgui.language.syntax.notation import GREEK
 from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, is_op
 
 _MOST_LISTED = 3  # variables; more are shortened with dots
+_MOST_ELEMENTS = 10  # of a list
 _LOGIC, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _LEVELS = {"and": _LOGIC, "or": _LOGIC, "not": _LOGIC, "add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT}
-_LEVELS |= dict.fromkeys(COMPARISONS, _COMPARE) | {"pow": _POWER, "run": _POWER}
+_LEVELS |= dict.fromkeys(COMPARISONS, _COMPARE) | {"pow": _POWER, "run": _POWER, "range": _COMPARE}
 _LATEX_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\wedge", "or": r"\vee"}
 _LATEX_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
 _LATEX_NAMES = {"gamma": r"\Gamma", "lgamma": r"\log\Gamma", "log10": r"\log_{10}", "log2": r"\log_{2}"}
@@ -75,6 +77,12 @@ def to_text(node: Node, least: int = _LOGIC) -> str:
         return f"{to_text(args[0], _ATOM)}^{'(1)' if args[1] == Number(1.0) else to_text(args[1], _ATOM)}"
     if op == "run":
         return f"{to_text(args[0])}..{to_text(args[-1])}"
+    if op == "range":
+        return f"{to_text(args[0], _SUM)}..{to_text(args[1], _SUM)}"
+    if op == "index":
+        return f"{to_text(args[0], _ATOM)}[{to_text(args[1])}]"
+    if op == "list":
+        return f"[{_listed(args, to_text, '…')}]"
     if op in CONDITIONS:
         return f" {op} ".join([to_text(arg, _level(node) + 1) for arg in args])
     return f"{op.removesuffix(UPPER)}({_arguments(node, [to_text(arg) for arg in args], '%s=%s')})"
@@ -101,18 +109,18 @@ def _latex_number(node: Number) -> str:
     return ("" if digits == "1" else rf"{digits}\times ") + f"10^{{{int(exponent)}}}"
 
 
-def _latex_condition(node: Node) -> str:
+def latex_condition(node: Node) -> str:
     if not isinstance(node, Apply) or node.op not in CONDITIONS:
         return to_latex(node) + r" \ne 0"
     if node.op in COMPARISONS:
         return f" {_LATEX_SIGNS.get(node.op, node.op)} ".join([to_latex(arg) for arg in node.args])
-    parts = [_bracketed(_latex_condition(a)) if is_op(a, "and", "or") else _latex_condition(a) for a in node.args]
+    parts = [_bracketed(latex_condition(a)) if is_op(a, "and", "or") else latex_condition(a) for a in node.args]
     return rf"\neg {_bracketed(parts[0])}" if node.op == "not" else f" {_LATEX_SIGNS[node.op]} ".join(parts)
 
 
 def to_latex(node: Node, least: int = _LOGIC) -> str:
     if is_op(node, *CONDITIONS):
-        return rf"\mathbb{{1}}\left[{_latex_condition(node)}\right]"
+        return rf"\mathbb{{1}}\left[{latex_condition(node)}\right]"
     scientific = isinstance(node, Number) and not node.symbol and "e" in spell(node.value)
     if (_PRODUCT if scientific and _level(node) == _ATOM else _level(node)) < least:
         return _bracketed(to_latex(node))
@@ -136,6 +144,16 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
         return f"{base}^{{{to_latex(args[1])}}}"
     if op == "run":
         return rf"{to_latex(args[0])},\ldots,{to_latex(args[-1])}"
+    if op == "range":
+        return rf"{to_latex(args[0], _SUM)},\ldots,{to_latex(args[1], _SUM)}"
+    if op == "index":
+        return _latex_element(*args)
+    if op == "list":
+        return "[" + _listed(args, to_latex, r"\ldots") + "]"
+    if op == "draws":
+        return rf"{to_latex(args[1])}_{{1,\ldots,{to_latex(args[0])}}}"
+    if op == "Flat":
+        return r"\mathrm{Flat}"
     if op in ("sqrt", "cbrt"):
         return rf"\sqrt{'[3]' * (op == 'cbrt')}{{{to_latex(args[0])}}}"
     if op == "factorial":
@@ -145,6 +163,25 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
     inside = _arguments(node, [to_latex(arg) for arg in args], r"\mathrm{%s}{=}%s")
     name = op.removesuffix(UPPER).replace("_", "-")
     return _LATEX_NAMES.get(op, rf"\mathrm{{{name}}}") + _bracketed(inside.replace("FALSE", r"\mathrm{FALSE}"))
+
+
+def _latex_element(vector: Node, index: Node) -> str:
+    if is_op(index, *CONDITIONS):
+        return f"{to_latex(vector, _ATOM)}[{latex_condition(index)}]"
+    if isinstance(vector, Name) and not vector.name[-1].isdigit() and not is_op(index, "index"):
+        return f"{to_latex(vector)}_{{{to_latex(index)}}}"
+    return f"{to_latex(vector, _ATOM)}[{to_latex(index)}]"
+
+
+def _listed(elements: tuple[Node, ...], written: Callable[[Node], str], dots: str) -> str:
+    if len(elements) <= _MOST_ELEMENTS:
+        return ", ".join(map(written, elements))
+    return ", ".join([*map(written, elements[: _MOST_ELEMENTS - 2]), dots, written(elements[-1])])
+
+
+def latex_text(text: str) -> str:
+    """Returns a user's words, with whatever LaTeX would act on blanked."""
+    return r"\text{" + re.sub(r"[\\{}$&#^_%~<>]", " ", text) + "}"
 
 
 def _latex_product(factors: tuple[Node, ...]) -> str:
@@ -218,7 +255,7 @@ def write_integral(integrand: Node, clauses: tuple[Clause, ...]) -> ProblemState
     if random := tuple(clause for clause in clauses if clause.terms):
         mean = rf"\mathrm{{E}}\left[{latex}\right]"
         if not signs and is_op(integrand, *CONDITIONS):
-            mean = r"\mathrm{P}" + _bracketed(_latex_condition(integrand))
+            mean = r"\mathrm{P}" + _bracketed(latex_condition(integrand))
         latex = rf"{mean},\quad {write_domain(random).latex}"
     kind = "integral" if signs else "expectation"
     return ProblemStatement(f"{kind} of {to_text(integrand)} over {write_domain(clauses).text}", latex)

@@ -42,7 +42,8 @@ class Logistic:
         return np.asarray(self.centre + _applied(self.factor, standard))
 
     def log_density(self, logits: Array) -> Array:
-        return _log_density(_applied(self._inverse, logits - self.centre)) - np.log(self.factor.diagonal()).sum()
+        log_volume = float(np.log(self.factor.diagonal()).sum())
+        return _log_density(_applied(self._inverse, logits - self.centre)) - log_volume
 
 
 def _applied(matrix: Array, columns: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,14 +12,26 @@ from mcgui.language.evaluation.formula import Formula
 from mcgui.language.reading.distribution import Term, is_distribution, names_in_terms, read_distribution, terms_of
 from mcgui.language.reading.domain import Clause, read_domain
 from mcgui.language.reading.formula import checked, read_formula
+from mcgui.language.reading.model import (
+    Expression,
+    Statement,
+    expression_of,
+    read_expressions,
+    read_statements,
+    statements_of,
+)
+from mcgui.language.reading.model_lines import Piece, Place, lines_of
 from mcgui.language.reading.parameters import MAX_PANELS, Parameter, read_parameters, read_values
 from mcgui.language.reading.statement import has_mean, without_means
+from mcgui.language.syntax.notation import normalise
 from mcgui.language.syntax.parser import parse
 from mcgui.language.tree import Apply, Node, descend, names_in
 from mcgui.language.writing import ProblemStatement, write, write_distribution
 from mcgui.probability.distribution import Distribution
+from mcgui.probability.program.program import Program
 from mcgui.settings.fields import Settings
 from mcgui.settings.kinds import Quantity
+from mcgui.settings.programs import Data, build_program
 from mcgui.settings.tables.sample import read_sample
 
 _MOST_CASES = 600
@@ -131,6 +144,31 @@ class Scope:
             clauses = read_domain(self._text(setting, None), self.values, variable)
         self.used.update(*(clause.names for clause in clauses))
         return clauses
+
+    def program(self, setting: str, data: str, show: str) -> Program:
+        """Returns the model in one setting, with its table and its quantities from two others."""
+        with naming(data):
+            table = Data.of(getattr(self.settings, data))
+        with naming(setting):
+            known = [*self.values, *table.columns]
+            statements = read_statements(self._text(setting, None), setting, known)
+            declared = [*known, *(name for statement in statements for name in statement.names)]
+            shown = read_expressions(getattr(self.settings, show) or "", show, declared)
+            return self._program(statements, shown, table)
+
+    def inline_program(self, setting: str, text: str) -> Program:
+        """Returns a formula with the draws that it needs after it, as in `-log(U), U ~ U(0, 1)`."""
+        with naming(setting):
+            first, *rest = Piece(text, Place(setting, text, 0)).split(",")
+            if re.match(r"[\w\s.\[\]]+(?:~|=(?!=)|<-)", normalise(first.text)):
+                return self._program(read_statements(text, setting, self.values), [], Data({}))
+            lines = lines_of([Piece(text[rest[0].place.start :], rest[0].place)]) if rest else []
+            declared = [*self.values, *(name for line in lines for name in line.names)]
+            return self._program(statements_of(lines, self.values), [expression_of(first, declared)], Data({}))
+
+    def _program(self, statements: Sequence[Statement], shown: Sequence[Expression], table: Data) -> Program:
+        self.used.update(*(statement.uses for statement in statements), *(names_in(each.tree) for each in shown))
+        return build_program(statements, shown, self.values, table)
 
     def optional_number(self, setting: str) -> float | None:
         return None if getattr(self.settings, setting) is None else self.number(setting)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Numeric
-from mcgui.base.special_functions import log_beta, log_gamma, scipy_function, times_log
+from mcgui.base.special_functions import log_beta, log_gamma, scipy_distribution, scipy_function, times_log
 from mcgui.language.distributions.family import Family, Rule, half_line
 from mcgui.language.distributions.large_counts import is_large, log_binomial, log_poisson
 
 # A quantile is sought within this many sd of the mean, and some counts more for the skew of a small mean.
 _SEARCH_SDS, _SEARCH_MARGIN = 9, 20
 _LARGEST_COUNT = 1e15  # below 2^53, so a float holds every count exactly
+_LARGEST_URN = 1e9  # NumPy's limit
 _LARGEST_MEAN, _LEAST_P = 1e13, 1e-13  # of the negative binomial, whose long tail needs room below that count
 
 
@@ -29,6 +30,18 @@ def _binomial(x: Numeric, size: Numeric, p: Numeric) -> Any:
 
 def _negative_binomial(x: Numeric, size: Numeric, p: Numeric) -> Any:
     return size * np.log(p) + times_log(x, np.log1p(-p)) - np.log(x + size) - log_beta(size, x + 1)
+
+
+def _log_choose(n: Numeric, k: Numeric) -> Any:
+    return -np.log(n + 1) - log_beta(n - k + 1, k + 1)
+
+
+def _hypergeometric(x: Numeric, marked: Numeric, others: Numeric, drawn: Numeric) -> Any:
+    return _log_choose(marked, x) + _log_choose(others, drawn - x) - _log_choose(marked + others, drawn)
+
+
+def _is_size(value: Numeric) -> Any:
+    return (value >= 0) & (value < _LARGEST_URN) & (value == np.floor(value))
 
 
 def _count_quantile(u: Numeric, cdf: Rule, mean: Any, sd: Any, most: Any) -> Any:
@@ -108,6 +121,32 @@ DISCRETE = (
         r_order=("size", "p", "mu"),
         aliases=("nbinom", "negbin", "negbinom", "nb"),
         keywords={**_PROBABILITY, "r": "size", "n": "size"},
+    ),
+    Family(
+        "Hypergeometric",
+        {"marked": None, "others": None, "drawn": None},
+        _hypergeometric,
+        lambda u, m, n, k: _count_quantile(
+            u,
+            lambda x: scipy_distribution("hypergeom", "cdf")(x, m + n, m, k),
+            k * m / (m + n),
+            np.sqrt(k) / 2,
+            np.minimum(m, k),
+        ),
+        lambda m, n, k: ("hypergeom", m + n, m, k),
+        lambda rng, count, *sizes: rng.hypergeometric(*(np.asarray(size, np.int64) for size in sizes), count).astype(
+            float
+        ),
+        support=lambda m, n, k: (np.maximum(k - n, 0.0), np.minimum(m, k)),
+        centre=lambda m, n, k: k * m / (m + n),
+        condition=(
+            lambda m, n, k: _is_size(m) & _is_size(n) & _is_size(k) & (k <= m + n) & (m + n > 0),
+            "whole numbers below 1e9, with drawn ≤ marked + others",
+        ),
+        discrete=True,
+        r_name="hyper",
+        aliases=("hypergeom", "hyper"),
+        keywords={"m": "marked", "n": "others", "k": "drawn"},
     ),
     Family(
         "DiscreteUniform",

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.lowering import as_formula
 from mcgui.language.syntax.calls import family_call
 from mcgui.language.syntax.parser import parse
@@ -27,6 +29,7 @@ from mcgui.language.tree import (
 )
 
 ONE = Number(1.0)
+_ANY_WEIGHT = 0.137  # no sum of weights is 1 by chance at this value
 _NEEDED = "A distribution is needed here, such as Normal(0, 1) or 4.5 + Exponential(rate=1)."
 
 
@@ -90,6 +93,30 @@ def _as_families(node: Node, either_case: bool) -> Node:
     if either_case and (node.op, len(node.args)) in (("gamma", 1), ("norm", 2)):
         return family_call(FAMILIES[ALSO_FAMILIES[node.op]], node.args, {})
     return Apply(node.op, tuple(_as_families(arg, either_case) for arg in node.args))
+
+
+def as_draws(node: Node, is_law: bool = False) -> Node:
+    """Returns a model's formula with Exp(2) read as the distribution; right of “~”, exp(2) and norm(0, 1) too."""
+    return _as_families(node, either_case=is_law and not _mentions_family(_as_families(node, False)))
+
+
+def refuse_weighted_sum(node: Node) -> None:
+    """Refuses `X = 0.5 N(0, 1) + 0.5 N(3, 1)`, which books write for a mixture, and which “=” would add up."""
+    parts = [_weighted(term) for term in operands(as_draws(node), "add")]
+    weights = [part[0] for part in parts if part and not any(map(_is_not_arithmetic, descend(part[0])))]
+    if not 1 < len(weights) == len(parts):
+        return
+    # A weight may be random, as p and 1 − p are, so any value stands in for its names.
+    values = [float(Formula(weight)(dict.fromkeys(names_in(weight), _ANY_WEIGHT))) for weight in weights]
+    if min(values) >= 0 and math.isclose(sum(values), 1):
+        raise SettingsError(
+            "This is ambiguous. For a mixture, write X ~ 0.5 Normal(0, 1) + 0.5 Normal(3, 1). For a weighted sum of "
+            "draws, name them: A ~ Normal(0, 1); B ~ Normal(3, 1); X = 0.5 A + 0.5 B."
+        )
+
+
+def _is_not_arithmetic(node: Node) -> bool:
+    return isinstance(node, Apply) and node.op not in ("add", "neg", "mul", "div", "pow")
 
 
 def terms_of(node: Node) -> tuple[Term, ...]:

@@ -43,7 +43,7 @@ def parse(text: str, declared: Collection[str] = ()) -> Node:
     text = bare(text, declared)
     if not text:
         raise SettingsError("This is empty. Type a formula or a value.")
-    return _Parser(text, declared).whole()
+    return Parser(text, declared, tokenise(text, declared)).whole()
 
 
 def _signed(node: Node, negative: bool) -> Node:
@@ -73,11 +73,11 @@ def _is_square(node: Node) -> bool:
     return isinstance(node, Apply) and node.op == "pow" and node.args[1] == Number(2.0)
 
 
-class _Parser:
-    def __init__(self, text: str, declared: Collection[str]) -> None:
+class Parser:
+    def __init__(self, text: str, declared: Collection[str], tokens: list[Token]) -> None:
         self.text = text
         self.declared = declared
-        self.tokens = tokenise(text, declared)
+        self.tokens = tokens
         self.index = 0
         self.level = 0
         self.in_bars = False
@@ -350,14 +350,18 @@ class _Parser:
             raise self.error(f"A number, a name or a bracket is missing before “{token.text}”.", token)
         if token.text not in self.declared and token.text not in self.letters_in_use:
             raise self.error(f"“{token.text}” stands outside its sum. Put brackets around all that is summed.", token)
-        if not self.skip(".."):
+        if not self.sees_run():
             return Name(token.text)
+        self.take()
         if self.token.kind != "name":
             raise self.error("A run of names needs its last one, as in x1..x10.")
         names = enumerate_names(token.text, self.take().text, MAX_VARIABLES)
         if missing := [name for name in names if name not in self.declared]:
             raise self.error(f"“{missing[0]}” is unknown. Declare it as a variable.", token)
         return Apply("run", tuple(map(Name, names)))
+
+    def sees_run(self) -> bool:
+        return self.sees("..")
 
     def series(self) -> Node:
         """Reads Σ_{i=1}^n, and the product after it."""

@@ -42,7 +42,7 @@ _LIKENESS = 0.7  # enough for one wrong letter in four to get a suggestion
 _LISTED_NAMES = 8  # keeps the message about an unknown name short
 _KEYWORDLESS = ("indicator", "ifelse", "E", "P")  # inside these, = is a comparison
 _LONG_FUNCTIONS = tuple(name for name in SPELLINGS if len(name) >= _SHORTEST_DISTINCT and name not in GREEK)
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<positive>[_^](?:\(\+\)|\{\+\}|\+(?![\w(.])))
       | (?P<series>(?:sum|prod)\s*_\s*[{(]\s*(?P<letter>[A-Za-z])\s*=)
@@ -171,12 +171,14 @@ def argument_count(rest: str) -> int:
     return outside_brackets(inside).count(",") + 1
 
 
-class _Tokeniser:
+class Tokeniser:
     """Words are resolved here, because `xy` depends on what is declared."""
+
+    pattern = TOKEN
 
     def __init__(self, text: str, declared: Collection[str]) -> None:
         self.text = text
-        self.letters = {found["letter"] for found in _TOKEN.finditer(text) if found["series"]}
+        self.letters = {found["letter"] for found in TOKEN.finditer(text) if found["series"]}
         self.declared = {*declared, *self.letters}
         self.stems = {name.rstrip("0123456789") for name in declared}
         self.tokens: list[Token] = []
@@ -190,7 +192,7 @@ class _Tokeniser:
         while self.position < len(text):
             self.start = len(text) - len(text[self.position :].lstrip())
             spaced = self.start > self.position
-            if (match := _TOKEN.match(text, self.start)) is None:
+            if (match := self.pattern.match(text, self.start)) is None:
                 character = text[self.start]
                 raise self.error(_MEANINGLESS.get(character) or f"“{character}” has no meaning here. Remove it.")
             self.position = match.end()
@@ -276,7 +278,7 @@ class _Tokeniser:
 
 def tokenise(text: str, declared: Collection[str]) -> list[Token]:
     """Returns the tokens of text that is already normalised."""
-    return _Tokeniser(text, declared).run()
+    return Tokeniser(text, declared).run()
 
 
 def _in_call_with_keywords(tokens: list[Token]) -> bool:

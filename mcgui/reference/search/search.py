@@ -15,7 +15,7 @@ from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Node
 from mcgui.probability.region import Points, Region
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.cells import unit_breakpoints, whole_rule
+from mcgui.reference.search.cells import unit_breakpoints, whole_rule
 from mcgui.reference.search.features import split_formula
 from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.search.sample import Ascent, FeatureSample

@@ -25,7 +25,7 @@ from mcgui.probability.sobol import Scrambles
 from mcgui.probability.vegas_map import VegasMap
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.cells import root_mean_square
+from mcgui.reference.search.cells import root_mean_square
 from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.checks import (

@@ -15,7 +15,7 @@ from mcgui.base.streams import Stream
 from mcgui.probability.region import Points, Region
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.cells import unit_breakpoints
+from mcgui.reference.search.cells import unit_breakpoints
 from mcgui.reference.search.sample import FeatureSample
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 from mcgui.settings.scope import Scope

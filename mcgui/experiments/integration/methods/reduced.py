@@ -9,7 +9,7 @@ from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream, uniforms
 from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, T
 from mcgui.reference.integral_reference import IntegralReference
-from mcgui.reference.quadrature.cells import root_mean_square, whole_rule
+from mcgui.reference.search.cells import root_mean_square, whole_rule
 from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.checks import LeastVarianceEss, check_unseen, check_variance

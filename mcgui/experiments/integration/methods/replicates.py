@@ -12,7 +12,7 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import NAME, PATTERN
 from mcgui.probability.sobol import Scrambles
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.cells import error_floor
+from mcgui.reference.search.cells import error_floor
 from mcgui.reference.search.sample import FeatureSample
 from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate

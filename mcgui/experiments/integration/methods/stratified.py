@@ -16,7 +16,7 @@ from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, 
 from mcgui.probability.region import Points
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.reference.quadrature.cells import error_floor
+from mcgui.reference.search.cells import error_floor
 from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval

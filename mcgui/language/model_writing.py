@@ -1,0 +1,33 @@
+"""A model back to writing, a line for each statement."""
+
+from collections.abc import Sequence
+
+from mcgui.language.reading.model import Statement
+from mcgui.language.tree import Apply, Name, Node, apply
+from mcgui.language.writing import ProblemStatement, latex_condition, to_latex, to_text
+
+_MOST_LISTED = 3  # names; more that count up are shortened with dots
+
+
+def write_statement(statement: Statement) -> ProblemStatement:
+    if not statement.sign:
+        return ProblemStatement(
+            f"given {to_text(statement.tree)}", rf"\mathrm{{given}}\;{latex_condition(statement.tree)}"
+        )
+    names: list[Node] = [
+        apply("index", Name(name), statement.index) if statement.index else Name(name) for name in statement.names
+    ]
+    if len(names) > _MOST_LISTED and len({name.rstrip("0123456789") for name in statement.names}) == 1:
+        names = [Apply("run", (names[0], names[-1]))]
+    sign = r"\sim" if statement.sign == "~" else "="
+    text = f"{', '.join(map(to_text, names))} {statement.sign} {to_text(statement.tree)}"
+    latex = f"{','.join(map(to_latex, names))} {sign} {to_latex(statement.tree)}"
+    if statement.truncation:
+        text += f", {to_text(statement.truncation)}"
+        latex += rf",\quad {latex_condition(statement.truncation)}"
+    return ProblemStatement(text, latex)
+
+
+def write_model(statements: Sequence[Statement], remarks: Sequence[ProblemStatement] = ()) -> ProblemStatement:
+    lines = [*map(write_statement, statements), *remarks]
+    return ProblemStatement("\n".join(line.text for line in lines), "\n".join(line.latex for line in lines))

@@ -1,0 +1,113 @@
+"""Reads a model: lines that draw, define, or state a condition."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from mcgui.language.reading.model_lines import Line, Piece, Place, lines_of, normalised, pieces_of
+from mcgui.language.syntax.model_parser import parse_in_model
+from mcgui.language.tree import Node, joined, names_in
+
+_INDEX_LETTER = re.compile(r"\[\s*([a-z])\s*(?:[-+]\s*[0-9]+\s*)?\]|(?<=\w)_([ijk])\b")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`names[index] ~ tree, truncation`, `names[index] = tree`, or a condition, which has no sign."""
+
+    place: Place
+    sign: str
+    names: tuple[str, ...]
+    tree: Node
+    index: Node | None = None
+    truncation: Node | None = None
+
+    @property
+    def uses(self) -> frozenset[str]:
+        used = names_in(self.tree) | (names_in(self.index) if self.index else frozenset())
+        return used | (names_in(self.truncation) - set(self.names) if self.truncation else frozenset())
+
+
+@dataclass(frozen=True)
+class Expression:
+    """One of the formulas in a setting such as `show`."""
+
+    place: Place
+    label: str  # as typed
+    tree: Node
+
+
+def read_statements(text: str, setting: str, known: Collection[str]) -> list[Statement]:
+    """Returns the statements as typed. `known` has the names from outside: parameters, columns, a walk's state."""
+    return statements_of(lines_of(pieces_of(text, setting)), known)
+
+
+def statements_of(lines: Sequence[Line], known: Collection[str]) -> list[Statement]:
+    declared = {*known, *(name for line in lines for name in line.names)}
+    return [_statement(line, declared) for line in lines]
+
+
+def read_expressions(text: str, setting: str, declared: Collection[str]) -> list[Expression]:
+    """Returns the formulas between semicolons or commas."""
+    pieces = [part for piece in pieces_of(text, setting) for part in _listed(piece)]
+    return [expression_of(piece, declared) for piece in pieces]
+
+
+def expression_of(piece: Piece, declared: Collection[str]) -> Expression:
+    return Expression(piece.place, " ".join(piece.text.split()), _parsed(normalised(piece), declared))
+
+
+def _listed(piece: Piece) -> list[Piece]:
+    """Returns the parts between commas, unless one may be a decimal comma, which the parser then asks about."""
+    return [piece] if re.search(r"(?<![\w.])[0-9]+,[0-9]", piece.text) else piece.split(",")
+
+
+def _parsed(piece: Piece, declared: Collection[str]) -> Node:
+    with piece.place.blamed():
+        return parse_in_model(piece.text, declared)
+
+
+def _statement(line: Line, declared: set[str]) -> Statement:
+    # A letter that only indexes, such as the i of y[i], needs no declaration.
+    text = f"{line.body.text} [{line.index.text if line.index else ''}]"
+    declared = declared | {letter for pair in _INDEX_LETTER.findall(text) for letter in pair if letter}
+    tails = [_parsed(tail, declared) for tail in line.tails]
+    return Statement(
+        line.place,
+        line.sign,
+        line.names,
+        _parsed(line.body, declared),
+        _parsed(line.index, declared) if line.index else None,
+        joined("and", tails) if tails else None,
+    )
+
+
+def in_order(statements: Sequence[Statement], known: Collection[str]) -> list[Statement]:
+    """Returns the statements with each after those that it uses, so that a prior may follow its likelihood."""
+    definitions: dict[str, Statement] = {}
+    for statement in statements:
+        for name in statement.names:
+            first = definitions.setdefault(name, statement)
+            if first.sign == "~" and statement.sign == "=":
+                definitions[name] = statement  # data, typed after their likelihood
+    ordered: dict[int, Statement] = {}
+
+    def add(statement: Statement, waiting: tuple[Statement, ...]) -> None:
+        if id(statement) in ordered:
+            return
+        if any(statement is other for other in waiting):
+            raise statement.place.error(
+                f"{statement.names[0]} depends on itself. Give the new value a new name; for steps that build on "
+                "the one before, use cumsum, or the Random walk tab."
+            )
+        earlier = [name for name in statement.names if definitions[name] is not statement]
+        for name in [*sorted(statement.uses - set(known)), *earlier]:
+            if name in definitions:
+                add(definitions[name], (*waiting, statement))
+        ordered[id(statement)] = statement
+
+    for statement in statements:
+        add(statement, ())
+    return list(ordered.values())

@@ -1,0 +1,268 @@
+"""Turns statements into steps, checking the length of every vector on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError
+from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.reading.distribution import Term, as_draws, refuse_weighted_sum, terms_of
+from mcgui.language.reading.model import Expression, Statement
+from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES, RANGE
+from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, apply, bind, descend, is_op, substitute
+from mcgui.probability.program.draws import bounds_of, special_draw, truncated_draw
+from mcgui.probability.program.steps import NUMBER, Shape, Step
+from mcgui.probability.program.tape import Tape, Value, common_shape
+from mcgui.probability.program.vector_calls import count_up, is_vector_call, vector_call
+
+_FRESH = "fresh "  # starts the name that stands in for a draw until its shape is known
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    value: Value
+    statement: Statement
+
+
+class Compiler:
+    """Statements are added in order. A name may be given a new value only if it `is_sequential`, as a walk's is."""
+
+    def __init__(
+        self, parameters: Mapping[str, float], columns: Mapping[str, Array] | None = None, is_sequential: bool = False
+    ) -> None:
+        self.tape = Tape()
+        self.values = {name: Value(Number(value)) for name, value in parameters.items()}
+        self.definitions: list[Definition] = []
+        self.conditions: list[Definition] = []
+        self._parameters, self._columns, self._is_sequential = parameters, columns or {}, is_sequential
+        self._letters: dict[str, Value] = {}  # the indices of the present line
+        self._letter_lengths: dict[str, int] = {}
+        self._taken = 0
+
+    def declare(self, name: str, shape: Shape = NUMBER) -> str:
+        """Returns a register that the caller fills, such as a walk's state, and gives it a name."""
+        self.values[name] = Value(Name(register := self.tape.register(shape)), shape)
+        return register
+
+    def take_steps(self) -> tuple[Step, ...]:
+        """Returns the steps written since the last call."""
+        steps, self._taken = tuple(self.tape.steps[self._taken :]), len(self.tape.steps)
+        return steps
+
+    def expression(self, expression: Expression) -> Value:
+        """Returns the value of a formula, stored in a register unless it is a constant number."""
+        self.tape.place, self._letters = expression.place, {}
+        with expression.place.blamed():
+            tree = expression.tree
+            return self._stored(self.value(tree.args[0] if isinstance(tree, Apply) and tree.op == "E" else tree))
+
+    def learn_letters(self, statements: list[Statement]) -> None:
+        """Notes the columns that each letter indexes, for a line such as θ[i] ~ … that has none of its own."""
+        for statement in statements:
+            for name, letter in _indexed_names(statement):
+                if name in self._columns:
+                    self._letter_lengths.setdefault(letter, len(self._columns[name]))
+
+    def add(self, statement: Statement) -> None:
+        self.tape.place = statement.place
+        with statement.place.blamed():
+            self.bind_letters(statement)
+            if not statement.sign:
+                self.conditions.append(Definition("", self._condition(statement.tree), statement))
+                return
+            shape = self.target_shape(statement)
+            if is_op(statement.tree, "MultiNormal") and len(statement.names) > 1 and not statement.truncation:
+                values = self._components(statement)
+            elif statement.sign == "~":
+                values = [self._drawn(name, statement, shape) for name in statement.names]
+            else:
+                refuse_weighted_sum(bind(statement.tree, self._numbers()))
+                values = [self._spread(self.value(statement.tree, shape), shape) for _ in statement.names]
+            for name, value in zip(statement.names, values, strict=True):
+                self._define(name, self._stored(value), statement)
+
+    def _numbers(self) -> dict[str, float]:
+        return {name: value.tree.value for name, value in self.values.items() if isinstance(value.tree, Number)}
+
+    def _stored(self, value: Value) -> Value:
+        return replace(value, tree=self.tape.stored(value))
+
+    def _spread(self, value: Value, shape: Shape) -> Value:
+        if common_shape([value.shape, shape]) == value.shape:
+            return value
+        places = Value(Name(shape.counter)) if shape.counter else self.tape.constant(np.zeros(shape.length or 1))
+        return replace(value, tree=apply("add", value.tree, apply("mul", Number(0.0), places.tree)), shape=shape)
+
+    def _define(self, name: str, value: Value, statement: Statement) -> None:
+        if name in self._parameters:
+            raise SettingsError(f"{name} has a value in the parameters too. Remove one of them.")
+        earlier = next((each for each in self.definitions if each.name == name), None)
+        if earlier and (earlier.statement.sign, earlier.statement.tree) == ("=", statement.tree) and self.is_data(name):
+            return  # as with “i = 1..10” after several lines
+        if statement.sign == "~" and self.is_data(name) and not self._is_sequential:
+            raise SettingsError(
+                f"{name} is data, so this line is a likelihood, which cannot be simulated. To draw new data, give "
+                f"them another name; for a condition, write {name} == …."
+            )
+        if (earlier or name in self._columns) and not self._is_sequential:
+            where = f"on line {earlier.statement.place.line}" if earlier else "in the data"
+            raise SettingsError(f"{name} is also defined {where}. Use a new name, or for a condition write == or <.")
+        self.values[name] = value
+        self.definitions.append(Definition(name, value, statement))
+
+    def is_data(self, name: str) -> bool:
+        return name in self._columns or (name in self.values and self.tape.is_constant(self.values[name]))
+
+    def _condition(self, tree: Node) -> Value:
+        value = self.value(tree)
+        if not value.is_condition:
+            raise SettingsError("This line neither names a value nor states a condition. Write X = …, X ~ …, or X > 0.")
+        if value.shape.is_vector:
+            raise SettingsError("This is a condition for each element of a vector. Write all(…) or any(…) around it.")
+        return self._stored(value)
+
+    def bind_letters(self, statement: Statement) -> None:
+        """Gives each letter that only indexes, as i does in y[i], the range of the vectors that it indexes."""
+        self._letters = {}
+        for letter in sorted(statement.uses - self.values.keys() - self._columns.keys()):
+            indexed = [name for name, each in _indexed_names(statement) if each == letter]
+            shapes = [self._named(name).shape for name in indexed if name in self.values or name in self._columns]
+            if length := common_shape(shapes).length or self._letter_lengths.get(letter):
+                self._letter_lengths[letter] = length
+                self._letters[letter] = self.tape.constant(np.arange(1.0, length + 1))
+            elif indexed:
+                raise SettingsError(f"Nothing says how far {letter} runs. Write {indexed[0]}[1..10] for ten values.")
+
+    def target_shape(self, statement: Statement) -> Shape:
+        """Returns the shape that the left side of a line asks for."""
+        if statement.index is None:
+            return NUMBER
+        places = self.value(statement.index)
+        if places.shape.counter and is_op(statement.index, RANGE):
+            return places.shape
+        is_whole = self.tape.is_constant(places) and places.shape.is_vector
+        if not (is_whole and np.array_equal(self.tape.numbers(places), np.arange(places.shape.length or 0) + 1)):
+            name = statement.names[0]
+            raise SettingsError(f"A line sets a whole vector, counted from 1. Write {name}[1..10] for ten values.")
+        return places.shape
+
+    def _components(self, statement: Statement) -> list[Value]:
+        vector = self._stored(self.value(statement.tree))
+        if vector.shape.length != len(statement.names):
+            raise SettingsError(f"This draws {vector.shape.length} values, for {len(statement.names)} names.")
+        return [self.tape.call(INDEX, [vector, Value(Number(at + 1.0))]) for at in range(len(statement.names))]
+
+    def _drawn(self, name: str, statement: Statement, shape: Shape) -> Value:
+        if any(is_op(part, *MODEL_FAMILIES, DRAWS) for part in descend(statement.tree)):
+            if statement.truncation:
+                raise SettingsError("This family cannot be truncated. Put the condition on a line of its own.")
+            value = self.value(statement.tree, shape)
+            return replace(value, shape=common_shape([value.shape, shape]))
+        terms, own_shape = self.terms(statement.tree)
+        shape = common_shape([shape, own_shape])
+        if not (bounds := statement.truncation and bounds_of(statement.truncation, name, statement.names)):
+            return self.tape.sample(terms, shape)
+        limits = [(op, self.value(limit)) for op, limit in bounds]
+        shape = common_shape([shape, *(limit.shape for _, limit in limits)])
+        return truncated_draw(self.tape, terms, [(op, limit.tree) for op, limit in limits], shape)
+
+    def terms(self, law: Node) -> tuple[tuple[Term, ...], Shape]:
+        """Returns a typed distribution with its arguments as registers and numbers, and their common shape."""
+        shapes: list[Shape] = []
+
+        def argument(node: Node) -> Node:
+            shapes.append((value := self.value(node)).shape)
+            return self.tape.stored(value)
+
+        def lifted(node: Node) -> Node:
+            if not isinstance(node, Apply) or not any(is_op(part, *FAMILIES) for part in descend(node)):
+                return argument(node)
+            return Apply(node.op, tuple(map(argument if node.op in FAMILIES else lifted, node.args)))
+
+        law = as_draws(law, is_law=True)
+        if not any(is_op(part, *FAMILIES) for part in descend(law)):
+            raise SettingsError("“~” needs a distribution, such as Normal(0, 1). For a formula, write “=”.")
+        return terms_of(lifted(law)), common_shape(shapes)
+
+    def value(self, node: Node, at_least: Shape = NUMBER) -> Value:
+        """Returns the value of a formula. A distribution in it is drawn afresh for each element of the result."""
+        pending: dict[str, Callable[[Shape], Value]] = {}
+        value = self._elementwise(as_draws(node), pending)
+        if not pending:
+            return value
+        shape = common_shape([value.shape, at_least])
+        drawn = {name: draw(shape).tree for name, draw in pending.items()}
+        return replace(value, tree=substitute(value.tree, drawn), shape=shape)
+
+    def _named(self, name: str) -> Value:
+        if name in self._columns and name not in self.values:
+            if (missing := np.flatnonzero(np.isnan(self._columns[name]))).size:
+                raise SettingsError(
+                    f"The column {name} has no value in row {missing[0] + 1:,}. Fill it, or delete the row."
+                )
+            self.values[name] = self.tape.constant(self._columns[name])
+        if not (found := self._letters.get(name) or self.values.get(name)):
+            raise SettingsError(f"{name} has no value yet. Define it on an earlier line.")
+        return found
+
+    def _elementwise(self, node: Node, pending: dict[str, Callable[[Shape], Value]]) -> Value:
+        if isinstance(node, Number):
+            return Value(node)
+        if isinstance(node, Name):
+            return self._named(node.name)
+        if node.op in FAMILIES or node.op in ("Stable", "Categorical", "Flat"):
+            draw, shape = self._family(node)
+            pending[name := f"{_FRESH}{len(pending)}"] = draw
+            return Value(Name(name), shape)
+        if node.op == "MultiNormal":
+            return special_draw(self.tape, node.op, [self.value(node.args[0]), self._matrix(node.args[1])], NUMBER)
+        if node.op == DRAWS:
+            return self.value(node.args[1], count_up(self.tape, Value(Number(1.0)), self.value(node.args[0])).shape)
+        if node.op == LIST and all(isinstance(arg, Number) for arg in node.args):
+            return self.tape.constant(np.array([arg.value for arg in node.args if isinstance(arg, Number)]))
+        if node.op == "E":
+            raise SettingsError("A line is about one run. Put what is inside E[…] or P(…) in “show”, to get its mean.")
+        if is_vector_call(node):
+            return vector_call(self.tape, node.op, [self.value(arg) for arg in node.args])
+        args = [self._elementwise(arg, pending) for arg in node.args]
+        tree, shape = Apply(node.op, tuple(arg.tree for arg in args)), common_shape([arg.shape for arg in args])
+        return Value(tree, shape, node.op in CONDITIONS or (node.op == "ifelse" and _is_logical(args)))
+
+    def _family(self, node: Apply) -> tuple[Callable[[Shape], Value], Shape]:
+        if node.op in FAMILIES:
+            terms, shape = self.terms(node)
+            return lambda shape: self.tape.sample(terms, shape), shape
+        is_listed = node.op == "Categorical" and len(node.args) > 1
+        args = [self.value(arg) for arg in ([Apply(LIST, node.args)] if is_listed else node.args)]
+        own = args[0].shape if node.op == "Stable" else NUMBER
+        return lambda shape: special_draw(self.tape, node.op, args, shape), own
+
+    def _matrix(self, node: Node) -> Value:
+        """Returns a matrix as the vector of its rows, one after another, which is what a list of lists is."""
+        rows = [self.value(row) for row in node.args] if isinstance(node, Apply) and node.op == LIST else []
+        if rows and any(row.shape.length != len(rows) for row in rows):
+            raise SettingsError("Write the covariance matrix row by row, as in [[1, 0.8], [0.8, 1]].")
+        return self.value(node)
+
+
+def _is_logical(args: list[Value]) -> bool:
+    """Returns whether a choice is between conditions, as `hit and miss` is."""
+    branches = args[1:]
+    is_truth = [
+        each.is_condition or each.tree in (Number(0.0), Number(0.0, "FALSE"), Number(1.0, "TRUE")) for each in branches
+    ]
+    return all(is_truth) and any(each.is_condition for each in branches)
+
+
+def _indexed_names(statement: Statement) -> list[tuple[str, str]]:
+    """Returns each name that is indexed by a name, with that name."""
+    pairs = [part.args for part in descend(statement.tree) if isinstance(part, Apply) and part.op == INDEX]
+    pairs += [(Name(name), statement.index) for name in statement.names if statement.index]
+    return [
+        (vector.name, index.name) for vector, index in pairs if isinstance(vector, Name) and isinstance(index, Name)
+    ]

@@ -1,0 +1,224 @@
+"""Runs a model many times, keeping the runs that meet its conditions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Counts
+from mcgui.base.blocks import BLOCK
+from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import short
+from mcgui.base.streams import PILOT
+from mcgui.base.threads import raise_if_cancelled
+from mcgui.language.tree import Name, Node, Number
+from mcgui.language.writing import ProblemStatement, pretty
+from mcgui.probability.program.compiler import Compiler, Definition
+from mcgui.probability.program.reduction import Reduction, reduce_to_integral
+from mcgui.probability.program.steps import Call, Registers, Sample, run_steps
+from mcgui.probability.program.tape import Tape, Value
+from mcgui.probability.program.vector_operations import RANDOM_FUNCTIONS
+
+_CHUNK = 1 << 17  # elements of the longest vector in one pass: within the cache, yet long enough for threads
+_MOST_LIVE = 1 << 23  # elements of all registers in one pass
+_BLOCK_WORK = 1 << 22  # elements in a block, so that frames keep coming
+_FIRST_PILOT = 32  # runs that show how long the vectors are
+LEAST_CHANCE = 1e-4  # of a model's conditions; at this, 10,000 draws take 10⁸ runs
+_PILOT_RUNS, _PILOT_WORK, _PILOT_HITS, _LEAST_HITS = 300_000, 30_000_000, 100, 5
+_MOST_TRACED = 200  # elements of a vector
+_MOST_NAMED = 4  # values in a message
+
+
+@dataclass(frozen=True)
+class Shown:
+    label: str
+    value: Value
+
+    @property
+    def is_condition(self) -> bool:
+        return self.value.is_condition
+
+
+@dataclass(frozen=True)
+class Traced:
+    """What one name was in one run."""
+
+    name: str
+    value: float | Array
+    source: Array | None = None  # what a resample or a shuffle on its line came from
+
+
+@dataclass(frozen=True)
+class Runs:
+    values: list[Array]  # for each quantity on show
+    attempts: int
+    traces: list[tuple[Traced, ...]]
+
+
+class RareConditionError(SettingsError):
+    """The conditions held in too few of the pilot runs."""
+
+    hits = runs = 0
+
+
+class Program:
+    def __init__(self, compiler: Compiler, shown: Sequence[Shown], reading: ProblemStatement) -> None:
+        self.shown, self.reading = tuple(shown), reading
+        self._tape, self._definitions, self._conditions = compiler.tape, compiler.definitions, compiler.conditions
+        self._steps = tuple(self._tape.steps)
+        self._traced = [each for each in self._definitions if not self._tape.is_constant(each.value)]
+        registers = self._run(PILOT.generator(8), _FIRST_PILOT if self._has_random_length else 1)
+        filled = [registers[step.register] for step in self._steps]
+        lengths = [len(value) if np.ndim(value) > 1 else 1 for value in filled] or [1]
+        self._chunk = max(1, min(_CHUNK // max(lengths), _MOST_LIVE // sum(lengths)))
+        self._work = max(lengths) + sum(lengths) // 4
+        self.chance = 1.0
+
+    @property
+    def _has_random_length(self) -> bool:
+        return any(shape.counter for shape in self._tape.shapes.values())
+
+    @property
+    def block(self) -> int:
+        return max(1, min(BLOCK, int(_BLOCK_WORK * self.chance / self._work)))
+
+    def checked(self) -> Program:
+        """Returns itself, knowing the chance of its conditions. Refuses one too rare, or seen to be undefined."""
+        rng, hits, runs = PILOT.generator(9), 0, 0
+        most = max(_PILOT_HITS, min(_PILOT_RUNS, _PILOT_WORK // self._work))
+        while hits < _PILOT_HITS and runs < most:
+            raise_if_cancelled()
+            size = min(self._chunk, max(_PILOT_HITS, 2 * runs))
+            registers = self._run(rng, size)
+            hits += len(self._results(registers, self._kept(registers, size), size)[0])
+            runs += size
+        if hits < max(_LEAST_HITS, LEAST_CHANCE * runs):
+            place = self._conditions[-1].statement.place
+            error = RareConditionError("", place.setting, text=place.text, position=place.start)
+            error.hits, error.runs = hits, runs
+            raise error
+        self.chance = hits / runs
+        return self
+
+    def draw(self, rng: np.random.Generator, n: int, traced: Sequence[int] | Counts = ()) -> Runs:
+        """Returns `n` runs that meet the conditions, with every line's value in those whose numbers are `traced`."""
+        parts, traces, done, attempts = [], list[tuple[Traced, ...]](), 0, 0
+        wanted = np.asarray(traced, dtype=np.int64)
+        while done < n:
+            raise_if_cancelled()
+            size = min(self._chunk, math.ceil((n - done + _FIRST_PILOT * bool(self._conditions)) / self.chance))
+            registers = self._run(rng, size)
+            kept = self._kept(registers, size)
+            kept = kept if kept is None else kept[: n - done]
+            parts.append(self._results(registers, kept, size))
+            count = len(parts[-1][0])
+            here = wanted[(wanted >= done) & (wanted < done + count)] - done
+            traces += [self._trace(registers, int(run)) for run in (here if kept is None else kept[here])]
+            done += count
+            attempts += size if kept is None or done < n else int(kept[-1]) + 1
+        return Runs([np.concatenate(columns) for columns in zip(*parts, strict=True)], attempts, traces)
+
+    def as_integral(self, index: int) -> Reduction | None:
+        return self.reduction(self.shown[index].value.tree)
+
+    def reduction(self, tree: Node) -> Reduction | None:
+        names = {
+            each.value.tree.name: each.name for each in self._definitions[::-1] if isinstance(each.value.tree, Name)
+        }
+        return reduce_to_integral(self._tape, tree, [each.value.tree for each in self._conditions], names)
+
+    def _run(self, rng: np.random.Generator, size: int) -> Registers:
+        return run_steps(self._steps, dict(self._tape.constants), rng, size)
+
+    def _kept(self, registers: Registers, size: int) -> Counts | None:
+        """Returns the runs that meet the conditions, or None if there are no conditions."""
+        if not self._conditions:
+            return None
+        tests = [np.broadcast_to(value_in(registers, each.value), size) for each in self._conditions]
+        kept = np.flatnonzero(np.logical_and.reduce([test != 0 for test in tests]))
+        for each, test in zip(self._conditions, tests, strict=True):
+            self._refuse_undefined(registers, each.value, test[kept], kept)
+        return kept
+
+    def _results(self, registers: Registers, kept: Counts | None, size: int) -> list[Array]:
+        results = []
+        for each in self.shown:
+            values = np.broadcast_to(value_in(registers, each.value), size)
+            results.append(values if kept is None else values[kept])
+            self._refuse_undefined(registers, each.value, results[-1], kept)
+        return results
+
+    def _refuse_undefined(self, registers: Registers, value: Value, results: Array, kept: Counts | None) -> None:
+        if np.isnan(results.max(initial=0)):
+            run = int(np.isnan(results).argmax())
+            raise undefined_error(self._tape, self._traced, registers, value, run if kept is None else int(kept[run]))
+
+    def _trace(self, registers: Registers, run: int) -> tuple[Traced, ...]:
+        return trace(self._tape, self._traced, registers, run)
+
+
+def value_in(registers: Registers, value: Value) -> Any:
+    """Returns a stored value."""
+    assert isinstance(value.tree, Name | Number)
+    return value.tree.value if isinstance(value.tree, Number) else registers[value.tree.name]
+
+
+def _in_run(registers: Registers, value: Value, run: int, most: int | None = _MOST_TRACED) -> float | Array:
+    held = np.asarray(value_in(registers, value))
+    own = held[..., min(run, held.shape[-1] - 1)] if held.ndim else held
+    if not value.shape.is_vector:
+        return float(own)
+    if value.shape.mask:
+        own = own[registers[value.shape.mask][:, run] != 0]
+    return np.array(own[:most], dtype=float)
+
+
+def trace(tape: Tape, definitions: Sequence[Definition], registers: Registers, run: int) -> tuple[Traced, ...]:
+    """Returns what each name was in one run. A resample that has no name of its own is listed too."""
+    named = {each.value.tree: each for each in definitions}
+    traced = []
+    for step in tape.steps:
+        definition, value = named.get(Name(step.register)), Value(Name(step.register), tape.shapes[step.register])
+        if step.register not in registers:
+            continue
+        if isinstance(step, Call) and step.op in RANDOM_FUNCTIONS:
+            source = _in_run(registers, Value(step.args[0], value.shape), run)
+            traced.append(
+                Traced(definition.name if definition else step.op, _in_run(registers, value, run), np.asarray(source))
+            )
+        elif definition:
+            traced.append(Traced(definition.name, _in_run(registers, definition.value, run)))
+    return tuple(traced)
+
+
+def undefined_error(
+    tape: Tape, definitions: Sequence[Definition], registers: Registers, value: Value, run: int
+) -> SettingsError:
+    """Returns an error at the line where a value first became undefined in one run, with what that line used."""
+    steps = {step.register: step for step in tape.steps}
+
+    def is_undefined(register: str) -> bool:
+        return bool(np.isnan(_in_run(registers, Value(Name(register), tape.shapes[register]), run, None)).any())
+
+    if not isinstance(value.tree, Name) or value.tree.name not in steps:
+        return tape.place.error("This is undefined, whatever is drawn.")
+    step = steps[value.tree.name]
+    while causes := [name for name in sorted(step.uses) if name in steps and is_undefined(name)]:
+        step = steps[causes[0]]
+    own_line = [each for each in tape.steps if each.place == step.place]
+    used = {Name(name) for each in own_line for name in each.uses} - {Name(each.register) for each in own_line}
+    given = [(each.name, _in_run(registers, each.value, run)) for each in definitions if each.value.tree in used]
+    values = ", ".join([f"{pretty(name)} = {short(at)}" for name, at in given if isinstance(at, float)][:_MOST_NAMED])
+    if isinstance(step, Call) and step.op == "index":
+        cause = "This index is not one of the vector's"
+    elif isinstance(step, Call) and step.mask:
+        cause = "Too few elements are picked for this summary"
+    else:
+        cause = "This distribution does not exist" if isinstance(step, Sample) else "This is undefined"
+    return step.place.error(
+        f"{cause} in a run{f' where {values}' * bool(values)}. Change it, or rule that out with a condition."
+    )

@@ -1,0 +1,119 @@
+"""From the settings that hold a model, its data and what to show, to a program that runs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import short
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.model_writing import write_model
+from mcgui.language.reading.distribution import as_draws
+from mcgui.language.reading.model import Expression, Statement, in_order
+from mcgui.language.syntax.model_parser import model_name
+from mcgui.language.syntax.vectors import INDEX
+from mcgui.language.tree import Name, Number, apply
+from mcgui.language.writing import ProblemStatement, latex_name, latex_text
+from mcgui.probability.program.compiler import Compiler
+from mcgui.probability.program.program import LEAST_CHANCE, Program, RareConditionError, Shown
+from mcgui.reference.integrand import Integrand
+from mcgui.reference.search.search import search
+from mcgui.settings.tables.columns import Column, read_columns
+
+MOST_SHOWN = 12
+_MOST_LEVELS = 6  # of a factor, in the reading
+
+
+@dataclass(frozen=True)
+class Data:
+    """A table's columns, by the names that a model knows them by."""
+
+    columns: Mapping[str, Column]
+
+    @staticmethod
+    def of(text: str | None) -> Data:
+        return Data({model_name(column.name): column for column in read_columns(text)} if text else {})
+
+    @property
+    def values(self) -> dict[str, Array]:
+        return {name: column.values for name, column in self.columns.items()}
+
+    def factors(self, used: Collection[str]) -> list[ProblemStatement]:
+        """Returns how each column of text that is used was numbered."""
+        lines = []
+        for name, column in self.columns.items():
+            if column.levels and name in used:
+                levels = [f"{number} = {level}" for number, level in enumerate(column.levels[:_MOST_LEVELS], 1)]
+                listed = ", ".join(levels + ["…"] * (len(column.levels) > _MOST_LEVELS))
+                lines.append(ProblemStatement(f"{name}: {listed}", rf"{latex_name(name)}:\;{latex_text(listed)}"))
+        return lines
+
+
+def shown_by(compiler: Compiler, expressions: Sequence[Expression]) -> list[Shown]:
+    """Returns the quantities of `show`. A short vector stands for each of its elements."""
+    shown = []
+    for expression in expressions:
+        value = compiler.expression(expression)
+        if not value.shape.is_vector:
+            shown.append(Shown(expression.label, value))
+            continue
+        label = expression.label if isinstance(expression.tree, Name) else f"({expression.label})"
+        if value.shape.mask or (value.shape.length or 0) > MOST_SHOWN:
+            advice = f"Show one element, as {label}[1], or a summary, as mean({expression.label})."
+            raise expression.place.error(f"This is a long vector. {advice}")
+        for place in range(1, (value.shape.length or 0) + 1):
+            element = compiler.tape.call(INDEX, [value, replace(value, tree=Number(float(place)))])
+            shown.append(Shown(f"{label}[{place}]", replace(element, is_condition=value.is_condition)))
+    if len(shown) > MOST_SHOWN:
+        raise expressions[-1].place.error(f"This shows {len(shown)} quantities, and the limit is {MOST_SHOWN}.")
+    return list({each.label: each for each in shown}.values())
+
+
+def build_program(
+    statements: Sequence[Statement], show: Sequence[Expression], parameters: Mapping[str, float], data: Data
+) -> Program:
+    """Returns the program, checked. With nothing to show, it shows the last name that is defined and random."""
+    compiler = Compiler(parameters, data.values)
+    ordered = in_order(statements, [*parameters, *data.columns])
+    compiler.learn_letters(ordered)
+    for statement in ordered:
+        compiler.add(statement)
+    shown = shown_by(compiler, show or [_last_defined(compiler, statements)])
+    if not compiler.tape.steps:
+        raise SettingsError("Nothing here is random. Draw something, as in X ~ Normal(0, 1).")
+    as_read = [replace(each, tree=as_draws(each.tree, is_law=each.sign == "~")) for each in statements]
+    program = Program(compiler, shown, write_model(as_read, data.factors(compiler.values)))
+    try:
+        return program.checked()
+    except RareConditionError as error:
+        error.reason = _too_rare(program, error.hits, error.runs)
+        raise
+
+
+def _last_defined(compiler: Compiler, statements: Sequence[Statement]) -> Expression:
+    names = [(name, statement.place) for statement in statements for name in statement.names]
+    if not (random := [(name, place) for name, place in names if not compiler.is_data(name)] or names):
+        raise SettingsError("This defines nothing. Start with a line such as X ~ Normal(0, 1).")
+    name, place = random[-1]
+    if compiler.values[name].shape.mask:
+        return Expression(place, f"sum({name})", apply("sum", Name(name)))
+    if compiler.values[name].shape.is_vector:
+        return Expression(place, f"{name}[1]", apply(INDEX, Name(name), Number(1.0)))
+    return Expression(place, name, Name(name))
+
+
+def _too_rare(program: Program, hits: int, runs: int) -> str:
+    chance = hits / runs
+    if (reduction := program.reduction(Number(1.0))) and reduction.condition:
+        found = search(Integrand(Formula(reduction.condition), reduction.region))
+        chance = float(np.sum(found.weights * found.terms)) or chance
+    estimate = f"is about {short(chance, 2)}" if chance else f"is below about {short(3 / runs, 1)}"
+    return (
+        f"The condition held in {hits or 'none'} of {runs:,} runs: its chance {estimate}, too rare to wait for "
+        f"(the limit is {short(LEAST_CHANCE)}, or more for a long model). Loosen it, as in abs(x - 2) < 0.1 for "
+        "x == 2, or truncate one draw, as in x ~ Normal(0, 1), x > 5."
+    )

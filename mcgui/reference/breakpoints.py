@@ -13,12 +13,14 @@ from mcgui.base.arrays import Array, Mask, Range
 from mcgui.base.roots import refine_roots, scan_grid, zeros
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import Formula
-from mcgui.language.tree import Node
+from mcgui.language.tree import Node, names_in
 from mcgui.reference.critical_expressions import critical_expressions
 
 # So many zeros on an infinite range suggest a periodic formula, for which the grid is too coarse further out.
 _MANY_ZEROS, _PERIODIC_REACH = 50, 200
 _LEAST_SEPARATION = 2e-14  # relative; only rounding sets closer points apart
+_UNEVEN_FRACTIONS = np.array([0.2137, 0.7791])  # of a gap; they do not fall on the zeros of a periodic formula
+_LOST = 0.1  # a relative error that leaves the sign in doubt
 _FARTHEST, _PAST_EDGES = 1e12, 1e3  # an infinite end is stood in for by this, or by so many times the farthest edge
 _INNER_FRACTIONS = np.array([0.3, 0.5, 0.7])  # so that even a piece narrower than the grid has a run of points
 # Right beside a breakpoint, rounding alone can make a value undefined. The lesser of these margins is left out.
@@ -29,16 +31,38 @@ def find_breakpoints(trees: Iterable[Node], name: str, low: float, high: float, 
     """Returns the sorted breakpoints inside (low, high) of formulas in one variable, with those already `known`."""
     breakpoints = np.array([float(point) for point in known if low < point < high])
     grid = scan_grid(low, high, breakpoints)
-    for expression in dict.fromkeys(expression for tree in trees for expression in critical_expressions(tree)):
+    sources = {expression: tree for tree in trees for expression in critical_expressions(tree)}
+    for expression, tree in sources.items():
         raise_if_cancelled()
         formula = Formula(expression)
         with np.errstate(all="ignore"):
             found = zeros(lambda x, formula=formula: formula.raw({name: x}), grid)  # type: ignore[misc]
         if len(found) > _MANY_ZEROS and math.isinf(high - low):
             found = found[np.abs(found) < _PERIODIC_REACH]
+        found = _without_echoes(formula, tree, name, found, low, high)
         breakpoints = np.append(breakpoints, found)
         grid = np.union1d(grid, found)
     return distinct(breakpoints, low, high)
+
+
+def _without_echoes(expression: Formula, tree: Node, name: str, found: Array, low: float, high: float) -> Array:
+    """Returns one zero for each stretch on which an expression and its formula are mere rounding; none at an end.
+
+    In floats cos(π/2 − x) vanishes near 1e-16, and 1 − sin x well before π/2. The pole that they make is at the end.
+    """
+    points = np.unique(np.concatenate([[low, high], found[(found > low) & (found < high)]]))
+    if len(points) == 2:
+        return found
+    finite = points[np.isfinite(points)]
+    near = np.clip(points, finite[0] - abs(finite[0]) - 1, finite[-1] + abs(finite[-1]) + 1)
+    between = near[:-1, None] + np.diff(near)[:, None] * _UNEVEN_FRACTIONS
+    is_joined = np.all(expression.log_scaled({name: between}).error > _LOST, axis=1)
+    if not is_joined.any() or names_in(tree) != {name}:
+        return found
+    whole = Formula(tree).log_scaled({name: between[is_joined]})
+    is_joined[is_joined] = np.isnan(whole.sign).any(axis=1) | ~(whole.error < _LOST).any(axis=1)
+    first, last = points[np.append(True, ~is_joined)][1:-1], points[np.append(~is_joined, True)][1:-1]
+    return np.where((first <= 0) & (last >= 0), 0.0, first + (last - first) / 2)
 
 
 def distinct(breakpoints: Array, low: float, high: float) -> Array:

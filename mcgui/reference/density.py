@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,18 +14,21 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import LOG_LARGEST, short
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
+from mcgui.language.tree import Node
 from mcgui.language.writing import pretty
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.region import Stretch, is_unreached
 from mcgui.reference.breakpoints import distinct, find_breakpoints, first_stretch
 from mcgui.reference.exact import Exact
-from mcgui.reference.quadrature.ends import LogScaledCurve
+from mcgui.reference.quadrature.curve import LogScaledCurve
 from mcgui.reference.quadrature.line import FULL_TOLERANCE, ROUNDING, QuadratureResult, integrate, with_mode
+from mcgui.reference.quadrature.snapping import is_sound, is_spike
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 
 _ROUGH = 1e-3  # a variance needs no more digits
 _USABLE = 0.2  # the relative error of a variance that can still judge the draws
 _NOISE = 1e-14  # a relative standard deviation below this is rounding
+_MEAN_ERROR = 1e-7  # relative; under a perfect proposal the error of the mean shows as a spread this small
 _SMALLEST = 1e-320  # stands in for a mean of 0, which has no logarithm
 _CHECKED_COUNTS = 1000  # on each side of each breakpoint
 _SUMMED_COUNTS = (100, 1000, 10_000, 100_000)  # likewise, tried in turn until a sum settles
@@ -43,6 +46,10 @@ def towards(name: str, end: float) -> str:
     return f"as {pretty(name)} → {short(end)}" if math.isinf(end) else f"near {pretty(name)} = {short(end)}"
 
 
+def _is_below(variance: QuadratureResult, sd: float) -> bool:
+    return variance.log / 2 < math.log(abs(sd) or _SMALLEST)
+
+
 @dataclass(frozen=True)
 class Density:
     """A function on a range. It need not be normalised, and an integrand need not even be positive."""
@@ -54,12 +61,15 @@ class Density:
     breakpoints: Array
     discrete: bool = False
     cost: int = 1
+    tree: Node | None = None  # the formula in the curve, which tells a fault from rounding and a pole from a peak
 
     @staticmethod
     def of(source: Distribution | Formula, name: str, low: float = -math.inf, high: float = math.inf) -> Density:
         if isinstance(source, Formula):
             breakpoints = find_breakpoints([source.tree], name, low, high)
-            return Density(lambda x: source.log_scaled({name: x}), name, low, high, breakpoints, cost=source.cost)
+            return Density(
+                lambda x: source.log_scaled({name: x}), name, low, high, breakpoints, cost=source.cost, tree=source.tree
+            )
         first, last = map(float, source.support())
         low, high = max(low, first), min(high, last)
         if low > high or (low == high and not source.discrete):
@@ -72,7 +82,7 @@ class Density:
         breakpoints = distinct(np.append(self.breakpoints, np.array(list(points), dtype=float)), self.low, self.high)
         if not self.discrete:
             breakpoints = with_mode(self.curve, self.low, self.high, breakpoints)
-        return Density(self.curve, self.name, self.low, self.high, breakpoints, self.discrete, self.cost)
+        return replace(self, breakpoints=breakpoints)
 
     def stretch_where(self, is_bad: Callable[[Array], Mask]) -> Stretch | None:
         """Returns the first place at which a test of points fails, if it does on more than isolated points."""
@@ -90,14 +100,25 @@ class Density:
             lambda x: is_unreached(log_proposal(x), [x]) & (np.abs(self.curve(x).sign) > 0)
         )
 
+    def stretch_below(self, least: float) -> Stretch | None:
+        """Returns the first place where this is undefined or its sign is below `least`, by more than rounding."""
+
+        def is_bad(x: Array) -> Mask:
+            bad = np.asarray(~(self.curve(x).sign >= least))
+            if self.tree is not None and bad.any():
+                bad[bad] = ~is_sound(self.tree, x[bad], least)
+            return bad
+
+        return self.stretch_where(is_bad)
+
     def refuse_unless_density(self, what: str, setting: str) -> None:
-        tests: dict[str, Callable[[Array], Mask]] = {
-            "undefined": lambda x: np.isnan(self.curve(x).sign),
-            "negative": lambda x: self.curve(x).sign < 0,
-        }
-        for fault, test in tests.items():
-            if stretch := self.stretch_where(test):
+        for fault, least in (("undefined", -math.inf), ("negative", 0.0)):
+            if stretch := self.stretch_below(least):
                 raise SettingsError(f"The {what} is {fault} {stretch.where}. Change it, or narrow the range.", setting)
+
+    def is_spike(self, x: Array) -> Mask:
+        """Returns where this has a finite peak that is too narrow for floats to tell from a pole."""
+        return np.zeros(x.shape, bool) if self.tree is None else is_spike(self.tree, x)
 
     def _counts(self, reach: int) -> Array:
         anchors = [
@@ -109,7 +130,7 @@ class Density:
     def integral(self, curve: LogScaledCurve, tolerance: float = FULL_TOLERANCE) -> QuadratureResult:
         if not self.discrete:
             tolerance = max(tolerance, ROUNDING * self.cost)
-            return integrate(curve, self.low, self.high, self.breakpoints, tolerance, self.cost)
+            return integrate(curve, self.low, self.high, self.breakpoints, tolerance, self.cost, self.is_spike)
         area = QuadratureResult()
         for reach in _SUMMED_COUNTS:
             with np.errstate(all="ignore"):
@@ -158,11 +179,12 @@ class Density:
         area = self.integral(squared, _ROUGH)
         if area.diverges_at is not None:
             return ReferenceVariance.of_defect(DefectKind.INFINITE_VARIANCE, towards(self.name, area.diverges_at))
+        if area.undecided_at is not None and not (area.mass and _is_below(area, _MEAN_ERROR * mean)):
+            return ReferenceVariance.of_defect(DefectKind.UNDECIDED, towards(self.name, area.undecided_at))
         if area.is_within(_USABLE):
             return ReferenceVariance(math.exp(min(area.log / 2, LOG_LARGEST)))
         # Rounding noise alone, as in sin² + cos², is no variance at all.
-        is_noise = area.log / 2 < math.log(_NOISE * abs(mean) or _SMALLEST)
-        return ReferenceVariance(0.0 if is_noise else None)
+        return ReferenceVariance(0.0 if _is_below(area, _NOISE * mean) else None)
 
     def window(self) -> Range:
         """Returns a range that shows the bulk, without following a heavy tail."""

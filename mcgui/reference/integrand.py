@@ -39,10 +39,8 @@ class Integrand:
         self.block = BLOCK >> min(_MOST_HALVINGS, (self.dimensions // _MANY_VARIABLES).bit_length())
 
     def refuse_if_undefined(self) -> None:
-        if self.line:
-            curve = self.line.curve
-            if stretch := self.line.stretch_where(lambda x: np.isnan(curve(x).sign)):
-                raise SettingsError(f"This is undefined {stretch.where}. Change it, or narrow the range.", self.setting)
+        if self.line and (stretch := self.line.stretch_below(-math.inf)):
+            raise SettingsError(f"This is undefined {stretch.where}. Change it, or narrow the range.", self.setting)
         points = self.pilot[0]
         for axis in self.region.axes:
             if isinstance(axis, Span) and axis.ordered and (crossed := axis.sign(points) < 0).any():
@@ -76,7 +74,8 @@ class Integrand:
             return (height * density).where(density.sign != 0, ZERO)
 
         breakpoints = find_breakpoints([self.formula.tree], axis.name, low, high, axis.breakpoints({}))
-        return Density(curve, axis.name, low, high, breakpoints, cost=self.formula.cost).with_breakpoints()
+        line = Density(curve, axis.name, low, high, breakpoints, cost=self.formula.cost, tree=self.formula.tree)
+        return line.with_breakpoints()
 
     @cached_property
     def pilot(self) -> tuple[Points, Array, Array]:

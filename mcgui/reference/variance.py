@@ -10,6 +10,7 @@ class DefectKind(Enum):
     BARELY_INTEGRABLE = auto()  # too near the border of divergence to tell
     INFINITE_VARIANCE = auto()
     ROUNDING = auto()
+    UNDECIDED = auto()  # the variance may be finite, but much of it lies beyond what floats can follow
 
 
 @dataclass(frozen=True)

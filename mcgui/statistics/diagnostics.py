@@ -44,6 +44,11 @@ class Reason(Enum):
         _LASTING,
     )
     INFINITE_VARIANCE = "infinite variance", "The variance {is_} infinite {where}, so no ± can hold.", _LASTING
+    UNDECIDED = (
+        "too extreme to check",
+        "The values are too extreme {where} for floating point to follow, so no ± can be vouched for.",
+        _LASTING,
+    )
     DRIFT = "the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", _LASTING
     UNCONVERGED_FIT = "it did not converge", "The fit did not converge, so there is no result. Lower C.", _LASTING
     # Stages of a run.
@@ -112,6 +117,7 @@ def diagnosis(defect: Defect, advice: Advice) -> Diagnostic:
         DefectKind.BARELY_INTEGRABLE: (Reason.BARELY_INTEGRABLE, ""),
         DefectKind.INFINITE_VARIANCE: (Reason.INFINITE_VARIANCE, advice.infinite_variance),
         DefectKind.ROUNDING: (Reason.ROUNDING, ""),
+        DefectKind.UNDECIDED: (Reason.UNDECIDED, ""),
     }[defect.kind]
     diverges, is_ = ("diverges", "is") if defect.is_certain else ("appears to diverge", "appears to be")
     return reason.given(fix, where=defect.where, diverges=diverges, is_=is_)

@@ -14,6 +14,7 @@ import numpy as np
 
 from mcgui.base.arrays import Mask, Numeric
 from mcgui.language.distributions.families import DENSITIES
+from mcgui.language.evaluation.conditioning import STEPS, magnified_error
 from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS, SPECIAL
 from mcgui.language.evaluation.hazards import steep_argument
 from mcgui.language.evaluation.logarithms import LOGARITHMS, SIGNS
@@ -229,7 +230,10 @@ def _of_floats(op: str, args: list[LogScaled]) -> LogScaled:
     value = (FUNCTIONS.get(op) or OPERATORS[op]).call(*plain)
     if op in CONDITIONS:
         return LogScaled.of(value, 0.0)
-    result = LogScaled.of(value, _EPS + sum(np.minimum(arg.error, 1.0) for arg in args))
+    error: Numeric = _EPS + sum(np.minimum(arg.error, 1.0) for arg in args)
+    if op in FUNCTIONS and op not in STEPS:
+        error = np.maximum(error, magnified_error(FUNCTIONS[op].call, plain, [arg.error for arg in args], value))
+    result = LogScaled.of(value, error)
     if np.all(result.normal):
         return result
     if op in LOGARITHMS:

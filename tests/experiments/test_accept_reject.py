@@ -39,6 +39,10 @@ def test_the_least_bound_is_found_globally(target, over, candidate, bound):
         ({"target": "Beta(0.5, 0.5)", "candidate": "Uniform"}, "near x = 0"),
         ({"target": "sin x", "over": "x in [0, 6]"}, "negative for x between 3.142 and 6"),
         ({"target": "N(0, 1)", "candidate": "Uniform(-5, 5)"}, "never proposes"),
+        ({"target": "x^-3 (x >= 1)", "candidate": "Geometric(0.5)"}, "No finite M"),
+        ({"target": "Geometric(0.25)", "candidate": "Geometric(0.26)"}, "No finite M"),
+        ({"target": "1/x", "over": "x in [0, 10]", "candidate": "Poisson(3)"}, "infinite for x = 0"),
+        ({"target": "cos(pi/2 - x)^-0.5", "over": "x in [0, 1]", "candidate": "Uniform"}, "near x = 0"),
         ({"target": "1"}, "no finite integral"),
         ({"target": "N(0, 1)", "bound": 1e9}, "hopeless"),
     ],
@@ -74,3 +78,32 @@ def test_a_missed_peak_corrects_the_bound_and_restarts(monkeypatch):
     forget()
     assert "corrected" in corrected["bound"].notes[0]
     assert corrected["mean"].value == honest["mean"].value
+
+
+@pytest.mark.parametrize(
+    ("target", "over", "candidate", "mean"),
+    [
+        ("exp(1e7 cos(x))", "x in [-pi, pi]", "Cauchy(0, 1/sqrt(1e7))", 0),
+        ("x^1e7 (1 - x)^1e7", "x in [0, 1]", "Cauchy(0.5, 1e-4)", 0.5),
+        ("cos(x)", "x in [-pi/2, pi/2]", "-pi/2 + pi Beta(2, 2)", 0),
+        ("cos(x) - 1 + x^2/2", "x in [0, 1]", "Uniform", 0.8323397355132),
+        ("(1e-40 + (x - 1)^2)^-0.1", "x in [0, 2]", "Uniform(0, 2)", 1),
+        ("3^x/factorial(x)", "x in R", "Geometric(0.25)", 3),
+        ("1/x", "x in [0, 10]", "1 + Poisson(3)", 25200 / 7381),
+    ],
+)
+def test_a_valid_target_is_not_refused(target, over, candidate, mean):
+    estimate = found(target=target, over=over, candidate=candidate, draws=1000)["mean"]
+    assert abs(estimate.value - mean) < 4 * estimate.se
+    assert estimate.exact == pytest.approx(mean, abs=1e-7)
+
+
+def test_an_oscillating_ratio_has_a_bound():
+    assert found(target="(1 - cos(x))/x^2", candidate="Cauchy(0, 1)", draws=100)["bound"].value < 7
+
+
+def test_counts_that_no_run_reaches_need_no_cover_and_that_is_said():
+    estimates = found(target="x^-6.6 (x >= 1)", candidate="Geometric(0.5)")
+    assert abs(estimates["mean"].value - 1.01207964) < 4 * estimates["mean"].se
+    assert estimates["bound"].value == pytest.approx(4)
+    assert "No finite M covers the far tail" in estimates["bound"].notes[0]

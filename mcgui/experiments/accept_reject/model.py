@@ -107,6 +107,9 @@ class AcceptRejectModel(Model[Sample, Reference]):
         notes = []
         if state.corrected and not self.typed:
             notes.append("A draw exceeded the first M, so M was corrected and the run restarted.")
+        if envelope.uncovered:
+            share = short(envelope.uncovered, 1)
+            notes.append(f"No finite M covers the far tail. This one covers all but about {share} of the target.")
         if abs(envelope.log_bound) > _LOG_LARGEST_BOUND:
             notes.append(f"M is e^{envelope.log_bound:.10g}, beyond floating point.")
         bound = math.exp(envelope.log_bound) if abs(envelope.log_bound) <= _LOG_LARGEST_BOUND else math.nan

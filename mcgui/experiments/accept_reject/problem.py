@@ -13,7 +13,7 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.roots import scan_grid, zeros
 from mcgui.experiments.accept_reject.envelope import Supremum, supremum
-from mcgui.language.evaluation.log_scaled import LogScaled
+from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 from mcgui.language.writing import ProblemStatement, latex_name, write_range
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.region import single_span
@@ -35,6 +35,7 @@ class Envelope:
     log_bound: float
     sampled: Density  # what the accepted draws follow: the target, cut off at the envelope
     violated: bool = False
+    uncovered: float = 0.0  # a negligible share of the target, which no finite M covers
 
     @property
     def rate(self) -> float:
@@ -53,6 +54,8 @@ class Problem:
             target = Density.of(self.source, self.name, low, high)
         if target.discrete and not self.candidate.discrete:
             raise SettingsError("The target is of counts, so the candidate must be too.", "candidate")
+        if self.candidate.discrete and not isinstance(self.source, Distribution):
+            target = self._on_counts(target)
         if self.candidate.discrete and not target.discrete:
             raise SettingsError("The target is continuous, so the candidate must be too.", "candidate")
         target.refuse_unless_density("target", "target")
@@ -69,6 +72,18 @@ class Problem:
                 f"This never proposes {stretch.values}, where the target is not zero. Widen it.", "candidate"
             )
         self.reading = self._reading(target_reading, candidate_reading, low, high)
+
+    def _on_counts(self, target: Density) -> Density:
+        """Returns a formula as the weights of whole numbers. Where none is proposed, it need not have a value."""
+
+        def weights(x: Array) -> LogScaled:
+            weight = target.curve(x)
+            return weight.where((weight.log < np.inf) | (self.candidate.log_pdf(x) > -np.inf), ZERO)
+
+        counts = replace(target, curve=weights, discrete=True)
+        if stretch := counts.stretch_where(lambda x: weights(x).log == np.inf):
+            raise SettingsError(f"The target is infinite {stretch.where}. Change it, or narrow the range.", "target")
+        return counts
 
     def _reading(
         self, target: ProblemStatement, candidate: ProblemStatement, low: float, high: float
@@ -98,12 +113,12 @@ class Problem:
                 "Choose a candidate that is heavier there.",
                 "candidate",
             )
-        return Envelope(found.log, self.target)
+        return Envelope(found.log, self.target, uncovered=found.uncovered)
 
     def typed(self, bound: float) -> Envelope:
         log_bound, target = math.log(bound), self.target
         if log_bound >= self.least - TOLERANCE:
-            return Envelope(log_bound, target)
+            return Envelope(log_bound, target, uncovered=self._supremum.uncovered)
 
         def excess(x: Array) -> Array:
             log_ratio: Array = target.curve(x).log - self.candidate.log_pdf(x)

@@ -85,7 +85,7 @@ def _run(
         for index in itertools.count()
     )
     for part in map_blocks(lambda block: _propose(problem, envelope, stream, block), plan, int(expected / 4)):
-        if part.breach is not None and not envelope.violated:
+        if part.breach is not None and not (envelope.violated or envelope.uncovered):
             raise _Breach(part.breach)
         if not len(accepted := part.accepted[: wanted - done]):
             continue

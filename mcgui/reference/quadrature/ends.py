@@ -210,7 +210,7 @@ def _log_drift(probes: _Probes, last: Indices, slope: Array, bend: Array) -> Arr
     """Returns the log of the error in the area of a power law, mass/slope, that comes from its bend and rounding."""
     error = _at(probes.error, last)
     slope_error = error + _FLOAT_SPACING * np.abs(_at(probes.log, last))
-    return _at(probes.log_mass, last) + np.log((2 * np.abs(bend) + error - slope_error / slope) / -slope)
+    return np.asarray(_at(probes.log_mass, last) + np.log((2 * np.abs(bend) + error - slope_error / slope) / -slope))
 
 
 def _log_misfit(probes: _Probes, last: Indices, deepest: Indices, slope: Array) -> Array:

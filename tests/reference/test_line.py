@@ -101,6 +101,7 @@ def test_the_value_is_right_or_absent(formula, over, truth):
         ("log(1 - x)/(1 - x)", UNIT),
         ("1/(x sqrt(log(x)))", "x > 2"),
         ("1/(x - 1) + 1/sqrt(x - 1)", "x in [1, 2]"),
+        ("(1 + sqrt(x - 1)/10)/(x - 1)", "x in [1, 2]"),
         ("sin(x)^2/x", HALF_LINE),
         ("cos(x)/sqrt(x)", HALF_LINE),
         ("j0(x)", HALF_LINE),
@@ -120,6 +121,7 @@ def test_a_faint_pole_leaves_no_value():
     [
         ("x^(1e-6 - 1)", UNIT),
         ("(1 - x)^(1e-8 - 1)", UNIT),
+        ("(1 + 100 sqrt(x - 1)) (x - 1)^-0.9999", "x in [1, 2]"),
         ("1/(x log(x)^1.05)", "x > e"),
         ("log(x)^10 x^-0.99", UNIT),
         ("log(1 - x) (1 - x)^-0.97", UNIT),

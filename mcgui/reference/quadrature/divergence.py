@@ -27,7 +27,7 @@ _SHORTFALL = 0.2  # relative; a trend carried on from three steps is no more exa
 _NEARLY_LEVEL = 0.05  # a slope of the log mass
 _QUICK_RATIO, _SLOW_RATIO = 0.6, 0.8  # of a step to the last: those of a power die out faster, and a logarithm's slower
 _STEADY_RATIO = 1.05  # two such ratios within this factor are alike
-_LIMIT_SLACK = 1e-3  # relative to the last step; the limit of a hyperbola is found about this well
+_LIMIT_SLACK = 1e-3  # relative to the last step; the limit of the steps is found about this well
 _SLACK = 0.01  # relative, in the patterns of a logarithm, whose other terms die out slowly
 
 
@@ -90,8 +90,9 @@ def _trend(steps: Array, noise: Array, spacing: float) -> Verdict:
 def _never_turns(steps: Array, noise: float, spacing: float) -> bool:
     """Returns whether three steps belong to a mass that rises for ever, levels off, or falls as slowly as 1/log."""
     first, second, third = map(float, steps)
-    if abs(third) <= _CLEAR * noise:  # Level by now: the steps must have died out, and not merely sunk into the noise.
-        return abs(third) <= noise and abs(second) < _QUICK_RATIO * abs(first)
+    if abs(third) <= _CLEAR * noise:
+        # Level by now, if the steps have died out as a power does, and not merely sunk into the noise.
+        return abs(second) < _QUICK_RATIO * abs(first) and abs(third - second**2 / first) <= noise
     if third > 0 and min(second, first) > 0 and third >= second - noise:
         return True
     if min(first * second, second * third) <= 0:
@@ -99,7 +100,8 @@ def _never_turns(steps: Array, noise: float, spacing: float) -> bool:
     ratio, earlier_ratio = third / second, second / first
     is_geometric = 1 / _STEADY_RATIO < ratio / earlier_ratio < _STEADY_RATIO
     if is_geometric and ratio < _QUICK_RATIO and abs(third) < _NEARLY_LEVEL * spacing:
-        return True
+        # Steps that die out must leave no steady fall behind, as those of (1 + 100√x)·x^−0.9999 do.
+        return third - (third - second) ** 2 / (third - 2 * second + first) > -noise - _LIMIT_SLACK * abs(third)
     if third < 0:
         # A mass like 1/log^p has steps whose reciprocals move by 1/p, and its integral diverges up to p = 1.
         return is_geometric and ratio > _SLOW_RATIO and third - second - noise >= (1 - _SLACK) * second * third

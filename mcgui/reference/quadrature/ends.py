@@ -193,7 +193,9 @@ def _fades(probes: _Probes, last: Indices) -> Mask:
     """Returns whether the function falls faster and faster until it sinks into rounding, as 1 − tanh x does."""
     first, second, third = (_at(probes.log_mass, last - back) for back in (2, 1, 0))
     is_quickening = third - second < np.minimum(second - first, _STEEP_FALL)
-    return np.asarray(is_quickening & np.isfinite(third) & (last >= 1) & (last < _deepest(probes.resolved)))
+    # One more octave will be evaluated, so that must neither overflow nor be undefined.
+    can_go_on = (last < _OCTAVES - 1) & (_at(probes.log, np.minimum(last + 1, _OCTAVES - 1)) < np.inf)
+    return np.asarray(is_quickening & np.isfinite(third) & (last >= 1) & can_go_on)
 
 
 def _log_faded(probes: _Probes, last: Indices) -> Array:

@@ -13,6 +13,7 @@ from mcgui.base.arrays import Array, Mask, Range
 from mcgui.base.roots import refine_roots, scan_grid, zeros
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.log_scaled import evaluate_log_scaled
 from mcgui.language.tree import Node, names_in
 from mcgui.reference.critical_expressions import critical_expressions
 
@@ -56,11 +57,12 @@ def _without_echoes(expression: Formula, tree: Node, name: str, found: Array, lo
     finite = points[np.isfinite(points)]
     near = np.clip(points, finite[0] - abs(finite[0]) - 1, finite[-1] + abs(finite[-1]) + 1)
     between = near[:-1, None] + np.diff(near)[:, None] * _UNEVEN_FRACTIONS
-    is_joined = np.all(expression.log_scaled({name: between}).error > _LOST, axis=1)
+    # The zeros were found in plain floats, so it is their rounding that counts, with no digits won back.
+    is_joined = np.all(evaluate_log_scaled(expression.tree, {name: between}).error > _LOST, axis=1)
     if not is_joined.any() or names_in(tree) != {name}:
         return found
-    whole = Formula(tree).log_scaled({name: between[is_joined]})
-    is_joined[is_joined] = np.isnan(whole.sign).any(axis=1) | ~(whole.error < _LOST).any(axis=1)
+    whole = evaluate_log_scaled(Formula(tree).tree, {name: between[is_joined]})
+    is_joined[is_joined] = ~np.all(whole.log < np.inf, axis=1) | ~np.any(whole.error < _LOST, axis=1)
     first, last = points[np.append(True, ~is_joined)][1:-1], points[np.append(~is_joined, True)][1:-1]
     return np.where((first <= 0) & (last >= 0), 0.0, first + (last - first) / 2)
 

@@ -34,7 +34,9 @@ def integral_reference(integrand: Integrand, proposal: Region | None = None) -> 
         return IntegralReference(
             exact, (ReferenceVariance(0.0), ReferenceVariance() if value else ReferenceVariance(0.0))
         )
-    if rounding := find_rounding(integrand):
+    # A divergent integrand is often too large for its digits to be sure, and the divergence is the cause.
+    is_divergent_line = inner.line and inner.line.area.diverges_at is not None
+    if not is_divergent_line and (rounding := find_rounding(integrand)):
         return IntegralReference(None, (ReferenceVariance(defect=rounding),) * 2)
     if inner.line:
         found = _on_line(inner.line, drawn)

@@ -26,6 +26,7 @@ _STEPS = (*CONDITIONS, "floor", "ceil", "round", "sign", "mod", "dunif")
 _AIMING_TOLERANCE = 0.01  # aiming needs only a rough picture of the mass
 _AIMING_QUANTILES = (0.2, 0.5, 0.8)  # the middle one gives the centre, and the others the width
 _LEAST_AIMED_WIDTH = 1e-12  # relative to the centre; narrower draws would round onto few floats
+_MOST_AIMED_WIDTH = 1e270  # the farthest draws weigh 1e32 times the width, and must not overflow
 
 
 class Integrand:
@@ -134,7 +135,7 @@ def _aimed(axis: Span, line: Density) -> Span:
     if not (line.area.is_within(_AIMING_TOLERANCE) and line.area.mass):
         return axis
     low, middle, high = map(float, line.area.quantile(_AIMING_QUANTILES))
-    if not high - low > _LEAST_AIMED_WIDTH * abs(middle):
+    if not _LEAST_AIMED_WIDTH * abs(middle) < high - low < _MOST_AIMED_WIDTH:
         return axis
     fitted = replace(axis, centre=middle, width=(high - low) / 2)
     log_size = line.curve(line.area.x).log

@@ -42,6 +42,7 @@ def over_sine(power):
         ("exp(-1e-20 x)", HALF_LINE, 1e20, 1e-11),
         ("1/sqrt(abs(x - 0.5) + 1e-12)", UNIT, 4 * (sqrt(0.5 + 1e-12) - 1e-6), 1e-5),
         ("x^(1e-4 - 1) exp(-x)", HALF_LINE, math.gamma(1e-4), 1e-5),
+        ("x^-1.001", "x > 1", 1000, 1e-6),
         ("x", "x ~ Gamma(1e-6, 1)", 1e-6, 1e-10),
         # Oscillating tails.
         ("sin(x)^2/x^2", HALF_LINE, pi / 2, 1e-9),
@@ -55,6 +56,7 @@ def over_sine(power):
         ("sin(x)^2", "x ~ Cauchy(0, 1)", (1 - e**-2) / 2, 1e-9),
         # Tails that sink into rounding.
         ("log(1 + exp(-x))", HALF_LINE, pi**2 / 12, 1e-8),
+        ("(atan(2x) - atan(x))/x", HALF_LINE, pi / 2 * log(2), 1e-8),
         ("1 - tanh(x)", HALF_LINE, log(2), 1e-8),
         ("1 - (1 - exp(-x))^5", HALF_LINE, 137 / 60, 1e-8),
         ("sqrt(1 - tanh(x)^2)", LINE, pi, 1e-5),
@@ -97,6 +99,8 @@ def test_the_value_is_right_or_absent(formula, over, truth):
         ("1/(x^2 - 2)", "x in [0, 2]"),
         ("1/(x - 1e9)", "x in [1e9, 1e9 + 1]"),
         ("1/(1 + cos(x))", "x in [0, 4]"),
+        ("1/sqrt(exp(x) - 1 - x)", UNIT),
+        ("exp(-x) sinh(x^2)", HALF_LINE),
         ("1/j0(x)", "x in [0, 3]"),
         ("log(1 - x)/(1 - x)", UNIT),
         ("1/(x sqrt(log(x)))", "x > 2"),

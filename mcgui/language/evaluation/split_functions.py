@@ -85,7 +85,7 @@ def _normal_excess(x: Split, mean: Split, sd: Split) -> Split:
 
 
 def _atan_rest(y: Split) -> Split:
-    return -call_split("atan", ONE / y)
+    return -_by_taylor(_TAYLOR["atan"], ONE / y)
 
 
 # The values that each function levels off at or passes through, each with how far the function is from it.

@@ -139,7 +139,9 @@ def with_mode(curve: LogScaledCurve, low: float, high: float, breakpoints: Array
         peaks = local_peaks(size)
         peaks = peaks[(peaks > 0) & (peaks < len(grid) - 1) & ~np.isin(grid[peaks], breakpoints)]
         # A peak that the grid resolves needs no help, and one made of rounding is none.
-        peaks = peaks[2 * size[peaks] - size[peaks - 1] - size[peaks + 1] > _SHARP_PEAK + _ABOVE_NOISE * noise[peaks]]
+        blur = noise[peaks - 1] + noise[peaks] + noise[peaks + 1]
+        sharpness = 2 * size[peaks] - size[peaks - 1] - size[peaks + 1]
+        peaks = peaks[sharpness > _SHARP_PEAK + _ABOVE_NOISE * blur]
         peaks = peaks[np.argsort(-size[peaks])[:_MOST_PEAKS]]
         peaks = peaks[np.isfinite(size[peaks - 1] + size[peaks] + size[peaks + 1])]
         return (

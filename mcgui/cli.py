@@ -19,6 +19,7 @@ from mcgui.files.embedding import MAX_EXPERIMENT
 from mcgui.files.examples import example, examples
 from mcgui.files.experiment import Saved, from_text, load
 from mcgui.files.saving import FORMATS, checked_suffix
+from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import Choice, Choices
 from mcgui.study.frame import SIZES, Look
 from mcgui.study.planning import plan, revise
@@ -89,13 +90,17 @@ def _dispatch(arguments: list[str]) -> int:
     return 0
 
 
+def _default(spec: Spec) -> str:
+    return spec.kind.one_line(spec.default) if isinstance(spec.default, str) else str(spec.default)
+
+
 def _settings_help(named: Sequence[str]) -> str:
     lines = []
     for name in named:
         lines.append(f"\nsettings of {name}:")
         for setting, spec in EXPERIMENTS[name].specs().items():
             options = f" ({', '.join(spec.kind.options)})" if isinstance(spec.kind, Choice) else ""
-            default = "" if spec.default is None else f" Default: {spec.default}"
+            default = "" if spec.default is None else f" Default: {_default(spec)}"
             lines.append(f"  --{setting.replace('_', '-'):16}{spec.help}{options}{default}")
     return "\n".join(lines)
 

@@ -24,3 +24,15 @@ def qt_application(qapp):
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
     return GarbageCollector(interval=1.0)
+
+
+@pytest.fixture
+def sums(monkeypatch):
+    """Adds the tests' own experiment, which has a model and data, and returns its settings class."""
+    import mcgui
+    from mcgui.experiments import EXPERIMENTS
+    from tests.sums import Sums
+
+    monkeypatch.setitem(EXPERIMENTS, "sums", Sums)
+    monkeypatch.setattr(mcgui, "Sums", Sums, raising=False)
+    return Sums

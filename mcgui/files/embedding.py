@@ -8,15 +8,16 @@ from typing import BinaryIO
 
 from mcgui.base.errors import SettingsError
 
-MAX_EXPERIMENT = 1_000_000
+MAX_EXPERIMENT = 32_000_000  # bytes: the longest table, with room for its escapes
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _KEYWORD = b"mcgui\0"
 _OPENING, _CLOSING = b'<experiment xmlns="urn:mcgui">', b"</experiment>"
 _AFTER_HEADER = 33  # bytes of the signature and the header chunk, which must come first
 _NONE_INSIDE = "This picture has no experiment in it. mcgui did not make it, or another program has saved over it."
-TOO_LARGE = "The experiment is larger than 1 MB, which is the limit."
+TOO_LARGE = f"The experiment is larger than {MAX_EXPERIMENT // 10**6} MB, which is the limit."
 _MOST_CHUNKS = 100_000  # so that a file of empty chunks cannot stall the search
 _CHUNK_OVERHEAD = 100  # bytes allowed for the keyword and the flags before the text
+_MOST_ENTITIES = 4_000_000  # each is an object while it is decoded; this allows a pair of &quot; for every cell
 _LONGEST_ENTITY = 6  # bytes that one escaped character can take, as &quot; does
 
 
@@ -66,6 +67,7 @@ def from_svg(svg: bytes) -> bytes:
         raise SettingsError(_NONE_INSIDE)
     if (end := svg.find(b"</", opening.end())) < 0:
         raise SettingsError("This SVG is damaged: it ends too early.")
-    if end - opening.end() > _LONGEST_ENTITY * MAX_EXPERIMENT:
+    entities = svg.count(b"&", opening.end(), end)
+    if entities > _MOST_ENTITIES or end - opening.end() > MAX_EXPERIMENT + _LONGEST_ENTITY * entities:
         raise SettingsError(TOO_LARGE)
     return html.unescape(svg[opening.end() : end].decode(errors="replace")).encode()

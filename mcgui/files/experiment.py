@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
 from mcgui.files.migration import migrated
+from mcgui.settings.kinds import DataTable
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.frame import Frame, Framing, Zoom
 from mcgui.study.settings import ExperimentSettings
@@ -24,6 +26,9 @@ T = TypeVar("T")
 FORMAT, VERSION = "mcgui", 1
 REOPENING = (".json", ".png", ".svg")  # the formats that carry an experiment
 MAX_FILE = 200_000_000
+_LONGEST_REST = 1_000_000  # characters of any setting but a table, and of the JSON around the strings
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_TOO_INTRICATE = "Apart from its table, the experiment is larger than 1 MB, which is the limit."
 _MOST_STORED = 1200  # results; a long sweep has more, and these are enough to check a replay
 _STORED = ("name", "case", "value", "se", "low", "high", "n", "exact")
 # Processors round float32 sines differently, by far less than any sampling error.
@@ -129,15 +134,35 @@ def _estimate(stored: object) -> Estimate:
     return Estimate(name, case, value, se, low, high, _field(stored, "n", int, 0) or None, exact)
 
 
-def from_text(text: bytes | str) -> Saved:
+def _check_structure(text: str) -> None:
+    """Refuses JSON that is long in anything but its strings. Parsed, a list of empty lists is 20 times its size."""
+    in_strings = 0
+    for string in _STRING.finditer(text):
+        if string.start() - in_strings > _LONGEST_REST:
+            raise SettingsError(_TOO_INTRICATE)
+        in_strings += string.end() - string.start() - 1
+    if len(text) - in_strings > _LONGEST_REST:
+        raise SettingsError(_TOO_INTRICATE)
+
+
+def _parsed(text: bytes | str) -> Any:
     if len(text) > MAX_EXPERIMENT:
         raise SettingsError(TOO_LARGE)
     try:
+        text = text if isinstance(text, str) else text.decode(json.detect_encoding(text))
+        _check_structure(text)
         content = json.loads(text)
         json.dumps(content, ensure_ascii=False).encode()  # a lone surrogate would fail later, on saving
+    except SettingsError:
+        raise
     except (ValueError, RecursionError) as error:
         where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise SettingsError(f"This is not an experiment file, or it is damaged: it is not valid JSON{where}.") from None
+    return content
+
+
+def from_text(text: bytes | str) -> Saved:
+    content = _parsed(text)
     if not isinstance(content, dict) or content.get("format", FORMAT) != FORMAT or "experiment" not in content:
         raise SettingsError("This is not an mcgui experiment.")
     if (version := _field(content, "version", int, VERSION)) != VERSION:
@@ -151,6 +176,8 @@ def from_text(text: bytes | str) -> Saved:
     for setting, spec in kind.specs().items():
         if values.get(setting) not in (None, ""):
             with naming(setting):
+                if not isinstance(spec.kind, DataTable) and len(str(values[setting])) > _LONGEST_REST:
+                    raise SettingsError(_TOO_INTRICATE)
                 values[setting] = spec.kind.read_saved(migrated(setting, spec.kind, values[setting]))
     view = _field(content, "view", dict, {})
     return Saved(

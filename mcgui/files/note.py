@@ -27,7 +27,9 @@ def markdown(frame: Frame, figure: str, title: str = "") -> str:
     table = ["| " + " | ".join(map(_escaped, row)) + " |" for row in rows]
     table.insert(1, "|" + " --- |" * len(rows[0]))
     latex = re.sub("|".join(map(re.escape, _LETTER_NAMED)), lambda sign: _LETTER_NAMED[sign[0]], study.reading.latex)
-    code = as_python(frame)
+    if "\n" in latex:
+        latex = "\\begin{array}{l}\n" + " \\cr\n".join(f"{{{line}}}" for line in latex.split("\n")) + "\n\\end{array}"
+    code = as_python(frame, saved_in=figure)
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
     parts = [
         f"# {_escaped(title or study.settings.title)}",

@@ -44,5 +44,6 @@ def html_table(statement: str, estimates: Sequence[Estimate]) -> str:
         "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
         for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False)
     ]
-    table = f"<table><caption>{html.escape(statement)}</caption>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+    caption = html.escape(statement).replace("\n", "<br>")
+    table = f"<table><caption>{caption}</caption>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
     return table + "".join(f"<p>{html.escape(note)}</p>" for note in notes)

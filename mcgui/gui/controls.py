@@ -2,10 +2,11 @@
 
 import html
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QDropEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -48,6 +49,10 @@ def button(text: str, action: Callable[[], object], hint: str = "", style: str =
     result.setObjectName(style)
     result.clicked.connect(lambda: action())
     return result
+
+
+def dropped_path(event: QDropEvent) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()), None)
 
 
 def _packed(layout: L, widgets: tuple[QWidget, ...], spacing: int, stretch: int) -> L:

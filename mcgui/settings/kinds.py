@@ -57,6 +57,11 @@ def _unnamed(value: object) -> str:
     return re.sub(r"^[^\W\d]\w{0,11} *(?:[=＝](?!=)|<-) *", "", _as_text(value))
 
 
+def tidy_lines(text: str) -> str:
+    """Returns lines with one kind of end, and without the margins of a block that was indented in Python."""
+    return textwrap.dedent(re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text)).strip()
+
+
 @dataclass(frozen=True)
 class Text:
     """A formula, a domain or a distribution. It is parsed with the settings that declare its names."""
@@ -76,6 +81,10 @@ class Text:
     def show(self, value: Any) -> str:
         return str(value)
 
+    def one_line(self, value: Any) -> str:
+        """Returns the value for a caption or a line of help."""
+        return self.show(value)
+
     def brief(self, value: Any) -> str:
         """Returns the value for a repr, which a long one must not flood."""
         text = repr(value)
@@ -89,15 +98,20 @@ class ModelText(Text):
     def read(self, value: object) -> str:
         if isinstance(value, Mapping):
             value = [f"{name} = {_as_text(each)}" for name, each in value.items()]
+        if isinstance(value, list | tuple) and all(isinstance(line, str) for line in value):
+            value = "\n".join(value)  # with their indents
         text = value if isinstance(value, str) else _as_text(value, "\n")
         if len(text) > MAX_MODEL:
             raise SettingsError(
                 f"This has {len(text):,} characters, and the limit is {MAX_MODEL:,}. Put long vectors in the data."
             )
-        text = textwrap.dedent(re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text)).strip()
+        text = tidy_lines(text)
         if (lines := text.count("\n") + 1) > MAX_MODEL_LINES:
             raise SettingsError(f"This has {lines:,} lines, and the limit is {MAX_MODEL_LINES}.")
         return text
+
+    def one_line(self, value: str) -> str:
+        return "; ".join(filter(None, (line.partition("#")[0].strip() for line in value.split("\n"))))
 
 
 @dataclass(frozen=True)
@@ -123,6 +137,9 @@ class DataTable(Text):
         if value.strip() and not re.search("[\n\r]", value.strip()):
             raise SettingsError("A table needs a line of headings, and then a line for each row.")
         return cleaned(value)
+
+    def one_line(self, value: str) -> str:
+        return summary(value)
 
     def brief(self, value: Any) -> str:
         return repr(value) if len(value) <= _LONGEST_BRIEF else f"<{summary(value)}>"

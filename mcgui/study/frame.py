@@ -106,7 +106,9 @@ class Look:
 def captioned(settings: Settings) -> list[str]:
     """Returns the numbers that the typeset problem leaves out."""
     specs, values = settings.specs(), settings.values()
-    texts = {specs[name].label: specs[name].kind.show(value) for name, value in values.items() if specs[name].captioned}
+    texts = {
+        specs[name].label: specs[name].kind.one_line(value) for name, value in values.items() if specs[name].captioned
+    }
     return [f"{label}: {textwrap.shorten(text, _LONGEST_CAPTIONED, placeholder=' …')}" for label, text in texts.items()]
 
 

@@ -56,6 +56,14 @@ def font(pixels: int, bold: bool = False) -> QFont:
     return result
 
 
+def fixed_font(pixels: int) -> QFont:
+    """Returns a font of even widths, for a model or a table."""
+    result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    result.setStyleHint(QFont.StyleHint.Monospace)
+    result.setPixelSize(pixels)
+    return result
+
+
 @lru_cache(maxsize=4096)
 def text_width(text: str, pixels: int, bold: bool = False) -> float:
     return QFontMetricsF(font(pixels, bold)).horizontalAdvance(text)

@@ -95,7 +95,7 @@ class Worker(DeepStackThread):
                 try:
                     self.problem = statement, typeset(statement)
                 except Exception:
-                    self.problem = statement, Typeset(statement.text)  # the run matters more than its heading
+                    self.problem = statement, Typeset.plain(statement.text)  # the run matters more than its heading
             else:
                 self._advance()
         except Cancelled:

@@ -12,6 +12,7 @@ from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.tab.tab import Tab
 
 _INTERVAL_MS = 300
+_CHARACTERS_PER_MS = 1000  # long tables are saved less often, so that writing them takes a few per cent of the time
 _GAVE_UP = "mcgui stopped while it was starting your last problem, so it has not run that again. Undo brings it back."
 
 
@@ -57,6 +58,8 @@ class Autosave(QObject):
                 with suppress(SettingsError):
                     preferences.tabs[name] = saved.text()
         self._write()
+        size = sum(len(text) for text in preferences.tabs.values() if isinstance(text, str))
+        self._timer.setInterval(max(_INTERVAL_MS, size // _CHARACTERS_PER_MS))
 
     def _write(self) -> None:
         if self._preferences != self._written:

@@ -107,8 +107,8 @@ class Menus:
             lambda: sharing.copy_text(lambda frame: plain_table(frame.estimates)),
             "Ctrl+Shift+C",
         )
-        self._add(menu, "Copy as Python", lambda: sharing.copy_text(as_python))
-        self._add(menu, "Copy as command", lambda: sharing.copy_text(as_command))
+        self._add(menu, "Copy as Python", lambda: sharing.copy_code(as_python))
+        self._add(menu, "Copy as command", lambda: sharing.copy_code(as_command))
 
     def _run(self, menu: QMenu) -> None:
         window = self._window

@@ -12,11 +12,12 @@ from PySide6.QtCore import QStandardPaths
 
 from mcgui.base.errors import SettingsError
 from mcgui.files.atomic import replacing
+from mcgui.files.embedding import MAX_EXPERIMENT
 from mcgui.files.experiment import Saved, from_text
 from mcgui.study.frame import Look
 
 _MOST_RECENT = 10
-_LARGEST = 20_000_000  # bytes read; room for an experiment and a draft in each tab
+_LARGEST = 8 * MAX_EXPERIMENT  # bytes read; room for an experiment and a draft in each tab that takes a table
 
 
 def _path() -> Path:

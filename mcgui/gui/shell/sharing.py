@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from mcgui.files.atomic import unused
+from mcgui.files.code import TABLE_FILE, long_tables
 from mcgui.files.experiment import REOPENING
 from mcgui.files.saving import FORMATS, save
 from mcgui.gui.export import draw
@@ -66,6 +67,14 @@ class Sharing:
             self._banner.tell("Copied.", briefly=True)
 
         self._tab().with_frame(copy)
+
+    def copy_code(self, write: Callable[[Frame], str]) -> None:
+        def explain(frame: Frame) -> None:
+            if long_tables(frame):
+                self._banner.tell(f"Copied. The table is too long to quote, so put its file in place of {TABLE_FILE}.")
+
+        self.copy_text(write)
+        self._tab().with_frame(explain)
 
     def _suggestion(self, suffix: str) -> Path:
         return unused(self._preferences.export_folder() / f"{self._tab().kind.experiment}{suffix}")

@@ -24,9 +24,18 @@ QLineEdit, QComboBox, QPushButton {{
     background: {paper}; border: 1px solid {border}; border-radius: 5px; padding: 4px 7px; min-height: 18px;
 }}
 QLineEdit:focus, QComboBox:focus, QPushButton:focus, QPushButton:hover {{ border-color: {accent}; }}
+QPlainTextEdit, QTreeWidget, #summary {{ background: {paper}; border: 1px solid {border}; border-radius: 5px; }}
+QPlainTextEdit, QTreeWidget {{ padding: 2px 3px; }}
+QPlainTextEdit:focus {{ border-color: {accent}; }}
+#summary {{ padding: 4px; }}
+QTreeWidget::item {{ padding: 2px 10px 2px 2px; }}
+QHeaderView::section {{
+    background: {paper}; color: {muted}; border: none; border-bottom: 1px solid {border}; padding: 3px 10px 3px 5px;
+}}
 QPushButton {{ padding: 5px 12px; }}
 QPushButton:pressed {{ background: {grid}; }}
 QPushButton#primary {{ background: {accent}; border-color: {accent}; color: {paper}; font-weight: bold; }}
+QPushButton#primary:disabled {{ background: {border}; border-color: {border}; }}
 QPushButton#primary:focus {{ border-color: {ink}; }}
 QPushButton#link {{ background: none; border: none; color: {accent}; padding: 0; text-align: left; font-size: 12px; }}
 QPushButton#link:focus {{ text-decoration: underline; }}
@@ -58,6 +67,8 @@ QTabBar::tab:selected:focus {{ color: {accent}; }}
 #pages::tab:selected {{ background: {side}; border-color: {border}; }}
 QScrollBar:vertical {{ width: 8px; background: transparent; }}
 QScrollBar::handle:vertical {{ background: {border}; border-radius: 4px; min-height: 30px; }}
+QScrollBar:horizontal {{ height: 8px; background: transparent; }}
+QScrollBar::handle:horizontal {{ background: {border}; border-radius: 4px; min-width: 30px; }}
 QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{
     height: 0; background: none;
 }}

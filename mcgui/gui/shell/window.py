@@ -21,7 +21,7 @@ from mcgui.experiments import EXPERIMENTS
 from mcgui.files.examples import example
 from mcgui.files.experiment import Saved, load
 from mcgui.files.slides import neighbour
-from mcgui.gui.controls import column, named, row
+from mcgui.gui.controls import column, dropped_path, named, row
 from mcgui.gui.shell.autosave import Autosave
 from mcgui.gui.shell.banner import Banner
 from mcgui.gui.shell.gallery import Gallery
@@ -33,6 +33,7 @@ from mcgui.gui.shell.style import apply_style, resource, theme_for
 from mcgui.gui.tab.tab import Tab
 
 _SIZE = QSize(1366, 768)
+_TABLES = (".csv", ".tsv", ".txt", ".dat")
 _LONGEST_ERROR = 200  # characters that the banner quotes; the traceback has the rest
 
 
@@ -185,11 +186,16 @@ class Window(QMainWindow):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dropped_path(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_path(Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())))
+        if not (path := dropped_path(event)):
+            return
+        if path.suffix.lower() not in _TABLES:
+            self.open_path(path)
+        elif not self.tab.form.load_table(path):
+            self.banner.tell(f"{path.name} looks like a table, and this tab takes none. Drop it on a tab with Data.")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.banner.place()

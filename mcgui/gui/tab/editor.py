@@ -22,6 +22,18 @@ _SAME_PROBLEM = {"seed", "draws", "band", "method"}  # settings that leave a zoo
 
 
 @dataclass(frozen=True)
+class _Typing:
+    """The runs made at pauses in one spell of typing. They undo as one.
+
+    Each starts from the settings before the first, so that a parameter or a table is not lost for good just because a
+    half-typed model had no use for it.
+    """
+
+    before: ExperimentSettings
+    sent: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class _Intent:
     """Why a run was asked for."""
 
@@ -30,6 +42,8 @@ class _Intent:
     live: bool = False  # by a slider or a drag
     saved: Saved | None = None
     place: int | None = None  # in the undo history
+    typing: _Typing | None = None  # at a pause, so that a refusal is not worth a word
+    amending: bool = False  # it continues the spell of typing that made the last run
 
 
 class Editor(QObject):
@@ -47,10 +61,13 @@ class Editor(QObject):
         self._history = History()
         self._intent: _Intent | None = None
         self._slid_again = False
+        self._typing: _Typing | None = None
         self._draft: Mapping[str, str] = {}  # what was typed but not yet run, when the app was last left
         player.began.connect(self._began)
         player.failed.connect(self._failed)
         form.edited.connect(self._edited)
+        form.paused.connect(lambda: self._edited(live=False, at_pause=True))
+        form.typing_ended.connect(self._end_typing)
         form.example_chosen.connect(lambda name: self.open(example(name)))
 
     @property
@@ -72,7 +89,7 @@ class Editor(QObject):
         """Runs a saved experiment. One with results goes to its saved frame; any other plays from the start."""
         if self._intent and self._intent.saved and not self._history.entries:
             self.keep_for_undo(self._intent.saved)  # it has not begun, and may be all that is left of earlier work
-        self._draft = {}
+        self._draft, self._typing = {}, None
         cue = Cue(playing=False, share=1.0, at=saved.at) if saved.estimates or saved.at else Cue()
         request = self._player.start(lambda: plan(saved.settings), cue if place is None else self._player.in_place())
         self._intent, self._slid_again = _Intent(request, saved=saved, place=place), False
@@ -111,7 +128,10 @@ class Editor(QObject):
         if repeats := self.settings.values().get("repeats"):
             self._form.enter({"repeats": 1 if repeats > 1 else REPEATS}, live=False)
 
-    def _edited(self, live: bool) -> None:
+    def _end_typing(self) -> None:
+        self._typing = None
+
+    def _edited(self, live: bool, at_pause: bool = False) -> None:
         if live and self._intent:
             self._slid_again = True  # one run at a time, or a quick drag would never show any
             return
@@ -119,9 +139,12 @@ class Editor(QObject):
         if not sent and not self._intent:
             self._form.show_error(None)
             return
-        changes = {name: text or None for name, text in sent.items()}  # an emptied field asks for its default
-        request = self._player.start(lambda: revise(settings, changes), self._player.in_place() if live else Cue())
-        self._intent = _Intent(request, sent, live)
+        typing, amending = _Typing(settings, sent), False
+        if self._typing and sent.keys() <= self._typing.sent.keys():
+            typing, amending = _Typing(self._typing.before, {**self._typing.sent, **sent}), True
+        changes = {name: text or None for name, text in typing.sent.items()}  # an emptied field asks for its default
+        request = self._player.start(lambda: revise(typing.before, changes), self._player.in_place() if live else Cue())
+        self._intent = _Intent(request, sent, live, typing=typing if at_pause else None, amending=amending)
 
     def _answered(self, request: Request) -> _Intent:
         """Returns why a request was made. An earlier one can still answer once a later one has failed."""
@@ -135,14 +158,14 @@ class Editor(QObject):
         assert self._player.snapshot
         intent, settings, statement = self._answered(request), self.settings, self._player.snapshot.study.reading
         previous = self._history.entries[self._history.place].settings if self._history.entries else settings
+        self._typing = intent.typing
         if intent.saved:
             self.source, self._source_statement = intent.saved, statement
         self.began.emit(intent.saved, not intent.live and bool(settings.differences(previous) - _SAME_PROBLEM))
         title, note = self.heading
         if intent.place is None:
-            self._history.record(
-                Saved(settings, None, Framing(self._page()), (), title, note, self.source.origin), intent.live
-            )
+            entry = Saved(settings, None, Framing(self._page()), (), title, note, self.source.origin)
+            self._history.record(entry, intent.live, intent.amending)
         else:
             self._history.go_to(intent.place)
         self._form.show_settings(settings, intent.sent)
@@ -156,9 +179,12 @@ class Editor(QObject):
         self._resume_slide()
 
     def _failed(self, request: Request, error: Exception) -> None:
-        opened, message = self._answered(request).saved, ""
+        intent, message = self._answered(request), ""
+        opened = intent.saved
         if not isinstance(error, SettingsError):
             self.crashed.emit(error)
+        elif intent.typing:
+            pass  # the text is not finished, and the last good run plays on
         elif opened or error.setting not in self._form.fields:
             message = f"That cannot be run. {error}"
         else:

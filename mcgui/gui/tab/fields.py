@@ -1,4 +1,4 @@
-"""An editor for each kind of setting."""
+"""What every field of the form does, and the editors of the simple kinds of setting."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,12 +13,14 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QV
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short, spell
 from mcgui.gui.controls import Picker, Scrubber, button, label, named, row, tooltip
+from mcgui.gui.drawing.theme import Theme
 from mcgui.language.reading.parameters import Parameter, read_parameters, write_parameters
 from mcgui.language.writing import pretty
 from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import Choice, Choices, ColumnNames, Data, Quantity, chosen, column_names, joined_names
 from mcgui.settings.slider import STEPS, Slider
 
+TABLE_FILES = "Tables (*.csv *.tsv *.txt);;All files (*)"
 _LONGEST_TEXT = 1_000_000  # characters; Qt's default would cut a pasted sample short
 _MOST_SLIDERS = 12  # more would crowd the form
 
@@ -38,6 +40,9 @@ class Field(QWidget):
 
     committed = Signal()
     slid = Signal()
+    typed = Signal()  # by a field that runs at a pause, when its text changes
+    paused = Signal()
+    slider_wanted = Signal(str)  # for this unknown name
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
@@ -46,7 +51,7 @@ class Field(QWidget):
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.body = QVBoxLayout()
         self.body.setSpacing(3)
-        outer = QVBoxLayout(self)
+        self.outer = outer = QVBoxLayout(self)
         outer.setContentsMargins(0, 0, 0, 0)
         outer.setSpacing(2)
         outer.addWidget(label(spec.label, "caption"))
@@ -63,9 +68,19 @@ class Field(QWidget):
     def offer(self, options: tuple[str, ...]) -> None:
         """Takes the choices that depend on other settings, if this field has any."""
 
-    def show_error(self, sentence: str) -> None:
-        self.error.setText(sentence)
-        self.error.setVisible(bool(sentence))
+    def names(self) -> frozenset[str]:
+        """Returns the names that it declares for other settings to use."""
+        return frozenset()
+
+    def know(self, names: frozenset[str]) -> None:
+        """Takes the names that other settings declare, if this field colours or completes them."""
+
+    def restyle(self, theme: Theme) -> None:
+        """Takes the colours that a style sheet cannot give."""
+
+    def show_error(self, error: SettingsError | None) -> None:
+        self.error.setText(error.sentence if error else "")
+        self.error.setVisible(error is not None)
 
 
 class _Line(QLineEdit):
@@ -120,6 +135,9 @@ class ParametersField(TextField):
         self._parameters: tuple[Parameter, ...] = ()
         self._sliders: dict[str, tuple[QWidget, ValueSlider]] = {}
 
+    def names(self) -> frozenset[str]:
+        return frozenset(parameter.name for parameter in self._parameters)
+
     def _moved(self, name: str, value: float) -> None:
         self._parameters = tuple(replace(p, values=(value,)) if p.name == name else p for p in self._parameters)
         self.slide_to(write_parameters(self._parameters))
@@ -171,7 +189,7 @@ class TableField(ChoiceField):
         self.row.addWidget(button("CSV…", self._browse, "Load a table with two columns of numbers and a label"))
 
     def _browse(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Load points", "", "Tables (*.csv *.tsv *.txt);;All files (*)")[0]:
+        if path := QFileDialog.getOpenFileName(self, "Load points", "", TABLE_FILES)[0]:
             self.show_value(path)
             self.committed.emit()
 
@@ -239,16 +257,3 @@ class ChoicesField(Field):
         self._order = chosen(value)
         for name, box in self.boxes.items():
             box.setChecked(name in self._order)
-
-
-def field_for(name: str, spec: Spec) -> Field:
-    match spec.kind:
-        case Data():
-            return TableField(spec, spec.kind)
-        case ColumnNames():
-            return ColumnsField(spec, spec.kind)
-        case Choices():
-            return ChoicesField(spec, spec.kind)
-        case Choice():
-            return ChoiceField(spec, spec.kind)
-    return ParametersField(spec) if name == "parameters" else TextField(spec)

@@ -1,6 +1,7 @@
 """The settings column: an example picker, the fields, and a note on what to watch."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from secrets import randbelow
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -9,15 +10,41 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 from mcgui.base.errors import SettingsError
 from mcgui.files.examples import examples_of
 from mcgui.gui.controls import Picker, button, label
-from mcgui.gui.tab.fields import TextField, field_for
+from mcgui.gui.drawing.theme import Theme
+from mcgui.gui.tab.data.field import DataField
+from mcgui.gui.tab.fields import ChoiceField, ChoicesField, ColumnsField, Field, ParametersField, TableField, TextField
+from mcgui.gui.tab.model_text.field import ModelField
+from mcgui.settings.fields import Spec
+from mcgui.settings.kinds import Choice, Choices, ColumnNames, Data, DataTable, ModelText
 from mcgui.study.settings import ExperimentSettings
 
 _SEEDS = 1_000_000  # a new seed is short enough to read from a caption and type again
 _LAYOUT_MS = 30  # lets the form make room for an error before scrolling to it
+# A new slider starts at 1, except where its name suggests a chance or a size.
+_FIRST_VALUES = {"p": 0.5, "q": 0.5, "prob": 0.5, "rho": 0.5, "n": 10, "N": 10}
+
+
+def _field_for(name: str, spec: Spec, has_parameters: bool) -> Field:
+    match spec.kind:
+        case ModelText():
+            return ModelField(spec, offers_sliders=has_parameters)
+        case DataTable():
+            return DataField(spec)
+        case Data():
+            return TableField(spec, spec.kind)
+        case ColumnNames():
+            return ColumnsField(spec, spec.kind)
+        case Choices():
+            return ChoicesField(spec, spec.kind)
+        case Choice():
+            return ChoiceField(spec, spec.kind)
+    return ParametersField(spec) if name == "parameters" else TextField(spec)
 
 
 class Form(QScrollArea):
     edited = Signal(bool)  # True from a slider
+    paused = Signal()  # in typing, which may be half done
+    typing_ended = Signal()
     example_chosen = Signal(str)
 
     def __init__(self, kind: type[ExperimentSettings]) -> None:
@@ -35,7 +62,8 @@ class Form(QScrollArea):
         self.examples = Picker("Example", {name: saved.title for name, saved in examples_of(kind.experiment).items()})
         self.examples.setPlaceholderText("Your own problem")
         self.examples.activated.connect(lambda: self.example_chosen.emit(self.examples.currentData()))
-        self.fields = {name: field_for(name, spec) for name, spec in kind.specs().items()}
+        specs = kind.specs()
+        self.fields = {name: _field_for(name, spec, "parameters" in specs) for name, spec in specs.items()}
         self._more = button("More settings", self._toggle_more, style="link")
         self._heading, self._note = label("What to watch", "heading"), label(style="caption", wrap=True)
         seed = self.fields["seed"]
@@ -52,6 +80,9 @@ class Form(QScrollArea):
                 if field.spec.folded == folded:
                     field.committed.connect(self.commit)
                     field.slid.connect(lambda: self.edited.emit(True))
+                    field.typed.connect(self._forget_last_try)
+                    field.paused.connect(self.paused)
+                    field.slider_wanted.connect(self._add_slider)
                     column.addWidget(field)
             if not folded:
                 column.addWidget(self._more)
@@ -73,12 +104,38 @@ class Form(QScrollArea):
         """Asks for a run, but only if a field has changed since the last try."""
         if (changes := self.changes()) != self._last_sent:
             self._last_sent = changes
+            self._share_names()
             self.edited.emit(False)
+        self.typing_ended.emit()
+
+    def _forget_last_try(self) -> None:
+        self._last_sent = {}
+
+    def _add_slider(self, name: str) -> None:
+        parameters = self.fields["parameters"].value().rstrip(";, "), f"{name} = {_FIRST_VALUES.get(name, 1)}"
+        self.enter({"parameters": "; ".join(filter(None, parameters))}, live=False)
+
+    def load_table(self, path: Path) -> bool:
+        """Runs with the table in this file, and returns whether the experiment takes one."""
+        names = [name for name, field in self.fields.items() if isinstance(field, DataField | TableField)]
+        if names:
+            self.enter({names[0]: str(path)}, live=False)
+        return bool(names)
+
+    def restyle(self, theme: Theme) -> None:
+        for field in self.fields.values():
+            field.restyle(theme)
+
+    def _share_names(self) -> None:
+        names = {field: field.names() for field in self.fields.values()}
+        for field in names:
+            field.know(frozenset().union(*(each for other, each in names.items() if other is not field)))
 
     def enter(self, changes: Mapping[str, object], live: bool) -> None:
         for name, value in changes.items():
             self.fields[name].show_value(value(self.fields[name].value()) if callable(value) else value)
         self._last_sent = self.changes()
+        self._share_names()
         self.edited.emit(live)
 
     def restore(self, draft: Mapping[str, str]) -> None:
@@ -100,11 +157,12 @@ class Form(QScrollArea):
             else:
                 field.show_value(value)
                 self._shown[name] = field.value()
+        self._share_names()
         self.show_error(None)
 
     def show_error(self, error: SettingsError | None) -> None:
         for name, field in self.fields.items():
-            field.show_error(error.sentence if error and error.setting == name else "")
+            field.show_error(error if error and error.setting == name else None)
         self._show_fields()
         if error and error.setting in self.fields:
             QTimer.singleShot(

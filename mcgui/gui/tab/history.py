@@ -14,9 +14,10 @@ class History:
         self.place = -1
         self._slid_at = 0.0
 
-    def record(self, entry: Saved, sliding: bool) -> None:
+    def record(self, entry: Saved, sliding: bool, amending: bool = False) -> None:
+        """Adds a step. One that is `amending` replaces the last, as the steps of one drag do."""
         now = time.perf_counter()
-        merged = sliding and now < self._slid_at + _ONE_DRAG
+        merged = amending or (sliding and now < self._slid_at + _ONE_DRAG)
         self._slid_at = now if sliding else 0.0
         kept = self.place if merged else self.place + 1
         self.entries = [*self.entries[:kept], entry][-_MOST:]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from mcgui.files.experiment import Saved
 from mcgui.gui.controls import column
+from mcgui.gui.drawing.theme import THEMES
 from mcgui.gui.playback.player import Player
 from mcgui.gui.tab.canvas import Canvas
 from mcgui.gui.tab.editor import Editor
@@ -70,6 +71,7 @@ class Tab(QWidget):
 
     def restyle(self, theme: str, presenting: bool) -> None:
         self._theme = theme
+        self.form.restyle(THEMES[theme])
         self.form.setVisible(not presenting)
         self._enlarge()
 

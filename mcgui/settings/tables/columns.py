@@ -158,8 +158,12 @@ def cleaned(text: str) -> str:
     return clean_text(read_columns(text))
 
 
+def stored_names(stored: str) -> list[str]:
+    return stored[: stored.index("\n")].replace('"', "").split(",") if "\n" in stored else []
+
+
 def summary(stored: str) -> str:
     """Returns a stored table in a few words, such as “y, g: 10 rows”."""
-    names, rows = stored[: stored.find("\n")].replace('"', "").split(","), stored.count("\n")
+    names, rows = stored_names(stored), stored.count("\n")
     listed = names if len(names) <= _LISTED_NAMES else [*names[: _LISTED_NAMES - 1], f"… ({len(names)} columns)"]
     return f"{', '.join(listed)}: {rows:,} row{'s' * (rows != 1)}" if rows else ""

@@ -1,0 +1,1 @@
+"""The editor of a model: lines of text, coloured and completed."""

@@ -1,0 +1,45 @@
+"""Colours a model's words."""
+
+from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextDocument
+
+from mcgui.gui.drawing.theme import THEMES, Theme
+from mcgui.gui.tab.model_text.words import Kind, coloured_spans
+
+_DARKER_ON_WHITE = 135  # per cent; the series' green is too pale for small text
+
+
+def qt_length(text: str) -> int:
+    """Returns the length as Qt counts it, with two units for a letter such as 𝜇."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _colours(theme: Theme) -> dict[Kind, QColor]:
+    green = theme.colour(2).darker(_DARKER_ON_WHITE) if theme == THEMES["light"] else theme.colour(2)
+    return {
+        "distribution": theme.colour(0),
+        "function": theme.colour(6),
+        "declared": green,
+        "comment": theme.colour("muted"),
+    }
+
+
+class Highlighter(QSyntaxHighlighter):
+    def __init__(self, document: QTextDocument) -> None:
+        super().__init__(document)
+        self.declared: frozenset[str] = frozenset()
+        self.colours = _colours(THEMES["light"])
+
+    def restyle(self, theme: Theme) -> None:
+        self.colours = _colours(theme)
+        self.rehighlight()
+
+    def declare(self, names: frozenset[str]) -> None:
+        if names != self.declared:
+            self.declared = names
+            self.rehighlight()
+
+    def highlightBlock(self, text: str) -> None:
+        read = place = 0
+        for start, end, kind in coloured_spans(text, self.declared):
+            place, read = place + qt_length(text[read:start]), start
+            self.setFormat(place, qt_length(text[start:end]), self.colours[kind])

@@ -52,7 +52,7 @@ def marked(field):
 def test_words_are_coloured_by_what_they_are():
     declared = declared_names("a, beta ~ N(0, 1); x[i] <- 2\nq + r >= 1\nu != 2 # v = 3")
     assert declared == {"a", "beta", "x"}
-    line = "x ~ Gamma(2beta, 1e-3) + gamma(a) + sum(q) # Normal(a)"
+    line = "x ~ Gamma(2beta, 1e-3) + gamma(a) + sum(q) + sd(Flat) # Normal(a)"
     assert [f"{line[start:end]} {kind}" for start, end, kind in coloured_spans(line, declared | {"e"})] == [
         "x declared",
         "Gamma distribution",
@@ -60,6 +60,8 @@ def test_words_are_coloured_by_what_they_are():
         "gamma function",
         "a declared",
         "sum function",
+        "sd function",
+        "Flat distribution",
         "# Normal(a) comment",
     ]
 
@@ -141,6 +143,7 @@ def test_undo_takes_back_typing_and_then_settings(tab, field, press, qtbot, sett
     ("keys", "ending"),
     [
         (("\nz ~ Poi", Key.Key_Tab), "z ~ Poisson("),
+        (("\nz = resa", Key.Key_Tab), "z = resample("),
         (("\nz = sigm", Key.Key_Down, "\n"), "z = sigma"),
         (("\nz = si\n",), "z = si\n"),
         (("\nz = si", Key.Key_Escape, "g"), "z = sig"),

@@ -65,6 +65,7 @@ def test_a_path_is_read_but_never_from_a_saved_file(tmp_path):
     ("value", "message"),
     [
         ("y\n1\n2\n3 kg\n4", "Line 4, column y"),
+        ("y\n1.200\n950", "ambiguous"),
         ({"a": [1, 2], "b": [1]}, "same length"),
         ({"a": 3}, "list or an array"),
         ({"a": [np.inf]}, "infinite"),

@@ -19,6 +19,7 @@ _TALLEST_PROBLEM = 70.0
 _TALLEST_LINES, _TALLEST_LINES_ABOVE = 112.0, 80.0  # of a problem in several lines: beside the cards, and over them
 _LEAST_FOR_LINES = 230.0  # width; with less beside the cards, they take a row of their own
 _TABLE_SQUEEZE = 0.8  # a wide table is narrowed this far to stay beside the problem
+_LABEL_DROP = 0.8  # a label centres its text a little higher than `write` does
 _LEAST_BESIDE = 0.66  # of its size; rather than shrink further, the problem takes a row of its own
 _MOST_SQUEEZE = 1.08  # cards that overflow a row by no more than this are narrowed, not wrapped
 
@@ -103,7 +104,9 @@ def figures(card: AnyCard, room: QRectF) -> Iterator[Figure]:
     if isinstance(card, Table):
         for each in placed_cells(card, room):
             if is_figure(each.cell):
-                yield Figure(each.room, each.text, each.pixels, f"{each.name}: {each.cell.text}")
+                yield Figure(
+                    each.room.translated(0, _LABEL_DROP), each.text, each.pixels, f"{each.name}: {each.cell.text}"
+                )
         return
     single = _is_single(card)
     left = room.left() + _PAD + (0 if single else _label_width(card))

@@ -10,6 +10,7 @@ from mcgui.language.syntax.numerals import without_japanese_units
 
 POINT, COMMA = ".", ","
 _LARGEST = 1e300
+_BARE = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
 _MISSING = re.compile(
     r"|[ol][.,][0-9]+|n\.?/?[ad]\.?|<na>|nan|nat|null|nil|none|missing|inf(?:inity)?|true|false|欠損値?|欠測|なし|不明",
     re.IGNORECASE,
@@ -44,6 +45,15 @@ def readings(cell: str) -> dict[str, float]:
             if abs(value) < _LARGEST:
                 values[decimal] = value
     return values
+
+
+def plain_numbers(cells: Sequence[str]) -> list[float] | None:
+    """Returns the values of a column that has only bare numbers and can mean one thing. It is far quicker to read."""
+    if not all(map(_BARE.fullmatch, cells)):
+        return None
+    pointed = [cell for cell in cells if POINT in cell]
+    is_settled = not pointed or any(len(readings(cell)) == 1 for cell in pointed)
+    return list(map(float, cells)) if is_settled else None
 
 
 def is_number(cell: str) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
-from mcgui.settings.tables.cells import is_missing, is_number, numbers
+from mcgui.settings.tables.cells import is_missing, is_number, numbers, plain_numbers
 from mcgui.settings.tables.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE, check_rows, read_table
 
 _LONGEST_NAME = 30  # characters; the parser takes no longer name, once a repeated one has its number
@@ -70,12 +70,13 @@ def _read_as_typed(text: str) -> tuple[Column, ...]:
         absent = {cell for cell in set(column.cells) if _is_absent(cell)}
         rows = [row for row, cell in enumerate(column.cells) if cell not in absent]
         cells = [column.cells[row] for row in rows]
-        if 2 * sum(map(is_number, cells)) <= len(cells):
+        found = plain_numbers(cells)
+        if not found and 2 * sum(map(is_number, cells)) <= len(cells):
             columns.append(text_column(name, column.cells))
             continue
         values = np.full(len(column.cells), math.nan)
         lines = [table.lines[row] for row in rows]
-        values[rows] = numbers(cells, lines, f", column {column.name}", table.decimal_marks)
+        values[rows] = found or numbers(cells, lines, f", column {column.name}", table.decimal_marks)
         columns.append(Column(name, values))
     return tuple(columns)
 

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
 from mcgui.gui.drawing.theme import THEMES, Theme, fixed_font
 from mcgui.gui.tab.model_text.completer import Completer
@@ -23,6 +23,7 @@ class ModelBox(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
         self.setFont(fixed_font(_PIXELS))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setAcceptDrops(False)  # a dropped file belongs to the window
         self._theme, self._text, self._known = THEMES["light"], "", frozenset[str]()
         self.highlighter, self.completer = Highlighter(self.document()), Completer(self)

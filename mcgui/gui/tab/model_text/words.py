@@ -6,11 +6,19 @@ from typing import Literal, TypeAlias
 
 from mcgui.language.distributions.families import FAMILIES, FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
+from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS, VECTOR_FUNCTIONS
 
 Kind: TypeAlias = Literal["distribution", "function", "declared", "comment"]
 
 NAME = r"[^\W\d]\w*"
-_FUNCTIONS = frozenset(SPELLINGS)
+_FAMILIES = frozenset({*FAMILY_SPELLINGS, *(word for word, name in MODEL_WORDS.items() if name in MODEL_FAMILIES)})
+_FUNCTIONS = frozenset({*SPELLINGS, *(word for word, name in MODEL_WORDS.items() if name not in MODEL_FAMILIES)})
+# How each built-in is listed among the completions.
+_USAGES = {
+    **{name: f"{name}({', '.join(family.parameters)})" for name, family in FAMILIES.items()},
+    **{name: f"{name}(…)" for name in SPELLINGS},
+    **{name: signature.usage for name, signature in (MODEL_FAMILIES | VECTOR_FUNCTIONS).items()},
+}
 _WORD = re.compile(rf"(?<![^\W\d])(?!(?<=[0-9.])[eE][-+]?[0-9])({NAME})(\s*\()?")  # not the e of 1e-3
 _DECLARATION = re.compile(r"([^~=<>()]*)(?:~|<-|=(?!=))")
 _LEAST_TYPED = 2  # letters before names are offered; one is usually a whole name
@@ -26,9 +34,9 @@ def declared_names(text: str) -> frozenset[str]:
 def _kind(word: str, is_called: bool, declared: Collection[str]) -> Kind | None:
     if word in declared and not is_called:
         return "declared"
-    is_family, is_function = word.lower() in FAMILY_SPELLINGS, word.lower() in _FUNCTIONS
+    is_family, is_function = word.lower() in _FAMILIES, word.lower() in _FUNCTIONS
     # Gamma(2, 1) is a distribution, and gamma(2) a function.
-    if is_family and (is_called or word in FAMILIES) and not (is_function and word.islower()):
+    if is_family and (is_called or word in FAMILIES or word in MODEL_FAMILIES) and not (is_function and word.islower()):
         return "distribution"
     if is_function and is_called:
         return "function"
@@ -48,9 +56,6 @@ def completions(start: str, declared: Collection[str]) -> list[str]:
     """Returns the names that begin so, each built-in with its arguments. A declared name is complete as it is."""
     if len(start) < _LEAST_TYPED or start in declared:
         return []
-    families = [
-        f"{name}({', '.join(family.parameters)})" if family.parameters else name for name, family in FAMILIES.items()
-    ]
-    offered = [*sorted(declared), *sorted(families), *(f"{name}(…)" for name in sorted(_FUNCTIONS))]
-    matches = [each for each in offered if each.partition("(")[0].casefold().startswith(start.casefold())]
-    return sorted(matches, key=lambda each: not each.startswith(start))
+    built_in = sorted(name for name in _USAGES if name.casefold().startswith(start.casefold()))
+    own = sorted(name for name in declared if name.casefold().startswith(start.casefold()))
+    return sorted([*own, *map(_USAGES.__getitem__, built_in)], key=lambda each: not each.startswith(start))

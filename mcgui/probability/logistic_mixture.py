@@ -5,6 +5,7 @@ The standard law is the even one. A narrower one suits a peak, and a wider one a
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,6 +39,16 @@ class Logistic:
     def _inverse(self) -> Array:
         return np.asarray(np.linalg.inv(self.factor))
 
+    @property
+    def axes(self) -> list[int]:
+        """Returns the variables that it does not leave even."""
+        return [int(axis) for axis in np.flatnonzero(self.factor.diagonal() != 1)]
+
+    def widened(self, ratio: float) -> Logistic:
+        factor = self.factor.copy()
+        factor[self.axes] *= ratio
+        return Logistic(self.centre, factor)
+
     def place(self, standard: Array) -> Array:
         return np.asarray(self.centre + _applied(self.factor, standard))
 
@@ -53,7 +64,7 @@ def _applied(matrix: Array, columns: Array) -> Array:
     return np.asarray(np.einsum("ij,jn->in", matrix, columns))
 
 
-def densities(components: tuple[Logistic, ...], u: Array) -> Array:
+def densities(components: Sequence[Logistic], u: Array) -> Array:
     """Returns a row for each component: its density at points of the cube."""
     even = _log_density(logits := _logit(u))
     return np.exp([component.log_density(logits) - even for component in components])

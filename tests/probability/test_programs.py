@@ -10,6 +10,7 @@ from scipy import stats
 
 from mcgui import SettingsError
 from mcgui.language.evaluation.formula import Formula
+from mcgui.language.syntax.vectors import MODEL_WORDS
 from mcgui.probability.program import vector_operations
 from mcgui.reference.integral import integral_reference
 from mcgui.reference.integrand import Integrand
@@ -192,7 +193,12 @@ def test_a_shuffle_is_even(length):
     assert stats.chisquare(counts).pvalue > 0.001
 
 
-WORDS = ["x", "y", "i", "n", "1", "2", "0.5", "-1", "x[1]", "x[i]", "y[x>0]", "[", "]", "(", ")", ",", ";", "\n", "~", "=", "<-", "..", ":", "+", "*", "/", "^", ">", "==", "and", "#", "N(0,1)", "U(0,1)", "Poisson(2)", "Flat", "sum(", "mean(", "sort(", "resample(", "shuffle(", "rep(", "quantile(", "cor(", "diff(", "cumsum(", "sample(", "rnorm(", "Categorical(", "MultiNormal(", "Stable(", "max(", "c(", "[1,2]", "1..3", "x[1..n]", "E[", "for", "in", "|"]
+WORDS = [
+    *("x", "y", "i", "n", "1", "2", "0.5", "-1", "x[1]", "x[i]", "y[x>0]", "[1,2]", "1..3", "x[1..n]", "for", "in"),
+    *"[](),;\n~=:+*/^>#|",
+    *("<-", "..", "==", "and", "N(0,1)", "U(0,1)", "Poisson(2)", "Flat", "E["),
+    *(f"{name}(" for name in ("sum", "mean", "max", "c", *MODEL_WORDS)),
+]
 STARTS = ["", "x[1..3] ~ N(0, 1)\ny = ", "n ~ Poisson(2); x[1..n] ~ U(0, 1); y ~ ", "x = [1, 2]; y ~ N(0, 1); n = "]
 formulas = st.recursive(
     st.sampled_from(["x", "y", "n", "2", "0.5", "N(0, 1)", "[1, 2, 3]", "(1..n)", "x[1]"]),

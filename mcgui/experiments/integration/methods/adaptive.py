@@ -8,7 +8,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from mcgui.base.threads import raise_if_cancelled
 from mcgui.experiments.integration.methods.defensive_sample import DefensiveSample
 from mcgui.experiments.integration.methods.feature_proposal import fit_proposal
 from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, MethodOptions, Progress
-from mcgui.experiments.integration.methods.replicates import RqmcReplicates, first_points
+from mcgui.experiments.integration.methods.replicates import Proposal, RqmcReplicates, first_points
 from mcgui.probability.logistic_mixture import LogisticMixture
 from mcgui.probability.region import Points
 from mcgui.probability.sobol import Scrambles
@@ -41,7 +40,6 @@ from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
 from mcgui.statistics.moments import RunningMoments
 
-Proposal: TypeAlias = VegasMap | LogisticMixture
 _SHOWN = 256  # draws of each round that are kept for the plots
 _LEARNING_SHARE = 0.15
 _ROUNDS = [64, 64, 128, 128, 256, 256, 512, 512, 1024, 2048, 4096, 8192, 16384, 16384]
@@ -52,6 +50,8 @@ _WEIGHTS = (
     1.0,
     3.0,
 )  # of the seen and the unseen error in choosing a proposal, since Sobol points shrink only the first
+# A mixture is judged on the sample that it was fitted to. Without this, min(x1..x12) > 0.7 misses in 10% of runs.
+_OPTIMISM = 2.5
 _LEAST_GAIN = 1.3  # a map must cut the standard deviation by this factor to be worth its roughness
 _LEAST_BINS, _MOST_BINS = 8, 64  # of the map, which gets finer as the rounds grow
 _DRAWS_PER_BIN_ON_LINE, _DRAWS_PER_BIN = 8, 32  # with several variables, the others add noise to each one's bins
@@ -126,7 +126,7 @@ class Adaptive(Method[Learned]):
 
     @cached_property
     def _fitted(self) -> tuple[LogisticMixture, RareValues]:
-        return (mixture := fit_proposal(self.features)), self._rare_under(mixture)
+        return (mixture := fit_proposal(self.features, self.integrand.at)), self._rare_under(mixture)
 
     def _judged(self, learned: Learned) -> Learned:
         """Returns the learned proposal with its floors, or a better one if it neglects what the search found."""
@@ -144,7 +144,9 @@ class Adaptive(Method[Learned]):
                 others = [self._fitted] if features.defect else [(proposal, rare), (None, features.plain), self._fitted]
                 proposal, rare = min(others, key=lambda other: sum(np.multiply(self._errors(other[1]), _WEIGHTS)))
             if proposal:
-                return Learned(learned.rounds, proposal, features.floor(replicates.sizes, replicates.ends, rare), rare)
+                optimism = _OPTIMISM if isinstance(proposal, LogisticMixture) else 1.0
+                floors = optimism * features.floor(replicates.sizes, replicates.ends, rare)
+                return Learned(learned.rounds, proposal, floors, rare)
         return Learned(learned.rounds, None, replicates.floors(self.integrand.at, self.cuts, features))
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[Learned]]:

@@ -1,11 +1,12 @@
 """A proposal fitted to what the search found, for integrands whose features a separable map cannot learn."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.streams import PILOT, uniforms
 from mcgui.probability.logistic_mixture import Logistic, LogisticMixture, densities
 from mcgui.reference.search.sample import FeatureSample
 
@@ -18,19 +19,55 @@ _CLONES = 3  # particles of one level are alike, so about this many count as one
 _DEFENCE = 0.05  # the share that stays even, which bounds the weights
 _LEAST_SHARE, _MOST_COMPONENTS = 3e-4, 20
 _ITERATIONS = 25
+_REFITS, _REFIT_DRAWS, _LEAST_REFIT_DRAWS = 2, 16384, 40.0
+_LEAST_TWINNED, _TWIN_SHARE = 0.02, 0.35
+_TWIN_REACH = 1.6  # over the root of the number of variables, so that a twin lies just outside its component
 
 
-def fit_proposal(sample: FeatureSample) -> LogisticMixture:
+def fit_proposal(sample: FeatureSample, terms_at: Callable[[Array], Array]) -> LogisticMixture:
     """Fits a component to each feature and to each band of its levels, then shares the draws for the least variance."""
-    candidates = (Logistic.even(len(sample.u)), *_candidates(sample))
-    sizes = np.abs(sample.terms) * np.sqrt(sample.weights)
-    rows = sizes > 0
-    own = densities(candidates, sample.u[:, rows])
-    sizes = np.abs(sample.terms[rows]) / np.max(sizes, initial=0) * np.sqrt(sample.weights[rows])
-    shares = _best_shares(own, sizes)
+    candidates = [Logistic.even(len(sample.u)), *_candidates(sample)]
+    rows = sample.terms * sample.weights != 0
+    sizes = np.abs(sample.terms[rows]) * np.sqrt(sample.weights[rows])
+    sizes /= sizes.max(initial=0)
+    shares = _best_shares(densities(candidates, sample.u[:, rows]), sizes)
     order = np.argsort(-shares[1:])[:_MOST_COMPONENTS] + 1
     kept = np.append(0, order[shares[order] > _LEAST_SHARE])
-    return LogisticMixture(tuple(candidates[index] for index in kept), _best_shares(own[kept], sizes))
+    components, shares = [candidates[index] for index in kept], shares[kept] / shares[kept].sum()
+    for index in range(_REFITS):
+        components = _refitted(components, shares, terms_at, PILOT.generator(10, index))
+        shares = _best_shares(densities(components, sample.u[:, rows]), sizes)
+    return _with_wide_tails(components, shares)
+
+
+def _refitted(
+    components: list[Logistic], shares: Array, terms_at: Callable[[Array], Array], rng: np.random.Generator
+) -> list[Logistic]:
+    """Fits each component again to its part of the integral, from fresh draws, as population Monte Carlo does.
+
+    The search's particles are few and related, which in many variables leaves a fit too rough.
+    """
+    if len(components) == 1:
+        return components
+    drawn = np.append(_DEFENCE, (1 - _DEFENCE) * shares[1:] / shares[1:].sum())
+    u = uniforms(rng, len(components[0].centre) * _REFIT_DRAWS).reshape(-1, _REFIT_DRAWS)
+    masses = _with_wide_tails(components, drawn)(u)
+    masses *= np.nan_to_num(np.abs(terms_at(u)), posinf=0.0)
+    claims = shares[:, None] * densities(components, u)
+    parts = masses * claims / claims.sum(axis=0)
+    refitted = (
+        _fitted(u, part, each.axes, _LEAST_REFIT_DRAWS) for each, part in zip(components[1:], parts[1:], strict=True)
+    )
+    return [components[0], *(next(fit, old) for fit, old in zip(refitted, components[1:], strict=True))]
+
+
+def _with_wide_tails(components: list[Logistic], shares: Array) -> LogisticMixture:
+    """Gives each large component a wider twin, for the outskirts of its feature that the search's sample lacks."""
+    large = [index for index in range(1, len(components)) if shares[index] > _LEAST_TWINNED]
+    twins = [components[index].widened(1 + _TWIN_REACH / math.sqrt(len(components[index].axes))) for index in large]
+    twin_shares = _TWIN_SHARE * shares[large]
+    shares[large] -= twin_shares
+    return LogisticMixture((*components, *twins), np.append(shares, twin_shares))
 
 
 def _best_shares(own: Array, sizes: Array) -> Array:
@@ -58,14 +95,14 @@ def _candidates(sample: FeatureSample) -> Iterator[Logistic]:
             yield from _fitted(sample.u[:, rows], np.ones(rows.stop - rows.start), ascent.axes)
 
 
-def _fitted(u: Array, masses: Array, axes: list[int]) -> Iterator[Logistic]:
+def _fitted(u: Array, masses: Array, axes: list[int], least: float = _LEAST_DRAWS) -> Iterator[Logistic]:
     """Yields the law with the points' moments in these variables, and even in the rest, if there are enough points."""
     masses = masses / masses.sum()
     draws = 1 / np.square(masses).sum() / _CLONES
     logits = np.log(u[axes] / (1 - u[axes]))
     centre = np.einsum("in,n->i", logits, masses)[:, None]
     spread = np.sqrt(np.einsum("in,n->i", np.square(logits - centre), masses))
-    if not (draws > _LEAST_DRAWS and (spread > 0).all()):
+    if not (draws > least and (spread > 0).all()):
         return
     standard = (logits - centre) / spread[:, None]
     shared = np.einsum("in,jn->ij", standard * masses, standard) - np.eye(len(axes))

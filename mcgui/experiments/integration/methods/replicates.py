@@ -3,14 +3,17 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts, Numeric
+from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import NAME, PATTERN
+from mcgui.probability.logistic_mixture import LogisticMixture
 from mcgui.probability.sobol import Scrambles
+from mcgui.probability.vegas_map import VegasMap
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.cells import error_floor
 from mcgui.reference.search.sample import FeatureSample
@@ -23,7 +26,7 @@ _SCRAMBLES = 16  # at least; up to twice as many, to use up the budget
 _LONG_RUN = 400_000  # from here, half as many scrambles of twice the points give the smaller error
 _FIRST_LEVEL = 2
 # Moves points of the unit cube, in place, and returns the weight that makes up for it.
-CubeMap = Callable[[Array], Numeric]
+Proposal: TypeAlias = VegasMap | LogisticMixture
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class RqmcReplicates:
         return self.scrambles * self.sizes
 
     def simulate(
-        self, integrand: Integrand, stream: Stream, detail: bool, vegas_map: CubeMap | None = None
+        self, integrand: Integrand, stream: Stream, detail: bool, proposal: Proposal | None = None
     ) -> Iterator[RunningMoments]:
         count = self.scrambles
         widest = integrand.block >> round(math.log2(count))
@@ -64,9 +67,11 @@ class RqmcReplicates:
 
         def draw(block: Block) -> Batch:
             u = sequence.points(block.start // count, block.size // count)
-            stretch = vegas_map(u) if vegas_map else 1.0
+            stretch = proposal(u) if proposal else 1.0
             points, weight = integrand.region.from_unit(u)
             height, terms = integrand.evaluate(points, weight * stretch)
+            if isinstance(proposal, LogisticMixture):
+                terms[np.isinf(terms)] = 0.0  # it follows a pole so far in that a point may round onto it
             return Batch(terms, shown=integrand.shown(points, height), summarise=summarise)
 
         return accumulate(plan(), self.ends, draw, detail)

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from mcgui.base.arrays import Range
 from mcgui.language.distributions.families import DENSITIES
@@ -15,6 +16,7 @@ _MOST = 64  # of any list of features or alternatives, since products of sums mu
 _ZERO, _ONE = Number(0.0), Number(1.0)
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _STEPS = {"floor": 0.0, "ceil": 0.0, "round": 0.5}  # where each jumps, between whole numbers
+_GENTLE, _GENTLE_POWER = ("add", "mul", "neg", "abs", "sqrt", "sin", "cos"), 4
 _LEVELLING = ("sign", "tanh", "atan", "erf")  # flat on both sides of zero, so that their size gives no direction
 
 
@@ -84,29 +86,23 @@ def _above(op: str, high: Node, low: Node) -> list[Feature]:
     return [Feature(inequalities=(apply(op, high, low),))]
 
 
-def _is_gentle(node: Node) -> bool:
-    """Returns whether this is like a polynomial, which hides nothing but its tails."""
-    if not isinstance(node, Apply) or not node.names:
-        return True
-    last = node.args[-1]
-    if node.op in ("div", "pow"):
-        return isinstance(last, Number) and (node.op == "div" or 0 <= last.value <= 4) and _is_gentle(node.args[0])
-    return node.op in ("add", "mul", "neg", "abs", "sqrt", "sin", "cos") and all(map(_is_gentle, node.args))
-
-
 class _Splitter:
     def __init__(self, seen_range: Callable[[Node], Range]) -> None:
-        self.seen_range = seen_range
+        self.seen_range = cache(seen_range)
 
     def split(self, node: Node) -> _Split:
         itself = Feature((node,))
-        if not isinstance(node, Apply) or _is_gentle(node):
+        if not isinstance(node, Apply) or self._is_gentle(node):
             return _Split([] if node == _ZERO else [itself], [])
         first, last = node.args[0], node.args[-1]
         if node.op in CONDITIONS:
-            return _Split(_where(node), _first([*_where(node, False), *self._inside(node.args)]))
-        if node.op in ("neg", "abs"):
+            return _Split(_where(node), _first([*_where(node, False), *self._each(node.args)]))
+        if node.op == "neg":
             return self.split(first)
+        if node.op == "abs":
+            inner, low = self.split(first), self.seen_range(first)[0]
+            unseen = _above(">", first, _ZERO) if low < 0 else _above(">", _ZERO, first)
+            return _Split(inner.whole, _first(inner.parts + unseen))
         if node.op == "mul":
             return self._product([self.split(arg) for arg in node.args])
         if node.op == "div":
@@ -130,8 +126,20 @@ class _Splitter:
             return _Split([itself], self._inside(node.args))
         return _Split([itself], _first([*self._plateaus(node), *self._each(node.args)]))
 
+    def _is_gentle(self, node: Node) -> bool:
+        """Returns whether this is like a polynomial, which hides nothing but its tails."""
+        if not isinstance(node, Apply) or not node.names:
+            return True
+        first, last = node.args[0], node.args[-1]
+        if node.op in ("div", "pow"):
+            is_low = isinstance(last, Number) and (node.op == "div" or 0 <= last.value <= _GENTLE_POWER)
+            return is_low and self._is_gentle(first)
+        if node.op == "abs" and not (seen := self.seen_range(first))[0] < 0 < seen[1]:
+            return False  # its other branch is unseen
+        return node.op in _GENTLE and all(map(self._is_gentle, node.args))
+
     def _each(self, nodes: Iterable[Node]) -> list[Feature]:
-        splits = [self.split(node) for node in nodes if not _is_gentle(node)]
+        splits = [self.split(node) for node in nodes if not self._is_gentle(node)]
         wholes = (feature for split in splits for feature in split.whole)
         return _first(itertools.chain(wholes, *(split.parts for split in splits)))
 
@@ -163,7 +171,8 @@ class _Splitter:
     def _clipped(self, node: Apply) -> _Split:
         left, right = node.args
         test = apply(">" if node.op == "max" else "<", left, right)
-        return self._branches(test, left, right)
+        found = self._branches(test, left, right)
+        return _Split(found.whole, _first(self._each(node.args) + found.parts))
 
     def _plateaus(self, node: Apply) -> list[Feature]:
         """Returns the regions beyond the next step, either way, of a function that is flat at plain draws."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
@@ -28,9 +29,30 @@ def log_size(score: Array) -> Array:
     return np.where(score > BOUNDARY, np.sinh(np.maximum(score, -700.0)), score - _OUTSIDE)
 
 
-class Score:
+class Score(ABC):
+    axes: list[int]  # of the variables that it depends on
+    cost = 0
+    is_region = False
+    is_size = False  # whether it measures a part of the integrand itself
+
+    @abstractmethod
+    def __call__(self, u: Array) -> Array:
+        """Returns the score at points of the unit cube, given as a row for each of `axes`, which is overwritten."""
+
+
+class NearnessScore(Score):
+    """Leads to one place on one axis, for a rare value of a distribution, which the formula does not show."""
+
+    def __init__(self, axis: int, place: float) -> None:
+        self.axes, self._place = [axis], place
+
+    def __call__(self, u: Array) -> Array:
+        return np.asarray(np.arcsinh(-np.log(np.abs(u[0] - self._place))))
+
+
+class FeatureScore(Score):
     def __init__(self, feature: Feature, region: Region, pilot: Points, tilt: Tilt | None = None) -> None:
-        self.feature, self._tilt, self.is_tilted = feature, tilt, tilt is not None
+        self._tilt, self.is_size, self.is_region = tilt, tilt is None, bool(feature.inequalities)
         self.region, volume = (region, 1.0) if tilt else region.needed_for(feature.names)
         self.axes = [region.names.index(name) for name in self.region.names]
         exponents = [factor.args[0] for factor in feature.factors if isinstance(factor, Apply) and factor.op == "exp"]
@@ -39,25 +61,33 @@ class Score:
         self._exponent = Formula(joined("add", exponents or [Number(0.0)]))
         self._rest = Formula(apply("abs", joined("mul", [*others, Number(volume)])))
         self._gaps = [(_gap(inequality), inequality.op) for inequality in feature.inequalities]
-        self._units = [_spread(gap(pilot)) for gap, _ in self._gaps]
+        self._units = [_spread(_roughly(gap, pilot)) for gap, _ in self._gaps]
         self.cost = sum(formula.cost for formula in (self._exponent, self._rest, *(gap for gap, _ in self._gaps)))
 
     def __call__(self, u: Array) -> Array:
-        """Returns the score at points of the unit cube, given as a row for each of `axes`, which is overwritten."""
         points, weight = self.region.from_unit(u)
         violation = np.zeros(u.shape[1])
         for (gap, op), unit in zip(self._gaps, self._units, strict=True):
-            short = gap(points) / unit
+            short = _roughly(gap, points) / unit
             if op == "==":
                 violation += np.abs(short)
             else:
                 violation += np.maximum(short, 0) + (_TIE * (short == 0) if op == ">" else 0)
         score = _OUTSIDE - np.log(violation)
         if (inside := violation == 0).any():
+            if not inside.all():
+                weight = weight[inside] if isinstance(weight, np.ndarray) and weight.ndim else weight
+                points = {name: column[inside] for name, column in points.items()}
             size = self._exponent.raw(points) + self._rest.log(points) + np.log(np.abs(weight))
             size = size + self._tilt(points) if self._tilt else size
-            score = np.where(inside, np.arcsinh(np.maximum(size, -_LARGEST)), score)
+            score[inside] = np.arcsinh(np.maximum(size, -_LARGEST))
         return np.fmax(score, _LOWEST)
+
+
+def _roughly(gap: Formula, points: Points) -> Array:
+    """Returns a gap without the slow care for cancellation, which every point near the boundary would ask for."""
+    values = gap.raw(points)
+    return np.asarray(values) if np.ndim(values) and np.isfinite(values).all() else gap(points)
 
 
 def _gap(inequality: Apply) -> Formula:

@@ -17,9 +17,10 @@ from mcgui.probability.region import Points, Region
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.cells import unit_breakpoints, whole_rule
 from mcgui.reference.search.features import split_formula
+from mcgui.reference.search.rare_draws import scores_of_rare_draws
 from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.search.sample import Ascent, FeatureSample
-from mcgui.reference.search.score import BOUNDARY, Score, log_size
+from mcgui.reference.search.score import BOUNDARY, FeatureScore, Score, log_size
 from mcgui.reference.search.splitting import PARTICLES, Climb, Level, climb
 
 _PLAIN_DRAWS = 4096
@@ -43,7 +44,8 @@ def search(integrand: Integrand, proposal: Region | None = None) -> FeatureSampl
         return _sample(integrand, u[None], weights)
     d, rng = integrand.dimensions, PILOT.generator(7)
     plain = uniforms(rng, d * _PLAIN_DRAWS).reshape(d, -1)
-    chosen = _chosen(_scores(integrand, proposal, integrand.region.from_unit(plain.copy())[0]), plain)
+    scores = _scores(integrand, proposal, integrand.region.from_unit(plain.copy())[0])
+    chosen = _chosen([*scores_of_rare_draws(integrand, plain), *scores], plain)
     climbs, work = [], _MOST_WORK
     for index, (score, start) in enumerate(chosen):
         cost = score.cost + _OVERHEAD
@@ -64,15 +66,15 @@ def _scores(integrand: Integrand, proposal: Region | None, points: Points) -> li
     region = integrand.region
 
     def seen_range(node: Node) -> Range:
-        values = Formula(node)(points)
-        return float(values.min()), float(values.max())
+        values = Formula(node).raw(points)
+        return float(np.min(values)), float(np.max(values))
 
     def tilt(points: Points) -> Array:
         return np.asarray(region.log_plain(points) - (proposal or region).log_plain(points))
 
     whole, parts = split_formula(integrand.formula.tree, seen_range)
-    scores = [Score(feature, region, points, tilt) for feature in whole[:_MOST_TILTED] if proposal]
-    scores += [Score(feature, region, points) for feature in whole + parts]
+    scores: list[Score] = [FeatureScore(feature, region, points, tilt) for feature in whole[:_MOST_TILTED] if proposal]
+    scores += [FeatureScore(feature, region, points) for feature in whole + parts]
     return [score for score in scores if score.axes]
 
 
@@ -82,7 +84,9 @@ def _chosen(scores: Sequence[Score], plain: Array) -> list[tuple[Score, Level]]:
     hidden, seen = list[tuple[Score, Level]](), list[tuple[Score, Level]]()
     for score in scores:
         start = Level(-math.inf, 0.0, logits[score.axes], score(plain[score.axes]))
-        (seen if _effective_draws(start.scores) >= _SEEN else hidden).append((score, start))
+        (seen if isinstance(score, FeatureScore) and _effective_draws(start.scores) >= _SEEN else hidden).append(
+            (score, start)
+        )
     return seen[:_MOST_SEEN] + hidden[:_MOST_HIDDEN]
 
 
@@ -118,7 +122,7 @@ def _pooled(
         rows = start + np.cumsum([0, *(len(level.scores) for level in found.levels)])
         log_sizes = np.where(scores > BOUNDARY, log_size(scores), -math.inf)
         # Inside a function, a part's size is not what it adds. Whatever exceeds the usual range shows in the terms.
-        sizes = np.minimum(np.exp(log_sizes), 0.0 if score.is_tilted else sample.plain.usual_range)
+        sizes = np.minimum(np.exp(log_sizes), sample.plain.usual_range * score.is_size)
         ascents.append(
             Ascent(
                 score.axes,
@@ -127,7 +131,7 @@ def _pooled(
                 _centres(score, found.levels, len(u)),
                 log_sizes[start : (start := rows[-1])],
                 RareValues(sizes, sample.weights),
-                bool(score.feature.inequalities),
+                score.is_region,
                 found.is_unbounded,
             )
         )

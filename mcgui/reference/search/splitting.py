@@ -24,14 +24,15 @@ _LOG_SPLIT = math.log(_SPLIT)
 # When to stop. Growth is the rise in log size for a fall of 1 in log chance: from 1/2 on, the variance is infinite.
 _LEVELLED_GROWTH, _LEVELLED_APPROACH = 0.05, 0.002  # of a size, and of the way to a region that may not exist
 _SLOWING = 0.7  # growth that is under this share of the level before is ending
-_VERY_RARE = math.log(1e-6)  # the best particles of such a level are as rare as one draw in the longest run
-_HARMLESS_GROWTH, _TREND = 0.35, 3  # measured over this many levels
+# The chance, the growth, and the levels that it is measured over. The best particles are 500 times rarer still.
+_FADED = ((5e-4, 0.2, 2), (1e-6, 0.35, 3))
 _FARTHEST_LOGIT, _FINEST_STEP = 31.0, 1e-12  # floats resolve little more
 _MOST_LEVELS = 160  # a chance of 1e-144
 _WALL = 36.0  # expit is 1 from here
 
 # The moves. They go on until the particles' ranks by score are no more correlated with their first than `_MIXED`.
 _MOST_MOVES, _MIXED = 30, 0.25
+_GENTLE_GROWTH, _FEW_MOVES = 0.2, 5  # such growth hides little, so rough levels will do
 _INDEPENDENT_MOVES = (0, 2)
 _RANDOM_WALK = 2.4  # over √d, the best step of a random walk on a normal law
 _TARGET_ACCEPTANCE, _ADAPTATION = 0.35, 3.0  # quick, since a thin strip needs steps 8 times shorter at each level
@@ -70,7 +71,8 @@ def climb(score: Callable[[Array], Array], start: Level, rng: np.random.Generato
             or mover.moves >= most_moves
         ):
             return Climb(tuple(levels), mover.moves, is_unbounded=True)
-        levels.append(level := mover.next_level(level, chosen))
+        is_gentle = bool(levels) and _rise(level) < _GENTLE_GROWTH * _LOG_SPLIT
+        levels.append(level := mover.next_level(level, chosen, _FEW_MOVES if is_gentle else _MOST_MOVES))
     return Climb(tuple(levels), mover.moves, is_unbounded=False)
 
 
@@ -96,13 +98,27 @@ def _has_levelled(level: Level) -> bool:
     return bool(ahead < _LEVELLED_GROWTH and ahead <= _SLOWING * behind and (ahead > 0 or marks[1] == ranked[-1]))
 
 
+def _rise(level: Level) -> float:
+    """Returns the rise in log size up to the next level, or infinity outside the feature's region."""
+    ranked = np.sort(level.scores)[[0, -PARTICLES // _SPLIT]]
+    return float(np.diff(log_size(ranked))[0]) if ranked[0] > BOUNDARY else math.inf
+
+
+def _growth(earlier: Level, later: Level) -> float:
+    if earlier.threshold < BOUNDARY:
+        return math.inf
+    rise = np.diff(log_size(np.array([earlier.threshold, later.threshold])))[0]
+    return float(rise / (earlier.log_chance - later.log_chance))
+
+
 def _has_faded(levels: list[Level]) -> bool:
     """Returns whether a rare feature grows too slowly for anything further on to matter."""
-    if len(levels) <= _TREND or levels[-1].log_chance > _VERY_RARE or levels[-1 - _TREND].threshold < BOUNDARY:
-        return False
-    earlier, last = levels[-1 - _TREND], levels[-1]
-    rise = np.diff(log_size(np.array([earlier.threshold, last.threshold])))[0]
-    return bool(rise < _HARMLESS_GROWTH * (earlier.log_chance - last.log_chance))
+    return any(
+        len(levels) > trend
+        and levels[-1].log_chance < math.log(chance)
+        and _growth(levels[-1 - trend], levels[-1]) < most
+        for chance, most, trend in _FADED
+    )
 
 
 def _log_prior(u: Array) -> Array:
@@ -125,7 +141,7 @@ class _Mover:
         self.finest = 1.0  # in logits
         self.moves = 0
 
-    def next_level(self, level: Level, chosen: Mask) -> Level:
+    def next_level(self, level: Level, chosen: Mask, most_moves: int) -> Level:
         threshold, log_chance = float(level.scores[chosen].min()), level.log_chance + math.log(chosen.mean())
         parents = np.resize(self.rng.permutation(np.flatnonzero(chosen)), PARTICLES)
         logits = level.logits[:, parents]
@@ -134,7 +150,7 @@ class _Mover:
         first_ranks = ranked.searchsorted(particles.scores)
         # With a single survivor there is no spread to fit, so the level before lends some.
         least_spread = level.logits.std(axis=1) / _SPLIT**2 + _FINEST_STEP**2
-        for move in range(_MOST_MOVES):
+        for move in range(most_moves):
             if move % 2 == 0:
                 centre = particles.logits.mean(axis=1, keepdims=True)
                 spread = _WIDENING * np.maximum(particles.logits.std(axis=1), least_spread)[:, None]

@@ -1,5 +1,6 @@
 """What antithetic pairs and control variates share: independent terms with part of the noise cancelled."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +15,11 @@ from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.checks import LeastVarianceEss, check_unseen, check_variance
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.intervals import ROUNDING, running_mean
+from mcgui.statistics.intervals import ROUNDING, running_mean, t_interval
 from mcgui.statistics.moments import RunningMoments
 
+# Where a jump nearly cancels, a sliver is left. As for this many replicates, the floor allows for three unseen hits.
+_RULE_OF_THREE = 7
 _CANCELLATION_NOISE = 100 * ROUNDING  # what is left of terms that should cancel exactly
 
 
@@ -60,6 +63,11 @@ class Reduced(Method[T]):
         size = np.abs(plain.mean) + np.nan_to_num(plain.sd) + known_error / ROUNDING
         spent = moments.n * self.evaluations
         running = running_mean(NAME, self.name, spent, terms, spent, size)
+        if (floor := self.jump_floor(plain, _RULE_OF_THREE)).any():
+            floored = t_interval(
+                NAME, self.name, spent, spent, terms.mean, np.maximum(running.se, floor), terms.n - 1, size
+            )
+            running = replace(floored, units=running.units)
         running = self.check_terms(running, plain, reference, terms.n)
         is_bounded = np.isnan(running.se) & running.stated
         true_sd = self.true_sd if reference else None

@@ -7,7 +7,15 @@ from pathlib import Path
 from mcgui import run
 from mcgui.experiments import EXPERIMENTS
 
-CASES = {case["name"]: case for case in json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))}
+
+def _read(*files):
+    texts = [Path(__file__).with_name(file).read_text(encoding="utf-8") for file in files]
+    return {case["name"]: case for text in texts for case in json.loads(text)}
+
+
+CASES = _read("cases.json")
+# Built to hide a part from the draws, or to break the arithmetic.
+HARD_CASES = _read("hard_cases.json", "fault_cases.json")
 METHODS = ["plain", "antithetic", "stratified", "control", "sobol", "adaptive"]
 
 
@@ -19,8 +27,16 @@ def named(experiment=None, *kinds):
     ]
 
 
+def methods_for(name):
+    """Every method that can take a hard case, as settings."""
+    case = HARD_CASES[name]
+    if case["experiment"] != "integration":
+        return [{}]
+    return [{"method": method} for method in (["importance"] if "proposal" in case["settings"] else METHODS)]
+
+
 def settings_of(name, **more):
-    case = CASES[name]
+    case = (CASES | HARD_CASES)[name]
     return EXPERIMENTS[case["experiment"]](**case["settings"] | more)
 
 
@@ -58,4 +74,6 @@ def count_intervals(make_settings, truths, seeds):
 
 
 def count_case(name, seeds, **more):
-    return count_intervals(lambda seed: settings_of(name, seed=seed, **more), CASES[name]["expect"], seeds)
+    return count_intervals(
+        lambda seed: settings_of(name, seed=seed, **more), (CASES | HARD_CASES)[name]["expect"], seeds
+    )

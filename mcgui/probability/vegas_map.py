@@ -11,8 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcgui.base.arrays import Array
-from mcgui.base.roots import refine_roots
+from mcgui.base.arrays import Array, Indices
 
 _DEFENCE = 0.02  # the share of each variable's points that stays spread evenly, which bounds the weights
 _CACHED = 1 << 14  # values mapped in one pass
@@ -99,26 +98,29 @@ class VegasMap:
         knots[:, -1] = _BELOW_ONE
         return VegasMap(knots) if (np.diff(knots) > 0).all() else self
 
-    def traced(self, x: Array) -> tuple[Array, Array]:
-        """Returns roughly the uniforms that go to the points `x`, and their weights."""
+    def _located(self, x: Array) -> tuple[Indices, Array]:
+        """Returns the column of `_tables` that holds each coordinate, and how far through its bin it lies."""
         rows = np.arange(len(x))[:, None]
         # Shifted apart, the knots of all variables can be searched at once.
         shifted_knots = (self.knots[:, 1:] + 2 * rows).ravel()
         index = shifted_knots.searchsorted(np.minimum(x, _LAST_SEARCHED) + 2 * rows)
-        start, width = self.knots[:, :-1].take(index), np.diff(self.knots).take(index)
-        u = (index - self.bins * rows + (x - start) / width) / self.bins
-        return np.clip(u, 0, _BELOW_ONE), (width * self.bins).prod(axis=0)
+        return index, (x - self._tables[0].take(index)) / self._tables[1].take(index)
 
-    def stretch(self, x: Array) -> Array:
-        """Returns roughly the weights of points that have been moved already."""
-        return self.traced(x)[1]
+    def _uniforms(self, index: Indices, t: Array) -> Array:
+        return np.clip((index - self.bins * np.arange(len(t))[:, None] + t) / self.bins, 0, _BELOW_ONE)
+
+    def traced(self, x: Array) -> tuple[Array, Array]:
+        """Returns the uniforms that go to the points `x`, and their weights, as if each bin were stretched evenly."""
+        index, share = self._located(x)
+        return self._uniforms(index, share), (self._tables[1].take(index) * self.bins).prod(axis=0)
 
     def inverse(self, x: Array) -> Array:
-        """Returns the uniforms that the first variable's map sends to `x`."""
+        """Returns the uniforms that go to the points `x`. In the odds t/(1 − t), the spline is a quadratic."""
+        index, share = self._located(x)
+        share = np.clip(share, 0, 1)
+        slope = (1 - share) * self._tables[2].take(index) - share * self._tables[3].take(index)
+        return self._uniforms(index, 2 * share / (2 * share + slope + np.sqrt(slope**2 + 4 * share * (1 - share))))
 
-        def gap(u: Array) -> Array:
-            self(moved := u.reshape(1, -1).copy())
-            return moved.reshape(u.shape) - x[:, None]
-
-        index = np.clip(np.searchsorted(self.knots[0], x) - 1, 0, self.bins - 1)
-        return refine_roots(gap, index / self.bins, np.minimum((index + 1) / self.bins, _BELOW_ONE)) if len(x) else x
+    def stretch(self, x: Array) -> Array:
+        """Returns the weights of points that have been moved already."""
+        return self(self.inverse(x))

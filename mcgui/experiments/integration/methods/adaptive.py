@@ -137,7 +137,7 @@ class Adaptive(Method[Learned]):
                 stretch = vegas_map(moved := u.copy())
                 return self.integrand.at(moved) * stretch
 
-            return replace(learned, floors=replicates.floors(mapped, vegas_map.inverse(self.cuts), features))
+            return replace(learned, floors=replicates.floors(mapped, vegas_map.inverse(self.cuts[None])[0], features))
         if self.cuts is None:
             seen, unseen = self._errors(rare := self._rare_under(proposal))
             if features.defect or unseen > (_NEGLECT if proposal else UNSEEN_TOLERANCE) * seen:

@@ -24,7 +24,7 @@ class DefensiveSample:
     def joined(self, places: Array, terms: Array, vegas_map: VegasMap) -> "DefensiveSample":
         """Returns the sample with new draws. Only those that `vegas_map` serves worst are kept."""
         places, heights = np.hstack([self.places, places]), np.append(self.heights, np.abs(terms))
-        neglect = heights * vegas_map.stretch(places)
+        neglect = heights * vegas_map.traced(places)[1]
         kept = neglect > np.sort(neglect)[-_MOST_KEPT:][0]
         return DefensiveSample(places[:, kept], heights[kept], self.sent + len(terms))
 

@@ -37,7 +37,7 @@ def blocks(total: int, largest: int = BLOCK, first: int = FIRST_BLOCK) -> Iterat
         start, index = start + size, index + 1
 
 
-def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int) -> Iterator[T]:
+def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int, largest: int = BLOCK) -> Iterator[T]:
     """Yields the results in order. The first block runs alone, and the others on every core if there are enough."""
 
     def quietly(block: Block) -> T:
@@ -46,4 +46,4 @@ def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int) ->
 
     plan = iter(plan)
     yield quietly(next(plan))
-    yield from ordered_map(quietly, plan, parallel=total > BLOCK + FIRST_BLOCK)
+    yield from ordered_map(quietly, plan, parallel=total > largest + FIRST_BLOCK)

@@ -64,8 +64,8 @@ def plus_minus(value: float, half_width: float) -> str:
     return f"({pair}) × {power_of_ten(exponent)}" if exponent else pair
 
 
-def percent(fraction: float) -> str:
-    return f"{short(100 * fraction, 3)}%"
+def percent(fraction: float, digits: int = 3) -> str:
+    return f"{short(100 * fraction, digits)}%"
 
 
 def capital(text: str) -> str:

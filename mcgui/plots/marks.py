@@ -14,6 +14,7 @@ from mcgui.base.arrays import Array, Range
 Role: TypeAlias = int | Literal["ink", "muted", "bad"]
 # New values of settings. A function gives its value from the text now in the field, so quick edits add up.
 Changes: TypeAlias = Mapping[str, object]
+Drag: TypeAlias = Callable[[float, float], Changes]  # gives the settings that put a mark through a point
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,7 +35,7 @@ class Line(Mark):
     dashed: bool = False
     markers: bool = False  # at every point
     shaped: bool = False  # a marker now and then, so that colour is not all that tells it from others
-    drag: Callable[[float, float], Changes] | None = None  # the settings that put the line through a point
+    drag: Drag | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,8 @@ class Points(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Bars(Mark):
+    """A height of NaN is a gap."""
+
     edges: Array
     heights: Array
 
@@ -71,6 +74,8 @@ class Rule(Mark):
     value: float
     vertical: bool = False
     dashed: bool = True
+    drag: Drag | None = None  # of a vertical one
+    height: float = 1.0  # of a vertical one, as a share of the plot
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ _RESOLUTION = 1e-14  # values closer than this share of their size differ only b
 _LEAST_STEPS = 6  # in a calm range, so that rounding outward wastes little of it
 _USUAL_QUANTILE = 0.98  # a curve's usual top, which a narrow pole does not move
 _POLE_RATIO, _POLE_SHOWN = 4, 2.5  # a peak over the first multiple of that is a pole, and is cut at the second
+_TOP_STEP = 1.2  # a histogram's axis grows by this factor, so that it seldom moves
 _WILD_DRAWS = 40  # the start of a run, which would stretch the range
 _BOUND_HISTORY = 30  # early bounds are wide, so only those from 1/30 of the run onward count
 
@@ -39,6 +40,14 @@ def calm(span: Range) -> Range:
 
 def from_zero(top: float) -> Range:
     return 0.0, 1.12 * min(top, _HUGE) if top > _TINY else 1.0
+
+
+def top_above(heights: Array, usual: float) -> float:
+    """Returns the usual height of a histogram's axis, raised in steps until no bar is cut."""
+    tallest = min(float(heights.max()), _HUGE)
+    if not _TINY < usual < _HUGE:
+        return tallest
+    return usual * _TOP_STEP ** math.ceil(math.log(max(tallest / usual, 1), _TOP_STEP))
 
 
 def decades(*columns: ArrayLike) -> Range:

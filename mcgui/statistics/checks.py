@@ -18,7 +18,7 @@ from mcgui.statistics.moments import Moments
 
 LEAST_DRAWS = 20
 _FEW_DRAWS = 100  # below this, a low variance ESS says more about the number of draws than about their tails
-_SEEN_SHARE = 0.75  # of the true standard deviation; an interval that much too narrow still holds 86% of the time
+SEEN_SHARE = 0.75  # of the true standard deviation; an interval that much too narrow still holds 86% of the time
 _GROSS_MISS = 3.0  # half-widths; an honest interval misses by this much about once in 10^8 runs
 FEW_HITS = 6.0  # expected; with more, a part is missed in under one run in 400, and the draws can speak for it
 UNSEEN_TOLERANCE = 0.45  # standard errors; a bias of so many leaves a 95% interval 92.7%
@@ -62,7 +62,7 @@ def check_variance(
     if variance and variance.sd is not None:
         should_vary = should_vary & (variance.sd > noise)
         is_early = should_vary & (draws.n < LEAST_DRAWS)
-        is_narrow, reason = ~(draws.sd >= _SEEN_SHARE * variance.sd), Reason.MISSED_VARIANCE
+        is_narrow, reason = ~(draws.sd >= SEEN_SHARE * variance.sd), Reason.MISSED_VARIANCE
         least_ess = LeastVarianceEss.KNOWN_VARIANCE
     else:
         is_early = draws.n < LEAST_DRAWS

@@ -49,6 +49,8 @@ class Reason(Enum):
         "The values are too extreme {where} for floating point to follow, so no ± can be vouched for.",
         _LASTING,
     )
+    INFINITE_DRAW = "a draw is infinite", "Some runs give an infinite value, so there is no mean or sd.", _LASTING
+    INFINITE_QUANTILE = "it is infinite", "So many runs give an infinite value that a quantile may be infinite."
     DRIFT = "the walk drifts", "The walk drifts, so its squared distance grows as t² and it has no D.", _LASTING
     UNCONVERGED_FIT = "it did not converge", "The fit did not converge, so there is no result. Lower C.", _LASTING
     # Stages of a run.
@@ -64,6 +66,10 @@ class Reason(Enum):
         "There are too few walkers to judge the error. Take a few hundred or more.",
         _LASTING,
     )
+    HEAVY_TAIL = (
+        "a heavy tail",
+        "The largest draws thin out so slowly that {what} may not exist, so the mean and the sd have no ±.",
+    )
     UNSEEN_FEATURE = "a part is unseen", "{what} holds about {mass}, and {draws}."
     FEW_SPLITS = "too few splits", "There are too few splits to judge the error. Take {least} or more."
     MISSED_VARIANCE = (
@@ -76,6 +82,15 @@ class Reason(Enum):
     )
     FEW_DRAWS = "too few draws", "There are too few draws to judge the error. Take more."
     LOW_VARIANCE_ESS = "a few draws carry it all", "A few draws carry nearly all the variance, so a ± would mislead."
+    INFINITE_KURTOSIS = (
+        "infinite fourth moment",
+        "The sd has no ±: that needs the fourth moment, which appears to be infinite {where}.",
+        _LASTING,
+    )
+    UNSURE_KURTOSIS = (
+        "a few draws carry its error",
+        "The sd has no ±: that needs the fourth moment, which rests on values too rare for these draws.",
+    )
     GROSS_MISS = (
         "something was missed",
         "The estimate is much further from the exact value than chance allows, so something was missed.",

@@ -86,6 +86,7 @@ class Brush:
         place, (start, end) = across.place(rule.value), sorted((along.start, along.end))
         if not min(across.start, across.end) - 2 <= place <= max(across.start, across.end) + 2:
             return
+        start += (1 - rule.height) * (end - start)
         # Explicit dashes are several times quicker than a dashed pen, and can be painted in part.
         starts = np.arange(start, end, (DASH + GAP) * self.enlarge) if rule.dashed else np.array([start])
         if rule.dashed and not rule.vertical:
@@ -202,7 +203,7 @@ class Brush:
     def _bars(self, bars: Bars, colour: QColor) -> None:
         left, top, right, bottom = self.box
         edges = np.minimum(np.maximum(self.x(bars.edges), left), right)
-        tops = np.maximum(np.fmin(self.y(bars.heights), bottom), top)
+        tops = np.maximum(np.fmin(self.y(np.nan_to_num(bars.heights)), bottom), top)
         base = min(max(self.y.place(0.0), top), bottom)
         gap = 0.5 if edges[-1] - edges[0] > 6 * len(tops) else 0.0
         if gap:

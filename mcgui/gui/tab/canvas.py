@@ -15,7 +15,7 @@ from mcgui.gui.drawing.layout import Layout, arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.scales import Scale
 from mcgui.gui.drawing.theme import THEMES, text_width, write
-from mcgui.plots.marks import Line, Plot
+from mcgui.plots.marks import Line, Plot, Rule
 from mcgui.study.frame import Zoom
 
 _GRIP = 9.0  # pixels within which a draggable line can be picked up
@@ -37,7 +37,7 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         self.disableAutoRange()
         self.setFlag(self.GraphicsItemFlag.ItemClipsChildrenToShape, False)
         self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)
-        self._dragged: Line | None = None
+        self._dragged: Line | Rule | None = None
         self.sigRangeChangedManually.connect(self._zoomed)
 
     @property
@@ -88,8 +88,11 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         panel.pointer = None if event.isExit() else self.mapToParent(event.pos())
         if panel.pointer is not None:
             panel.canvas.current = panel.plot.key
-        grips = panel.pointer is not None and panel.line_at(panel.pointer)
-        self.setCursor(Qt.CursorShape.SizeVerCursor if grips else Qt.CursorShape.CrossCursor)
+        gripped = None if panel.pointer is None else panel.line_at(panel.pointer)
+        if isinstance(gripped, Rule):
+            self.setCursor(Qt.CursorShape.SizeHorCursor)
+        else:
+            self.setCursor(Qt.CursorShape.SizeVerCursor if gripped else Qt.CursorShape.CrossCursor)
         panel.update()
 
 
@@ -120,9 +123,11 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
     def value_at(self, place: QPointF) -> tuple[float, float]:
         return self.drawn.x.value(place.x()), self.drawn.y.value(place.y())
 
-    def line_at(self, place: QPointF) -> Line | None:
+    def line_at(self, place: QPointF) -> Line | Rule | None:
         layout = self.drawn
-        for mark in self.plot.marks:
+        for mark in reversed(self.plot.marks):
+            if isinstance(mark, Rule) and mark.drag and abs(layout.x.place(mark.value) - place.x()) < _GRIP:
+                return mark
             if isinstance(mark, Line) and mark.drag:
                 with np.errstate(all="ignore"):
                     heights = np.interp(place.x() + np.arange(-_GRIP, _GRIP) / 2, layout.x(mark.x), layout.y(mark.y))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from mcgui.base.numbers import magnitude, short
 from mcgui.language.writing import pretty
 from mcgui.probability.region import Region
 from mcgui.reference.search.rare_values import Excess, RareValues
-from mcgui.reference.variance import Defect, DefectKind
+from mcgui.reference.variance import Defect, DefectKind, ReferenceVariance
 
 _MOST_NAMED = 6  # variables of a place, to keep a sentence short
 _FOR_SPREAD = 64  # plain draws that show how finely to round a place
@@ -103,6 +103,14 @@ class FeatureSample:
         else:
             kind = DefectKind.DIVERGENT_INTEGRAL if growth > _DIVERGENT_GROWTH else DefectKind.BARELY_INTEGRABLE
         return Defect(kind, f"towards {self._place(steepest.centres[:, -1], steepest.axes)}", is_certain=False)
+
+    def added_to(self, known: ReferenceVariance, is_exact: bool) -> ReferenceVariance:
+        """Returns what quadrature knows of plain draws, unless the search has found a defect that tells more."""
+        if self.defect is None or (known.defect and known.defect.kind is DefectKind.DIVERGENT_INTEGRAL):
+            return known
+        # An exact value shows that the integral converges, however steep its pole.
+        kind = DefectKind.INFINITE_VARIANCE if is_exact else self.defect.kind
+        return ReferenceVariance(defect=replace(self.defect, kind=kind))
 
     def describe(self, excess: Excess) -> str:
         """Returns what holds an excess, and where, as in “A peak near (0.3, 0.3)”."""

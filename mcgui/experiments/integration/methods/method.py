@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
@@ -81,11 +81,7 @@ class Method(ABC, Generic[T]):
         """Returns what quadrature and the search know of plain draws, or None before they have looked."""
         if reference is None:
             return None
-        known, found = reference.variances[0], self.features.defect
-        if found is None or (known.defect and known.defect.kind is DefectKind.DIVERGENT_INTEGRAL):
-            return known
-        # An exact value shows that the integral converges, however steep its pole.
-        return ReferenceVariance(defect=replace(found, kind=DefectKind.INFINITE_VARIANCE) if reference.exact else found)
+        return self.features.added_to(reference.variances[0], reference.exact is not None)
 
     def pattern(self, stream: Stream, progress: Progress[T], at: int) -> Points:
         """Returns a few points, placed as this method places them."""

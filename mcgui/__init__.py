@@ -2,7 +2,7 @@
 
 from mcgui.api import Result, run
 from mcgui.base.errors import SettingsError
-from mcgui.experiments import AcceptReject, Bayes, Classifiers, Distributions, Integration, Walk
+from mcgui.experiments import AcceptReject, Bayes, Classifiers, Distributions, Integration, Simulation, Walk
 from mcgui.files.atomic import SaveError
 from mcgui.files.examples import example
 from mcgui.files.experiment import load
@@ -18,6 +18,7 @@ __all__ = [
     "Result",
     "SaveError",
     "SettingsError",
+    "Simulation",
     "Walk",
     "example",
     "load",

@@ -5,11 +5,12 @@ from mcgui.experiments.bayes import Bayes
 from mcgui.experiments.classifiers import Classifiers
 from mcgui.experiments.distributions import Distributions
 from mcgui.experiments.integration import Integration
+from mcgui.experiments.simulation import Simulation
 from mcgui.experiments.walk import Walk
 from mcgui.study.settings import ExperimentSettings
 
-__all__ = ["EXPERIMENTS", "AcceptReject", "Bayes", "Classifiers", "Distributions", "Integration", "Walk"]
+__all__ = ["EXPERIMENTS", "AcceptReject", "Bayes", "Classifiers", "Distributions", "Integration", "Simulation", "Walk"]
 
 EXPERIMENTS: dict[str, type[ExperimentSettings]] = {
-    each.experiment: each for each in (Integration, Bayes, AcceptReject, Walk, Distributions, Classifiers)
+    each.experiment: each for each in (Integration, Bayes, AcceptReject, Walk, Simulation, Distributions, Classifiers)
 }

@@ -55,7 +55,8 @@ class Settings:
     def specs(cls) -> dict[str, Spec]:
         """Returns the specs in the order shown: an experiment's own settings, then the shared ones."""
         own = next(each for each in cls.__mro__ if "experiment" in vars(each)).__annotations__
-        ordered = sorted(fields(cls), key=lambda each: (each.name not in own, each.name != "parameters"))
+        places = {name: place for place, name in enumerate(dict.fromkeys([*own, "parameters"]))}
+        ordered = sorted(fields(cls), key=lambda each: places.get(each.name, len(places)))
         return {each.name: each.metadata["spec"] for each in ordered}
 
     @classmethod

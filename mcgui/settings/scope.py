@@ -93,6 +93,11 @@ class Scope:
         self.values = dict(values)
         self.used: set[str] = set()
 
+    @property
+    def is_one_of_many(self) -> bool:
+        """Returns whether other cases run beside this one, as panels or in a sweep."""
+        return any(len(parameter.values) > 1 for parameter in parameters_of(self.settings))
+
     def _text(self, setting: str, text: str | None) -> str:
         return str(getattr(self.settings, setting)) if text is None else text
 
@@ -164,7 +169,11 @@ class Scope:
                 return self._program(read_statements(text, setting, self.values), [], Data({}))
             lines = lines_of([Piece(text[rest[0].place.start :], rest[0].place)]) if rest else []
             declared = [*self.values, *(name for line in lines for name in line.names)]
-            return self._program(statements_of(lines, self.values), [expression_of(first, declared)], Data({}))
+            formula = expression_of(first, declared)
+            program = self._program(statements_of(lines, self.values), [formula], Data({}))
+            parts = write(formula.tree), program.reading
+            program.reading = ProblemStatement("\n".join(p.text for p in parts), "\n".join(p.latex for p in parts))
+            return program
 
     def _program(self, statements: Sequence[Statement], shown: Sequence[Expression], table: Data) -> Program:
         self.used.update(*(statement.uses for statement in statements), *(names_in(each.tree) for each in shown))

@@ -45,7 +45,8 @@ def plan(settings: ExperimentSettings) -> AnyStudy:
 def _refuse_idle_settings(settings: MonteCarloSettings, is_swept: bool) -> None:
     if is_swept and settings.repeats > 1:
         raise IdleSettingError("A sweep cannot be repeated. Give the parameter one value or a list.", "repeats")
-    for name, text in (("transform", settings.transform), ("compare", settings.compare)):
+    compare = None if settings.compares_draws else settings.compare
+    for name, text in (("transform", settings.transform), ("compare", compare)):
         if text and not is_swept:
             raise IdleSettingError("This belongs to a sweep. Give a parameter a range, as in a = 0..5.", name)
 

@@ -30,6 +30,8 @@ class ExperimentSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class MonteCarloSettings(ExperimentSettings):
+    compares_draws: ClassVar[bool] = False  # whether `compare` also has a meaning without a sweep
+
     parameters: str | None = setting(
         Text("a = 2   or   a = 0, 2, 4   or   a = 0..5"),
         "Parameters",

@@ -1,6 +1,7 @@
 import time
 
 from mcgui.experiments.integration import model
+from mcgui.experiments.simulation.model import cached_references
 from mcgui.study import planning
 
 
@@ -9,6 +10,7 @@ def forget():
     planning._models.cache_clear()
     model.cached_reference.cache_clear()
     model.cached_search.cache_clear()
+    cached_references.cache_clear()
 
 
 def seconds(job):

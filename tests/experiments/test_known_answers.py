@@ -8,7 +8,7 @@ import pytest
 from mcgui import Distributions, SettingsError, run
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.bayes.ratio import Ratio
-from mcgui.experiments.distributions.source import Source
+from mcgui.experiments.distributions.source import LawSource, Source
 from mcgui.experiments.integration.methods import control, reduced, stratified
 from mcgui.experiments.walk import rules
 from mcgui.probability import sobol as sequence
@@ -54,7 +54,7 @@ def test_every_method_lands_within_its_budget(name):
 
 @pytest.mark.parametrize("name", named(None, "refused"))
 def test_refused_cases_name_the_place(name):
-    with pytest.raises(SettingsError, match=r"x between|x →|hopeless"):
+    with pytest.raises(SettingsError, match=r"x between|x →|hopeless|mixture"):
         run(settings_of(name))
 
 
@@ -191,7 +191,7 @@ def test_means_of_distributions_cover_and_a_wrong_variant_does_not(patch):
     patch(
         Source,
         "simulate",
-        lambda self, stream, *rest: simulate(Source("", plan_law("Gamma(3, 2.1)"), 20), stream, *rest),
+        lambda self, stream, *rest: simulate(LawSource("", plan_law("Gamma(3, 2.1)"), 20), stream, *rest),
     )
     with pytest.raises(AssertionError):
         assert_covers(counts())

@@ -26,6 +26,7 @@ from mcgui.files.series import as_csv
 
 RELEASED = sorted(Path(__file__).parent.glob("version-*/*"))
 SMALL = {"integration": {"formula": "-|x| (x<2)", "draws": 3000}, "walk": {"steps": 60}, "classifiers": {"splits": 6}}
+SMALL["simulation"] = {"model": "U ~ U(0, 1); X = -log(U)", "tail": "> 2", "draws": 3000}
 
 
 def small(name):

@@ -51,6 +51,20 @@ def test_dragging_the_envelope_edits_the_bound(open_window, qtbot, settle):
     assert settle(tab).estimates[0].low is not None
 
 
+def test_dragging_the_central_range_reads_off_a_tail(open_window, qtbot, settle):
+    tab = open_window(example("inverse-transform")).tab
+    tab.player.finish()
+    upper = settle(tab).estimates[4].value
+    view = tab.canvas.viewport()
+    qtbot.mousePress(view, LEFT, pos=place_of(tab, "histogram 1", upper, 0.5))
+    for x in (3.2, 2.6, 2.0):
+        qtbot.wait(40)
+        qtbot.mouseMove(view, end := place_of(tab, "histogram 1", x, 0.5))
+    qtbot.mouseRelease(view, LEFT, pos=end)
+    qtbot.waitUntil(lambda: float((tab.editor.settings.tail or "> 9")[1:]) < 2.1, timeout=10_000)
+    assert 0.125 < settle(tab).estimates[-1].value < 0.145
+
+
 def test_clicks_add_and_remove_points(open_window, qtbot):
     tab = open_window(example("margin")).tab
     for rows in (101, 100):

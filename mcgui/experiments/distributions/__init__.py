@@ -11,12 +11,17 @@ from mcgui.study.settings import MonteCarloSettings
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Distributions(MonteCarloSettings):
-    """Draws from each distribution, and estimates its mean where it has one."""
+    """Draws from each distribution, and estimates its mean, its sd and its quantiles."""
 
     experiment = "distributions"
     title = "Distributions"
 
-    distributions: str = setting(Text(), "Distributions", "One or more, split by ;.", "Normal(0, 1); Cauchy(0, 1)")
+    distributions: str = setting(
+        Text(),
+        "Distributions",
+        "One or more, split by ;. A model works too: -log(U), U ~ U(0, 1).",
+        "Normal(0, 1); Cauchy(0, 1)",
+    )
     draws: int = setting(Count(), "Draws", "Draws from each.", 10_000)
     sample_size: int = setting(Count(most=10**6), "Sample size", "Draws in each sample mean.", 20, captioned=True)
 

@@ -1,49 +1,80 @@
-"""Several distributions and their means."""
+"""Several distributions and their estimates."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
-from mcgui.experiments.distributions.source import Drawn, Source
+from mcgui.experiments.distributions.source import Drawn, LawSource, ModelSource, Source
 from mcgui.experiments.distributions.views import Views
 from mcgui.language.syntax.notation import normalise, split_outside_brackets
 from mcgui.language.writing import ProblemStatement
-from mcgui.plots.cards import estimate_card
-from mcgui.plots.marks import Card, Plot
+from mcgui.plots.marks import Plot, Table
+from mcgui.plots.summary_table import summary_table
+from mcgui.reference.quantity import QuantityReference
 from mcgui.settings.scope import Scope
-from mcgui.statistics.checks import check_reference, check_variance
-from mcgui.statistics.diagnostics import Advice
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.intervals import running_mean
+from mcgui.statistics.summary_estimates import MEAN, summary_estimates
 from mcgui.study.model import Case, Model, Page, Together, in_step, timeline
 
 _DRAWS_PAGE = Page(key="Draws", label="Draws")
 _SAMPLE_MEANS_PAGE = Page(key="Sample means", label="Sample means")
+_CUMULATIVE_PAGE = Page(key="cumulative", label="Cumulative and Q–Q")
 
 _MOST = 6
-_ADVICE = Advice(infinite_variance="Its median still exists.", undefined_mean="Its median still exists.")
+_SETTING = "distributions"
 
-DistributionsCase = Case[Together[Drawn], bool]
+References = list[QuantityReference]
+DistributionsCase = Case[Together[Drawn], References]
 
 
-class DistributionsModel(Model[Together[Drawn], bool]):
-    pages = (_DRAWS_PAGE, _SAMPLE_MEANS_PAGE)
+def _parts(text: str, separators: str) -> list[str]:
+    """Returns the parts as they were typed, unless a separator was typed in another script."""
+    typed, plain = (split_outside_brackets(each, separators) for each in (text, normalise(text)))
+    return typed if len(typed) == len(plain) else plain
+
+
+def _is_model(scope: Scope, text: str) -> bool:
+    """Returns whether the commas in `text` join the lines of a model, and do not part a list of distributions."""
+    if "~" not in normalise(text):
+        return False
+    try:
+        for part in _parts(text, ","):
+            scope.distribution(_SETTING, part)
+    except SettingsError:
+        return True
+    return False
+
+
+def _on_one_line(model: ProblemStatement) -> ProblemStatement:
+    return ProblemStatement(model.text.replace("\n", ", "), model.latex.replace("\n", r",\ "))
+
+
+class DistributionsModel(Model[Together[Drawn], References]):
+    pages = (_DRAWS_PAGE, _SAMPLE_MEANS_PAGE, _CUMULATIVE_PAGE)
     panel_rows = 3
 
     def __init__(self, scope: Scope, text: str, draws: int, sample_size: int, path_band: bool) -> None:
-        labels = split_outside_brackets(normalise(text), ";,\n")
+        labels = []
+        for part in _parts(text, ";\n"):
+            labels += [(part, True)] if _is_model(scope, part) else [(each, False) for each in _parts(part, ",")]
         if not 0 < len(labels) <= _MOST:
-            raise SettingsError(f"Give from 1 to {_MOST} distributions, split by ;.", "distributions")
-        laws, readings = zip(*(scope.distribution("distributions", label) for label in labels), strict=True)
-        typed = split_outside_brackets(text, ";,\n")
-        labels = typed if len(typed) == len(labels) else labels
-        self.sources = [Source(label, law, sample_size) for label, law in zip(labels, laws, strict=True)]
+            raise SettingsError(f"Give from 1 to {_MOST} distributions, split by ;.", _SETTING)
+        self.sources, readings = list[Source](), []
+        for label, is_model in labels:
+            if is_model:
+                program = scope.inline_program(_SETTING, label)
+                self.sources.append(ModelSource(label, program, sample_size))
+                readings.append(_on_one_line(program.reading))
+            else:
+                law, reading = scope.distribution(_SETTING, normalise(label))
+                self.sources.append(LawSource(label, law, sample_size))
+                readings.append(reading)
         self.reading = ProblemStatement(
             "; ".join(each.text for each in readings), r",\quad ".join(each.latex for each in readings)
         )
         self.checkpoints, self.path_band = timeline(draws), path_band
+        self._is_one_of_many = scope.is_one_of_many
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Drawn]]:
         runs = [
@@ -51,28 +82,19 @@ class DistributionsModel(Model[Together[Drawn], bool]):
         ]
         return in_step(runs, int(self.checkpoints[-1]))
 
-    def examine(self) -> bool:
-        return all(source.theory for source in self.sources)
+    def examine(self) -> References:
+        return [source.examine() for source in self.sources]
 
-    def running_estimates(self, state: Together[Drawn], reference: bool | None) -> list[RunningEstimate]:
-        running_estimates = []
+    def running_estimates(self, state: Together[Drawn], reference: References | None) -> list[RunningEstimate]:
+        """Returns every mean first, where scripts expect them, and then each distribution's other estimates."""
+        found = []
         for role, (source, drawn) in enumerate(zip(self.sources, state.parts, strict=True)):
-            exact, variance = source.theory
-            running = check_variance(
-                running_mean("mean", source.label, drawn.moments.n, drawn.moments.terms),
-                drawn.moments.terms,
-                variance,
-                _ADVICE,
-            )
-            running_estimates.append(replace(check_reference(running, exact, _ADVICE), role=role))
-        return running_estimates
+            found += summary_estimates(drawn.summary, source.label, reference[role] if reference else None, role)
+        return sorted(found, key=lambda running: running.name != MEAN)
 
-    def cards(self, case: DistributionsCase, at: int, page: Page) -> list[Card]:
-        remarks = [f", exact {running.exact.text()}" if running.exact else "" for running in case.running_estimates]
-        return [
-            estimate_card(running, at, f"Mean of {running.case}", remark)
-            for running, remark in zip(case.running_estimates, remarks, strict=True)
-        ]
+    def cards(self, case: DistributionsCase, at: int, page: Page) -> list[Table]:
+        by_source = sorted(case.running_estimates, key=lambda running: running.role)
+        return [summary_table(by_source, at, self._is_one_of_many)]
 
     @cached_property
     def _views(self) -> Views:
@@ -80,5 +102,7 @@ class DistributionsModel(Model[Together[Drawn], bool]):
 
     def plots(self, case: DistributionsCase, at: int, page: Page) -> list[Plot]:
         if page == _SAMPLE_MEANS_PAGE:
-            return self._views.sample_means(case.state.parts, at)
-        return self._views.drawn(case.state.parts, case.running_estimates, at, self.path_band)
+            return self._views.sample_means(case.state.parts, case.reference, at)
+        if page == _CUMULATIVE_PAGE:
+            return self._views.cumulative(case.state.parts, at)
+        return self._views.drawn(case.state.parts, case.leading, at, self.path_band)

@@ -1,5 +1,6 @@
 """The plots that compare distributions."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,9 +8,11 @@ import numpy as np
 
 from mcgui.base.arrays import Counts
 from mcgui.experiments.distributions.source import Drawn, Source
-from mcgui.plots.charts import beyond, count_axis, density_line, gridded, histogram, normal_line, running_plot
+from mcgui.plots.charts import beyond, count_axis, gridded, histogram, normal_line, running_plot, tiled
+from mcgui.plots.distribution import cumulative_plot, histogram_plot, qq_plot
 from mcgui.plots.marks import Axis, Plot, Points
-from mcgui.plots.ranges import decades, from_zero, padded, robust_top
+from mcgui.plots.ranges import decades, from_zero, padded, top_above
+from mcgui.reference.quantity import QuantityReference
 from mcgui.statistics.estimate import RunningEstimate
 
 _UPPER = 0.48  # share of the height that the histograms take
@@ -20,13 +23,12 @@ class Views:
         self.sources, self.checkpoints = sources, checkpoints
         self.draws = count_axis("draws", int(checkpoints[-1]))
         self.densities = [
-            replace(density_line(source.density, source.window, "Density"), legend=False) for source in sources
+            replace(source.overlay.line(source.bins), label="Density", legend=False) if source.overlay else None
+            for source in sources
         ]
 
-    def drawn(
-        self, parts: Sequence[Drawn], running_estimates: Sequence[RunningEstimate], at: int, path_band: bool
-    ) -> list[Plot]:
-        running_chart = running_plot(running_estimates, at, self.draws, "mean", "Running means", path_band)
+    def drawn(self, parts: Sequence[Drawn], means: Sequence[RunningEstimate], at: int, path_band: bool) -> list[Plot]:
+        running_chart = running_plot(means, at, self.draws, "mean", "Running means", path_band)
         return [
             *(self._histogram(role, drawn, at) for role, drawn in enumerate(parts)),
             replace(running_chart, cell=(0.5, _UPPER, 0.5, 1 - _UPPER)),
@@ -34,35 +36,58 @@ class Views:
         ]
 
     def _histogram(self, role: int, drawn: Drawn, at: int) -> Plot:
-        source, density, counts = (
-            self.sources[role],
-            self.densities[role],
-            drawn.counts[self.checkpoints.searchsorted(at)],
+        summary, width = drawn.summary, 1 / len(self.sources)
+        plot = histogram_plot(
+            f"histogram {role + 1}",
+            "x",
+            summary.distribution(at),
+            summary.opening,
+            role,
+            central=summary.central(at),
+            overlay=self.densities[role],
         )
-        marks = (density, histogram(source.edges, counts[1:-1], at, role=role), beyond(counts[0] + counts[-1]))
-        x, y = Axis("x", padded(source.edges, margin=0)), Axis("density", from_zero(1.15 * robust_top(density.y)))
-        width = 1 / len(self.sources)
-        return Plot(f"histogram {role + 1}", source.label, x, y, marks, (role * width, 0, width, _UPPER))
+        return replace(plot, title=self.sources[role].label, cell=(role * width, 0, width, _UPPER))
 
     def _tails(self, parts: Sequence[Drawn], at: int) -> Plot:
-        dots = []
+        dots, rows = [], self.checkpoints.searchsorted(at) + 1
         for role, (source, drawn) in enumerate(zip(self.sources, parts, strict=True)):
-            extremes = drawn.extremes[: self.checkpoints.searchsorted(at) + 1]
-            distances = np.abs(extremes[:, 1:] - source.limit[0]).max(axis=1)
-            dots.append(Points(extremes[:, 0], distances, 3.5, role=role, label=source.label, opacity=0.8))
-        widths = [source.window[1] - source.window[0] for source in self.sources]
+            distances = np.abs(drawn.summary.ranges[:rows] - source.spread.centre).max(axis=1)
+            x = self.checkpoints[:rows].astype(float)
+            dots.append(Points(x, distances, 3.5, role=role, label=source.label, opacity=0.8))
+        widths = [source.width for source in self.sources]
         span = decades(min(widths) / 20, max(widths), [each.y.max() for each in dots])
         y = Axis("distance from the centre", span, log=True)
         return Plot("tails", "Tails: the largest draws", self.draws, y, tuple(dots))
 
-    def sample_means(self, parts: Sequence[Drawn], at: int) -> list[Plot]:
-        return gridded([self._means(role, drawn, at) for role, drawn in enumerate(parts)])
+    def cumulative(self, parts: Sequence[Drawn], at: int) -> list[Plot]:
+        """Returns the cumulative curves over Q–Q plots against a normal, which set the tails side by side."""
+        curves, quantiles = [], []
+        for role, (source, drawn) in enumerate(zip(self.sources, parts, strict=True)):
+            draws, known = drawn.summary.distribution(at), source.overlay and replace(source.overlay, label="Exact")
+            curve = cumulative_plot(f"cumulative {role + 1}", "x", draws, role, known)
+            curves.append(replace(curve, title=source.label))
+            quantile = qq_plot(f"qq {role + 1}", "x", draws, drawn.summary.opening, role)
+            quantiles.append(replace(quantile, title="Q–Q plot"))
+        return tiled([*curves, *quantiles], max(2, len(curves)))
 
-    def _means(self, role: int, drawn: Drawn, at: int) -> Plot:
+    def sample_means(
+        self, parts: Sequence[Drawn], references: Sequence[QuantityReference] | None, at: int
+    ) -> list[Plot]:
+        return gridded(
+            [self._means(role, drawn, references[role] if references else None, at) for role, drawn in enumerate(parts)]
+        )
+
+    def _means(self, role: int, drawn: Drawn, known: QuantityReference | None, at: int) -> Plot:
         source, counts = self.sources[role], drawn.mean_counts[self.checkpoints.searchsorted(at)]
-        (centre, sd), edges, means = source.limit, source.mean_edges, at // source.sample_size
-        holds = bool(source.theory[1].sd)
-        curve = replace(normal_line(centre, sd, "Central limit" + ", if it held" * (not holds)), dashed=not holds)
-        marks = (histogram(edges, counts[1:-1], means, "Sample means", role), curve, beyond(counts[0] + counts[-1]))
-        x, y = Axis(f"mean of {source.sample_size:,}", padded(edges, margin=0)), Axis("density", from_zero(0.5 / sd))
+        edges, means, spread = source.mean_edges, at // source.sample_size, source.spread
+        if known:
+            centre = known.mean.exact.value if known.mean.exact else spread.centre
+            has_variance = bool(known.mean.variance.sd) or (spread.has_variance and not known.mean.variance.defect)
+            spread = replace(spread, centre=centre, sd=known.mean.variance.sd or spread.sd, has_variance=has_variance)
+        sd, holds = spread.sd / math.sqrt(source.sample_size), spread.has_variance
+        curve = normal_line(spread.centre, sd, "Central limit" + ", if it held" * (not holds))
+        bars = histogram(edges, counts[1:-1], means, "Sample means", role)
+        marks = (bars, replace(curve, dashed=not holds), beyond(counts[0] + counts[-1]))
+        x = Axis(f"mean of {source.sample_size:,}", padded(edges, margin=0))
+        y = Axis("density", from_zero(top_above(bars.heights, 0.5 / sd)))
         return Plot(f"means {role + 1}", f"{source.label}: {means:,} means", x, y, marks)

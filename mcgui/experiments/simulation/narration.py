@@ -1,0 +1,39 @@
+"""One run in words: the value of each line, and then of what is shown."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.numbers import short
+from mcgui.experiments.simulation.runs import Simulated
+from mcgui.language.writing import pretty
+from mcgui.probability.program.program import Shown
+
+_DIGITS = 4
+_MOST_ELEMENTS = 4  # of a vector; the plot of the run has the rest
+_MOST_LINES = 6  # the last ones, which lead to the result
+
+
+def _written(value: float | Array) -> str:
+    if np.ndim(value) == 0:
+        return short(float(value), max(_DIGITS, len(f"{abs(value):.0f}")))
+    elements = np.ravel(value).tolist()
+    parts = [short(each, _DIGITS - 1) for each in elements[:_MOST_ELEMENTS]] + ["…"] * (len(elements) > _MOST_ELEMENTS)
+    return f"[{', '.join(parts)}]"
+
+
+def narrate(shown: Sequence[Shown], state: Simulated, at: int) -> str:
+    row = state.summaries[0].row(at)
+    conditions = {each.label for each in shown if each.is_condition}
+    trace = [line for line in state.traces[row] if line.name not in conditions]
+    parts = ["…"] * (len(trace) > _MOST_LINES)
+    parts += [f"{pretty(line.name)} = {_written(line.value)}" for line in trace[-_MOST_LINES:]]
+    named = {line.name for line in trace[-_MOST_LINES:]}
+    results = []
+    for each, summary in zip(shown, state.summaries, strict=False):
+        if each.is_condition:
+            results.append(f"{each.label} is {'true' if summary.latest[row] else 'false'}")
+        elif each.label not in named:
+            results.append(f"{each.label} = {_written(summary.latest[row])}")
+    return f"Run {at:,}: {', so '.join(filter(None, (', '.join(parts), ' and '.join(results))))}."

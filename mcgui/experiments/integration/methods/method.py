@@ -27,11 +27,13 @@ from mcgui.statistics.moments import Moments, RunningMoments
 
 NAME = "integral"
 ADVICE = Advice(
-    "Take more draws, or use importance sampling.", "Try importance sampling from a proposal that is heavier there."
+    "Take more draws, or try another method, such as adaptive or importance sampling.",
+    "Try importance sampling from a proposal that is heavier there.",
 )
 PATTERN = 256  # points on the page that shows how each method places them
 T = TypeVar("T")
 _JUMP_ERROR = 0.6  # of one point in each replicate; without it, x1 < 0.25005 misses in most runs
+_MENDABLE = (DefectKind.INFINITE_VARIANCE, DefectKind.UNDECIDED)
 _ALIKE = 1e-12  # of an indicator's height; estimates this close differ only by rounding
 
 
@@ -94,7 +96,7 @@ class Method(ABC, Generic[T]):
     def integral_defect(self, reference: IntegralReference) -> ReferenceVariance:
         """Returns the defect of plain draws, if it is one that no proposal mends."""
         defect = (self.plain_variance(reference) or ReferenceVariance()).defect
-        return ReferenceVariance(defect=defect if defect and defect.kind is not DefectKind.INFINITE_VARIANCE else None)
+        return ReferenceVariance(defect=defect if defect and defect.kind not in _MENDABLE else None)
 
     @cached_property
     def cuts(self) -> Array | None:

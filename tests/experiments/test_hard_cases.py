@@ -77,3 +77,7 @@ def test_a_withheld_interval_names_the_place(name, words):
 )
 def test_a_finite_variance_is_not_called_infinite(name):
     assert not any("infinite" in note for each, _ in estimates(name, 1) for note in each.notes)
+
+
+def test_adaptive_names_what_no_proposal_reaches():
+    assert "A small region" in estimates("unseen_4", 1)[-1][0].notes[0]

@@ -9,6 +9,10 @@ from mcgui.probability.logistic_mixture import Logistic, LogisticMixture
 from mcgui.probability.vegas_map import VegasMap
 from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.search.search import search
+from mcgui.statistics.checks import check_unseen
+from mcgui.statistics.diagnostics import Advice
+from mcgui.statistics.intervals import running_mean
+from mcgui.statistics.moments import Moments
 from mcgui.study.planning import plan
 from tests.cases import HARD_CASES, settings_of
 
@@ -61,3 +65,15 @@ def test_a_learned_map_is_inverted():
     weights = learned(moved := u.copy())
     assert learned.inverse(moved) == pytest.approx(u)
     assert learned.stretch(moved) == pytest.approx(weights)
+
+
+def test_a_climb_is_not_credited_with_a_feature_that_it_passed_by():
+    sample = found_in(Integration(formula="x1^-0.45 + 1e9 (x1 > 0.5)(sum(x2..x7) > 5.8)", over="x1..x7 in [0, 1]"))
+    assert (sample.weights * sample.terms).sum() == pytest.approx(1 / 0.55 + 0.5e9 * 0.2**6 / 720, rel=0.3)
+
+
+def test_the_search_overrules_a_variance_that_left_out_its_finding():
+    sample = found_in(settings_of("unseen_1"))
+    draws = Moments.at_every_value(np.linspace(0, 1, 1000)[np.random.default_rng(1).permutation(1000)])
+    running = running_mean("mean", "", draws.n, draws)
+    assert not check_unseen(running, draws, sample.plain, sample, Advice(), known_sd=0.29).stated[-1]

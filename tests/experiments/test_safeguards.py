@@ -11,7 +11,7 @@ LINE, SQUARE, CUBE_4, NORMAL_4 = "x in [0, 1]", "x, y in [0, 1]", "x1..x4 in [0,
 HIDDEN_PEAK = "x + 100 exp(-20000((x - 0.3)^2 + (y - 0.6)^2))"
 SMALL_PEAK = "x + y + 3 exp(-5000((x - 0.3)^2 + (y - 0.6)^2))"
 UNSEEN_PEAK = "x1 + 1e8 exp(-10000 sum((x1..x4 - 0.3)^2))"
-LOW_PEAK = "sum(x1..x4) + exp(-3000 sum((x1..x4 - 0.3)^2))"
+LOW_PEAK = "sum(x1..x4) + exp(-1e5 sum((x1..x4 - 0.3)^2))"
 TWO_PEAKS = "exp(-100 sum((x1..x4 - 0.25)^2)) + exp(-100 sum((x1..x4 - 0.75)^2))"
 
 # The formula, its domain, the method, the true value, and of 100 runs the least stated and the most missed.
@@ -34,7 +34,7 @@ PROBLEMS = {
     "a proposal that does worse than even draws": ("max(x1..x4) > 3", NORMAL_4, "adaptive", 0.00538868, 90, 5),
     "a jump that pairs nearly cancel": ("y + (x < 0.50003)", SQUARE, "antithetic", 1.00003, 50, 5),
     "a jump beside a stratum's edge": ("(x < 0.7501)(y < 0.5)", SQUARE, "stratified", 0.7501 / 2, 95, 5),
-    "a low peak that a control exposes": (LOW_PEAK, CUBE_4, "control", 2 + (math.pi / 3000) ** 2, 0, 5),
+    "a low peak that a control exposes": (LOW_PEAK, CUBE_4, "control", 2 + (math.pi / 1e5) ** 2, 0, 5),
     "a pole that outruns the floats": ("(1 - x1)^-0.88 + 0 x2", "x1, x2 in [0, 1]", "adaptive", 1 / 0.12, 0, 5),
     "a part too rare to check": ("abs(sum(x1..x4)) > 7.4", NORMAL_4, "adaptive", 0.00021560, 0, 5),
 }

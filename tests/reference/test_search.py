@@ -68,8 +68,8 @@ def test_a_learned_map_is_inverted():
 
 
 def test_a_climb_is_not_credited_with_a_feature_that_it_passed_by():
-    sample = found_in(Integration(formula="x1^-0.45 + 1e9 (x1 > 0.5)(sum(x2..x7) > 5.8)", over="x1..x7 in [0, 1]"))
-    assert (sample.weights * sample.terms).sum() == pytest.approx(1 / 0.55 + 0.5e9 * 0.2**6 / 720, rel=0.3)
+    sample = found_in(Integration(formula="x1^-0.7 + 1e9 (x1 > 0.5)(sum(x2..x7) > 5.8)", over="x1..x7 in [0, 1]"))
+    assert (sample.weights * sample.terms).sum() == pytest.approx(1 / 0.3 + 0.5e9 * 0.2**6 / 720, rel=0.3)
 
 
 def test_the_search_overrules_a_variance_that_left_out_its_finding():

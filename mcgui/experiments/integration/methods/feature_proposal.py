@@ -18,10 +18,9 @@ _LEAST_DRAWS = 8.0  # effective ones, to fit to
 _CLONES = 3  # particles of one level are alike, so about this many count as one draw
 _DEFENCE = 0.05  # the share that stays even, which bounds the weights
 _LEAST_SHARE, _MOST_COMPONENTS = 3e-4, 20
+_REACH = 0.7  # over the root of the number of variables; a refit draws from this much further out, to see the outskirts
 _ITERATIONS = 25
 _REFITS, _REFIT_DRAWS, _LEAST_REFIT_DRAWS = 2, 16384, 40.0
-_LEAST_TWINNED, _TWIN_SHARE = 0.02, 0.35
-_TWIN_REACH = 1.6  # over the root of the number of variables, so that a twin lies just outside its component
 
 
 def fit_proposal(sample: FeatureSample, terms_at: Callable[[Array], Array]) -> LogisticMixture:
@@ -37,7 +36,7 @@ def fit_proposal(sample: FeatureSample, terms_at: Callable[[Array], Array]) -> L
     for index in range(_REFITS):
         components = _refitted(components, shares, terms_at, PILOT.generator(10, index))
         shares = _best_shares(densities(components, sample.u[:, rows]), sizes)
-    return _with_wide_tails(components, shares)
+    return LogisticMixture(tuple(components), shares)
 
 
 def _refitted(
@@ -51,7 +50,8 @@ def _refitted(
         return components
     drawn = np.append(_DEFENCE, (1 - _DEFENCE) * shares[1:] / shares[1:].sum())
     u = uniforms(rng, len(components[0].centre) * _REFIT_DRAWS).reshape(-1, _REFIT_DRAWS)
-    masses = _with_wide_tails(components, drawn)(u)
+    reaching = [components[0], *(each.widened(1 + _REACH / math.sqrt(len(each.axes))) for each in components[1:])]
+    masses = LogisticMixture(tuple(reaching), drawn)(u)
     masses *= np.nan_to_num(np.abs(terms_at(u)), posinf=0.0)
     claims = shares[:, None] * densities(components, u)
     parts = masses * claims / claims.sum(axis=0)
@@ -59,15 +59,6 @@ def _refitted(
         _fitted(u, part, each.axes, _LEAST_REFIT_DRAWS) for each, part in zip(components[1:], parts[1:], strict=True)
     )
     return [components[0], *(next(fit, old) for fit, old in zip(refitted, components[1:], strict=True))]
-
-
-def _with_wide_tails(components: list[Logistic], shares: Array) -> LogisticMixture:
-    """Gives each large component a wider twin, for the outskirts of its feature that the search's sample lacks."""
-    large = [index for index in range(1, len(components)) if shares[index] > _LEAST_TWINNED]
-    twins = [components[index].widened(1 + _TWIN_REACH / math.sqrt(len(components[index].axes))) for index in large]
-    twin_shares = _TWIN_SHARE * shares[large]
-    shares[large] -= twin_shares
-    return LogisticMixture((*components, *twins), np.append(shares, twin_shares))
 
 
 def _best_shares(own: Array, sizes: Array) -> Array:

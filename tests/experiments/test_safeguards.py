@@ -26,7 +26,7 @@ PROBLEMS = {
     "a neglected tail": ("abs(sum(x1..x4)) > 6", NORMAL_4, "adaptive", 0.0026998, 70, 5),
     "a starved peak": (TWO_PEAKS, CUBE_4, "adaptive", 0.00197231, 70, 2),
     "a peak that the draws missed": (HIDDEN_PEAK, SQUARE, "plain", 0.5 + math.pi / 200, 0, 3),
-    "a gross miss": (HIDDEN_PEAK, SQUARE, "adaptive", 0.5 + math.pi / 200, 0, 3),
+    "a peak that a learned proposal missed": (HIDDEN_PEAK, SQUARE, "adaptive", 0.5 + math.pi / 200, 0, 3),
     "a few draws carry the variance": ("exp(1.2 sum(x1..x4))", NORMAL_4, "plain", math.exp(2.88), 0, 5),
     "a strip that pairs miss": ("x + 0.01x^2 + 0.5(x < 0.0001)", LINE, "antithetic", 0.5 + 0.01 / 3 + 5e-5, 0, 5),
     "a strip that a control exposes": ("x^2 + 0.5(x < 0.0001)", LINE, "control", 1 / 3 + 0.00005, 0, 5),
@@ -41,7 +41,8 @@ PROBLEMS = {
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_the_interval_holds_or_is_withheld(name):
+def test_the_interval_holds_or_is_withheld(name, monkeypatch):
+    monkeypatch.setattr("mcgui.statistics.checks._GROSS_MISS", math.inf)  # it would cover for any of the others
     formula, over, method, truth, least_stated, most_missed = PROBLEMS[name]
     (count,) = count_intervals(
         lambda seed: Integration(formula=formula, over=over, method=method, draws=10**4, seed=seed),

@@ -143,7 +143,9 @@ def test_precision_stops_early_and_still_covers():
     assert "ran out" in run(Integration(precision=1e-6, draws=2000)).estimates[0].notes[0]
 
 
-def test_a_sweep_holds_only_its_results():
+def test_a_sweep_holds_only_its_results(monkeypatch):
+    monkeypatch.setenv("MCGUI_THREADS", "1")  # two searches that overlap would raise the peak by chance
+
     def peak(points):
         settings = Integration(
             formula="a sum(x1..x20)^2", over="x1..x20 in [0, 1]", parameters=f"a = 1..{points} step 1", method="sobol"

@@ -43,6 +43,7 @@ SCIPY_LAWS = {
     **dict.fromkeys(["t", "gamma", "lognorm", "weibull_min", "pareto", "invgamma", "chi2"], (1.5, 2, 3)),
     **dict.fromkeys(["beta", "f", "nct", "ncx2"], (3, 2.5, 2, 3)),
     **{"ncf": (3, 5, 1, 2, 3), "triang": (0.25, 2, 3), "vonmises_line": (2, 1, 3), "poisson": (3, 1)},
+    **{"halfnorm": (2, 3), "halfcauchy": (2, 3), "hypergeom": (20, 7, 12)},
     **{"binom": (9, 0.3), "nbinom": (3, 0.4), "bernoulli": (0.3,), "geom": (0.25,), "randint": (1, 7)},
 }
 

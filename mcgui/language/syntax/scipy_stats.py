@@ -89,6 +89,8 @@ _DISTRIBUTIONS: dict[str, tuple[str, Callable[..., Frozen]]] = {
     "pareto": ("b loc scale", _scaled("Pareto")),
     "invgamma": ("a loc scale", _scaled("InverseGamma")),
     "rayleigh": ("loc scale", _scaled("Rayleigh")),
+    "halfnorm": ("loc scale", _scaled("HalfNormal")),
+    "halfcauchy": ("loc scale", _scaled("HalfCauchy")),
     "beta": ("a b loc scale", _standard("Beta")),
     "chi2": ("df loc scale", _standard("ChiSquared")),
     "f": ("dfn dfd loc scale", _standard("F")),
@@ -100,6 +102,10 @@ _DISTRIBUTIONS: dict[str, tuple[str, Callable[..., Frozen]]] = {
     "poisson": ("mu loc", _counts("Poisson")),
     "binom": ("n p loc", _counts("Binomial")),
     "nbinom": ("n p loc", _counts("NegativeBinomial")),
+    "hypergeom": (
+        "total marked drawn loc",
+        lambda total, marked, drawn, loc: Frozen(apply("Hypergeometric", marked, minus(total, marked), drawn), loc),
+    ),
     "bernoulli": ("p loc", _counts("Bernoulli")),
     "geom": ("p loc", lambda p, loc: Frozen(apply("Geometric", p), _plus(loc, _ONE))),
     "randint": (

@@ -140,12 +140,15 @@ class _Mover:
         self.step = 0.5  # as a share of the particles' spread
         self.finest = 1.0  # in logits
         self.moves = 0
+        self.drift: Array = np.zeros(1)  # along the latest climb, as far as makes the chance fall about tenfold
 
     def next_level(self, level: Level, chosen: Mask, most_moves: int) -> Level:
         threshold, log_chance = float(level.scores[chosen].min()), level.log_chance + math.log(chosen.mean())
         parents = np.resize(self.rng.permutation(np.flatnonzero(chosen)), PARTICLES)
         logits = level.logits[:, parents]
         particles = _Particles(logits, level.scores[parents], _log_prior(expit(logits)))
+        drift = logits.mean(axis=1, keepdims=True) - level.logits.mean(axis=1, keepdims=True)
+        self.drift = drift * (_RANDOM_WALK * np.abs(drift).max() / np.square(drift).sum() if drift.any() else 0.0)
         ranked = np.sort(particles.scores)
         first_ranks = ranked.searchsorted(particles.scores)
         # With a single survivor there is no spread to fit, so the level before lends some.
@@ -194,11 +197,11 @@ class _Mover:
         return float(log_weights.max() + np.log(math.sqrt(math.tau) * spread).sum() + np.log(weights.sum() / PARTICLES))
 
     def _move_locally(self, particles: _Particles, threshold: float, centre: Array, spread: Array) -> None:
-        """Makes moves of four kinds, since no one kind suits peaks, strips, slanted ridges and corners alike."""
+        """Makes moves of five kinds, since no one kind suits peaks, strips, slanted ridges, corners and tails alike."""
         standard = (particles.logits - centre) / spread
         noise = self.rng.standard_normal(standard.shape)
-        whole, other = np.split(self.rng.permutation(PARTICLES), 2)
-        single, along, outward = np.array_split(other, 3)
+        whole, other = np.split(self.rng.permutation(PARTICLES), [PARTICLES // 3])
+        single, along, outward, onward = np.array_split(other, 4)
         # Crank–Nicolson steps leave the fitted law as it is, so they are accepted in any dimension.
         steps = np.minimum(self.step * np.exp(self.rng.standard_normal(PARTICLES)), 1.0)
         steps[other] = 0.0
@@ -210,6 +213,8 @@ class _Mover:
         reach = np.exp(-self.rng.standard_exponential(len(along))) * _RANDOM_WALK / math.sqrt(len(standard))
         moved[:, along] += reach * (standard[:, single[: len(along)]] - standard[:, whole[: len(along)]])
         logits = centre + spread * moved
+        # The fitted law is too light in the direction of the climb, where a pole or a tail goes on and on.
+        logits[:, onward] += self.drift * noise[0, onward]
         # Whichever corner a particle is in, this keeps the ratios of its distances from the faces.
         sizes = np.abs(logits[:, outward]) + _RANDOM_WALK * noise[0, outward] / len(standard)
         logits[:, outward] = np.where(

@@ -31,7 +31,7 @@ def test_nothing_false_is_said(name):
         assert each.low is None or abs(each.value - truth) < 1.2 * (each.high - each.low) + 1e-9 * abs(truth)
         assert each.low is not None or HARD_CASES[name]["kind"] != "ordinary" or each.case not in ("plain", "")
         assert each.exact is None or each.exact == pytest.approx(truth, rel=1e-4, abs=1e-7 * (truth == 0))
-        assert not any("diverges " in note and "either" not in note for note in each.notes)
+        assert not any("diverge" in note and "either" not in note for note in each.notes)
 
 
 @pytest.mark.parametrize(

@@ -21,9 +21,10 @@ _NEAR_FACE = 0.49  # from the middle of the cube; a top so far out may be a tail
 
 # Growth is the rise in the log of the terms for a fall of 1 in log chance. It is measured to about 5%.
 _INFINITE_VARIANCE_GROWTH = 0.54  # in theory 1/2
-_BARELY_INTEGRABLE_GROWTH, _DIVERGENT_GROWTH = 0.93, 1.1  # in theory both 1
+_BARELY_INTEGRABLE_GROWTH, _DIVERGENT_GROWTH = 0.86, 1.12  # in theory both 1
 _STEADY = 0.88  # of the earlier growth; that of exp(x) under a normal law falls by a quarter, and is no pole
-_LEAST_LEVELS = 9  # to measure two growths
+_EVEN = 0.55  # the least of three short stretches, over the greatest
+_LEAST_LEVELS = 9  # to measure them
 _LAST_LEVELS = 2  # of an endless ascent; they stand for all that lies beyond
 
 # Evenly spread draws do nothing for what is smaller than this share of a cell, and may all miss it.
@@ -73,22 +74,26 @@ class FeatureSample:
 
     @cached_property
     def _unexplored(self) -> float:
-        ends = [slice(each.rows[-1 - _LAST_LEVELS], each.rows[-1]) for each in self.ascents if self._growth(each)]
+        ends = [slice(each.rows[-1 - _LAST_LEVELS :][0], each.rows[-1]) for each in self.ascents if each.is_unbounded]
         return sum(float(np.abs(self.weights[rows] * self.terms[rows]).sum()) for rows in ends)
 
+    @np.errstate(all="ignore")
     def _growth(self, ascent: Ascent) -> float:
         """Returns how fast the terms grow along an ascent, if they do so steadily to its end; otherwise 0."""
         count = len(ascent.log_chances)
         if not ascent.is_unbounded or count < _LEAST_LEVELS:
             return 0.0
-        # The first levels still feel the background, and the last ones rounding.
-        levels = np.linspace(count // 5, count - 2, 3).astype(int)
-        sizes = [np.median(np.abs(self.terms[ascent.rows[level] : ascent.rows[level + 1]])) for level in levels]
-        earlier, later = map(float, np.diff(np.log(sizes)) / -np.diff(ascent.log_chances[levels]))
-        if not later > _STEADY * earlier:
-            return 0.0
-        # Growth that quickens has only just risen above the background.
-        return (earlier + later) / 2 if earlier > _STEADY * later else later
+        kept = np.diff(ascent.rows).min()
+        medians = [np.median(np.abs(self.terms[start : start + kept])) for start in ascent.rows[:-1]]
+
+        def growths(first: int, windows: int) -> Array:
+            levels = np.linspace(first, count - 2, windows + 1).round().astype(int)  # the last level feels rounding
+            return np.asarray(np.diff(np.log(medians)[levels]) / -np.diff(ascent.log_chances[levels]))
+
+        # It may have risen above the background only halfway, but must neither slow down nor come in one step.
+        (earlier, later), last = growths(count // 5, 2), growths(2 * count // 5, 3)
+        is_steady = later > _STEADY * earlier and last.min() > _EVEN * last.max()
+        return float(last.mean()) if is_steady else 0.0
 
     @cached_property
     def defect(self) -> Defect | None:

@@ -109,9 +109,11 @@ def _pooled(
     """Weights all points as draws from one mixture of the levels, so that a feature found twice counts once."""
     parts = [plain]
     for score, found in climbs:
-        own = np.hstack([level.logits for level in found.levels])
-        parts.append(uniforms(rng, len(plain) * own.shape[1]).reshape(len(plain), -1))
-        parts[-1][score.axes] = expit(own)
+        # Every level has the same values of the other variables, whose noise would hide how the terms grow.
+        others = uniforms(rng, len(plain) * PARTICLES).reshape(len(plain), -1)
+        for level in found.levels:
+            parts.append(others[:, : len(level.scores)].copy())
+            parts[-1][score.axes] = expit(level.logits)
     u = np.hstack(parts)
     all_scores = [score(u[score.axes]) for score, _ in climbs]
     density = np.full(u.shape[1], float(_PLAIN_DRAWS))

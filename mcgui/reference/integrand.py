@@ -65,10 +65,10 @@ class Integrand:
         low, high = map(float, axis.bounds({}))
         if low == high:
             return None
-        sign = float(axis.sign({}))
+        sign, formula = float(axis.sign({})), self.formula  # a curve that held `self` would wait for the collector
 
         def curve(x: Array) -> LogScaled:
-            height = self.formula.log_scaled({axis.name: x})
+            height = formula.log_scaled({axis.name: x})
             if isinstance(axis, Span):
                 return -height if sign < 0 else height
             density = LogScaled.from_log(axis.law.log_pdf(x))

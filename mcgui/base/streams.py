@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array
 
@@ -23,6 +24,7 @@ class Stream:
 
 # For looking at a problem before it runs: what is found must not depend on the user's seed.
 PILOT = Stream(0, (2**31,))
+_MOST_SMALL, _FEW = 2048, 2048  # with a larger count too many are drawn again, and fewer draws do not repay the calls
 _OFF_ZERO = 2.0**-55  # a quarter of the step between draws, so the largest does not round up to 1
 
 
@@ -31,3 +33,15 @@ def uniforms(rng: np.random.Generator, n: int) -> Array:
     u = rng.random(n)
     u += _OFF_ZERO
     return u
+
+
+def even_integers(rng: np.random.Generator, count: int, n: int) -> NDArray[np.integer]:
+    """Returns `n` draws from 0 to `count` − 1, by Lemire's method on whole arrays, with four from each random word."""
+    if count > _MOST_SMALL or n < _FEW:
+        return rng.integers(count, size=n)
+    scaled = rng.bit_generator.random_raw((n + 3) // 4).view(np.uint16)[:n].astype(np.uint32)
+    scaled *= count
+    uneven = np.flatnonzero(scaled.astype(np.uint16) < (1 << 16) % count)
+    scaled >>= 16
+    scaled[uneven] = rng.integers(count, size=len(uneven))
+    return scaled

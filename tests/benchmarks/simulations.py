@@ -61,9 +61,9 @@ def model(text, show=None, data=None):
 
 
 JOBS = [
-    ("Inverse transform", 2**24, lambda n: number(-np.log(rng.random(n))), model("U ~ U(0, 1); X = -log(U)"), 2),
+    ("Inverse transform", 2**26, lambda n: number(-np.log(rng.random(n))), model("U ~ U(0, 1); X = -log(U)"), 2),
     ("Box–Muller", 2**24, box_muller, model("U, V ~ U(0, 1); X = sqrt(-2 log(U)) cos(2 pi V)"), 2),
-    ("Birthdays", 2**21, birthdays, model("day[1..23] ~ DiscreteUniform(1, 365)", "distinct(day) < 23"), 2),
+    ("Birthdays", 2**23, birthdays, model("day[1..23] ~ DiscreteUniform(1, 365)", "distinct(day) < 23"), 2),
     ("Power of a t test", 2**22, t_test, model("x[1..10] ~ N(0.5, 1)", "abs(sqrt(10) mean(x)/sd(x)) > 2.262"), 2),
     (
         "Median of five",
@@ -74,7 +74,7 @@ JOBS = [
     ),
     (
         "Mass calibration",
-        2**24,
+        2**25,
         calibration,
         model(
             "m ~ N(100000, 0.05); d ~ N(1.234, 0.02); air ~ U(1.1, 1.3); w ~ U(7000, 9000); r ~ U(7950, 8050)",
@@ -82,25 +82,25 @@ JOBS = [
         ),
         2,
     ),
-    ("Dice, given their sum", 2**22, dice_given, model("a, b ~ DiscreteUniform(1, 6); a + b >= 10", "a == 6"), 2),
+    ("Dice, given their sum", 2**24, dice_given, model("a, b ~ DiscreteUniform(1, 6); a + b >= 10", "a == 6"), 2),
     (
         "Asian option",
-        2**20,
+        2**21,
         asian_option,
         model("z[1..50] ~ N(0.0006, 0.0283); S = 100 exp(cumsum(z))", "max(mean(S) - 100, 0)"),
         2,
     ),
-    ("`bootstrap` of a mean of 100", 2**19, bootstrap(np.mean), model("m = mean(resample(x))", data={"x": SAMPLE}), 5),
+    ("`bootstrap` of a mean of 100", 2**21, bootstrap(np.mean), model("m = mean(resample(x))", data={"x": SAMPLE}), 5),
     (
         "`bootstrap` of a median of 100",
-        2**19,
+        2**21,
         bootstrap(np.median),
         model("m = median(resample(x))", data={"x": SAMPLE}),
         5,
     ),
     (
         "`permutation_test` of 20 against 20",
-        2**19,
+        2**21,
         permutation_test,
         model(
             "h = shuffle(g); d = mean(y[h == 1]) - mean(y[h == 0])",

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from mcgui import SettingsError
+from mcgui.base.streams import even_integers
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.syntax.vectors import MODEL_WORDS
 from mcgui.probability.program import vector_operations
@@ -234,3 +235,10 @@ def test_any_text_runs_or_is_refused(start, words):
 @given(formulas)
 def test_any_formula_of_vectors_runs_or_is_refused(formula):
     assert runs_or_is_refused(f"x[1..3] ~ N(0, 1); n ~ DiscreteUniform(1, 3); y[1..n] ~ U(0, 1); z = {formula}")
+
+
+@pytest.mark.parametrize("count", [6, 1999, 5000])
+def test_small_integers_are_even(count):
+    counts = np.bincount(even_integers(np.random.default_rng(1), count, 4_000_001), minlength=count)
+    assert len(counts) == count
+    assert stats.chisquare(counts).pvalue > 0.001

@@ -21,7 +21,7 @@ from mcgui.language.tree import Apply, Node, Number, Values, bind, names_in
 _CAREFUL_COST = 10  # plain array operations for each node, which carries a sign, a logarithm and an error as well
 _LEAST_FOLDED, _MOST_FOLDED = 1e-290, 1e290  # a product of constants in between keeps its full precision
 # A sum that keeps less of its terms is computed again. Half the digits remain, and a mere change of sign seldom
-# comes so close. Where one such sum holds another, each may lose only half as many.
+# comes so close. Where one such sum holds another, two that each lose half as many are in doubt too.
 _LEAST_SHARE, _LEAST_NESTED_SHARE = 1e-8, 1e-4
 
 
@@ -108,7 +108,7 @@ class Formula:
         return None if self.names else float(self.tree.value if isinstance(self.tree, Number) else self({}))
 
     def _watched(self, values: Values) -> tuple[Any, Watch]:
-        watch = Watch(_LEAST_NESTED_SHARE if self._levels > 1 else _LEAST_SHARE)
+        watch = Watch(_LEAST_NESTED_SHARE if self._levels > 1 else _LEAST_SHARE, _LEAST_SHARE)
         with np.errstate(over="call", under="call", divide="ignore", invalid="ignore", call=watch):
             return self._step(values, watch), watch
 

@@ -14,8 +14,10 @@ LEAST_TRUSTED = _TINY * _LARGE_FACTOR  # so after an underflow, a smaller result
 class Watch:
     """NumPy calls it on an overflow or an underflow. Until then, the checks of range cost nothing."""
 
-    def __init__(self, least_share: float = 0.0) -> None:
-        self.least_share = least_share  # of its terms; a sum that keeps less is in doubt. With 0, nothing is checked
+    def __init__(self, least_share: float = 0.0, least_alone: float = 0.0) -> None:
+        self.least_share = least_share  # of its terms; a sum that keeps less is noticed. With 0, nothing is checked
+        self._least_alone = least_alone  # one such sum is in doubt below this, and two always are
+        self._noticed: Any = False
         self.left_range = False
         self.doubtful: Mask | None = None
 
@@ -28,7 +30,9 @@ class Watch:
 
     def check_sum(self, total: Numeric, size: Numeric) -> None:
         """Doubts a sum that is far smaller than `size`, that of its terms."""
-        self.doubt(np.abs(total) < self.least_share * size)
+        if np.any(is_small := (kept := np.abs(total)) < self.least_share * size):
+            self.doubt((kept < self._least_alone * size) | (is_small & self._noticed))
+            self._noticed = self._noticed | is_small
 
     def check_special(self, value: Numeric) -> None:
         """Looks at the value of one of SciPy's functions, which leave the range without telling NumPy."""

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from mcgui.base.arrays import Numeric
+from mcgui.base.arrays import Array, Numeric
+from mcgui.base.streams import even_integers
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.reading.distribution import Term
 from mcgui.language.reading.model_lines import Place
@@ -73,10 +74,24 @@ class Sample:
 
     def run(self, registers: Registers, rng: np.random.Generator, runs: int) -> Any:
         if not self.shape.is_vector:
-            return self.law.sample(rng, runs, registers)
+            return self._draw(rng, runs, registers)
         shape = (len(registers[self.shape.counter]) if self.shape.counter else self.shape.length or 0, runs)
         given = {name: np.broadcast_to(registers[name], shape).ravel() for name in self.law.names}
-        return self.law.sample(rng, shape[0] * runs, given).reshape(shape)
+        return self._draw(rng, shape[0] * runs, given).reshape(shape)
+
+    @cached_property
+    def _faces(self) -> range:
+        """Returns the values of a fair die, or none if this is anything else."""
+        if len(self.terms) > 1 or self.terms[0].call.op != "DiscreteUniform" or self.law.names:
+            return range(0)
+        low, high = self.law.support()
+        return range(int(low), int(high) + 1) if max(-low, high) < MAX_LENGTH else range(0)
+
+    def _draw(self, rng: np.random.Generator, n: int, given: Registers) -> Array:
+        # Dice are so common that they skip the family's quantile, whose draws other tabs' saved runs depend on.
+        if self._faces:
+            return np.add(even_integers(rng, len(self._faces), n), self._faces.start, dtype=float)
+        return self.law.sample(rng, n, given)
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask, Numeric
+from mcgui.base.streams import even_integers
 
 # Up to this many bytes in a vector, a sorting network on whole rows beats sorting each run apart.
 _MOST_NETWORK_BYTES = 128
+_MOST_PAIRED = 64  # small whole numbers; so many are compared in pairs sooner than they are sorted
 _FEW_RUNS = 200  # with fewer, calls for each row cost more than the work in them
 
 
@@ -104,9 +106,11 @@ def _place_of(choose: Callable[..., Any], otherwise: float, x: Array, mask: Mask
 
 
 def distinct(x: Array, mask: Mask | None) -> Any:
-    if mask is None and np.array_equal(small := x.astype(np.int16), x):
-        ordered = sort(small)  # four times as many fit in the processor's registers
-        return 1.0 + (ordered[1:] != ordered[:-1]).sum(axis=0, dtype=np.int32)
+    if mask is None and len(x) <= _MOST_PAIRED and np.array_equal(small := x.astype(np.int16, order="C"), x):
+        is_repeat = np.zeros(small.shape, dtype=bool)
+        for gap in range(1, len(x)):
+            is_repeat[gap:] |= small[gap:] == small[:-gap]
+        return np.subtract(len(x), is_repeat.view(np.uint8).sum(axis=0, dtype=np.uint8), dtype=float)
     ordered = sort(_kept(x, mask, np.inf))
     is_new = (ordered[1:] != ordered[:-1]) & (np.arange(1, len(x))[:, None] < length(x, mask))
     return np.where(np.isnan(ordered[0]), np.nan, is_new.sum(axis=0) + (length(x, mask) > 0))
@@ -173,9 +177,9 @@ def resample(rng: np.random.Generator, runs: int, x: Array, size: Numeric) -> Ar
     # Each run's elements lie together, as a sort wants them, unless the vector is short.
     is_long = size * x.itemsize > _MOST_NETWORK_BYTES
     shape = (runs, int(size)) if is_long else (int(size), runs)
-    rows = rng.integers(len(x), size=shape)
+    rows = even_integers(rng, len(x), shape[0] * shape[1]).reshape(shape)
     if x.shape[1] == 1:
-        return x[:, 0].take(rows).T if is_long else x[:, 0].take(rows)
+        return x[:, 0].take(rows, mode="clip").T if is_long else x[:, 0].take(rows, mode="clip")
     return np.asarray(x[rows.T if is_long else rows, np.arange(runs)])
 
 

@@ -28,6 +28,7 @@ _MOST_HIDDEN, _MOST_SEEN = 24, 2  # features followed, of those that the plain d
 _SEEN = 60  # effective plain draws on a feature
 _MOST_TILTED = 2  # alternatives of the whole formula that are also followed under a proposal
 _MOST_WORK = 2e7  # the cost of a score times its evaluations, over all features: some seconds
+_MOST_SCREENED, _LEAST_SCREENED = 1e5, 4  # the cost of the features that are tried, once there are this many
 _OVERHEAD = 1000  # the cost of a move itself
 _FULL_LEVELS, _LEAST_KEPT = 14, 64  # a longer climb keeps fewer particles of each level, to bound the memory
 _BOX_MARGIN = 0.3  # of the width of the box around a level's particles
@@ -74,7 +75,10 @@ def _scores(integrand: Integrand, proposal: Region | None, points: Points) -> li
 
     whole, parts = split_formula(integrand.formula.tree, seen_range)
     scores: list[Score] = [FeatureScore(feature, region, points, tilt) for feature in whole[:_MOST_TILTED] if proposal]
-    scores += [FeatureScore(feature, region, points) for feature in whole + parts]
+    for feature in whole + parts:
+        if sum(score.cost for score in scores) > _MOST_SCREENED and len(scores) >= _LEAST_SCREENED:
+            break
+        scores.append(FeatureScore(feature, region, points))
     return [score for score in scores if score.axes]
 
 

@@ -23,7 +23,7 @@ from mcgui.probability.program.steps import Call, Registers, Sample, run_steps
 from mcgui.probability.program.tape import Tape, Value
 from mcgui.probability.program.vector_operations import RANDOM_FUNCTIONS
 
-_CHUNK = 1 << 17  # elements of the longest vector in one pass: within the cache, yet long enough for threads
+_CHUNK = 3 << 17  # elements of the longest vector in one pass; with a third as many, threads wait for the GIL
 _MOST_LIVE = 1 << 23  # elements of all registers in one pass
 _BLOCK_WORK = 1 << 22  # elements in a block, so that frames keep coming
 _FIRST_PILOT = 32  # runs that show how long the vectors are

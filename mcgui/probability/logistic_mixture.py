@@ -14,6 +14,7 @@ import numpy as np
 from mcgui.base.arrays import Array
 from mcgui.base.special_functions import expit
 
+_CACHED = 1 << 15  # values in one pass over the components
 _OPEN_UNIT = 2.0**-55, 1 - 2.0**-53
 
 
@@ -22,8 +23,12 @@ def _logit(u: Array) -> Array:
 
 
 def _log_density(standard: Array) -> Array:
-    size = np.abs(standard)
-    return np.asarray(-size.sum(axis=0) - 2 * np.log((1 + np.exp(-size)).prod(axis=0)))
+    """Returns the log density of independent standard laws. `standard` is overwritten."""
+    depth = np.negative(np.abs(standard, out=standard), out=standard)
+    total = depth.sum(axis=0)
+    spread = np.exp(depth, out=depth)
+    spread += 1
+    return np.asarray(total - 2 * np.log(spread.prod(axis=0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,7 @@ class Logistic:
     def _inverse(self) -> Array:
         return np.asarray(np.linalg.inv(self.factor))
 
-    @property
+    @cached_property
     def axes(self) -> list[int]:
         """Returns the variables that it does not leave even."""
         return [int(axis) for axis in np.flatnonzero(self.factor.diagonal() != 1)]
@@ -66,8 +71,13 @@ def _applied(matrix: Array, columns: Array) -> Array:
 
 def densities(components: Sequence[Logistic], u: Array) -> Array:
     """Returns a row for each component: its density at points of the cube."""
-    even = _log_density(logits := _logit(u))
-    return np.exp([component.log_density(logits) - even for component in components])
+    logs, width = np.empty((len(components), u.shape[1])), max(1, _CACHED // len(u))
+    for start in range(0, u.shape[1], width):
+        logits = _logit(u[:, start : start + width])
+        even = _log_density(logits.copy())
+        for row, component in zip(logs, components, strict=True):
+            row[start : start + width] = component.log_density(logits) - even if component.axes else 0.0
+    return np.exp(logs, out=logs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,8 @@ class Compiler:
         return register
 
     def take_steps(self) -> tuple[Step, ...]:
-        """Returns the steps written since the last call."""
+        """Returns the steps written since the last call. Later ones use none of their work: the state moves on."""
+        self.tape.forget()
         steps, self._taken = tuple(self.tape.steps[self._taken :]), len(self.tape.steps)
         return steps
 
@@ -102,7 +103,8 @@ class Compiler:
         if name in self._parameters:
             raise SettingsError(f"{name} has a value in the parameters too. Remove one of them.")
         earlier = next((each for each in self.definitions if each.name == name), None)
-        if earlier and (earlier.statement.sign, earlier.statement.tree) == ("=", statement.tree) and self.is_data(name):
+        is_repeated = earlier and (earlier.statement.sign, earlier.statement.tree) == ("=", statement.tree)
+        if is_repeated and self.is_data(name) and not self._is_sequential:
             return  # as with “i = 1..10” after several lines
         if statement.sign == "~" and self.is_data(name) and not self._is_sequential:
             raise SettingsError(

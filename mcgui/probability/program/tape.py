@@ -60,6 +60,9 @@ class Tape:
         self.shapes[name := f"#{len(self.shapes)}"] = shape
         return name
 
+    def forget(self) -> None:
+        self._known.clear()
+
     def constant(self, values: Array) -> Value:
         self.constants[name := self.register(shape := vector_of(len(values)))] = values.reshape(-1, 1)
         return Value(Name(name), shape)

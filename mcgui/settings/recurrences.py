@@ -1,0 +1,137 @@
+"""From the settings `start`, `rule`, `stop` and `show` to a recurrence that runs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from mcgui.base.errors import SettingsError
+from mcgui.language.model_writing import write_statement
+from mcgui.language.reading.distribution import as_draws
+from mcgui.language.reading.model import Expression, Statement, read_expressions, read_statements
+from mcgui.language.tree import Name, Number, names_in
+from mcgui.language.writing import ProblemStatement, latex_condition, to_text
+from mcgui.probability.program.compiler import Compiler
+from mcgui.probability.program.recurrence import STEP_NUMBER, Recurrence
+from mcgui.probability.program.tape import Value
+from mcgui.settings.programs import shown_by
+
+_MOST_SHOWN_UNASKED = 3  # variables
+
+
+def build_recurrence(
+    start: str, rule: str, stop: str | None, show: str | None, parameters: Mapping[str, float]
+) -> Recurrence:
+    """Returns the recurrence. With nothing to show, it shows its first variables."""
+    if STEP_NUMBER in parameters:
+        raise SettingsError("n is the number of the step. Give this parameter another name.", "parameters")
+    first = _lines(start, "start", parameters)
+    started = _names(first)
+    moves = _lines(rule, "rule", [*parameters, *started, STEP_NUMBER])
+    changed = _names(moves)
+    known = [*parameters, *started, *changed, STEP_NUMBER]
+    tests, wanted = read_expressions(stop or "", "stop", known), read_expressions(show or "", "show", known)
+    if not (variables := tuple(name for name in started if name in changed)):
+        example = started[0] if started else "x"
+        raise SettingsError(
+            f"This changes nothing that the start defines. Write, say, {example} = {example} + Normal(0, 1).", "rule"
+        )
+
+    compiler = Compiler(parameters, is_sequential=True)
+    for statement in first:
+        compiler.add(statement)
+    start_steps = compiler.take_steps()
+    start_values = {name: compiler.values[name] for name in started if name in changed or not compiler.is_data(name)}
+    _refuse_vectors(start_values, first)
+    state = {name: compiler.declare(name) for name in start_values}
+    counter = compiler.declare(STEP_NUMBER)
+
+    lines_before = len(compiler.definitions)
+    for statement in moves:
+        compiler.add(statement)
+    rule_steps = compiler.take_steps()
+    read = frozenset[str]().union(*(names_in(each.tree) for each in (*tests, *wanted)))
+    carried = [name for name in changed if name in read and name not in state and not compiler.is_data(name)]
+    next_values = {name: compiler.values[name] for name in (*state, *carried)}
+    _refuse_vectors(next_values, moves)
+    for name in carried:
+        state[name], start_values[name] = compiler.declare(name), Value(Number(0.0))
+    for name, register in state.items():
+        compiler.values[name] = Value(Name(register), is_condition=next_values[name].is_condition)
+
+    stop_value = _stop(compiler, tests)
+    stop_steps = compiler.take_steps()
+    unasked = [Expression(moves[0].place, name, Name(name)) for name in variables[:_MOST_SHOWN_UNASKED]]
+    shown = shown_by(compiler, wanted or unasked)
+    return Recurrence(
+        constants=compiler.tape.constants,
+        state=state,
+        counter=counter,
+        start_steps=start_steps,
+        start_values=start_values,
+        rule_steps=rule_steps,
+        next_values=next_values,
+        stop_steps=stop_steps,
+        stop=stop_value,
+        show_steps=compiler.take_steps(),
+        shown=tuple(shown),
+        variables=variables,
+        reading=_reading(first, moves, tests),
+        tape=compiler.tape,
+        lines=tuple(compiler.definitions[lines_before:]),
+    )
+
+
+def _lines(text: str, setting: str, known: Collection[str]) -> list[Statement]:
+    statements = read_statements(text, setting, known)
+    for statement in statements:
+        if not statement.sign:
+            raise statement.place.error("This line gives nothing a value. Write x = …, or put a condition in “stop”.")
+        if STEP_NUMBER in statement.names:
+            raise statement.place.error("n is the number of the step, and counts by itself. Choose another name.")
+    return statements
+
+
+def _names(statements: Sequence[Statement]) -> list[str]:
+    return list(dict.fromkeys(name for statement in statements for name in statement.names))
+
+
+def _refuse_vectors(values: Mapping[str, Value], statements: Sequence[Statement]) -> None:
+    for statement in reversed(statements):
+        for name in statement.names:
+            if name in values and values[name].shape.is_vector:
+                raise statement.place.error(
+                    f"{name} is a vector, and a walker keeps only numbers from step to step. Give each its own name."
+                )
+
+
+def _stop(compiler: Compiler, tests: Sequence[Expression]) -> Value | None:
+    if not tests:
+        return None
+    if len(tests) > 1:
+        raise tests[1].place.error("Join these with “or” to stop at either, or with “and” to stop only at both.")
+    value = compiler.expression(tests[0])
+    if not value.is_condition:
+        raise tests[0].place.error("This is not a condition. Write one such as x >= 10, or x == 0 or x == 20.")
+    if value.shape.is_vector:
+        raise tests[0].place.error("This is a condition for each element of a vector. Write any(…) around it.")
+    return value
+
+
+def _reading(first: Sequence[Statement], moves: Sequence[Statement], tests: Sequence[Expression]) -> ProblemStatement:
+    def written(statement: Statement) -> ProblemStatement:
+        return write_statement(replace(statement, tree=as_draws(statement.tree, is_law=statement.sign == "~")))
+
+    opening = [*map(written, first)]
+    lines = [
+        ProblemStatement(
+            f"start {', '.join(each.text for each in opening)}",
+            r"\mathrm{start}\;" + r",\;".join(each.latex for each in opening),
+        ),
+        *map(written, moves),
+        *(
+            ProblemStatement(f"until {to_text(test.tree)}", rf"\mathrm{{until}}\;{latex_condition(test.tree)}")
+            for test in tests
+        ),
+    ]
+    return ProblemStatement("\n".join(line.text for line in lines), "\n".join(line.latex for line in lines))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mcgui.language.reading.model import Statement
-from mcgui.language.tree import Apply, Name, Node, apply
-from mcgui.language.writing import ProblemStatement, latex_condition, to_latex, to_text
+from mcgui.language.tree import Apply, Name, Node, apply, descend
+from mcgui.language.writing import ProblemStatement, latex_condition, latex_text, to_latex, to_text
 
 _MOST_LISTED = 3  # names; more that count up are shortened with dots
 
@@ -29,5 +29,12 @@ def write_statement(statement: Statement) -> ProblemStatement:
 
 
 def write_model(statements: Sequence[Statement], remarks: Sequence[ProblemStatement] = ()) -> ProblemStatement:
-    lines = [*map(write_statement, statements), *remarks]
+    used = {part.op for each in statements for part in descend(each.tree) if isinstance(part, Apply)}
+    # Half the books count trials instead.
+    counted = [f"{family} counts failures, from 0" for family in ("Geometric", "NegativeBinomial") if family in used]
+    lines = [
+        *map(write_statement, statements),
+        *(ProblemStatement(each, latex_text(each)) for each in counted),
+        *remarks,
+    ]
     return ProblemStatement("\n".join(line.text for line in lines), "\n".join(line.latex for line in lines))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -15,8 +16,8 @@ from mcgui.language.model_writing import write_model
 from mcgui.language.reading.distribution import as_draws
 from mcgui.language.reading.model import Expression, Statement, in_order
 from mcgui.language.syntax.model_parser import model_name
-from mcgui.language.syntax.vectors import INDEX
-from mcgui.language.tree import Name, Number, apply
+from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, RANGE, VECTOR_FUNCTIONS
+from mcgui.language.tree import Apply, Name, Number, apply, descend, is_op
 from mcgui.language.writing import ProblemStatement, latex_name, latex_text
 from mcgui.probability.program.compiler import Compiler
 from mcgui.probability.program.program import LEAST_CHANCE, Program, RareConditionError, Shown
@@ -25,6 +26,8 @@ from mcgui.reference.search.search import search
 from mcgui.settings.tables.columns import Column, read_columns
 
 MOST_SHOWN = 12
+# A comment is matched first, so that a label in it is left alone.
+_LABEL = re.compile(r"""#.*|(?P<name>\w+)?\s*[=!]?=\s*(?P<quoted>["'“‘](?P<label>[^"'”’\n]*)["'”’])""")
 _MOST_LEVELS = 6  # of a factor, in the reading
 
 
@@ -42,6 +45,24 @@ class Data:
     def values(self) -> dict[str, Array]:
         return {name: column.values for name, column in self.columns.items()}
 
+    def with_numbers(self, text: str, setting: str) -> str:
+        """Returns `text` with the label of g == "A" as its number, in the same room."""
+
+        def number(found: re.Match[str]) -> str:
+            own = self.columns.get(model_name(found["name"] or "")) if found["name"] else None
+            columns = [own] if own else self.columns.values()
+            numbers = {each.levels.index(found["label"]) + 1 for each in columns if found["label"] in each.levels}
+            if len(numbers) != 1:
+                reason = (
+                    "Several columns have this label. Use its number."
+                    if numbers
+                    else "The data have no such label here."
+                )
+                raise SettingsError(reason, setting, text=text, position=found.start("quoted"))
+            return found[0][: found.start("quoted") - found.start()] + str(*numbers).ljust(len(found["quoted"]))
+
+        return _LABEL.sub(lambda found: number(found) if found["quoted"] else found[0], text) if self.columns else text
+
     def factors(self, used: Collection[str]) -> list[ProblemStatement]:
         """Returns how each column of text that is used was numbered."""
         lines = []
@@ -57,7 +78,9 @@ def shown_by(compiler: Compiler, expressions: Sequence[Expression]) -> list[Show
     """Returns the quantities of `show`. A short vector stands for each of its elements."""
     shown = []
     for expression in expressions:
-        value = compiler.expression(expression)
+        if expression.given:
+            raise expression.place.error("A condition after “|” has no meaning here. Show the two parts apart.")
+        value = compiler.expression(_over_all_runs(compiler, expression))
         if not value.shape.is_vector:
             shown.append(Shown(expression.label, value))
             continue
@@ -73,10 +96,32 @@ def shown_by(compiler: Compiler, expressions: Sequence[Expression]) -> list[Show
     return list({each.label: each for each in shown}.values())
 
 
+def _over_all_runs(compiler: Compiler, expression: Expression) -> Expression:
+    """Returns X for mean(X), sd(X) or median(X) of a number, since the results give all three."""
+    tree = expression.tree
+    if not (isinstance(tree, Apply) and tree.op in ("mean", "sd", "median") and len(tree.args) == 1):
+        return expression
+    are_numbers = all(name in compiler.values and not compiler.values[name].shape.is_vector for name in tree.names)
+    has_vectors = any(
+        is_op(part, *VECTOR_FUNCTIONS, LIST, RANGE, DRAWS, "MultiNormal") for part in descend(tree.args[0])
+    )
+    return replace(expression, tree=tree.args[0]) if are_numbers and not has_vectors else expression
+
+
+def _shared_condition(show: Sequence[Expression]) -> list[Statement]:
+    """Returns the B of P(A | B) as a line of the model."""
+    if others := [each for each in show if each.given != show[0].given]:
+        raise others[0].place.error(
+            "All that is shown comes from the same runs, so it needs the same condition after “|”."
+        )
+    return [Statement(each.place, "", (), each.given) for each in show[:1] if each.given]
+
+
 def build_program(
     statements: Sequence[Statement], show: Sequence[Expression], parameters: Mapping[str, float], data: Data
 ) -> Program:
     """Returns the program, checked. With nothing to show, it shows the last name that is defined and random."""
+    statements, show = [*statements, *_shared_condition(show)], [replace(each, given=None) for each in show]
     compiler = Compiler(parameters, data.values)
     ordered = in_order(statements, [*parameters, *data.columns])
     compiler.learn_letters(ordered)
@@ -111,7 +156,7 @@ def _too_rare(program: Program, hits: int, runs: int) -> str:
     if (reduction := program.reduction(Number(1.0))) and reduction.condition:
         found = search(Integrand(Formula(reduction.condition), reduction.region))
         chance = float(np.sum(found.weights * found.terms)) or chance
-    estimate = f"is about {short(chance, 2)}" if chance else f"is below about {short(3 / runs, 1)}"
+    estimate = f"is about {short(chance, 2)}" if chance else f"is zero or below about {short(3 / runs, 1)}"
     return (
         f"The condition held in {hits or 'none'} of {runs:,} runs: its chance {estimate}, too rare to wait for "
         f"(the limit is {short(LEAST_CHANCE)}, or more for a long model). Loosen it, as in abs(x - 2) < 0.1 for "

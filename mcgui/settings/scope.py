@@ -156,9 +156,9 @@ class Scope:
             table = Data.of(getattr(self.settings, data))
         with naming(setting):
             known = [*self.values, *table.columns]
-            statements = read_statements(self._text(setting, None), setting, known)
+            statements = read_statements(table.with_numbers(self._text(setting, None), setting), setting, known)
             declared = [*known, *(name for statement in statements for name in statement.names)]
-            shown = read_expressions(getattr(self.settings, show) or "", show, declared)
+            shown = read_expressions(table.with_numbers(getattr(self.settings, show) or "", show), show, declared)
             return self._program(statements, shown, table)
 
     def inline_program(self, setting: str, text: str) -> Program:
@@ -177,6 +177,7 @@ class Scope:
 
     def _program(self, statements: Sequence[Statement], shown: Sequence[Expression], table: Data) -> Program:
         self.used.update(*(statement.uses for statement in statements), *(names_in(each.tree) for each in shown))
+        self.used.update(*(names_in(each.given) for each in shown if each.given))
         return build_program(statements, shown, self.values, table)
 
     def optional_number(self, setting: str) -> float | None:

@@ -63,6 +63,11 @@ TEXTBOOK = {
     "names of built-ins": ("beta, gamma, t ~ U(0, 1); e ~ N(1, 1)", "beta (gamma + t) e", 0.5),
     "the secretary": ("x = shuffle(1..3); i = 1..3", "x[argmax(x > x[1])] == 3 and x[1] < 3", 0.5),
     "ranks": ("x[1..5], y[1..5] ~ N(0, 1)", "cor(rank(x), rank(y))^2", 0.25),
+    "a condition after a bar": ("D ~ Bern(0.01); T ~ Bern(0.05 + 0.85 D)", "P(D | T = 1)", 0.009 / 0.0585),
+    "absolute values beside a bar": ("X, Y ~ U(-1, 1)", "E[|X| | |X| < |Y|]", 1 / 3),
+    "a condition in words": ("(X, Y) ~ MVN([0, 0], [[1, 0], [0, 1]])\ngiven X + Y > 0", "mean(X)", math.pi**-0.5),
+    "dots": ("X[1..10] iid Expo(1/10)", "(X_1 + ... + X_10)/10", 10),
+    "sets": ("X ~ Uniform{1, ..., 6}", "P(X in {2, 3})", 1 / 3),
     "full-width typing": ("Ｘ〜Ｎ（２，１）；Ｙ＝２Ｘ　＃メモ", None, 4),
 }
 
@@ -79,6 +84,7 @@ def test_a_textbook_problem_has_its_mean(name):
     [
         ("m = mean(resample(y[g == 2]))", None, 4.5),
         ("h = shuffle(g)", "mean(y[h == 1])", 3),
+        ("m = mean(resample(y[g == 'b']))  # g == 'c' isn't there", None, 4.5),
         ("h = shuffle(g)", "median(y[h == 1]) + max(y[h == 1]) + length(y[h == 2])", 3 + 13 / 3 + 2),
         ("z[1..2] ~ N([10, 20], 1)", "mean(z[g] - y)", 12),
         ("θ[i] ~ N(0, 1)\nw[i] = θ[i] + y[i]", "sum(w)", 12),
@@ -91,6 +97,10 @@ def test_columns_are_vectors(model, show, truth):
 
 def test_the_reading_says_how_a_factor_is_numbered():
     assert program_of("h = shuffle(g)", data=GROUPS).reading.text == "h = shuffle(g)\ng: 1 = a, 2 = b"
+
+
+def test_the_reading_says_what_a_geometric_counts():
+    assert "counts failures" in program_of("X ~ Geom(1/6)").reading.text
 
 
 def test_columns_may_have_any_name():
@@ -129,7 +139,12 @@ def test_columns_may_have_any_name():
         ("n = 5; x = 1:n-1", None, 1, "ambiguous"),
         ("z ~ MultiNormal([0, 0], [[1, 2], [2, 1]])", None, 1, "positive definite"),
         ("x ~ N(0, 1)\n" + "x > -9\n" * 200, None, 201, "limit is 200"),
-        ("x ~ N(0, 1)", "sd(x)", 1, "needs a vector"),
+        ("x ~ N(0, 1)", "Var(x)", 1, "square of the sd"),
+        ("x ~ N(0, 1)", "mean(x^2) - mean(x)^2", 1, "one number in each run"),
+        ("x ~ N(0, 1)\nd = x - mean(x)", None, 2, "one number in each run"),
+        ("x ~ Poisson(1)", "P(x = 1 or 2)", 1, "always counts as true"),
+        ("x, y ~ N(0, 1)", "E[x | y > 0]; y", 1, "the same condition"),
+        ("x = np.random.rand()", None, 1, "Name the distribution"),
         ("x[1..30] ~ N(0, 1)", "x", 1, "mean(x)"),
     ],
 )

@@ -177,7 +177,7 @@ CONTINUOUS = (
         centre=lambda rate: 1 / rate,
         positive=("rate",),
         r_name="exp",
-        aliases=("expon",),
+        aliases=("expon", "expo"),
         keywords={"lambda": "rate"},
         conversions={"scale": ("rate", _reciprocal), "mean": ("rate", _reciprocal)},
     ),

@@ -119,7 +119,7 @@ DISCRETE = (
         trials=lambda x, size: (size, x),
         r_name="nbinom",
         r_order=("size", "p", "mu"),
-        aliases=("nbinom", "negbin", "negbinom", "nb"),
+        aliases=("nbinom", "negbin", "negbinom", "nbin", "nb"),
         keywords={**_PROBABILITY, "r": "size", "n": "size"},
     ),
     Family(
@@ -145,7 +145,7 @@ DISCRETE = (
         ),
         discrete=True,
         r_name="hyper",
-        aliases=("hypergeom", "hyper"),
+        aliases=("hypergeom", "hyper", "hgeom"),
         keywords={"m": "marked", "n": "others", "k": "drawn"},
     ),
     Family(

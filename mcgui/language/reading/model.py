@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from mcgui.language.reading.model_lines import Line, Piece, Place, lines_of, normalised, pieces_of
 from mcgui.language.syntax.model_parser import parse_in_model
-from mcgui.language.tree import Node, joined, names_in
+from mcgui.language.syntax.notation import outside_brackets
+from mcgui.language.tree import Name, Node, Number, apply, joined, names_in
 
+_MEAN = re.compile(r"((?:E|P|Pr)\s*)[(\[]\0+[)\]]")  # matched with the insides of brackets blanked
 _INDEX_LETTER = re.compile(r"\[\s*([a-z])\s*(?:[-+]\s*[0-9]+\s*)?\]|(?<=\w)_([ijk])\b")
 
 
@@ -37,6 +39,7 @@ class Expression:
     place: Place
     label: str  # as typed
     tree: Node
+    given: Node | None = None  # the B of P(A | B)
 
 
 def read_statements(text: str, setting: str, known: Collection[str]) -> list[Statement]:
@@ -56,7 +59,19 @@ def read_expressions(text: str, setting: str, declared: Collection[str]) -> list
 
 
 def expression_of(piece: Piece, declared: Collection[str]) -> Expression:
-    return Expression(piece.place, " ".join(piece.text.split()), _parsed(normalised(piece), declared))
+    label, piece = " ".join(piece.text.split()), normalised(piece)
+    if not (mean := _MEAN.fullmatch(outside_brackets(piece.text))):
+        return Expression(piece.place, label, _parsed(piece, declared))
+    inside = piece.part(mean.end(1) + 1, -1)
+    bars = [found.start() for found in re.finditer(r"\|", outside_brackets(inside.text))]
+    if len(bars) % 2 == 0:
+        return Expression(piece.place, label, _parsed(piece, declared))
+    # The others are absolute values. One that closes touches its argument, and the bar of a condition seldom does.
+    bar = max(bars[::2], key=lambda at: inside.text[at - 1 : at + 2] == " | ")
+    tests = [_parsed(part, declared) for part in inside.part(bar + 1).split(",")]
+    given = [apply("!=", test, Number(0.0)) if isinstance(test, Name) else test for test in tests]
+    shown = Piece(f"{mean[1]}({inside.text[:bar]})", piece.place)
+    return Expression(piece.place, label, _parsed(shown, declared), joined("and", given) if given else None)
 
 
 def _listed(piece: Piece) -> list[Piece]:

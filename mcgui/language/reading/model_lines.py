@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -23,7 +23,15 @@ _HEAD = re.compile(rf"({_TARGET})(?:\s*\|[^~=<>]+(?=~))?{_IID}\s*(~|<-|:?=(?!=))
 _FOR = re.compile(
     rf"(?:,\s*(?:for\s+)?|\s+for\s+)({_NAME})\s*(?:=|in\b)\s*(\w+)\s*(?:\.\.\.?|:|,\s*\.\.\.\s*,)\s*(\w+)$"
 )
-_DOTTED = re.compile(rf"({_NAME}[0-9]),\s*(?:{_NAME}[0-9],\s*)*\.\.\.?\s*,\s*({_NAME}[0-9])(?={_IID}\s*~)")
+_DOTTED = re.compile(rf"({_NAME}[0-9]),\s*(?:{_NAME}[0-9],\s*)*\.\.\.?\s*,\s*({_NAME}[0-9])(?=\s*(?:~|are|i\.?i))")
+
+# These keep the length of what they rewrite, and so the place of an error.
+_BOOK_LINES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"\s+i\.?i\.?d\.?$", ""),
+    (r"^(?:given|observe)\s(?!\s*[~=<])", lambda word: " " * len(word[0])),
+    (r"^\(([\w\s,]+)\)(?=\s*~)", r" \1 "),
+    (r"^([^~=]+\s)((?:are\s+)?i\.?i\.?d\.?)(?=\s+\w)", lambda found: found[1] + "~".ljust(len(found[2]))),
+)
 
 
 @dataclass(frozen=True)
@@ -108,7 +116,8 @@ def lines_of(pieces: list[Piece]) -> list[Line]:
     lines = []
     for piece in map(normalised, pieces):
         text = _DOTTED.sub(lambda found: f"{found[1]}..{found[2]}".ljust(len(found[0])), piece.text)
-        text = re.sub(r"\s+i\.?i\.?d\.?$", "", text)
+        for pattern, replacement in _BOOK_LINES:
+            text = re.sub(pattern, replacement, text)
         if (
             (loop := _FOR.search(text))
             and re.search("[~=]", text[: loop.start()])

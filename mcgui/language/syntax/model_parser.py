@@ -2,19 +2,36 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from mcgui.base.errors import SettingsError
 from mcgui.language.distributions.families import FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
-from mcgui.language.syntax.notation import canonical_name, check_length, normalise
+from mcgui.language.syntax.notation import canonical_name, check_length, normalise, with_dots_filled
 from mcgui.language.syntax.parser import Parser
 from mcgui.language.syntax.tokens import TOKEN, Part, Token, Tokeniser, argument_count
 from mcgui.language.syntax.vectors import INDEX, LIST, MODEL_WORDS, RANGE, model_call
-from mcgui.language.tree import Apply, Node, Number, apply
+from mcgui.language.tree import Apply, Name, Node, Number, apply, is_op
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?"
 _NUMBERS = re.compile(rf"(?:\[|c\()\s*((?:{_NUMBER}\s*,\s*)++{_NUMBER})\s*[\])]")
+
+_BOOK_FORMS = (
+    (r"\b(?:U|Unif|Uniform)\s*\{([^{},]+),(?:[^{},]+,)??\s*\.\.\.\s*,([^{},]+)\}", r"DiscreteUniform(\1,\2)"),
+    (r"\bDUnif(?=\()", "DiscreteUniform"),
+    (r"\b(\w+)\s+in\s*\{([^{}]*,[^{}]*)\}", r"any(\1 == [\2])"),
+)
+_ADVICE = (
+    (r"(?:\bor|\|\|)\s*-?[0-9.]+\s*(?:$|[)\]]|or\b)", "A number alone always counts as true. Write X == 1 or X == 2."),
+    (r"\b(?:(?:np|numpy)\.)?(?:random|rng)\.", "Name the distribution instead, as in x[1..4] ~ DiscreteUniform(1, 6)."),
+    (
+        r"(?i)\bcov\s*\(",
+        "Write cor(x, y) sd(x) sd(y) for vectors. Over all runs, show (X - a)(Y - b), with their means.",
+    ),
+    (r"(?i)\bmultinomial\b", "Draw each trial, as in x[1..10] ~ Categorical([1, 2, 3]), and count with sum(x == 1)."),
+    ("[\"'“‘]", 'Text can only be compared with a column of the data, as in g == "A". Elsewhere, use numbers.'),
+)
 
 
 def parse_in_model(text: str, declared: Collection[str]) -> Node:
@@ -24,7 +41,23 @@ def parse_in_model(text: str, declared: Collection[str]) -> Node:
     check_length(text)
     if not text:
         raise SettingsError("A formula is missing here.")
+    text = with_dots_filled(text, _Elements(declared))
+    for pattern, replacement in _BOOK_FORMS:
+        text = re.sub(pattern, replacement, text)
+    for pattern, advice in _ADVICE:
+        if found := re.search(pattern, text):
+            raise SettingsError(advice, text=text, position=found.start())
     return _ModelParser(text, declared, _ModelTokeniser(text, declared).run()).whole()
+
+
+@dataclass(frozen=True)
+class _Elements:
+    """The declared names, and those such as x3 that stand for an element of one."""
+
+    declared: Collection[str]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.declared or str(name).rstrip("0123456789") in self.declared
 
 
 def model_name(typed: str) -> str:
@@ -59,13 +92,10 @@ class _ModelTokeniser(Tokeniser):
             return () if self._is_called(word, rest) and lower not in MODEL_WORDS else self._declared(word, rest)
         if lower == "flat" or (lower in MODEL_WORDS and rest.lstrip()[:1] == "(" and typed != "C"):
             return self._function(lower) if lower == typed.lower() or lower.startswith("cum") else ()
-        stem, _, index = typed.rpartition("_")
-        if canonical_name(stem) in self.declared and (index.isdigit() or index in self.declared):
-            kind = "number" if index.isdigit() else "name"
-            return [("name", canonical_name(stem)), ("symbol", "["), (kind, index), ("symbol", "]")]
-        if (element := re.fullmatch(r"(.*?)([0-9]+)", word)) and element[1] in self.declared:
-            stem, number = element.groups()
-            raise self.error(f"“{word}” is unknown. Write {stem}[{number}] for an element, or {stem}^{number}.")
+        element = re.fullmatch(r"(.+?)(?:_?([0-9]+)|_([a-z]))", word)
+        if element and element[1] in self.declared and (element[2] or element[3] in self.declared):
+            index = ("number", element[2]) if element[2] else ("name", element[3])
+            return [("name", element[1]), ("symbol", "["), index, ("symbol", "]")]
         return ()
 
     @staticmethod
@@ -128,6 +158,8 @@ class _ModelParser(Parser):
         return self.sees("[") and head is self.token and argument_count(self.text[self.token.start :]) > 1
 
     def checked_call(self, head: Token, args: list[Node], keywords: dict[str, Node], commas: list[int]) -> Node:
+        if head.text == "P" and len(args) == 1 and (isinstance(args[0], Name) or is_op(args[0], "any", "all", INDEX)):
+            args = [apply("!=", args[0], Number(0.0))]  # these are events too
         if head.kind != "function" or head.text not in MODEL_WORDS.values() or head.text == "sum":
             return super().checked_call(head, args, keywords, commas)
         try:

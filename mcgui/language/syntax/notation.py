@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from functools import lru_cache
 
 from mcgui.base.errors import SettingsError
@@ -148,7 +148,7 @@ def differentials(text: str) -> list[tuple[re.Match[str], list[str]]]:
     ]
 
 
-def _filled_in(found: re.Match[str], declared: Collection[str]) -> str:
+def _filled_in(found: re.Match[str], declared: Container[str]) -> str:
     """Returns the terms that the dots of `x1² + … + x5²` or `max(x1, …, x5)` stand for."""
     names = [f"{found['stem']}{number}" for number in range(int(found["first"]), int(found["last"]))]
     if not found["sign"] or not all(canonical_name(n) in declared for n in names):
@@ -156,12 +156,16 @@ def _filled_in(found: re.Match[str], declared: Collection[str]) -> str:
     return "".join(f"{name}{found['power']} {found['sign']} " for name in names) or found[0]
 
 
+def with_dots_filled(text: str, declared: Container[str]) -> str:
+    return _ELLIPSIS.sub(lambda found: _filled_in(found, declared), text)
+
+
 def bare(text: str, declared: Collection[str]) -> str:
     """Returns the formula without what books print around it (`f(x) =`, `θ ~`, `dx`), and with its dots filled in."""
     heads = [*_HEADS, *(rf"{name}\s*=(?!=)" for name in "yfhI" if name not in declared)]
     heads += [rf"{name}{_DEFINED}\s*(?:∝|=(?!=))" for name in _OTHER_FUNCTIONS if canonical_name(name) not in declared]
     text = re.sub(rf"^(?:{'|'.join(heads)})\s*|\s+i\.?i\.?d\.?$|\s*(?<!\.)[.,;]$", "", normalise(text))
-    text = _ELLIPSIS.sub(lambda found: _filled_in(found, declared), text)
+    text = with_dots_filled(text, declared)
     for found, names in reversed(differentials(text) if "d" not in declared else []):
         if all(name in declared and f"d{name}" not in declared for name in names):
             before = text[: found.start()].rstrip()

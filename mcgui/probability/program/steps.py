@@ -90,7 +90,7 @@ class Sample:
     def _draw(self, rng: np.random.Generator, n: int, given: Registers) -> Array:
         # Dice are so common that they skip the family's quantile, whose draws other tabs' saved runs depend on.
         if self._faces:
-            return np.add(even_integers(rng, len(self._faces), n), self._faces.start, dtype=float)
+            return np.asarray(np.add(even_integers(rng, len(self._faces), n), self._faces.start, dtype=float))
         return self.law.sample(rng, n, given)
 
 

@@ -16,7 +16,12 @@ from mcgui.probability.program.tape import Tape, Value, common_shape, vector_of
 from mcgui.probability.program.vector_operations import ACCUMULATIONS, SUMMARIES
 
 _ONE = Number(1.0)
-_OF_ONE_NUMBER = ("sum", "prod", "mean", "min", "max", "any", "all")  # these still make sense for it
+_OF_ONE_NUMBER = ("sum", "prod", "mean", "min", "max")
+_IN_PAIRS = "Over all runs, a covariance is the mean of (X - a)(Y - b), with the two means for a and b."
+_OVER_ALL_RUNS = {
+    "var": "Show it alone: its variance over all runs is the square of the sd in the results.",
+    "cor": _IN_PAIRS,
+}
 
 
 def is_vector_call(node: Apply) -> bool:
@@ -96,7 +101,10 @@ def _indexed(tape: Tape, vector: Value, index: Value) -> Value:
     if tape.is_constant(index):
         places, length = tape.numbers(index), vector.shape.length or 0
         if (wrong := places[(places < 1) | (places > length) | (places != np.floor(places))]).size:
-            raise SettingsError(f"This vector has no element {short(wrong[0])}. Its elements are 1 to {length:,}.")
+            hint = " To take more than it has, resample it, or write replace=TRUE." * (len(places) > length)
+            raise SettingsError(
+                f"This vector has no element {short(wrong[0])}. Its elements are 1 to {length:,}.{hint}"
+            )
         if index.shape.is_vector and np.array_equal(places, np.arange(length) + 1):
             return vector
     return replace(tape.call(INDEX, [vector, index], index.shape), is_condition=vector.is_condition)
@@ -117,12 +125,12 @@ def _summary(tape: Tape, op: str, args: Sequence[Value]) -> Value:
     args = args if op in ("quantile", "cor") else [_joined(tape, args)]
     is_condition = op in ("any", "all")
     if not args[0].shape.is_vector or (op == "cor" and not args[1].shape.is_vector):
-        if op in _OF_ONE_NUMBER:
-            return Value(apply("!=", args[0].tree, Number(0.0)), NUMBER, True) if is_condition else args[0]
-        raise SettingsError(
-            f"{op} needs a vector, and this is one number in each run. The results give its mean, sd and quantiles "
-            "over all runs."
-        )
+        if is_condition:
+            return Value(apply("!=", args[0].tree, Number(0.0)), NUMBER, True)
+        if op in _OF_ONE_NUMBER and tape.is_constant(args[0]):
+            return args[0]
+        advice = _OVER_ALL_RUNS.get(op, "Show it alone, and the results give its mean, sd and quantiles over all runs.")
+        raise SettingsError(f"{op} needs a vector, and this is one number in each run. {advice}")
     if op == "quantile" and (
         args[1].shape.is_vector or (tape.is_constant(args[1]) and not 0 <= tape.numbers(args[1])[0] <= 1)
     ):

@@ -18,7 +18,7 @@ from mcgui.gui.startup import application
 PICTURES = Path(__file__).parent / "pictures"
 THUMBNAILS = Path(__file__).parent.parent / "resources" / "examples"
 MANUAL = ["sobol", "intervals-that-miss", "log-gamma", "normal-cauchy", "beta-binomial", "drag-the-envelope"]
-MANUAL += ["one-path", "normal-against-cauchy", "margin", "lift-circles", "bootstrap"]
+MANUAL += ["one-path", "normal-against-cauchy", "margin", "lift-circles", "bootstrap", "gamblers-ruin"]
 TOUR = ["sobol", "posterior-draws", "one-path"]
 
 

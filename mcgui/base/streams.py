@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,13 @@ def uniforms(rng: np.random.Generator, n: int) -> Array:
     u = rng.random(n)
     u += _OFF_ZERO
     return u
+
+
+def random_bits(rng: np.random.Generator, shape: tuple[int, int], dtype: str) -> Any:
+    """Returns small integers, cutting several from each 64-bit draw."""
+    count = shape[0] * shape[1]
+    words = rng.bit_generator.random_raw(-(-count * np.dtype(dtype).itemsize // 8))
+    return np.asarray(words, dtype="<u8").view(dtype)[:count].reshape(shape)
 
 
 def even_integers(rng: np.random.Generator, count: int, n: int) -> NDArray[np.integer]:

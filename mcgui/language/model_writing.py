@@ -1,7 +1,9 @@
 """A model back to writing, a line for each statement."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from mcgui.language.reading.distribution import as_draws
 from mcgui.language.reading.model import Statement
 from mcgui.language.tree import Apply, Name, Node, apply, descend
 from mcgui.language.writing import ProblemStatement, latex_condition, latex_text, to_latex, to_text
@@ -29,6 +31,8 @@ def write_statement(statement: Statement) -> ProblemStatement:
 
 
 def write_model(statements: Sequence[Statement], remarks: Sequence[ProblemStatement] = ()) -> ProblemStatement:
+    """Returns the lines as they were read: Exp(1) is written as the family or the function that it is taken for."""
+    statements = [replace(each, tree=as_draws(each.tree, is_law=each.sign == "~")) for each in statements]
     used = {part.op for each in statements for part in descend(each.tree) if isinstance(part, Apply)}
     # Half the books count trials instead.
     counted = [f"{family} counts failures, from 0" for family in ("Geometric", "NegativeBinomial") if family in used]
@@ -37,4 +41,8 @@ def write_model(statements: Sequence[Statement], remarks: Sequence[ProblemStatem
         *(ProblemStatement(each, latex_text(each)) for each in counted),
         *remarks,
     ]
+    return one_below_another(lines)
+
+
+def one_below_another(lines: Sequence[ProblemStatement]) -> ProblemStatement:
     return ProblemStatement("\n".join(line.text for line in lines), "\n".join(line.latex for line in lines))

@@ -17,7 +17,14 @@ _MOST_ELEMENTS = 10  # of a list
 _LOGIC, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _LEVELS = {"and": _LOGIC, "or": _LOGIC, "not": _LOGIC, "add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT}
 _LEVELS |= dict.fromkeys(COMPARISONS, _COMPARE) | {"pow": _POWER, "run": _POWER, "range": _COMPARE}
-_LATEX_SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\wedge", "or": r"\vee"}
+_LATEX_SIGNS = {
+    "<=": r"\le",
+    ">=": r"\ge",
+    "==": "=",
+    "!=": r"\ne",
+    "and": r"\;\mathrm{and}\;",
+    "or": r"\;\mathrm{or}\;",
+}
 _LATEX_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
 _LATEX_NAMES = {"gamma": r"\Gamma", "lgamma": r"\log\Gamma", "log10": r"\log_{10}", "log2": r"\log_{2}"}
 _LATEX_NAMES |= {name: "\\" + name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log")}

@@ -26,7 +26,8 @@ def exact_text(running_estimates: Sequence[RunningEstimate], at: int) -> str | N
         for e in (running.estimate(at) for running in running_estimates)
         if e.high is not None and e.low is not None
     ]
-    return running_estimates[0].exact.text(min(widths, default=math.inf) / 2) if running_estimates[0].exact else None
+    exact = running_estimates[0].exact_at(at)
+    return exact.text(min(widths, default=math.inf) / 2) if exact else None
 
 
 def result_cards(running_estimates: Sequence[RunningEstimate], at: int, remarks: Sequence[str] = ()) -> list[Card]:

@@ -13,7 +13,6 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.model_writing import write_model
-from mcgui.language.reading.distribution import as_draws
 from mcgui.language.reading.model import Expression, Statement, in_order
 from mcgui.language.syntax.model_parser import model_name
 from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, RANGE, VECTOR_FUNCTIONS
@@ -130,8 +129,7 @@ def build_program(
     shown = shown_by(compiler, show or [_last_defined(compiler, statements)])
     if not compiler.tape.steps:
         raise SettingsError("Nothing here is random. Draw something, as in X ~ Normal(0, 1).")
-    as_read = [replace(each, tree=as_draws(each.tree, is_law=each.sign == "~")) for each in statements]
-    program = Program(compiler, shown, write_model(as_read, data.factors(compiler.values)))
+    program = Program(compiler, shown, write_model(statements, data.factors(compiler.values)))
     try:
         return program.checked()
     except RareConditionError as error:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from mcgui.base.errors import SettingsError
-from mcgui.language.model_writing import write_statement
-from mcgui.language.reading.distribution import as_draws
+from mcgui.language.model_writing import one_below_another, write_model
 from mcgui.language.reading.model import Expression, Statement, read_expressions, read_statements
 from mcgui.language.tree import Name, Number, names_in
 from mcgui.language.writing import ProblemStatement, latex_condition, to_text
@@ -20,16 +18,25 @@ _MOST_SHOWN_UNASKED = 3  # variables
 
 
 def build_recurrence(
-    start: str, rule: str, stop: str | None, show: str | None, parameters: Mapping[str, float]
+    start: str,
+    rule: str,
+    stop: str | None,
+    show: str | None,
+    parameters: Mapping[str, float],
+    offered: Mapping[str, str] | None = None,
 ) -> Recurrence:
-    """Returns the recurrence. With nothing to show, it shows its first variables."""
+    """Returns the recurrence. With nothing to show, it shows its first variables.
+
+    For a rule that the user did not type, `offered` has the only names that stop and show may use, each with its
+    formula of the state.
+    """
     if STEP_NUMBER in parameters:
         raise SettingsError("n is the number of the step. Give this parameter another name.", "parameters")
     first = _lines(start, "start", parameters)
     started = _names(first)
     moves = _lines(rule, "rule", [*parameters, *started, STEP_NUMBER])
     changed = _names(moves)
-    known = [*parameters, *started, *changed, STEP_NUMBER]
+    known = [*parameters, *(offered or (*started, *changed)), STEP_NUMBER]
     tests, wanted = read_expressions(stop or "", "stop", known), read_expressions(show or "", "show", known)
     if not (variables := tuple(name for name in started if name in changed)):
         example = started[0] if started else "x"
@@ -58,6 +65,8 @@ def build_recurrence(
         state[name], start_values[name] = compiler.declare(name), Value(Number(0.0))
     for name, register in state.items():
         compiler.values[name] = Value(Name(register), is_condition=next_values[name].is_condition)
+    for name, formula in (offered or {}).items():
+        compiler.values[name] = compiler.value(read_expressions(formula, "show", state)[0].tree)
 
     stop_value = _stop(compiler, tests)
     stop_steps = compiler.take_steps()
@@ -76,9 +85,10 @@ def build_recurrence(
         show_steps=compiler.take_steps(),
         shown=tuple(shown),
         variables=variables,
-        reading=_reading(first, moves, tests),
+        reading=one_below_another([*([] if offered else _written_rule(first, moves)), *map(_written_stop, tests)]),
         tape=compiler.tape,
         lines=tuple(compiler.definitions[lines_before:]),
+        uses=read.union(*(statement.uses for statement in (*first, *moves))),
     )
 
 
@@ -110,6 +120,8 @@ def _stop(compiler: Compiler, tests: Sequence[Expression]) -> Value | None:
         return None
     if len(tests) > 1:
         raise tests[1].place.error("Join these with “or” to stop at either, or with “and” to stop only at both.")
+    if tests[0].given:
+        raise tests[0].place.error("“|” means “given”. To stop at either condition, write “or”.")
     value = compiler.expression(tests[0])
     if not value.is_condition:
         raise tests[0].place.error("This is not a condition. Write one such as x >= 10, or x == 0 or x == 20.")
@@ -118,20 +130,11 @@ def _stop(compiler: Compiler, tests: Sequence[Expression]) -> Value | None:
     return value
 
 
-def _reading(first: Sequence[Statement], moves: Sequence[Statement], tests: Sequence[Expression]) -> ProblemStatement:
-    def written(statement: Statement) -> ProblemStatement:
-        return write_statement(replace(statement, tree=as_draws(statement.tree, is_law=statement.sign == "~")))
+def _written_rule(first: Sequence[Statement], moves: Sequence[Statement]) -> list[ProblemStatement]:
+    opening = write_model(first)
+    text, latex = opening.text.replace("\n", ", "), opening.latex.replace("\n", r",\;")
+    return [ProblemStatement(f"start {text}", rf"\mathrm{{start}}\;{latex}"), write_model(moves)]
 
-    opening = [*map(written, first)]
-    lines = [
-        ProblemStatement(
-            f"start {', '.join(each.text for each in opening)}",
-            r"\mathrm{start}\;" + r",\;".join(each.latex for each in opening),
-        ),
-        *map(written, moves),
-        *(
-            ProblemStatement(f"until {to_text(test.tree)}", rf"\mathrm{{until}}\;{latex_condition(test.tree)}")
-            for test in tests
-        ),
-    ]
-    return ProblemStatement("\n".join(line.text for line in lines), "\n".join(line.latex for line in lines))
+
+def _written_stop(test: Expression) -> ProblemStatement:
+    return ProblemStatement(f"until {to_text(test.tree)}", rf"\mathrm{{until}}\;{latex_condition(test.tree)}")

@@ -29,9 +29,11 @@ from mcgui.language.tree import Apply, Node, descend, names_in
 from mcgui.language.writing import ProblemStatement, write, write_distribution
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.program.program import Program
+from mcgui.probability.program.recurrence import Recurrence
 from mcgui.settings.fields import Settings
 from mcgui.settings.kinds import Quantity
 from mcgui.settings.programs import Data, build_program
+from mcgui.settings.recurrences import build_recurrence
 from mcgui.settings.tables.sample import read_sample
 
 _MOST_CASES = 600
@@ -179,6 +181,14 @@ class Scope:
         self.used.update(*(statement.uses for statement in statements), *(names_in(each.tree) for each in shown))
         self.used.update(*(names_in(each.given) for each in shown if each.given))
         return build_program(statements, shown, self.values, table)
+
+    def recurrence(self, start: str, rule: str, offered: Mapping[str, str] | None = None) -> Recurrence:
+        """Returns the recurrence of these two texts, with the settings `stop` and `show`."""
+        stop, show = (getattr(self.settings, name) for name in ("stop", "show"))
+        with naming("rule"):
+            recurrence = build_recurrence(start, rule, stop, show, self.values, offered)
+        self.used |= recurrence.uses
+        return recurrence
 
     def optional_number(self, setting: str) -> float | None:
         return None if getattr(self.settings, setting) is None else self.number(setting)

@@ -57,6 +57,7 @@ class Reason(Enum):
     CHECKING = "checking", "The variance is still being checked."
     LEARNING = "still learning", "The proposal is still learning; the estimate proper starts once it is frozen."
     NOT_DIFFUSING = "not diffusing yet", "The walk is not diffusing yet. Take over {steps} steps."
+    STILL_WALKING = "walkers remain", "Walkers that have not stopped could still move it, so {what}."
     # Draws that cannot vouch for an interval.
     NO_WEIGHT = "no draw has weight", "No draw has landed where the posterior lies."
     LOW_ESS = "tiny effective sample size", "The effective sample size is too small for a ±."

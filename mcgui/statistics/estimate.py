@@ -62,12 +62,13 @@ class RunningEstimate:
     high: Array
     role: int = 0
     exact: Exact | None = None
-    curve: Array | None = None  # the exact value at each row, where it changes along the timeline
+    curve: Array | None = None  # the exact value at each row, where it changes along the timeline; or NaN
     notes: tuple[str, ...] = ()
     bound_note: str = _BINOMIAL_NOTE  # explains an interval that is stated with no standard error
     units: Counts | None = None  # how many independent terms are averaged, where a whole-path band applies
     sparse: bool = False  # known only at a few checkpoints, which plots mark
     minor: bool = False  # reported, but left out of cards, sweeps and repeats
+    by_step: bool = False  # each row answers for its own horizon, and says so
     failures: tuple[tuple[Diagnostic, Mask], ...] = ()  # each check that fails, with the rows on which it does
 
     @staticmethod
@@ -130,7 +131,8 @@ class RunningEstimate:
     def exact_at(self, at: int) -> Exact | None:
         if self.exact is None or self.curve is None or not self.rows(at):
             return self.exact
-        return replace(self.exact, value=float(self.curve[self.rows(at) - 1]))
+        value = float(self.curve[self.rows(at) - 1])
+        return None if math.isnan(value) else replace(self.exact, value=value)
 
     def estimate(self, at: int) -> Estimate:
         exact = known.sure if (known := self.exact_at(at)) else None
@@ -147,6 +149,8 @@ class RunningEstimate:
         notes = ((diagnostic.sentence,) if diagnostic else ()) + self.notes
         if se is None and low is not None:
             notes = (self.bound_note, *notes)
-        if self.curve is not None and self.at[row] != at:
+        if self.by_step:
+            notes = (*notes, f"This is the result by step {self.at[row]:,}.")
+        elif self.curve is not None and self.at[row] != at:
             notes = (*notes, f"This was last measured at {self.at[row]:,}, not at {at:,}.")
         return Estimate(self.name, self.case, value, se, low, high, int(self.n[row]) or None, exact, notes)

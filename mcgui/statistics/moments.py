@@ -87,7 +87,7 @@ class RunningMoments:
     """The sums at every checkpoint passed so far."""
 
     done: int
-    pivots: tuple[float, float]
+    pivots: tuple[float | Array, float]  # an array has one for each row
     table: Array  # a row for each checkpoint: count, two units, the sums
     kept: Array  # a row for each draw kept for the plots: its number, then `Batch.shown`
 

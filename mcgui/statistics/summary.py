@@ -6,9 +6,11 @@ Each block is summed and sorted on any thread, in segments that end at the check
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from mcgui.statistics.tails import Extremes, eighth_norm, tail_index
 
 QUANTILES = {"median": 0.5, "2.5% quantile": 0.025, "97.5% quantile": 0.975}
 _KEPT = FIRST_BLOCK  # the first draws are kept whole; they choose the bins, and serve the plots until there are more
+_TABLES = ("latest", "quantiles", "ranges", "tails")
 _CONDITION_BINS = Bins(np.array([-0.5, 0.5, 1.5]), is_discrete=True)
 
 
@@ -80,6 +83,21 @@ class Summary:
         counts = self.counts[self.row(at) - len(self.moments.n)].astype(np.int64)
         edges = len(self.bins.edges)
         return EmpiricalDistribution(at, self.bins, counts[:edges], self._levels, counts[edges:])
+
+
+def summarise(values: Array, is_condition: bool) -> Summary:
+    """Returns the summary of these draws at one checkpoint, their end. They are overwritten."""
+    summariser = Summariser(np.array([len(values)]), is_condition, detail=False)
+    return summariser.merge(summariser.reduce(Block(0, 0, len(values)), values))
+
+
+def stacked(summaries: Sequence[Summary]) -> Summary:
+    """Returns summaries of one checkpoint each as the rows of one, so that their estimates are made in one go."""
+    last = summaries[-1]
+    pivots = np.array([each.moments.pivots[0] for each in summaries])
+    moments = replace(last.moments, pivots=(pivots, 0.0), table=np.vstack([each.moments.table for each in summaries]))
+    tables: dict[str, Any] = {name: np.concatenate([getattr(each, name) for each in summaries]) for name in _TABLES}
+    return replace(last, moments=moments, **tables)
 
 
 @dataclass(frozen=True)

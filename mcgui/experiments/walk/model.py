@@ -9,6 +9,7 @@ import numpy as np
 from mcgui.base.arrays import Array
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
+from mcgui.experiments.walk.highlight import FOLLOW_PAGE, WALK_PAGE, moves_between, until
 from mcgui.experiments.walk.rules import AVOGADRO, Brownian, Rule
 from mcgui.experiments.walk.simulation import History, Simulation, frames
 from mcgui.experiments.walk.views import Views
@@ -23,7 +24,6 @@ from mcgui.statistics.intervals import ROUNDING, running_mean
 from mcgui.statistics.moments import Moments
 from mcgui.study.model import Case, Model, Page
 
-_WALK_PAGE = Page(key="Walk", label="Walk")
 _DIFFUSION_PAGE = Page(key="Diffusion", label="Diffusion")
 
 _LEAST_WALKERS = 30
@@ -37,14 +37,14 @@ _THEORY_ROUNDING = 1e-15  # the relative error of a formula, which grows with th
 
 class WalkModel(Model[History, None]):
     unit = "steps"
-    pages = (_WALK_PAGE, _DIFFUSION_PAGE)
+    pages = (WALK_PAGE, _DIFFUSION_PAGE, FOLLOW_PAGE)
 
-    def __init__(self, rule: Rule, steps: int, walkers: int) -> None:
-        self.rule, self.walkers = rule, walkers
+    def __init__(self, rule: Rule, steps: int, walkers: int, highlighted: int = 0) -> None:
+        self.rule, self.walkers, self.highlighted = rule, walkers, highlighted
         self.checkpoints, self.reading = frames(steps), rule.reading
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[History]:
-        return Simulation(self.rule, self.checkpoints, self.walkers, stream, detail).run()
+        return Simulation(self.rule, self.checkpoints, self.walkers, stream, detail, self.highlighted).run()
 
     def examine(self) -> None:
         return
@@ -101,12 +101,18 @@ class WalkModel(Model[History, None]):
 
     @cached_property
     def _views(self) -> Views:
-        return Views(self.rule, self.checkpoints, self.walkers)
+        return Views(self.rule, self.checkpoints, self.walkers, self.highlighted)
 
     def plots(self, case: WalkCase, at: int, page: Page) -> list[Plot]:
         if page == _DIFFUSION_PAGE:
             return self._views.diffusion(case.state, case.running_estimates[0], case.running_estimates[1], at)
-        return self._views.walk(case.state, case.running_estimates[0], at)
+        return self._views.walk(case.state, case.running_estimates[0], at, is_following=page == FOLLOW_PAGE)
+
+    def narration(self, case: WalkCase, at: int) -> str:
+        path = until(case.state.path, at)
+        (since, *before), (_, *after) = (path[-2:] * [1, *[self.rule.drawn_length] * self.rule.dimensions]).tolist()
+        steps = f"Step {at:,}" if since == at - 1 else f"Steps {since + 1:,.0f} to {at:,}"
+        return f"{steps}: walker {self.highlighted + 1:,} {moves_between(before, after)}."
 
     def cards(self, case: WalkCase, at: int, page: Page) -> list[Card]:
         msd, diffusion, *number = case.running_estimates

@@ -5,13 +5,14 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Counts, Mask, Numeric
 from mcgui.base.special_functions import scipy_function
+from mcgui.base.streams import random_bits
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.writing import ProblemStatement
 
@@ -37,17 +38,19 @@ class Steps:
     turn: Array | None = None
 
 
-def _bits(rng: np.random.Generator, shape: tuple[int, int], dtype: str) -> Any:
-    """Returns small integers, cutting several from each 64-bit draw."""
-    count = shape[0] * shape[1]
-    words = rng.bit_generator.random_raw(-(-count * np.dtype(dtype).itemsize // 8))
-    return np.asarray(words, dtype="<u8").view(dtype)[:count].reshape(shape)
-
-
 def _unit_steps(angles: Reals, turn: Array | None = None) -> Steps:
     """Returns unit steps in float32, whose sines are ten times faster. The steps are still summed in float64."""
     angles = angles.astype(np.float32, copy=False)
     return Steps(np.cos(angles), np.sin(angles), turn)
+
+
+def accumulate_rows(rows: Array) -> None:
+    """Adds to each row all those before it, in place."""
+    if rows.shape[1] < _WIDE_ROW:
+        rows.cumsum(axis=0, out=rows)
+    else:
+        for before, row in pairwise(rows):
+            row += before
 
 
 def _exp_remainder(z: Numeric) -> Array:
@@ -71,6 +74,16 @@ class Rule(ABC):
     @property
     @abstractmethod
     def reading(self) -> ProblemStatement: ...
+
+    @property
+    def drawn_length(self) -> float:
+        """Returns a step in the unit of the plots, of `stop` and of `show`."""
+        return 1.0
+
+    @property
+    def typed(self) -> str | None:
+        """Returns a typed rule with the same distribution, where its probabilities can be propagated."""
+        return None
 
     def msd(self, n: Array) -> Array:
         return n
@@ -97,8 +110,12 @@ class Simple(Rule):
 
     def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
         coarse = (self.p * 256).is_integer() and self.p < 1
-        up = _bits(rng, shape, "u1") < int(self.p * 256) if coarse else rng.random(shape) < self.p
+        up = random_bits(rng, shape, "u1") < int(self.p * 256) if coarse else rng.random(shape) < self.p
         return Steps(up.view(np.int8) * np.int8(2) - np.int8(1))
+
+    @property
+    def typed(self) -> str:
+        return f"x = x + 2 Bernoulli({self.p!r}) - 1"
 
     def x_moments(self, n: Array) -> tuple[Array, Array]:
         return n * (2 * self.p - 1), 4 * n * self.p * (1 - self.p)
@@ -127,10 +144,15 @@ class Lattice(Rule):
     spacing = 1
 
     def steps(self, rng: np.random.Generator, shape: tuple[int, int]) -> Steps:
-        bits = _bits(rng, shape, "i1")
+        bits = random_bits(rng, shape, "i1")
         sign, across = (bits & 2) - np.int8(1), bits & 1
         x = sign * across
         return Steps(x, sign - x)
+
+    @property
+    def typed(self) -> str:
+        east, north = "(compass == 1) - (compass == 2)", "(compass == 3) - (compass == 4)"
+        return f"compass ~ DiscreteUniform(1, 4); x = x + {east}; y = y + {north}"
 
     @property
     def reading(self) -> ProblemStatement:
@@ -153,9 +175,9 @@ class _VonMises(Rule):
     def angles(self, rng: np.random.Generator, shape: tuple[int, int]) -> Reals:
         """Draws from a table of quantiles, ten times faster than rejection. Its coarse tails are done finely."""
         if not self.kappa:
-            even: Reals = np.multiply(_bits(rng, shape, "<i2"), np.float32(math.tau / 65536), dtype=np.float32)
+            even: Reals = np.multiply(random_bits(rng, shape, "<i2"), np.float32(math.tau / 65536), dtype=np.float32)
             return even
-        bits, (starts, slopes) = _bits(rng, shape, "<u4"), self._quantiles
+        bits, (starts, slopes) = random_bits(rng, shape, "<u4"), self._quantiles
         width = 2**32 // _ANGLE_BINS
         index = (bits >> width.bit_length() - 1).astype(np.intp)
         angles: Reals = (bits & width - 1).astype(np.float32)
@@ -203,11 +225,7 @@ class Turning(_VonMises):
         if not self.kappa:
             return _unit_steps(self.angles(rng, shape))
         headings = self.angles(rng, shape).astype(float)
-        if shape[1] < _WIDE_ROW:
-            headings.cumsum(axis=0, out=headings)
-        else:
-            for before, row in pairwise(headings):
-                row += before
+        accumulate_rows(headings)
         headings -= math.tau * np.rint(headings / math.tau)
         return _unit_steps(headings, headings[-1].copy())
 
@@ -252,6 +270,10 @@ class Brownian(Rule):
     @property
     def metres(self) -> float:  # type: ignore[override]
         return math.sqrt(2 * self.einstein / AVOGADRO * self.interval)
+
+    @property
+    def drawn_length(self) -> float:
+        return self.metres * 1e6
 
     @property
     def seconds(self) -> float:  # type: ignore[override]

@@ -32,13 +32,36 @@ class History:
     sums: Array  # of the first to fourth powers of r² less its theory, then of the growth of r² once diffusing
     counts: Array  # of x, in the bins of `x_bins`
     cloud: Array  # a row for each checkpoint: x of the first walkers, then y
-    path: Array  # of the first walker: step, x, y
+    path: Array  # of the highlighted walker: step, x, y
 
 
 def frames(steps: int) -> Counts:
     """Returns even steps for the animation, and some early ones for log axes."""
     early = np.geomspace(1, max(1, steps / 30), 60)
     return np.unique(np.append(early, np.linspace(1, steps, 500)).round().astype(np.int64))
+
+
+def path_checkpoints(checkpoints: Counts) -> Counts:
+    """Returns the steps through which the highlighted path is drawn."""
+    return np.union1d(checkpoints, np.linspace(1, checkpoints[-1], _PATH_POINTS).round().astype(np.int64))
+
+
+def tile_length(walkers: int) -> int:
+    return _TILE // min(walkers, _WIDEST)
+
+
+def tile_columns(walkers: int) -> list[slice]:
+    return [slice(first, min(first + _WIDEST, walkers)) for first in range(0, walkers, _WIDEST)]
+
+
+def first_headings(rule: Rule, walkers: int, stream: Stream) -> Array:
+    return stream.generator().uniform(0, 2 * np.pi, walkers if rule.forgetting else 0)
+
+
+def turned(moves: Array, headings: Array) -> Array:
+    """Returns moves in x and y that were relative to each walker's heading."""
+    cos, sin = np.cos(headings), np.sin(headings)
+    return np.array([cos * moves[0] - sin * moves[1], sin * moves[0] + cos * moves[1]])
 
 
 def x_bins(rule: Rule, n: Array) -> tuple[Array, Array]:
@@ -78,7 +101,9 @@ class _Tile:
 
 
 class Simulation:
-    def __init__(self, rule: Rule, checkpoints: Counts, walkers: int, stream: Stream, detail: bool) -> None:
+    def __init__(
+        self, rule: Rule, checkpoints: Counts, walkers: int, stream: Stream, detail: bool, highlighted: int = 0
+    ) -> None:
         self.rule, self.checkpoints, self.walkers, self.stream, self.detail = rule, checkpoints, walkers, stream, detail
         self.steps = int(checkpoints[-1])
         count = min(len(checkpoints), max(_LEAST_MEASURED, _MEASURED // walkers * detail))
@@ -86,19 +111,18 @@ class Simulation:
         self.measured = np.union1d(checkpoints[even], checkpoints[:_FIRST_MEASURED])
         if 0 < rule.forgetting < self.steps:
             self.measured = np.union1d(self.measured, [rule.forgetting])
-        self.path_checkpoints = np.union1d(
-            checkpoints, np.linspace(1, self.steps, _PATH_POINTS).round().astype(np.int64)
-        )
+        self.path_checkpoints = path_checkpoints(checkpoints)
+        self.highlighted = slice(highlighted, highlighted + 1)
 
-    def _plan(self) -> Iterator[tuple[Block, int]]:
-        length = _TILE // min(self.walkers, _WIDEST)
+    def _plan(self) -> Iterator[tuple[Block, slice]]:
+        length = tile_length(self.walkers)
         for index, start in enumerate(range(0, self.steps, length)):
-            for first in range(0, self.walkers, _WIDEST):
-                yield Block(index, start, min(length, self.steps - start)), first
+            for walkers in tile_columns(self.walkers):
+                yield Block(index, start, min(length, self.steps - start)), walkers
 
-    def _tile(self, task: tuple[Block, int]) -> _Tile:
-        slab, first = task
-        walkers = slice(first, min(first + _WIDEST, self.walkers))
+    def _tile(self, task: tuple[Block, slice]) -> _Tile:
+        slab, walkers = task
+        first = walkers.start
         steps = self.rule.steps(self.stream.generator(slab.index, first), (slab.size, walkers.stop - first))
         parts = [steps.x] if steps.y is None else [steps.x, steps.y]
         cuts = slab.cuts(self.measured)
@@ -110,13 +134,13 @@ class Simulation:
         else:
             cloud = _partial_sums([part[:, :CLOUD] for part in parts], shown)
         path_cuts = slab.cuts(self.path_checkpoints)
-        path = _partial_sums([part[:, :1] for part in parts], path_cuts)
+        path = _partial_sums([part[:, self.highlighted] for part in parts], path_cuts)
         return _Tile(slab, walkers, moves, steps.turn, (cloud, slab.start + path_cuts, path))
 
     def run(self) -> Iterator[History]:
         rule = self.rule
         position = np.zeros((rule.dimensions, self.walkers))
-        heading = self.stream.generator().uniform(0, 2 * np.pi, self.walkers if rule.forgetting else 0)
+        heading = first_headings(rule, self.walkers, self.stream)
         settled = np.zeros(self.walkers)  # r² when the first heading has been forgotten
         sums, counts = np.zeros((len(self.measured), 8)), np.zeros((len(self.measured), BINS + 2))
         cloud, path = AppendOnlyTable(), AppendOnlyTable()
@@ -127,8 +151,7 @@ class Simulation:
 
         def placed(moves: Array, walkers: slice, turning: bool) -> Array:
             if turning:
-                cos, sin = np.cos(heading[walkers]), np.sin(heading[walkers])
-                moves = np.array([cos * moves[0] - sin * moves[1], sin * moves[0] + cos * moves[1]])
+                moves = turned(moves, heading[walkers])
             moves += position[:, None, walkers]
             return moves
 
@@ -137,7 +160,7 @@ class Simulation:
             if tile.drawn:
                 crowd, steps, one = tile.drawn
                 cloud.append(np.hstack(list(placed(crowd, slice(CLOUD), turning))))
-                path.append(np.column_stack([steps, *placed(one, slice(1), turning)[..., 0]]))
+                path.append(np.column_stack([steps, *placed(one, self.highlighted, turning)[..., 0]]))
             places = placed(tile.moves, tile.walkers, turning)
             position[:, tile.walkers] = places[:, -1]
             if tile.turn is not None:

@@ -7,20 +7,22 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.experiments.walk import rules
+from mcgui.experiments.walk.highlight import choosing, close_up, trail, until
 from mcgui.experiments.walk.simulation import BINS, History, x_bins
 from mcgui.plots.charts import apart, beyond, estimate_marks, histogram, normal_line
 from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import decades, from_zero, padded
 from mcgui.statistics.estimate import RunningEstimate
 
-_COMPANIONS = 12  # paths drawn behind the highlighted one, on a line
+_COMPANIONS = 13  # paths drawn behind the highlighted one, on a line
 
 
 class Views:
-    def __init__(self, rule: rules.Rule, checkpoints: Counts, walkers: int) -> None:
+    def __init__(self, rule: rules.Rule, checkpoints: Counts, walkers: int, highlighted: int) -> None:
+        self.highlighted = highlighted
         self.rule, self.checkpoints, self.walkers = rule, checkpoints, walkers
         physical = isinstance(rule, rules.Brownian)
-        self.length = rule.metres * 1e6 if physical else 1.0
+        self.length = rule.drawn_length
         self.area = (self.length / rule.metres) ** 2  # from the unit of the estimates to that of the plots
         self.in_length, self.in_area = (" (μm)", " (μm²)") if physical else ("", "")
         self.time = Axis("time (s)" if physical else "steps", (0, checkpoints[-1] * rule.seconds))
@@ -46,9 +48,9 @@ class Views:
         under, over = estimate_marks(running.scaled(self.area), at, label)
         return [replace(mark, x=mark.x * self.rule.seconds) for mark in under + over if isinstance(mark, Line | Band)]
 
-    def walk(self, state: History, msd: RunningEstimate, at: int) -> list[Plot]:
+    def walk(self, state: History, msd: RunningEstimate, at: int, is_following: bool) -> list[Plot]:
         frame = int(self.checkpoints.searchsorted(at))
-        steps, *path = state.path[: state.path[:, 0].searchsorted(at, side="right")].T
+        steps, *path = until(state.path, at).T
         path = [column * self.length for column in path]
         if self.rule.dimensions == 1:
             picture = self._on_line(state, steps, path[0], frame)
@@ -57,13 +59,23 @@ class Views:
             shown = "Walkers" if self.walkers == len(x) else f"{len(x):,} of {self.walkers:,} walkers"
             marks = (
                 Points(x, y, 3.4, "dot", role=0, opacity=0.5, label=shown, legend=self.walkers > 1),
-                Line(path[0], path[1], 1.0, role=1, label="One path"),
                 Points(np.zeros(1), np.zeros(1), 8.0, "ring", label="Start", legend=False),
-                Points(path[0][-1:], path[1][-1:], 12.0, "dot", legend=False),
-                Points(path[0][-1:], path[1][-1:], 9.0, "dot", role=1, label="Head", legend=False),
+                *trail(path[0], path[1], in_plane=True),
             )
             x_axis, y_axis = Axis(f"x{self.in_length}", self.x_range), Axis(f"y{self.in_length}", self.y_range)
-            picture = Plot("walk", "The walk", x_axis, y_axis, marks, LEFT, equal_aspect=True)
+            picture = Plot(
+                "walk",
+                "The walk",
+                x_axis,
+                y_axis,
+                marks,
+                LEFT,
+                equal_aspect=True,
+                click=choosing(x, y, self.highlighted),
+            )
+        if is_following:
+            across, up = close_up(steps, path)
+            picture = replace(picture, key="follow", x=replace(picture.x, range=across), y=replace(picture.y, range=up))
         every = 1 + len(state.path) // 1000 if self.checkpoints[-1] > 1000 else 1
         squared: Array = sum(np.square(column[::every]) for column in path)  # type: ignore[assignment]
         one = Line(steps[::every] * self.rule.seconds, squared, 1.0, role=1, label="One path")
@@ -78,15 +90,25 @@ class Views:
 
     def _on_line(self, state: History, steps: Array, path: Array, frame: int) -> Plot:
         rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.checkpoints) // 150), frame))
-        others = state.cloud[rows, 1 : 1 + _COMPANIONS].T
-        x, y = apart(np.append(0, self.checkpoints[rows]), np.pad(others, ((0, 0), (1, 0))))
+        times, others = (
+            np.append(0.0, self.checkpoints[rows]),
+            np.pad(state.cloud[rows, :_COMPANIONS].T, ((0, 0), (1, 0))),
+        )
+        x, y = apart(times, others)
         marks = (
             self.envelope,
             Line(x, y, 1.0, role=0, opacity=0.4, label="Other walkers", legend=self.walkers > 1),
-            Line(steps, path, 1.4, role=1, label="One path"),
-            Points(steps[-1:], path[-1:], 9.0, "dot", role=1, label="Head", legend=False),
+            *trail(steps, path, in_plane=False),
         )
-        return Plot("walk", "The walk", self.time, Axis("position", self.x_range), marks, LEFT)
+        return Plot(
+            "walk",
+            "The walk",
+            self.time,
+            Axis("position", self.x_range),
+            marks,
+            LEFT,
+            click=choosing(times, others, self.highlighted),
+        )
 
     def diffusion(self, state: History, msd: RunningEstimate, diffusion: RunningEstimate, at: int) -> list[Plot]:
         row = max(msd.rows(at) - 1, 0)

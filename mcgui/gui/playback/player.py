@@ -157,6 +157,8 @@ class Player(QObject):
                 self._position, self.playing = round(position), cue.playing
                 self.frame = min(self.target, snapshot.frames - 1)
                 self.began.emit(request)
+                if failure and failure[0] is request:
+                    self._failure = None  # it failed after its first frames, and must say so again now that they show
 
     def _tick(self) -> None:
         now = time.perf_counter()

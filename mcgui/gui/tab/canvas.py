@@ -15,7 +15,7 @@ from mcgui.gui.drawing.layout import Layout, arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.scales import Scale
 from mcgui.gui.drawing.theme import THEMES, text_width, write
-from mcgui.plots.marks import Line, Plot, Rule
+from mcgui.plots.marks import Changes, Line, Plot, Rule
 from mcgui.study.frame import Zoom
 
 _GRIP = 9.0  # pixels within which a draggable line can be picked up
@@ -65,7 +65,9 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
             self._dragged = panel.line_at(self.mapToParent(event.buttonDownPos())) if event.button() == _LEFT else None
         if self._dragged and self._dragged.drag:
             event.accept()
-            if changes := self._dragged.drag(*panel.value_at(self.mapToParent(event.pos()))):
+            changes = self._dragged.drag(*panel.value_at(self.mapToParent(event.pos())))
+            panel.canvas.hold_axes(None if event.isFinish() else panel.plot)
+            if changes:
                 panel.canvas.edited.emit(dict(changes))
         else:
             self._follow()
@@ -77,9 +79,8 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         panel.canvas.current = panel.plot.key
         if event.button() == Qt.MouseButton.RightButton:
             panel.canvas.menu_wanted.emit(event.screenPos().toPoint())
-        elif panel.plot.click and event.button() == _LEFT:
-            (x, y), (beside, above) = panel.value_at(place), panel.value_at(place + QPointF(1, -1))
-            panel.canvas.edited.emit(dict(panel.plot.click(x, y, beside - x, above - y)))
+        elif event.button() == _LEFT and (changes := panel.changes_at(place)):
+            panel.canvas.edited.emit(dict(changes))
         elif event.double():
             panel.canvas.maximise_wanted.emit()
 
@@ -123,6 +124,11 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
     def value_at(self, place: QPointF) -> tuple[float, float]:
         return self.drawn.x.value(place.x()), self.drawn.y.value(place.y())
 
+    def changes_at(self, place: QPointF) -> Changes:
+        """Returns the settings that a click here would change."""
+        (x, y), (beside, above) = self.value_at(place), self.value_at(place + QPointF(1, -1))
+        return self.plot.click(x, y, beside - x, above - y) if self.plot.click else {}
+
     def line_at(self, place: QPointF) -> Line | Rule | None:
         layout = self.drawn
         for mark in reversed(self.plot.marks):
@@ -130,6 +136,8 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
                 return mark
             if isinstance(mark, Line) and mark.drag:
                 with np.errstate(all="ignore"):
+                    if not layout.x.place(mark.x[0]) - _GRIP < place.x() < layout.x.place(mark.x[-1]) + _GRIP:
+                        continue
                     heights = np.interp(place.x() + np.arange(-_GRIP, _GRIP) / 2, layout.x(mark.x), layout.y(mark.y))
                 if heights.min() - _GRIP < place.y() < heights.max() + _GRIP:
                     return mark
@@ -159,6 +167,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self) -> None:
         self.panels: dict[str, Panel] = {}
         self.theme, self.text = THEMES["light"], 1.0
+        self._held: Plot | None = None
+        self._wanted: Sequence[Plot] = ()
         super().__init__(background=None)  # which already resizes
         self.exposed = QRegion()
         self.current = ""  # the plot that the View menu acts on
@@ -179,9 +189,19 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().update()
         self.show_plots(self.plots)
 
+    def hold_axes(self, plot: Plot | None) -> None:
+        """Keeps a plot's axes still while a line is dragged: if they followed it, it would slide from the pointer."""
+        self._held = plot
+        if plot is None:
+            self.show_plots(self._wanted)
+
     def show_plots(self, plots: Sequence[Plot]) -> None:
+        self._wanted = plots
+        if held := self._held:
+            plots = [replace(plot, x=held.x, y=held.y) if plot.key == held.key else plot for plot in plots]
         keys = [plot.key for plot in plots]
         if keys != list(self.panels):
+            self._held = None
             for key in set(self.panels) - set(keys):
                 self.scene().removeItem(gone := self.panels[key])
                 gone.deleteLater()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -122,6 +122,12 @@ class Formula:
         shapes = set(map(np.shape, values.values()))
         shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
         return shape, {name: _spread(values[name], shape) for name in self.names}
+
+
+def plain_formula(tree: Node) -> Callable[[Values], Any]:
+    """Returns a formula in plain floating point with no checks at all, for a loop that calls it at every step."""
+    formula, watch = compile_tree(Formula(tree).tree), Watch()
+    return lambda values: formula(values, watch)
 
 
 def _spread(value: Numeric | Mask, shape: tuple[int, ...]) -> Any:

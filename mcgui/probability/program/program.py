@@ -196,7 +196,13 @@ def trace(tape: Tape, definitions: Sequence[Definition], registers: Registers, r
 
 
 def undefined_error(
-    tape: Tape, definitions: Sequence[Definition], registers: Registers, value: Value, run: int
+    tape: Tape,
+    definitions: Sequence[Definition],
+    registers: Registers,
+    value: Value,
+    run: int,
+    when: str = "in a run",
+    advice: str = "Change it, or rule that out with a condition.",
 ) -> SettingsError:
     """Returns an error at the line where a value first became undefined in one run, with what that line used."""
     steps = {step.register: step for step in tape.steps}
@@ -219,6 +225,4 @@ def undefined_error(
         cause = "Too few elements are picked for this summary"
     else:
         cause = "This distribution does not exist" if isinstance(step, Sample) else "This is undefined"
-    return step.place.error(
-        f"{cause} in a run{f' where {values}' * bool(values)}. Change it, or rule that out with a condition."
-    )
+    return step.place.error(f"{cause} {when}{f' where {values}' * bool(values)}. {advice}")

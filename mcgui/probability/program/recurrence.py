@@ -5,14 +5,28 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from mcgui.base.arrays import Array
+from mcgui.base.streams import PILOT
+from mcgui.language.tree import names_in
 from mcgui.language.writing import ProblemStatement
 from mcgui.probability.program.compiler import Definition
 from mcgui.probability.program.program import Shown
-from mcgui.probability.program.steps import Step
+from mcgui.probability.program.steps import Registers, Step, is_random, run_steps
 from mcgui.probability.program.tape import Tape, Value
 
 STEP_NUMBER = "n"
+
+
+@dataclass(frozen=True)
+class Move:
+    """One step of one walker, with all that is needed to work it through again."""
+
+    step: int
+    before: Mapping[str, float]
+    draws: Registers  # as in a run of one
+    after: Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,3 +54,24 @@ class Recurrence:
     reading: ProblemStatement
     tape: Tape
     lines: tuple[Definition, ...]  # of the rule
+    uses: frozenset[str]  # every name in the four texts
+
+    def registers(self, state: Mapping[str, Array], n: Array) -> Registers:
+        """Returns the registers that the caller fills, from the state by name."""
+        return {**self.constants, **{self.state[name]: values for name, values in state.items()}, self.counter: n}
+
+    def inputs(self, value: Value) -> frozenset[str]:
+        """Returns every register that the value of stop or of show rests on."""
+        needed = names_in(value.tree)
+        for step in reversed((*self.stop_steps, *self.show_steps)):
+            if step.register in needed:
+                needed |= step.uses
+        return needed
+
+    def replay(self, move: Move) -> Registers:
+        """Returns every register of the rule in one move."""
+        state = {name: np.full(1, value) for name, value in move.before.items()}
+        registers = self.registers(state, np.full(1, float(move.step))) | move.draws
+        return run_steps(
+            tuple(step for step in self.rule_steps if not is_random(step)), registers, PILOT.generator(), 1
+        )

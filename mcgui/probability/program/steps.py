@@ -132,6 +132,10 @@ class Call:
 Step: TypeAlias = Compute | Sample | Call
 
 
+def is_random(step: Step) -> bool:
+    return isinstance(step, Sample) or (isinstance(step, Call) and step.op in RANDOM_FUNCTIONS)
+
+
 def run_steps(steps: tuple[Step, ...], registers: Registers, rng: np.random.Generator, runs: int) -> Registers:
     """Runs the steps, adding to `registers`, which it returns."""
     with np.errstate(all="ignore"):

@@ -1,0 +1,82 @@
+"""The highlighted walker: its fading path, the click that chooses it, a view that follows it, and its move in words."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Range
+from mcgui.base.numbers import short
+from mcgui.plots.distribution import HIGHLIGHT
+from mcgui.plots.marks import Changes, Line, Mark, Points
+from mcgui.plots.ranges import calm, padded
+from mcgui.study.model import Page
+
+WALK_PAGE, FOLLOW_PAGE = Page(key="Walk", label="Walk"), Page(key="Follow", label="Follow one walker")
+
+_AGES = (0, 0.4, 0.65, 0.82, 0.93, 1)  # the shares of the path at which it grows stronger
+_OPACITIES = {True: (0.2, 0.32, 0.5, 0.75, 1.0), False: (0.5, 0.62, 0.75, 0.88, 1.0)}  # in the plane, or against time
+_REACH = 10.0  # pixels within which a click chooses a walker
+_CLOSE_POINTS = 120  # of the path, in a view that follows it
+_DIGITS = 4
+
+
+def until(path: Array, at: int) -> Array:
+    """Returns the rows of a path up to a step, which is their first column."""
+    return path[: path[:, 0].searchsorted(at, side="right")]
+
+
+def trail(x: Array, y: Array, in_plane: bool) -> list[Mark]:
+    """Returns a path that fades with age, and its head. It fades most in the plane, where it crosses itself."""
+    cuts = [math.floor(age * (len(x) - 1)) for age in _AGES]
+    marks: list[Mark] = []
+    for (start, stop), opacity in zip(pairwise(cuts), _OPACITIES[in_plane], strict=True):
+        part, is_newest = slice(start, stop + 1), opacity == 1
+        width = 1.0 if in_plane and not is_newest else 1.4
+        marks.append(Line(x[part], y[part], width, role=HIGHLIGHT, opacity=opacity, label="One path", legend=is_newest))
+    return [
+        *marks,
+        Points(x[-1:], y[-1:], 12.0, "dot", legend=False),
+        Points(x[-1:], y[-1:], 9.0, "dot", role=HIGHLIGHT, label="Head", legend=False),
+    ]
+
+
+def choosing(x: Array, y: Array, highlighted: int) -> Callable[[float, float, float, float], Changes]:
+    """Returns the click that highlights the nearest walker. `y` has an element, or a row of places, for each."""
+
+    def click(at_x: float, at_y: float, pixel_x: float, pixel_y: float) -> Changes:
+        with np.errstate(all="ignore"):
+            distances = np.hypot((x - at_x) / pixel_x, (y - at_y) / pixel_y).reshape(len(y), -1)
+        nearest = np.where(np.isnan(distances), math.inf, distances).min(axis=1)
+        walker = int(nearest.argmin())
+        return {"highlight": walker + 1} if nearest[walker] < _REACH and walker != highlighted else {}
+
+    return click
+
+
+def close_up(steps: Array, path: Sequence[Array]) -> tuple[Range, Range]:
+    """Returns the ranges that follow the latest part of a path: of its two coordinates, or of time and its one."""
+    recent = [column[-_CLOSE_POINTS:] for column in path]
+    if len(path) == 1:
+        width = _CLOSE_POINTS * max(1.0, float(np.diff(steps[-_CLOSE_POINTS:]).max(initial=1)))
+        end = max(float(steps[-1]) + 0.15 * width, width)
+        return (end - width, end), calm(padded(recent[0], margin=0.3))
+    # The size changes by doubling, and the centre is an average, so that the view glides and does not shake.
+    centres = [float(column[-_CLOSE_POINTS // 3 :].mean()) for column in recent]
+    furthest = max(float(np.abs(column - centre).max()) for column, centre in zip(recent, centres, strict=True))
+    reach = 1.1 * 2.0 ** math.ceil(math.log2(furthest)) if 0 < furthest < math.inf else 1.0
+    across, up = (padded(centre - reach, centre + reach, margin=0) for centre in centres)
+    return across, up
+
+
+def written(value: float) -> str:
+    """Returns a value to a few digits, and a count in full."""
+    return short(value, max(_DIGITS, len(f"{abs(value):.0f}")) if abs(value) < 2**53 else _DIGITS)
+
+
+def moves_between(before: Sequence[float], after: Sequence[float]) -> str:
+    start, end = (
+        f"({', '.join(map(written, each))})" if len(each) > 1 else written(each[0]) for each in (before, after)
+    )
+    return f"moves from {start} to {end}"

@@ -1,0 +1,53 @@
+"""The highlighted walker's move in words: what was drawn, what each line made of it, and whether it stopped."""
+
+import numpy as np
+
+from mcgui.experiments.walk.highlight import moves_between, written
+from mcgui.experiments.walk.stepwise.problem import Problem
+from mcgui.experiments.walk.stepwise.run import Progress
+from mcgui.language.tree import Name
+from mcgui.language.writing import pretty
+from mcgui.probability.program.recurrence import Move, Recurrence
+from mcgui.probability.program.steps import Sample
+
+_MOST_DRAWS, _MOST_CHANGES = 2, 3  # there is one line for it all
+
+
+def narrate(problem: Problem, state: Progress, at: int, highlighted: int) -> str:
+    assert state.recording
+    move = next(move for move in reversed(state.recording.moves) if move.step <= at)
+    walker, variables = f"walker {highlighted + 1:,}", problem.recurrence.variables[:_MOST_CHANGES]
+    if move.step < at:
+        place = ", ".join(f"{pretty(name)} = {written(move.after[name])}" for name in variables)
+        return f"At step {move.step:,}, {walker} stopped with {place}."
+    ending = " It stops." * bool(state.stopped_at[highlighted] == at)
+    if problem.built_in:
+        return f"Step {at:,}: {walker} {moves_between([*move.before.values()], [*move.after.values()])}.{ending}"
+    changes = ", ".join(_change(name, move) for name in variables)
+    drawn = _drawn(problem.recurrence, move)
+    return f"Step {at:,}, {walker}: {f'{drawn}; ' * bool(drawn)}{changes}.{ending}"
+
+
+def _change(name: str, move: Move) -> str:
+    before, after = move.before[name], move.after[name]
+    return (
+        f"{pretty(name)} stays {written(after)}"
+        if before == after
+        else f"{pretty(name)} {written(before)} → {written(after)}"
+    )
+
+
+def _drawn(recurrence: Recurrence, move: Move) -> str:
+    """Returns the rule's own names with their values, and each draw that has no name."""
+    registers = recurrence.replay(move)
+    lines = [line for line in recurrence.lines if line.name not in recurrence.state]
+    named = {line.value.tree: line.name for line in lines}
+    parts = []
+    for step in recurrence.rule_steps:
+        if np.ndim(value := registers[step.register]) > 1:
+            continue
+        if Name(step.register) in named:
+            parts.append(f"{pretty(named[Name(step.register)])} = {written(value.item())}")
+        elif isinstance(step, Sample) and not any(line.statement.place == step.place for line in lines):
+            parts.append(f"{step.terms[0].call.op} gives {written(value.item())}")
+    return ", ".join(parts[:_MOST_DRAWS] + ["…"] * (len(parts) > _MOST_DRAWS))

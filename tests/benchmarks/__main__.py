@@ -1,10 +1,10 @@
-"""mcgui beside its peers: python -m tests.benchmarks [throughput] [simulations] [accuracy] [window] [processes]"""
+"""mcgui beside its peers: python -m tests.benchmarks [throughput] [simulations] [walks] [accuracy] [window] [processes]"""
 
 import subprocess
 import sys
 from importlib import import_module
 
-PARTS = ("throughput", "simulations", "accuracy", "window", "processes")
+PARTS = ("throughput", "simulations", "walks", "accuracy", "window", "processes")
 
 if len(sys.argv) == 2 and sys.argv[1] in PARTS:
     import_module(f"tests.benchmarks.{sys.argv[1]}").main()

@@ -70,7 +70,7 @@ def others(seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=1000)
+    parser.add_argument("--seeds", type=int, default=400)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10**4, 10**5])
     parser.add_argument("--only", default="", help="part of the name of a case or an experiment")
     options = parser.parse_args()

@@ -1,4 +1,7 @@
-"""mcgui beside its peers: python -m tests.benchmarks [throughput] [simulations] [walks] [accuracy] [window] [processes]"""
+"""mcgui beside its peers: python -m tests.benchmarks [PART ...]
+
+The parts are throughput, simulations, walks, accuracy, window and processes.
+"""
 
 import subprocess
 import sys

@@ -15,7 +15,7 @@ def jobs(sizes):
         if case["kind"] == "refused":
             continue
         if case["experiment"] == "walk":
-            yield name, {"walkers": 1000}
+            yield name, {"walkers": settings_of(name).walkers}
             continue
         more = {"integration": {"method": case["settings"].get("method", METHODS)}, "bayes": {"pairing": "both"}}
         for draws in sizes:
@@ -24,7 +24,7 @@ def jobs(sizes):
 
 def measure(job):
     name, more, seeds = job
-    return name, more.get("draws", 1000), count_case(name, range(1, seeds + 1), **more)
+    return name, more.get("draws") or more["walkers"], count_case(name, range(1, seeds + 1), **more)
 
 
 def summarise(results):

@@ -51,6 +51,9 @@ def build_recurrence(
     start_values = {name: compiler.values[name] for name in started if name in changed or not compiler.is_data(name)}
     _refuse_vectors(start_values, first)
     state = {name: compiler.declare(name) for name in start_values}
+    for name, value in start_values.items():
+        is_flag = value.is_condition or value.tree in (Number(0.0, "FALSE"), Number(1.0, "TRUE"))
+        compiler.values[name] = Value(Name(state[name]), is_condition=is_flag)
     counter = compiler.declare(STEP_NUMBER)
 
     lines_before = len(compiler.definitions)

@@ -2,6 +2,8 @@ import time
 
 from mcgui.experiments.integration import model
 from mcgui.experiments.simulation.model import cached_references
+from mcgui.experiments.walk.stepwise.estimates import reference_of
+from mcgui.experiments.walk.stepwise.pilot import pilot_of
 from mcgui.study import planning
 
 
@@ -11,6 +13,8 @@ def forget():
     model.cached_reference.cache_clear()
     model.cached_search.cache_clear()
     cached_references.cache_clear()
+    reference_of.cache_clear()
+    pilot_of.cache_clear()
 
 
 def seconds(job):

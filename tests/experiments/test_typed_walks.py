@@ -130,6 +130,13 @@ def test_built_in_models_keep_their_paths(model):
     assert run(Walk(**settings, show="r^2")).estimates[0].value == pytest.approx(plain.leading[0].value[-1] * unit)
 
 
+def test_sweeps_and_repeats_follow_the_first_estimate():
+    swept = finished(model="simple", stop="x >= b", parameters="b = 1..3 step 1", steps=1, walkers=500)
+    assert [each.exact for each in swept.estimates()] == [0.5, 0, 0] and swept.view().plots
+    repeated = finished(**RUIN, show="x == 20", steps=100, walkers=500, repeats=40)
+    assert repeated.estimates()[-1].value >= 0.85 and repeated.view().plots
+
+
 def test_memory_is_flat_in_the_steps():
     def peak(steps):
         tracemalloc.start()
@@ -191,6 +198,9 @@ class TestSafeguards:
             run(Walk(**settings))
         assert caught.match(message)
 
+    def test_an_infinite_quantile_has_no_exact_value(self):
+        assert found(model="simple", show="1/x", steps=10)["97.5% quantile", "1/x"].exact is None
+
     def test_what_would_follow_a_stop_is_no_fault(self):
         assert found(start="x = 2", rule="x = x^2", stop="x > 1e100", show="n")["median", "n"].value == 9
 
@@ -201,6 +211,14 @@ class TestSafeguards:
 
 
 class TestSettings:
+    def test_a_parameter_of_the_stop_selects_no_model(self):
+        assert Walk(stop="r > radius", parameters="radius = 3").model == "heading"
+        assert Walk(stop="x > 3", parameters="p = 0.4, 0.6").model == "simple"
+
+    def test_a_flag_is_a_condition(self):
+        rule = "x = x + Normal(0, 1); hit = hit or x > 3"
+        assert ("probability", "hit") in found(start="x = 0; hit = FALSE", rule=rule, show="hit", steps=5)
+
     def test_a_rule_selects_the_typed_model(self):
         assert (Walk(rule="x = x + 1").model, Walk(stop="r > 1").walkers, Walk().walkers) == ("typed", 10_000, 1000)
         assert revise(Walk(rule="x = x + 1"), {"model": "lattice"}).settings.rule is None

@@ -1,5 +1,6 @@
 """Random walks: built-in models and typed rules, with barriers and stopping times."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,7 +92,9 @@ class Walk(MonteCarloSettings):
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         typed, given = given, super().complete(given)
-        implied = (name for name in ("heading", *RULES) if given.keys() & set(RULES[name].settings))
+        # A parameter that stop or show uses, as in r > radius, is theirs and selects no model.
+        spoken_for = set(re.findall(r"\w+", f"{given.get('stop', '')} {given.get('show', '')}")) - typed.keys()
+        implied = (name for name in ("heading", *RULES) if (given.keys() - spoken_for) & set(RULES[name].settings))
         model = given.setdefault("model", _TYPED if given.keys() & _TYPED_DEFAULTS else next(implied, "heading"))
         own = _own_defaults(model)
         is_stepwise = model == _TYPED or "stop" in given or "show" in given

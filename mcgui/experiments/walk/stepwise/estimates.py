@@ -62,9 +62,9 @@ def _known(values: Array, chances: Array, steps: int) -> QuantityReference:
     return QuantityReference(mean, moment(np.square(values - mean.exact.value))) if mean.exact else QuantityReference()
 
 
-def _exact_quantile(values: Array, chances: Array, level: float, steps: int) -> Exact:
+def _exact_quantile(values: Array, chances: Array, level: float, steps: int) -> Exact | None:
     place = min(int(chances.cumsum().searchsorted(level - _ROUNDING * steps)), len(values) - 1)
-    return Exact(float(values[place]), source=_SOURCE)
+    return Exact(float(values[place]), source=_SOURCE) if math.isfinite(values[place]) else None
 
 
 def _by_step(running: RunningEstimate, steps: Counts) -> RunningEstimate:

@@ -11,12 +11,14 @@ from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Node, Number, apply, minus, names_in
+from mcgui.probability.program.program import Program
 from mcgui.probability.program.reduction import Reduction
 from mcgui.probability.region import Region
 from mcgui.reference.exact import Exact
 from mcgui.reference.integral import integral_reference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.quadrature.line import ROUNDING
+from mcgui.reference.search.extreme_draws import ExtremeDraws, extreme_draws
 from mcgui.reference.search.sample import FeatureSample
 from mcgui.reference.search.search import search
 from mcgui.reference.variance import DefectKind, ReferenceVariance
@@ -41,6 +43,14 @@ class QuantityReference:
     mean: MomentReference = field(default_factory=MomentReference)
     squared_deviation: MomentReference = field(default_factory=MomentReference)
     monotone: Integrand | None = None  # the quantity, if it only rises or only falls with one uniform draw
+    extremes: ExtremeDraws | None = None  # where it is no integral
+
+    @staticmethod
+    def from_extremes(extremes: ExtremeDraws | None) -> QuantityReference:
+        if extremes is None:
+            return QuantityReference()
+        mean, square = (MomentReference(variance=ReferenceVariance(defect=extremes.defect(power))) for power in (1, 2))
+        return QuantityReference(mean, square, extremes=extremes)
 
     @property
     def sd(self) -> Exact | None:
@@ -105,6 +115,21 @@ def quantity_reference(reduction: Reduction | None, is_condition: bool = False) 
     except SettingsError:
         # The formula is undefined at a point that quadrature tried. If a run lands there too, it reports the line.
         return QuantityReference()
+
+
+def program_references(program: Program) -> tuple[QuantityReference, ...]:
+    """Returns what is known of each quantity on show: as an integral if it is one, and else from extreme draws."""
+    reductions = [program.as_integral(at) for at in range(len(program.shown))]
+    found = [
+        quantity_reference(each, shown.is_condition) for each, shown in zip(reductions, program.shown, strict=True)
+    ]
+    if others := [at for at, shown in enumerate(program.shown) if reductions[at] is None and not shown.is_condition]:
+        values = [program.shown[at].value for at in others]
+        for at, each in zip(
+            others, extreme_draws(program.steps, program.constants, values, program.conditions), strict=True
+        ):
+            found[at] = QuantityReference.from_extremes(each)
+    return tuple(found)
 
 
 def _number_reference(tree: Node, expectation: _Expectation) -> QuantityReference:

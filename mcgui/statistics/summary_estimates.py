@@ -5,9 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask
-from mcgui.base.numbers import magnitude
+from mcgui.base.numbers import magnitude, short
 from mcgui.reference.quantity import MomentReference, QuantityReference
-from mcgui.statistics.checks import SEEN_SHARE, check_reference, check_unseen, check_variance
+from mcgui.reference.search.extreme_draws import ExtremeDraws
+from mcgui.reference.search.rare_values import RareValues
+from mcgui.statistics.checks import (
+    FEW_HITS,
+    LEAST_DRAWS,
+    SEEN_SHARE,
+    UNSEEN_TOLERANCE,
+    check_reference,
+    check_unseen,
+    check_variance,
+)
 from mcgui.statistics.diagnostics import Advice, Reason
 from mcgui.statistics.empirical import lattice_step
 from mcgui.statistics.estimate import RunningEstimate
@@ -54,12 +64,30 @@ def _is_heavier(summary: Summary, limit: float, known: MomentReference | None) -
     return np.asarray(summary.tails[:, 0] > limit)
 
 
+def _could_move(rare: RareValues, n: Array, se: Array) -> Mask:
+    return np.asarray(rare.error(FEW_HITS / n, n) > UNSEEN_TOLERANCE * se)
+
+
+def _check_extremes(running: RunningEstimate, draws: Moments, extremes: ExtremeDraws) -> RunningEstimate:
+    """Withholds a mean while a value of one draw, too rare for these runs, could move it."""
+    rare = extremes.rare(1)
+    is_unseen = _could_move(rare, draws.n, running.se + ROUNDING * np.abs(draws.mean)) & (draws.n >= LEAST_DRAWS)
+    if not is_unseen.any():
+        return running
+    excess = rare.excess(FEW_HITS / draws.n[is_unseen][0])
+    what = f"A rare value of the draw on line {extremes.lines[excess.rows[excess.shares.argmax()]]}"
+    details = {"what": what, "mass": short(excess.mass, 1), "draws": "too few runs reach it"}
+    return running.withholding(is_unseen, Reason.UNSEEN_FEATURE.given(_ADVICE.too_few, **details))
+
+
 def _mean(summary: Summary, label: str, reference: QuantityReference | None) -> RunningEstimate:
     draws, known = summary.moments.terms, reference.mean if reference else None
     running = running_mean(MEAN, label, summary.moments.n, draws)
     running = check_variance(running, draws, known.variance if known else None, _ADVICE)
     if known and known.features:
         running = check_unseen(running, draws, known.features.plain, known.features, _ADVICE, known.variance.sd)
+    if reference and reference.extremes:
+        running = _check_extremes(running, draws, reference.extremes)
     has_infinite = np.logical_or.accumulate(np.isinf(summary.ranges).any(axis=1))
     running = running.withholding(has_infinite, Reason.INFINITE_DRAW.given(_MEDIAN_EXISTS))
     for limit, what in ((_NO_MEAN, "the mean"), (_NO_VARIANCE, "the variance")):
@@ -101,6 +129,8 @@ def _sd(summary: Summary, mean: RunningEstimate, reference: QuantityReference | 
         running = running.withholding(True, Reason.INFINITE_KURTOSIS.given(where=known.variance.defect.where))
     elif reference.mean.variance.sd != 0:
         is_unsure = (draws.variance_ess < _LEAST_ESS_FOR_SD) | _is_heavier(summary, _NO_FOURTH_MOMENT, known)
+        if reference.extremes:
+            is_unsure |= _could_move(reference.extremes.rare(2), draws.n, 2 * log_se * draws.sd**2)
         running = running.withholding(
             is_unsure | _misses_squares(running, squares, known), Reason.UNSURE_KURTOSIS.given()
         )

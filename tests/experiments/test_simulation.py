@@ -112,7 +112,7 @@ def test_a_quantile_on_a_lattice_of_decimals_has_no_rounding_noise():
         ("X ~ t(2)", ["mean", "sd"], "variance is infinite"),
         ("Z ~ Cauchy(0, 1); Z > 0; X = Z", ["mean", "sd"], "The mean is undefined"),
         ("X ~ t(3)", ["sd"], "fourth moment, which appears to be infinite"),
-        (UNREDUCED.format("Cauchy(0, 1)"), ["mean", "sd"], "may not exist"),
+        (UNREDUCED.format("Cauchy(0, 1)"), ["mean", "sd"], "mean is undefined"),
         (UNREDUCED.format("t(3)"), ["sd"], "fourth moment"),
         ("k ~ Poisson(4.5); X = 1/k", ["mean", "sd"], "undefined|infinite"),
         ("x[1..3] ~ Poisson(2.5); X = 1/median(x)", ["mean", "sd"], "infinite value"),

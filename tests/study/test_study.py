@@ -145,6 +145,7 @@ def test_precision_stops_early_and_still_covers():
 
 def test_a_sweep_holds_only_its_results(monkeypatch):
     monkeypatch.setenv("MCGUI_THREADS", "1")  # two searches that overlap would raise the peak by chance
+    monkeypatch.setattr("mcgui.study.planning._MOST_KEPT", 2)
 
     def peak(points):
         settings = Integration(
@@ -156,7 +157,8 @@ def test_a_sweep_holds_only_its_results(monkeypatch):
         tracemalloc.stop()
         return used
 
-    assert peak(110) - peak(70) < 40 * 100_000
+    peak(2)  # whatever is loaded on first use is no part of a sweep
+    assert peak(28) - peak(18) < 10 * 100_000
 
 
 def test_a_point_of_a_sweep_gives_what_it_gives_alone():

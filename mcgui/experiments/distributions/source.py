@@ -17,7 +17,7 @@ from mcgui.probability.distribution import Distribution
 from mcgui.probability.program.program import Program
 from mcgui.probability.program.reduction import Reduction
 from mcgui.probability.region import Random, Region
-from mcgui.reference.quantity import MomentReference, QuantityReference, quantity_reference
+from mcgui.reference.quantity import MomentReference, QuantityReference, program_references, quantity_reference
 from mcgui.statistics.empirical import Bins
 from mcgui.statistics.histograms import RunningCounts, counts_at
 from mcgui.statistics.summary import SortedBlock, Summariser, Summary
@@ -141,7 +141,9 @@ class ModelSource(Source):
         return np.concatenate([self._program.draw(rng, block.size).values[0] for block in plan])
 
     def examine(self) -> QuantityReference:
-        return quantity_reference(self._program.as_integral(0))  # here even a condition counts as a number
+        if reduction := self._program.as_integral(0):
+            return quantity_reference(reduction)  # here even a condition counts as a number
+        return program_references(self._program)[0]
 
     @cached_property
     def spread(self) -> Spread:

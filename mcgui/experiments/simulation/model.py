@@ -16,7 +16,7 @@ from mcgui.plots.distribution import TAIL, Overlay, series_role
 from mcgui.plots.marks import Plot, Table
 from mcgui.plots.summary_table import summary_table
 from mcgui.probability.program.program import Program
-from mcgui.reference.quantity import QuantityReference, quantity_reference
+from mcgui.reference.quantity import QuantityReference, program_references, quantity_reference
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary_estimates import summary_estimates
@@ -40,10 +40,7 @@ class _Problem:
 
 @lru_cache(maxsize=8)
 def cached_references(problem: _Problem) -> References:
-    program = problem.program
-    return tuple(
-        quantity_reference(program.as_integral(at), each.is_condition) for at, each in enumerate(program.shown)
-    )
+    return program_references(problem.program)
 
 
 class SimulationModel(Model[Simulated, References]):

@@ -69,10 +69,10 @@ class Program:
     def __init__(self, compiler: Compiler, shown: Sequence[Shown], reading: ProblemStatement) -> None:
         self.shown, self.reading = tuple(shown), reading
         self._tape, self._definitions, self._conditions = compiler.tape, compiler.definitions, compiler.conditions
-        self._steps = tuple(self._tape.steps)
+        self.steps = tuple(self._tape.steps)
         self._traced = [each for each in self._definitions if not self._tape.is_constant(each.value)]
         registers = self._run(PILOT.generator(8), _FIRST_PILOT if self._has_random_length else 1)
-        filled = [registers[step.register] for step in self._steps]
+        filled = [registers[step.register] for step in self.steps]
         lengths = [len(value) if np.ndim(value) > 1 else 1 for value in filled] or [1]
         self._chunk = max(1, min(_CHUNK // max(lengths), _MOST_LIVE // sum(lengths)))
         self._work = max(lengths) + sum(lengths) // 4
@@ -81,6 +81,14 @@ class Program:
     @property
     def _has_random_length(self) -> bool:
         return any(shape.counter for shape in self._tape.shapes.values())
+
+    @property
+    def constants(self) -> Registers:
+        return dict(self._tape.constants)
+
+    @property
+    def conditions(self) -> list[Value]:
+        return [each.value for each in self._conditions]
 
     @property
     def block(self) -> int:
@@ -132,7 +140,7 @@ class Program:
         return reduce_to_integral(self._tape, tree, [each.value.tree for each in self._conditions], names)
 
     def _run(self, rng: np.random.Generator, size: int) -> Registers:
-        return run_steps(self._steps, dict(self._tape.constants), rng, size)
+        return run_steps(self.steps, self.constants, rng, size)
 
     def _kept(self, registers: Registers, size: int) -> Counts | None:
         """Returns the runs that meet the conditions, or None if there are no conditions."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.probability.distribution import Distribution
 from mcgui.probability.region import Axis, Random
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.rare_values import RARE
@@ -16,11 +17,14 @@ _STEEP = 0.4  # growth between the last two distances; however small such a tail
 _MOST = 6
 
 
-def _places(axis: Axis) -> list[float]:
-    if not isinstance(axis, Random):
-        return [0.0, 1.0] * axis.infinite
-    weights = np.array([component.weight for component in axis.law.components])
+def rare_places(law: Distribution) -> list[float]:
+    """Returns the uniforms that give the ends of a distribution, and the middle of each small part of a mixture."""
+    weights = np.array([component.weight for component in law.components])
     return [0.0, 1.0, *(weights.cumsum() - weights / 2)[weights < RARE]]
+
+
+def _places(axis: Axis) -> list[float]:
+    return rare_places(axis.law) if isinstance(axis, Random) else [0.0, 1.0] * axis.infinite
 
 
 def scores_of_rare_draws(integrand: Integrand, plain: Array) -> list[NearnessScore]:

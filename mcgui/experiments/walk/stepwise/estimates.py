@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -13,11 +13,14 @@ from mcgui.base.arrays import Array, Counts, Mask
 from mcgui.experiments.walk.stepwise.pilot import Trend, trends_of
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import CrossSection, Measured
-from mcgui.language.tree import Name
+from mcgui.language.tree import Name, Number
 from mcgui.plots.distribution import series_role
+from mcgui.probability.program.steps import Compute, Step
+from mcgui.probability.program.tape import Value
 from mcgui.reference.exact import Exact
 from mcgui.reference.propagation import ExactWalk, propagate
 from mcgui.reference.quantity import MomentReference, QuantityReference
+from mcgui.reference.search.extreme_draws import ExtremeDraws, extreme_draws
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
@@ -34,12 +37,40 @@ _MORE_STEPS = "Take more steps. If it keeps moving, it may have no limit."
 class WalkReference:
     trends: tuple[Trend, ...]
     exact: ExactWalk | None
+    by_draws: tuple[QuantityReference, ...]  # for each quantity, where there is no exact law
 
 
 @lru_cache(maxsize=8)
 def reference_of(problem: Problem) -> WalkReference:
     exact = propagate(problem.recurrence, problem.steps) if problem.has_own_rule else None
-    return WalkReference(trends_of(problem), exact)
+    return WalkReference(trends_of(problem), exact, tuple(map(QuantityReference.from_extremes, _extremes(problem))))
+
+
+def _extremes(problem: Problem) -> list[ExtremeDraws | None]:
+    """Tries extreme draws on a walk of one step, whose draws count once for each step of the real one."""
+    recurrence, place = problem.recurrence, problem.recurrence.tape.place
+
+    def entering(values: Mapping[str, Value], step: int) -> list[Step]:
+        trees = {recurrence.state[name]: value.tree for name, value in values.items()}
+        return [
+            Compute(register, place, tree) for register, tree in (trees | {recurrence.counter: Number(step)}).items()
+        ]
+
+    steps = [
+        *recurrence.start_steps,
+        *entering(recurrence.start_values, 1),
+        *recurrence.rule_steps,
+        *entering(recurrence.next_values, problem.steps),
+        *recurrence.show_steps,
+    ]
+    each_step = {step.register for step in recurrence.rule_steps}
+    shown = [each.value for each in recurrence.shown]
+    return extreme_draws(
+        steps,
+        dict(recurrence.constants),
+        shown,
+        repeats=lambda step: problem.steps if step.register in each_step else 1,
+    )
 
 
 def _exact(value: float, size: float, steps: int) -> Exact:
@@ -107,7 +138,7 @@ def _quantity(
             ]
         found = [_with_exact_end(each, exact.shown[index], problem.steps) for each in found]
     else:
-        found = estimates(measured, QuantityReference() if reference else None)
+        found = estimates(measured, reference.by_draws[index] if reference else None)
     for name, register in problem.recurrence.state.items():
         if exact and shown.value.tree == Name(register):
             size = float(np.abs(exact.means[name]).max()) + 1

@@ -81,3 +81,8 @@ def test_a_finite_variance_is_not_called_infinite(name):
 
 def test_adaptive_names_what_no_proposal_reaches():
     assert "A small region" in estimates("unseen_4", 1)[-1][0].notes[0]
+
+
+def test_a_learned_map_that_starves_the_skirts_of_a_peak_is_not_trusted():
+    (count,) = count_case("false_diagnosis_1", range(20), method="adaptive", draws=10**5).values()
+    assert count.stated - count.held <= 1

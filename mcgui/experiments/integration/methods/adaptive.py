@@ -45,7 +45,7 @@ _LEARNING_SHARE = 0.15
 _ROUNDS = [64, 64, 128, 128, 256, 256, 512, 512, 1024, 2048, 4096, 8192, 16384, 16384]
 _MOST_DEFENSIVE = 1024  # in a round
 # In the standard errors of as many independent draws. The floors widen an interval for any less.
-_NEGLECT, _HOPELESS_NEGLECT = 1.0, 2.0
+_STARVED, _NEGLECT, _HOPELESS_NEGLECT = 0.2, 1.0, 2.0
 _WEIGHTS = (
     1.0,
     3.0,
@@ -137,7 +137,12 @@ class Adaptive(Method[Learned]):
                 stretch = vegas_map(moved := u.copy())
                 return self.integrand.at(moved) * stretch
 
-            return replace(learned, floors=replicates.floors(mapped, vegas_map.inverse(self.cuts[None])[0], features))
+            floors = replicates.floors(mapped, vegas_map.inverse(self.cuts[None])[0], features)
+            # The map may also starve the skirts of a narrow peak, in cells that hold no breakpoint.
+            rare = self._rare_under(vegas_map)
+            if (errors := self._errors(rare))[1] > _STARVED * errors[0]:
+                floors = np.maximum(floors, features.floor(replicates.sizes, replicates.ends, rare))
+            return replace(learned, floors=floors)
         if self.cuts is None:
             seen, unseen = self._errors(rare := self._rare_under(proposal))
             if features.defect or unseen > (_NEGLECT if proposal else UNSEEN_TOLERANCE) * seen:

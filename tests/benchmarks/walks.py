@@ -25,6 +25,13 @@ def asian_option(steps):
     return number(np.maximum(total / steps - 100, 0))
 
 
+def coin(steps):
+    x = np.zeros(WALKERS)
+    for _ in range(steps):
+        x += 2 * (rng.random(WALKERS) < 0.6) - 1
+    return number(x)
+
+
 def flight(steps):
     x = np.zeros(WALKERS)
     for _ in range(steps):
@@ -59,6 +66,7 @@ OPTION = "S = S exp(0.0001 + 0.0126 Normal(0, 1)); T = T + S"
 JOBS = [
     ("Autoregression", autoregression, 500, ("x = 2", "x = 0.9 x + Normal(0, 1)", None, "x"), 2),
     ("Asian option", asian_option, 250, ("S = 100; T = 0", OPTION, None, "max(T/n - 100, 0)"), 2),
+    ("Biased coin", coin, 1000, ("x = 0", "x = x + 2 Bernoulli(0.6) - 1", None, "x"), 2),
     ("Cauchy flight", flight, 250, ("x = 0", "x = x + Cauchy(0, 1)", None, "x"), 2),
     ("Gambler's ruin", ruin, 5000, ("x = 10", "x = x + 2 Bernoulli(18/38) - 1", "x == 0 or x == 20", "n"), 5),
     ("First passage", passage, 1000, ("x = 0", "x = x + Normal(0.1, 1)", "x >= 3", "n"), 5),

@@ -86,3 +86,10 @@ def test_adaptive_names_what_no_proposal_reaches():
 def test_a_learned_map_that_starves_the_skirts_of_a_peak_is_not_trusted():
     (count,) = count_case("false_diagnosis_1", range(20), method="adaptive", draws=10**5).values()
     assert count.stated - count.held <= 1
+
+
+@pytest.mark.parametrize(("name", "method"), [("sliver_beside_a_cell", "stratified"), ("low_strip", "adaptive")])
+def test_a_jump_with_a_few_hits_is_allowed_for(name, method):
+    (count,) = count_case(name, range(1, 101), method=method, draws=10**5).values()
+    assert count.stated == 100
+    assert count.stated - count.held <= 4

@@ -52,6 +52,7 @@ _WEIGHTS = (
 )  # of the seen and the unseen error in choosing a proposal, since Sobol points shrink only the first
 # A mixture is judged on the sample that it was fitted to. Without this, min(x1..x12) > 0.7 misses in 10% of runs.
 _OPTIMISM = 2.5
+_RANGE_IN_SDS = 4  # roughly, of the values that are not rare
 _LEAST_GAIN = 1.3  # a map must cut the standard deviation by this factor to be worth its roughness
 _LEAST_BINS, _MOST_BINS = 8, 64  # of the map, which gets finer as the rounds grow
 _DRAWS_PER_BIN_ON_LINE, _DRAWS_PER_BIN = 8, 32  # with several variables, the others add noise to each one's bins
@@ -171,7 +172,9 @@ class Adaptive(Method[Learned]):
 
     def running_estimate(self, progress: Progress[Learned], reference: IntegralReference | None) -> RunningEstimate:
         moments, learned = progress.moments, progress.learned
-        floors = self.jump_floor(moments.terms, self.replicates.scrambles)
+        # A proposal evens out the terms, but leaves a jump as high as it was.
+        plain_sd = self.features.plain.usual_range / _RANGE_IN_SDS if learned.rare else 0.0
+        floors = self.jump_floor(moments.terms, self.replicates.scrambles, plain_sd)
         floors = floors if learned.floors is None else np.maximum(floors, learned.floors[: len(floors)])
         # A proposal in several variables skews the scrambles' means further.
         caution = 3 if learned.rare else 2

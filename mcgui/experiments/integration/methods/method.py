@@ -107,14 +107,16 @@ class Method(ABC, Generic[T]):
             Progress(self.draws if moments.done == last else moments.done * cost, moments, None) for moments in history
         )
 
-    def jump_floor(self, terms: Moments, replicates: int) -> Array:
+    def jump_floor(self, terms: Moments, replicates: int, least_sd: float = 0.0) -> Array:
         """Returns the least standard error of evenly spread draws across a jump.
 
         All replicates may put equally many points beyond it, and all be off by a part of one point. In one variable,
         the variance of each cell is known instead.
         """
         has_jump = self.integrand.jumps and self.cuts is None
-        return np.asarray(_JUMP_ERROR * terms.sd * np.sqrt(replicates) / terms.n if has_jump else 0 * terms.n)
+        return np.asarray(
+            _JUMP_ERROR * np.maximum(terms.sd, least_sd) * np.sqrt(replicates) / terms.n if has_jump else 0 * terms.n
+        )
 
     def check_terms(
         self,

@@ -21,6 +21,8 @@ from mcgui.statistics.accumulation import Batch, accumulate
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
 
+# A cell may hold a sliver that its draws all miss. With this factor on the replicates, the floor allows for three hits.
+_SLIVER = 4
 _PER_CELL = 8  # at least; up to twice as many, to use up the budget
 
 
@@ -98,7 +100,9 @@ class Stratified(Method[None]):
         # Satterthwaite: when one cell dominates, only its draws inform the variance.
         dof = (self.per_cell - 1) * np.where(squared > 0, variance**2 / squared, 1.0)
         if reference:
-            se = np.maximum(se, np.maximum(self.floors[: len(se)], self.jump_floor(moments.terms, self.per_cell)))
+            se = np.maximum(
+                se, np.maximum(self.floors[: len(se)], self.jump_floor(moments.terms, _SLIVER * self.per_cell))
+            )
         running = t_interval(
             NAME, self.name, moments.n, moments.n, value, se, dof, np.abs(value) + np.nan_to_num(moments.terms.sd)
         )

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from mcgui import AcceptReject, Bayes, Classifiers, Integration, Walk, run
-from tests.cases import count_intervals
+from tests.cases import METHODS, count_intervals
 
 LINE, SQUARE, CUBE_4, NORMAL_4 = "x in [0, 1]", "x, y in [0, 1]", "x1..x4 in [0, 1]", "x1..x4 ~ N(0, 1)"
 HIDDEN_PEAK = "x + 100 exp(-20000((x - 0.3)^2 + (y - 0.6)^2))"
@@ -84,3 +84,8 @@ def test_an_interval_allows_for_rounding():
 def test_precision_is_reached_with_room_to_spare():
     (found,) = run(Integration(formula="x", precision=0.017)).estimates
     assert found.high - found.value < 0.017 / (1 + 2.9 / math.sqrt(found.n))
+
+
+def test_a_formula_that_is_infinite_everywhere_gets_no_interval_by_any_method():
+    found = run(Integration(formula="1/0 - x1 x2 x3 x4", over=CUBE_4, method=METHODS, draws=300)).estimates
+    assert [each.low for each in found] == [None] * len(METHODS)

@@ -20,6 +20,7 @@ from mcgui.statistics.moments import RunningMoments
 
 # Where a jump nearly cancels, a sliver is left. As for this many replicates, the floor allows for three unseen hits.
 _RULE_OF_THREE = 7
+_LEAST_WEIGHT = 1e-100  # a formula that is infinite everywhere leaves no point any weight
 _CANCELLATION_NOISE = 100 * ROUNDING  # what is left of terms that should cancel exactly
 
 
@@ -52,7 +53,7 @@ class Reduced(Method[T]):
         features = self.features
         # Like the run, the fit sees only what plain draws see.
         seen = np.zeros(len(features.weights))
-        seen[features.plain_rows] = features.weights[features.plain_rows]
+        seen[features.plain_rows] = features.weights[features.plain_rows] + _LEAST_WEIGHT
         return RareValues(self.residual(features.u, seen), self.evaluations * features.weights)
 
     def checked_mean(

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Indices, Mask, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import uniforms
 from mcgui.language.distributions.families import FAMILIES

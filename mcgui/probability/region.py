@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.base.streams import uniforms

@@ -7,11 +7,11 @@ joined by Gregory and Delbourgo's monotone rational spline, so a smooth integran
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Indices
+from mcgui.base.caching import cached_property
 
 _DEFENCE = 0.02  # the share of each variable's points that stays spread evenly, which bounds the weights
 _CACHED = 1 << 14  # values mapped in one pass

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Numeric
 from mcgui.base.blocks import BLOCK
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import PILOT
 from mcgui.language.evaluation.formula import Formula

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Numeric
+from mcgui.base.caching import cached_property
 
 TINY = 5e-324
 # The powers of the two columns' units in each sum: a, a², a³, a⁴, b, b², b³, b⁴, ab.

@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +16,7 @@ import numpy as np
 from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts, Range
 from mcgui.base.blocks import FIRST_BLOCK, Block
+from mcgui.base.caching import cached_property
 from mcgui.statistics.accumulation import Accumulator, Batch, Part
 from mcgui.statistics.empirical import Bins, EmpiricalDistribution, levels_of
 from mcgui.statistics.moments import RunningMoments

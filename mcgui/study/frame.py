@@ -6,9 +6,9 @@ import math
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from mcgui.base.arrays import Range
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.plots.marks import Axis, Plot, View
 from mcgui.settings.fields import Settings

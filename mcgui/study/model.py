@@ -5,13 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from mcgui.base.arrays import Counts
 from mcgui.base.blocks import FIRST_BLOCK
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream
 from mcgui.language.writing import ProblemStatement
 from mcgui.plots.cards import result_cards

@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from mcgui.base.arrays import Counts
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import capital
 from mcgui.plots.charts import FIRST_SHOWN, from_first_draw
 from mcgui.plots.marks import AnyCard, Plot, View

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem

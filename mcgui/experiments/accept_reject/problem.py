@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.roots import scan_grid, zeros

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
+from mcgui.base.caching import cached_property
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample
 from mcgui.language.writing import pretty

@@ -4,9 +4,9 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from zlib import crc32
 
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior, TypedProblem

@@ -3,11 +3,11 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.experiments.bayes.likelihood import Likelihood, over_sample, unknown_of

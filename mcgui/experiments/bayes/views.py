@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import capital
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.ratio import Ratio

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Indices, Mask, Range
+from mcgui.base.caching import cached_property
 from mcgui.experiments.classifiers.learners import Scaler
 
 _CELLS = 200

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import spell
 from mcgui.settings.tables.cells import is_missing, is_number, plain

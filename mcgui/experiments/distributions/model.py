@@ -1,8 +1,8 @@
 """Several distributions and their estimates."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.experiments.distributions.source import Drawn, LawSource, ModelSource, Source

@@ -4,12 +4,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, blocks, map_blocks
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import PILOT, Stream
 from mcgui.language.tree import Name
 from mcgui.plots.distribution import Overlay

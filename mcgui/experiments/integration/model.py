@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream

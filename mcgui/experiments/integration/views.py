@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Range
 from mcgui.base.blocks import FIRST_BLOCK
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import PILOT, Stream
 from mcgui.experiments.integration.methods.adaptive import Adaptive
 from mcgui.experiments.integration.methods.importance import Importance

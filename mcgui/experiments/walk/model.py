@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.highlight import FOLLOW_PAGE, WALK_PAGE, moves_between, until

@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar
 
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Counts, Mask, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.base.special_functions import scipy_function
 from mcgui.base.streams import random_bits
 from mcgui.language.distributions.families import FAMILIES

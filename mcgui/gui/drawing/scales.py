@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask, Range
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import magnitude, power_of_ten, short, to_place
 from mcgui.plots.marks import Axis
 

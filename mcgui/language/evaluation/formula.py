@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.language.evaluation.compiling import Step, compile_tree
 from mcgui.language.evaluation.hazards import cancelling_levels
 from mcgui.language.evaluation.log_scaled import NORMAL_LOG, LogScaled, evaluate_log_scaled

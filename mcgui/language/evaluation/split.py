@@ -7,12 +7,13 @@ off it into the tail (Knuth's and Dekker's error-free transformations). The tail
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from mcgui.base.arrays import Mask, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 
 _LEAST_HEAD, _MOST_HEAD = 1e-140, 1e140  # the product of two such, and its rounding error, are normal floats

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import even_integers
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.reading.distribution import Term

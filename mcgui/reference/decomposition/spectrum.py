@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Indices, Mask, Range
+from mcgui.base.caching import cached_property
 from mcgui.reference.decomposition.atoms import Atoms
 from mcgui.reference.decomposition.budget import Budget
 

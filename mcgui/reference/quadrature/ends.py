@@ -9,11 +9,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Indices, Mask
+from mcgui.base.caching import cached_property
 from mcgui.reference.breakpoints import edges_of
 from mcgui.reference.quadrature.curve import LogScaledCurve, evaluate, is_legible, until_noise
 from mcgui.reference.quadrature.divergence import Verdict, judge

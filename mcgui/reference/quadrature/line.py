@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mcgui.base.arrays import Array
+from mcgui.base.caching import cached_property
 from mcgui.base.roots import local_peaks, refine_peaks, scan_grid
 from mcgui.reference.breakpoints import distinct, edges_of
 from mcgui.reference.exact import Exact

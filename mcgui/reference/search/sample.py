@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import magnitude, short
 from mcgui.language.writing import pretty
 from mcgui.probability.region import Region

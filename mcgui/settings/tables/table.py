@@ -8,9 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import zip_longest
 
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import QUOTED_NAME, SettingsError
 from mcgui.settings.tables.cells import decimal_marks, is_name, is_number, numbers, plain
 from mcgui.settings.tables.headings import Row, split_heading

@@ -7,11 +7,11 @@ the search has found, a mixture fitted to the search takes its place.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream, uniforms
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.experiments.integration.methods.defensive_sample import DefensiveSample

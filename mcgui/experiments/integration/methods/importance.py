@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block, blocks
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.streams import PILOT, Stream
 from mcgui.experiments.integration.methods.method import ADVICE, NAME, PATTERN, Method, MethodOptions, Progress

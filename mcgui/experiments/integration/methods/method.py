@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream
 from mcgui.probability.region import Points, Region
 from mcgui.reference.integral_reference import IntegralReference

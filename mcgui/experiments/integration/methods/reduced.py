@@ -1,12 +1,12 @@
 """What antithetic pairs and control variates share: independent terms with part of the noise cancelled."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.blocks import Block
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream, uniforms
 from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, T
 from mcgui.reference.integral_reference import IntegralReference

@@ -1,11 +1,11 @@
 """Quasi-Monte Carlo, with scrambled Sobol points."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import Method, MethodOptions, Progress
 from mcgui.experiments.integration.methods.replicates import RqmcReplicates, first_points

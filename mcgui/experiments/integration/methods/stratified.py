@@ -5,12 +5,12 @@ independent too, and are averaged with fixed weights that favour the finer ones.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream, uniforms
 from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, MethodOptions, Progress
 from mcgui.probability.region import Points

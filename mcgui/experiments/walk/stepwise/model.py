@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import IdleSettingError
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.highlight import FOLLOW_PAGE, WALK_PAGE

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Indices
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.rules import Rule, Steps, accumulate_rows
 from mcgui.experiments.walk.simulation import CLOUD, first_headings, tile_columns, tile_length, turned

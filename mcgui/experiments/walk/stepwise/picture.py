@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask, Range
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import magnitude
 from mcgui.base.streams import PILOT
 from mcgui.experiments.walk.highlight import choosing, close_up, trail, until

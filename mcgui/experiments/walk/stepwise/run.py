@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Range
+from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.simulation import CLOUD, frames
 from mcgui.experiments.walk.stepwise.cohort import Crowd, WalkerCohort

@@ -48,6 +48,10 @@ def log_beta(a: Numeric, b: Numeric) -> Any:
     return scipy_function("betaln")(a, b)
 
 
+def log_choose(n: Numeric, k: Numeric) -> Any:
+    return -np.log(n + 1) - log_beta(n - k + 1, k + 1)
+
+
 def times_log(factor: Numeric, logarithm: Numeric) -> Any:
     """Returns factor · logarithm, with 0 · log 0 = 0."""
     if np.ndim(factor) == 0:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Numeric
-from mcgui.base.special_functions import log_beta, log_gamma, scipy_distribution, scipy_function, times_log
+from mcgui.base.special_functions import log_beta, log_choose, log_gamma, scipy_distribution, scipy_function, times_log
 from mcgui.language.distributions.family import Family, Rule, half_line
 from mcgui.language.distributions.large_counts import is_large, log_binomial, log_poisson
 
@@ -32,12 +32,8 @@ def _negative_binomial(x: Numeric, size: Numeric, p: Numeric) -> Any:
     return size * np.log(p) + times_log(x, np.log1p(-p)) - np.log(x + size) - log_beta(size, x + 1)
 
 
-def _log_choose(n: Numeric, k: Numeric) -> Any:
-    return -np.log(n + 1) - log_beta(n - k + 1, k + 1)
-
-
 def _hypergeometric(x: Numeric, marked: Numeric, others: Numeric, drawn: Numeric) -> Any:
-    return _log_choose(marked, x) + _log_choose(others, drawn - x) - _log_choose(marked + others, drawn)
+    return log_choose(marked, x) + log_choose(others, drawn - x) - log_choose(marked + others, drawn)
 
 
 def _is_size(value: Numeric) -> Any:

@@ -54,7 +54,7 @@ def _test(relation: Callable[[Numeric, Numeric], Any]) -> Function:
     return Function(call, 2, 2)
 
 
-def _truth(x: Numeric) -> Numeric:
+def truth(x: Numeric) -> Numeric:
     return np.abs(np.sign(x))
 
 
@@ -123,9 +123,9 @@ OPERATORS: dict[str, Function] = {
     ">=": _test(np.greater_equal),
     "==": _test(np.equal),
     "!=": _test(np.not_equal),
-    "and": Function(lambda *args: reduce(np.multiply, map(_truth, args)), 2, MANY),
-    "or": Function(lambda *args: reduce(np.maximum, map(_truth, args)), 2, MANY),
-    "not": Function(lambda x: 1 - _truth(x)),
+    "and": Function(lambda *args: reduce(np.multiply, map(truth, args)), 2, MANY),
+    "or": Function(lambda *args: reduce(np.maximum, map(truth, args)), 2, MANY),
+    "not": Function(lambda x: 1 - truth(x)),
 }
 
 SYNONYMS = {

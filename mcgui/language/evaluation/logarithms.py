@@ -7,7 +7,7 @@ import numpy as np
 
 from mcgui.base.arrays import Numeric
 from mcgui.base.far_logarithms import log_bessel_i, log_bessel_k, log_beta_tail, log_gamma_above, log_gamma_below
-from mcgui.base.special_functions import log_beta, log_gamma, scipy_function
+from mcgui.base.special_functions import log_beta, log_choose, log_gamma, scipy_function
 from mcgui.language.distributions.families import PROBABILITIES, UPPER
 from mcgui.language.distributions.family import Rule
 
@@ -50,7 +50,7 @@ LOGARITHMS: dict[str, Rule] = {
     "gamma": log_gamma,
     "factorial": lambda x: log_gamma(x + 1),
     "beta": log_beta,
-    "choose": lambda n, k: -np.log(n + 1) - log_beta(n - k + 1, k + 1),
+    "choose": log_choose,
     "cosh": lambda x: np.abs(x) - np.log(2),
     "sinh": lambda x: np.abs(x) - np.log(2),
     "sech": lambda x: np.log(2) - np.abs(x),

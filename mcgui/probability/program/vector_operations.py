@@ -11,6 +11,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Mask, Numeric
 from mcgui.base.streams import even_integers
+from mcgui.language.evaluation.functions import truth
 
 # Up to this many bytes in a vector, a sorting network on whole rows beats sorting each run apart.
 _MOST_NETWORK_BYTES = 128
@@ -116,10 +117,6 @@ def distinct(x: Array, mask: Mask | None) -> Any:
     return np.where(np.isnan(ordered[0]), np.nan, is_new.sum(axis=0) + (length(x, mask) > 0))
 
 
-def _truth(x: Array) -> Array:
-    return np.abs(np.sign(x))
-
-
 def element(x: Array, index: Numeric) -> Any:
     """Returns the elements at places counted from 1, and NaN where there is none."""
     rows = np.asarray(index - 1).astype(np.intp)
@@ -208,8 +205,8 @@ SUMMARIES: dict[str, Callable[..., Any]] = {
     "max": partial(_extreme, np.maximum, -np.inf),
     "argmin": partial(_place_of, np.argmin, np.inf),
     "argmax": partial(_place_of, np.argmax, -np.inf),
-    "any": lambda x, mask: _kept(_truth(x), mask, 0.0).max(axis=0),
-    "all": lambda x, mask: _kept(_truth(x), mask, 1.0).min(axis=0),
+    "any": lambda x, mask: _kept(truth(x), mask, 0.0).max(axis=0),
+    "all": lambda x, mask: _kept(truth(x), mask, 1.0).min(axis=0),
     "length": length,
     "distinct": distinct,
     "cor": correlation,

@@ -46,10 +46,8 @@ _ROUNDS = [64, 64, 128, 128, 256, 256, 512, 512, 1024, 2048, 4096, 8192, 16384, 
 _MOST_DEFENSIVE = 1024  # in a round
 # In the standard errors of as many independent draws. The floors widen an interval for any less.
 _STARVED, _NEGLECT, _HOPELESS_NEGLECT = 0.2, 1.0, 2.0
-_WEIGHTS = (
-    1.0,
-    3.0,
-)  # of the seen and the unseen error in choosing a proposal, since Sobol points shrink only the first
+# Of the seen and the unseen error in choosing a proposal, since Sobol points shrink only the first.
+_WEIGHTS = (1.0, 3.0)
 # A mixture is judged on the sample that it was fitted to. Without this, min(x1..x12) > 0.7 misses in 10% of runs.
 _OPTIMISM = 2.5
 _RANGE_IN_SDS = 4  # roughly, of the values that are not rare

@@ -1,0 +1,1 @@
+"""The samplers, one to a file. Each moves all chains at once."""

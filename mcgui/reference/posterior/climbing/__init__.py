@@ -1,0 +1,1 @@
+"""Climbing to the peaks of a target, and measuring them."""

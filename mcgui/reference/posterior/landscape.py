@@ -1,0 +1,158 @@
+"""Finding a target's modes before any chain moves."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Indices, Mask
+from mcgui.base.streams import PILOT
+from mcgui.probability.posterior.target import Target
+from mcgui.reference.posterior.climbing.climb import Climbers, climb, newton_frames
+from mcgui.reference.posterior.climbing.spread import Peak, measure
+from mcgui.reference.posterior.climbing.starts import choose_starts, special_starts, start_count
+from mcgui.reference.posterior.improper import describe, endless_direction
+from mcgui.reference.posterior.mode import Landscape, Mode
+from mcgui.reference.posterior.surface import Surface
+
+MOST_MODES = 32
+_LEAST_SHARE = 1e-6
+_LEAST_DOUBTFUL_SHARE = 0.01  # for a place that is not a summit, and may be only the flank of another mode
+_MOST_SEARCHES = 3  # the search goes on while it finds new modes
+_MOST_REFITS = 2
+_BETWEEN = np.array([0.03, 0.13, 0.29, 0.47, 0.62, 0.83, 0.96])  # uneven, so as not to land on a row of peaks
+_VALLEY = 0.5  # a shallower dip in the log density stops no chain
+_DISCRETE_VALLEY = 3.0  # a straight path through discrete values is far from the easiest
+_TERRACE = 2.0  # a summit this far below another is a mode of its own, as a wide one under a narrow one is
+_SPIKE = 3.0  # a climb that lost this much log mass on its way up has gone into a funnel or a pole
+_WIDEST_LOGARITHM = 5.0  # an sd; starts that are spread wider in a log or a logit overflow
+_FAR, _FAR_LOGARITHM = 1e12, 40.0  # a climber beyond these may have run away
+
+
+def explore(target: Target) -> Landscape:
+    """Returns the modes that hold the target's mass, or where that mass has no end."""
+    with np.errstate(all="ignore"):
+        rng, surface = PILOT.generator(), Surface(target, target.free)
+        starts = choose_starts(surface, rng, start_count(surface))
+        climbers = _distinct(surface, climb(surface, np.vstack([starts, special_starts(surface, rng, starts[0])])))
+        peaks = _peaks(surface, climbers)
+        for _ in range(_MOST_REFITS):
+            space = surface.space.refitted(peaks[0].place[:, None])
+            if space is surface.space:
+                break
+            refitted = Surface(target, space)
+            again = climb(refitted, refitted.places(surface.values(np.array([peak.place for peak in peaks]))))
+            if not len(again.places):
+                break
+            surface, climbers = refitted, _distinct(refitted, again)
+            peaks = _peaks(surface, climbers)
+        if improper := _improper(surface, climbers, peaks[0], rng):
+            return improper
+        known = 1
+        for _ in range(_MOST_SEARCHES - 1):
+            if not known < len(peaks) < MOST_MODES:
+                break
+            known = len(peaks)
+            more = climb(surface, choose_starts(surface, rng, 2 * start_count(surface)))
+            climbers = _distinct(surface, climbers.joined(more))
+            peaks = _peaks(surface, climbers)
+        weights = np.exp([peak.log_mass - peaks[0].log_mass for peak in peaks])
+        shares = weights / weights.sum()
+        modes = (_mode(surface, peak.place, peak.frame, share) for peak, share in zip(peaks, shares, strict=True))
+        return Landscape(surface.space, tuple(modes))
+
+
+def _distinct(surface: Surface, climbers: Climbers) -> Climbers:
+    """Returns the highest climber on each hill."""
+    return climbers.only(_leaders(surface, climbers.places, climbers.heights, climbers.is_level, climbers.heights))
+
+
+def _leaders(surface: Surface, places: Array, heights: Array, is_summit: Mask, ranks: Array) -> Indices:
+    """Returns the places that a valley parts from every place of higher rank."""
+    leaders: list[int] = []
+    rest = np.argsort(-ranks, kind="stable")
+    size = surface.continuous
+    while len(rest) and len(leaders) < 2 * MOST_MODES:
+        leaders.append(first := rest[0])
+        rest = rest[1:]
+        gaps = places[first] - places[rest]
+        # Each discrete unknown crosses over at its own point of the path.
+        dither = np.zeros(places.shape[1])
+        dither[size:] = (np.arange(len(dither) - size) * (math.sqrt(5) - 1) / 2 + 0.5) % 1 * 0.98 - 0.49
+        lowest = surface.along(places[rest] + dither, gaps, np.tile(_BETWEEN, (len(rest), 1))).min(axis=1)
+        is_discrete = gaps[:, size:].any(axis=1)
+        depths = np.minimum(heights[rest], heights[first]) - lowest
+        is_terrace = is_summit[rest] & ~is_discrete & (heights[rest] < heights[first] - _TERRACE)
+        rest = rest[(depths > np.where(is_discrete, _DISCRETE_VALLEY, _VALLEY)) | is_terrace]
+    return np.array(leaders)
+
+
+def _peaks(surface: Surface, climbers: Climbers) -> list[Peak]:
+    """Returns the peaks that have mass, the heaviest first."""
+    peaks, is_summit = measure(surface, climbers.places, climbers.heights, climbers.frames), climbers.is_level.copy()
+    spikes = np.flatnonzero(climbers.shoulder_masses > np.array([peak.log_mass for peak in peaks]) + _SPIKE)
+    if len(spikes):
+        lower = Climbers.at(surface, climbers.shoulders[spikes])
+        frames = newton_frames(surface, lower.places, lower.frames)[0]
+        for index, shoulder in zip(spikes, measure(surface, lower.places, lower.heights, frames), strict=True):
+            if shoulder.log_mass > peaks[index].log_mass + _SPIKE:
+                peaks[index], is_summit[index] = shoulder, False
+    masses = np.nan_to_num([peak.log_mass for peak in peaks], nan=-np.inf)
+    least = np.log(np.where(is_summit, _LEAST_SHARE, _LEAST_DOUBTFUL_SHARE))
+    heavy = np.flatnonzero(masses >= masses.max() + least)
+    if len(spikes) and len(heavy) > 1:
+        places, heights = np.array([peak.place for peak in peaks]), np.array([peak.height for peak in peaks])
+        heavy = heavy[_leaders(surface, places[heavy], heights[heavy], is_summit[heavy], masses[heavy])]
+    return [peaks[index] for index in heavy[np.argsort(-masses[heavy], kind="stable")][:MOST_MODES]]
+
+
+def _mode(surface: Surface, place: Array, frame: Array, share: float) -> Mode:
+    if not surface.continuous:
+        return Mode(place, frame, float(share))
+    longest = np.abs(frame[:, surface.is_logarithm]).max(axis=1, keepdims=True, initial=_WIDEST_LOGARITHM)
+    # QR gives the Cholesky factor without squaring the condition number.
+    root = np.asarray(np.linalg.qr(frame * _WIDEST_LOGARITHM / longest, mode="r")).T
+    if not (np.isfinite(root).all() and root.diagonal().all()):
+        root = np.diag(surface.sizes(place))
+    return Mode(place, root * np.sign(root.diagonal()), float(share))
+
+
+def _is_far(surface: Surface, places: Array) -> Mask:
+    limits = np.where(surface.is_logarithm, _FAR_LOGARITHM, _FAR)
+    return np.asarray((np.abs(places[..., : surface.continuous]) > limits).any(axis=-1))
+
+
+def _improper(surface: Surface, climbers: Climbers, main: Peak, rng: np.random.Generator) -> Landscape | None:
+    """Returns a landscape for a target whose mass has no end, with a mode at a moderate place."""
+    summit, start = climbers.places[0], climbers.starts[0]
+    # Once a point separates the data of a classification, so does every multiple of it.
+    travels = np.array([summit - start, summit, main.place])
+    bases = [(main.place, main.frame)]
+    if _is_far(surface, main.place) or _is_far(surface, summit) or not climbers.is_level[0]:
+        bases.append((start, np.diag(surface.sizes(start))))
+    for place, frame in bases:
+        if (direction := endless_direction(surface, place, frame, travels, rng)) is not None:
+            return Landscape(
+                surface.space, (_moderate(surface, main, direction, rng),), describe(surface, place, direction)
+            )
+    return None
+
+
+def _moderate(surface: Surface, main: Peak, direction: Array, rng: np.random.Generator) -> Mode:
+    """Returns a mode for the chains to start from, though the true one is at no finite place."""
+    guesses = choose_starts(surface, rng, start_count(surface))
+    guesses = guesses[np.argsort(np.abs(guesses).max(axis=1))]
+    shrunk = surface.moved(0 * main.place, np.geomspace(1e-12, 1, 49)[:, None] * main.place)
+    back = -direction * (main.place @ direction) / (direction @ direction)
+    places = np.vstack([shrunk, surface.moved(main.place, np.linspace(0, 1, 17)[:, None] * back)])
+    places = places[np.argsort(np.abs(places).sum(axis=1), kind="stable")]
+    places = np.vstack([places[~_is_far(surface, places)], guesses[:1]])
+    heights = surface.heights(places)
+    is_high = heights >= main.height - _TERRACE
+    chosen = is_high.argmax() if is_high.any() else -1
+    base = Climbers.at(surface, places[chosen][None])
+    frames = newton_frames(surface, base.places, base.frames)[0] if surface.continuous else base.frames
+    frame = measure(surface, base.places, base.heights, frames)[0].frame
+    longest = (np.abs(frame) / surface.sizes(places[chosen])).max(axis=1, keepdims=True, initial=1)
+    return _mode(surface, places[chosen], frame / longest, 1.0)

@@ -16,6 +16,7 @@ def _read(*files):
 CASES = _read("cases.json")
 # Built to hide a part from the draws, or to break the arithmetic.
 HARD_CASES = _read("hard_cases.json", "fault_cases.json")
+CHAIN_CASES = _read("chain_cases.json")
 METHODS = ["plain", "antithetic", "stratified", "control", "sobol", "adaptive"]
 
 

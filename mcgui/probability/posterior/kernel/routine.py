@@ -1,0 +1,131 @@
+"""Runs instructions over any number of chains, in chunks that fit the cache and in arrays that are used again."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.threads import ordered_map
+from mcgui.probability.posterior.kernel.binding import Bound, bind
+from mcgui.probability.posterior.kernel.graph import Node
+from mcgui.probability.posterior.kernel.instructions import Instruction, Listing
+
+_CACHED = 1 << 17  # elements of all arrays of a chunk, which is a core's own cache
+_LEAST_CALL = 1 << 15  # elements of the longest array; with fewer, the calls cost more than missing the cache
+_MOST_HELD = 1 << 22  # elements of all arrays of a chunk, whatever else holds
+_TASK = 1 << 19  # elements written in one task; a shorter one does not repay waking a thread
+_FEW_CHAINS = 32  # with fewer in a chunk, NumPy's inner loops are only long enough along the elements
+_MOST_WIDTHS = 130  # of chunks that stay bound; a sampler that drops finished chains asks for every width
+
+
+@dataclass(frozen=True)
+class _Bindings:
+    points: Array
+    given: list[tuple[str, Array]]
+    calls: list[Bound]
+    results: list[Array]
+
+
+@dataclass(frozen=True)
+class _Workspace:
+    """Memory that one thread has to itself for a while."""
+
+    memory: Array
+    by_width: dict[int, _Bindings]
+
+
+class Routine:
+    def __init__(self, results: Sequence[Node], height: int) -> None:
+        self._listing = Listing(results, height)
+        self._instructions = self._listing.instructions
+        self._rows = [result.rows for result in results]
+        self._starts, self._held = _places(self._instructions, self._listing.results)
+        self._longest = max(each.rows for each in self._instructions)
+        self._width = max(1, min(max(_CACHED // self._held, _LEAST_CALL // self._longest), _MOST_HELD // self._held))
+        self._idle: list[_Workspace] = []
+        self.work = sum(each.rows for each in self._instructions if each.op != "slice")
+
+    def __call__(self, points: Array, given: Mapping[str, Array]) -> list[Array]:
+        chains = points.shape[1]
+        results = [np.empty((rows, chains)) for rows in self._rows]
+        if 0 < chains <= self._width:
+            self._run(points, given, results)
+        elif chains:
+            width = -(-chains // -(-chains // self._width))
+            stride = width * max(1, _TASK // (width * self.work))
+
+            def task(first: int) -> None:
+                for start in range(first, min(first + stride, chains), width):
+                    chunk = slice(start, start + width)
+                    self._run(points[:, chunk], given, [result[:, chunk] for result in results])
+
+            list(ordered_map(task, range(0, chains, stride), parallel=chains >= 2 * stride))
+        return results
+
+    def _run(self, points: Array, given: Mapping[str, Array], results: list[Array]) -> None:
+        try:
+            workspace = self._idle.pop()
+        except IndexError:
+            workspace = _Workspace(np.empty(self._held * self._width), {})
+        bound = workspace.by_width.get(points.shape[1]) or self._bind(workspace, points.shape[1])
+        bound.points[...] = points[: len(bound.points)]
+        for name, array in bound.given:
+            array[...] = given[name]
+        with np.errstate(all="ignore"):
+            for call in bound.calls:
+                call()
+        for result, array in zip(results, bound.results, strict=True):
+            result[...] = array
+        self._idle.append(workspace)
+
+    def _bind(self, workspace: _Workspace, width: int) -> _Bindings:
+        is_by_chain = width < _FEW_CHAINS < self._longest
+        arrays: dict[Any, Array] = {}
+        calls: list[Bound] = []
+        for each in self._instructions:
+            if each.op == "slice":
+                arrays[each] = arrays[each.args[0]][each.data[0] : each.data[0] + each.rows]
+                continue
+            memory = workspace.memory[self._starts[each] * width : (self._starts[each] + each.rows) * width]
+            arrays[each] = out = memory.reshape(width, -1).T if is_by_chain else memory.reshape(-1, width)
+            if each.args:
+                calls += bind(each, [arrays[arg] if isinstance(arg, Instruction) else arg for arg in each.args], out)
+        given = [(each.data, arrays[each]) for each in self._instructions if each.op == "given"]
+        if len(workspace.by_width) >= _MOST_WIDTHS:
+            workspace.by_width.clear()
+        results = [arrays[result] for result in self._listing.results]
+        workspace.by_width[width] = bound = _Bindings(arrays[self._listing.points], given, calls, results)
+        return bound
+
+
+def _places(instructions: list[Instruction], results: Sequence[Any]) -> tuple[dict[Instruction, int], int]:
+    """Returns the first row of memory for each result, and the rows in all. A row is free once it is last read."""
+    owner: dict[Any, Instruction] = {}
+    last_reader: dict[Instruction, Instruction | None] = {}
+    for each in instructions:
+        owner[each] = owner[each.args[0]] if each.op == "slice" else each
+        last_reader.update({owner[arg]: each for arg in each.args if isinstance(arg, Instruction)})
+    last_reader.update({owner[result]: None for result in results})
+    ending = defaultdict(list)
+    for each, reader in last_reader.items():
+        ending[reader].append(each)
+    free: dict[int, list[int]] = defaultdict(list)
+    starts: dict[Instruction, int] = {}
+    held = 0
+    # What the caller fills is there before anything runs.
+    for each in sorted(instructions, key=lambda each: bool(each.args)):
+        if each.op == "slice":
+            continue
+        is_in_place = isinstance(each.op, np.ufunc)
+        for done in ending[each] if is_in_place else ():
+            free[done.rows].append(starts[done])
+        starts[each] = free[each.rows].pop() if free[each.rows] else held
+        held = max(held, starts[each] + each.rows)
+        for done in () if is_in_place else ending[each]:
+            free[done.rows].append(starts[done])
+    return starts, held

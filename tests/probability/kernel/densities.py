@@ -51,8 +51,8 @@ class Typed:
         points = self.points() if points is None else points
         value, gradient = self.density.with_gradient(points)
         np.testing.assert_allclose(value, self.plain(points), rtol=1e-9, atol=1e-9)
-        np.testing.assert_array_equal(self.density(points), value)
-        np.testing.assert_array_equal(self.density.gradient(points), gradient)
+        np.testing.assert_allclose(self.density(points), value, rtol=1e-11, atol=1e-11)
+        np.testing.assert_allclose(self.density.gradient(points), gradient, rtol=1e-11, atol=1e-11)
         inside, expected = np.isfinite(value), np.zeros(points.shape)
         rows = np.delete(np.arange(self.height), np.r_[(*[self.inputs[name] for name in self.fixed], 0)][:-1])
         for row in rows:

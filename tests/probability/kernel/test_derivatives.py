@@ -11,6 +11,10 @@ from tests.probability.kernel.densities import Typed
 
 NAMES = ("x", "a", "b", "c")
 OPS = "add add add mul mul div pow exp exp log sqrt neg expit abs max ifelse pnorm dnorm"
+VECTOR_FORMS = (
+    *("{} + {}", "{} - {}", "{}*{}", "{}^2", "({} - {})^2", "sin({})", "mean({} + w)", "rev({} + w)", "max({}, {})"),
+    *("ifelse(d, {}, {})", "log(dnorm({}, {}, 2))", "log(exp({}) + expit({}))", "log(dbern(d, expit({})))"),
+)
 WHOLE = {"Binomial": "a", "Hypergeometric": "a b c", "DiscreteUniform": "a b"}
 
 
@@ -109,6 +113,8 @@ def test_an_index_that_is_unknown():
         "ifelse(x > 0, sqrt(x), x^2)",
         "ifelse(x > 0, x*log(x), exp(sqrt(-x)))",
         "sqrt(max(x, 0)) + x",
+        "ifelse(dose > 0, x/dose, 0)",
+        "log(dbern(dose > 1, expit(x + exp(x)*log(dose))))",
         "ifelse(x > 0, max(x, sqrt(x)), x)",
         "log(0.3*dgamma(x, 2 + x^2, 1) + 0.3*dlnorm(x, 0, 1) + 0.4*dnorm(x, 0, 1))",
         "log(1/(1 + (dose/exp(x))^expit(x)))",
@@ -117,3 +123,21 @@ def test_an_index_that_is_unknown():
 )
 def test_what_has_no_part_in_the_value_has_none_in_the_gradient(terms):
     assert Typed(terms, dose=[0, 1, 2]).check() == 1
+
+
+def random_vector_formula(rng, depth):
+    if depth == 0:
+        return str(rng.choice(["a", "b", "w", "d", "v[g]", "v[g]", "v[h]", "v[2]", "2"]))
+    return str(rng.choice(VECTOR_FORMS)).format(*[f"({random_vector_formula(rng, depth - 1)})" for _ in range(2)])
+
+
+def test_random_formulas_of_vectors():
+    rng = np.random.default_rng(6)
+    columns = {
+        "w": rng.normal(size=30),
+        "d": np.arange(30) % 2,
+        "g": np.arange(30) % 3 + 1,
+        "h": np.arange(30) // 10 + 1,
+    }
+    shares = [Typed(random_vector_formula(rng, 3), "a b v:3", **columns).check() for _ in range(100)]
+    assert np.mean(shares) > 0.9

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from mcgui.base.errors import SettingsError
-from mcgui.language.tree import Name, apply
+from mcgui.language.syntax.parser import parse
+from mcgui.language.tree import Name, apply, substitute
 from mcgui.probability.posterior.kernel.log_density import LogDensity
 from mcgui.probability.program.steps import Shape
 from mcgui.probability.program.tape import Tape, Value
@@ -103,3 +104,17 @@ def test_no_terms_are_a_flat_density():
 def test_what_has_no_density_is_refused(terms, cause):
     with pytest.raises(SettingsError, match=cause):
         Typed(terms)
+
+
+def recurrence(rule, lines):
+    tape = Tape()
+    x = start = Name(tape.register())
+    for _ in range(lines):
+        x = tape.stored(Value(substitute(parse(rule, ["x", "a"]), {"x": x, "a": start})))
+    return LogDensity(tape, {start.name: 0}, [Value(apply("log", apply("add", x, start)))])
+
+
+def test_a_long_recurrence_is_compiled_or_refused():
+    assert recurrence("2*x*(1 - x)", 80)(np.array([[0.3]]))[0] == pytest.approx(np.log(0.8))
+    with pytest.raises(SettingsError, match="build on one another"):
+        recurrence("x*expit(a) + exp(a)", 1000)

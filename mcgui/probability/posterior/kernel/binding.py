@@ -14,6 +14,7 @@ Bound = Callable[[], Any]
 
 # BLAS shares a product with more multiplications, or a longer sum, among its threads, which changes the rounding.
 _BLAS_PRODUCT, _BLAS_SUM = 1 << 18, 1 << 13
+_FEWEST_AT_ONCE = 4  # chains; for fewer, reading the whole matrix again costs more than the arithmetic
 _MOST_SPREAD = 1 << 13  # elements of a constant that is copied to every chain, since broadcasting takes thrice as long
 
 
@@ -55,10 +56,14 @@ def _constant(values: Any, out: Array) -> Array:
 def _matrix_product(matrix: Array, x: Array, out: Array) -> list[Bound]:
     """Returns the calls of a product, in pieces that BLAS keeps on one thread."""
     (rows, inner), chains = matrix.shape, out.shape[1]
-    if rows * inner * chains <= _BLAS_PRODUCT and inner <= _BLAS_SUM:
-        if out.flags.c_contiguous and x.flags.c_contiguous:
-            return [partial(matrix.dot, x, out)]
-        return [partial(np.matmul, matrix, x, out)]
+    at_once = _BLAS_PRODUCT // matrix.size if inner <= _BLAS_SUM else 0  # chains
+    # dot is quicker to call than matmul, and lets go of the GIL even where its result is small.
+    if at_once >= chains and out.flags.c_contiguous and x.flags.c_contiguous:
+        return [partial(matrix.dot, x, out)]
+    if at_once >= min(chains, _FEWEST_AT_ONCE) and out.flags.f_contiguous and x.flags.f_contiguous:
+        return [
+            partial(x.T[at : at + at_once].dot, matrix.T, out.T[at : at + at_once]) for at in range(0, chains, at_once)
+        ]
     if rows >= inner:
         size = max(1, _BLAS_PRODUCT // (inner * chains))
         return [partial(np.matmul, matrix[at : at + size], x, out[at : at + size]) for at in range(0, rows, size)]

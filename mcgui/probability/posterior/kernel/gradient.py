@@ -13,7 +13,7 @@ from mcgui.language.evaluation.derivatives import DERIVATIVES, central_differenc
 from mcgui.probability.posterior.kernel.arithmetic import Term, combine, factors_of, multiply, product, terms_of
 from mcgui.probability.posterior.kernel.formulas import by_rule
 from mcgui.probability.posterior.kernel.functions import call, where
-from mcgui.probability.posterior.kernel.graph import ONE, ZERO, Node, in_order, node, writing
+from mcgui.probability.posterior.kernel.graph import ONE, ZERO, Node, compact, in_order, node, writing
 from mcgui.probability.posterior.kernel.vectors import cumulative, scatter, spread, stack, take, total, transform
 
 Shares = Iterator[tuple[Node, Term]]  # arguments, each with what it adds to their adjoints
@@ -82,6 +82,9 @@ def _value(x: Node, args: list[Any]) -> Array:
 
 def _of_sum(x: Node, adjoint: Node) -> Shares:
     terms = [(weight, source) for weight, source in terms_of(x)[0] if source.is_smooth]
+    if not x.is_finite:
+        # Where b·log(dose) is infinite, whatever finite value comes of it does not change with b.
+        terms = [(compact(np.nan_to_num(weight, posinf=0, neginf=0))[0], source) for weight, source in terms]
     yield from ((source, (weight, adjoint)) for weight, source in terms if source.rows == x.rows)
     # The coefficients of a linear predictor share one matrix product.
     if numbers := [(weight, source) for weight, source in terms if source.rows < x.rows]:

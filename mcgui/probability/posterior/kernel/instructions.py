@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -14,6 +15,7 @@ from mcgui.probability.posterior.kernel.arithmetic import equals, factors_of, te
 from mcgui.probability.posterior.kernel.graph import Node, digest, in_order, rows_of
 
 _MANY_TERMS = 5  # from here on, stacking numbers for one product beats scaling and adding each
+_MOST_COMPARED = 4  # earlier sums of the same terms, so that compiling does not grow as their square
 _POWERS = {2.0: np.square, 0.5: np.sqrt}
 
 
@@ -34,12 +36,22 @@ def _rows(operand: Operand) -> int:
     return operand.rows if isinstance(operand, Instruction) else rows_of(operand)
 
 
+def _exact_ratio(x: Node, other: Node) -> float | None:
+    """Returns the power of two by which one sum is a multiple of another, as a slope often is of its value."""
+    own, others = ([*each.data[0], each.data[1]] for each in (x, other))
+    ratio = float(np.ravel(own[0])[0] / np.ravel(others[0])[0])
+    if abs(math.frexp(ratio)[0]) != 0.5:
+        return None
+    return ratio if all(np.array_equal(a, ratio * b) for a, b in zip(own, others, strict=True)) else None
+
+
 class Listing:
     """The instructions that give some nodes, in the order in which they run."""
 
     def __init__(self, results: Sequence[Node], height: int) -> None:
         self._known: dict[Hashable, Instruction] = {}
         self._of: dict[Node, Operand] = {}
+        self._sums: dict[tuple[Node, ...], list[Node]] = {}  # by their terms
         self.points = self._emit("points", rows=height)
         for x in in_order(results):
             self._of[x] = self._lowered(x)
@@ -67,6 +79,11 @@ class Listing:
         return self._emit(op, *args, rows=x.rows, data=x.data, key=x.key)
 
     def _sum(self, x: Node) -> Operand:
+        alike = self._sums.setdefault(x.args, [])
+        for earlier in alike[:_MOST_COMPARED] if x.rows > 1 else ():
+            if ratio := _exact_ratio(x, earlier):
+                return self._emit(np.multiply, self._of[earlier], ratio)
+        alike.append(x)
         sources, offset = terms_of(x)
         terms = [(weight, self._of[source]) for weight, source in sources]
         numbers = [term for term in terms if _rows(term[1]) == 1]

@@ -32,6 +32,7 @@ NEVER = constant(-math.inf)
 _LOWEST = constant(-1e300)  # stands for the largest of logarithms that are all −∞, since ∞ − ∞ is undefined
 # These leave floating point at ordinary arguments.
 _STEEP = {"exp", "ndtr", "pow", "prod", "where", *LOGARITHMS}
+_PASSING = {"take", "slice", "pick", "stack", "spread", "product", "sum"}  # and these do if an argument does
 
 
 def log(x: Node) -> Node:
@@ -139,9 +140,10 @@ def _complement(x: Node) -> Node | None:
 
 
 def _is_steep(x: Node) -> bool:
-    if x.op in ("take", "slice", "pick", "stack", "product", "sum"):
-        return any(map(_is_steep, x.args))
-    return x.op in _STEEP
+    parts = {x}
+    while parts and not any(part.op in _STEEP for part in parts):
+        parts = {arg for part in parts if part.op in _PASSING for arg in part.args}
+    return bool(parts)
 
 
 def _is_plain_sum(x: Node) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.base.errors import SettingsError
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.tree import Name, names_in
 from mcgui.probability.posterior.kernel.arithmetic import combine, divide, product, scale, subtract, terms_of
@@ -30,10 +31,15 @@ def read_terms(tape: Tape, leaves: Mapping[str, Node], terms: Sequence[Value]) -
             steps.append(step)
             needed |= step.uses
     names = {name: constant(tape.constants[name]) for name in needed & tape.constants.keys()} | dict(leaves)
-    for step in reversed(steps):
-        raise_if_cancelled()
-        names[step.register] = _read(step, tape, names)
-    found = [_with_walls_apart(translate(term.tree, names)) for term in terms]
+    try:
+        for step in reversed(steps):
+            raise_if_cancelled()
+            names[step.register] = _read(step, tape, names)
+        found = [_with_walls_apart(translate(term.tree, names)) for term in terms]
+    except RecursionError:
+        raise SettingsError(
+            "Too many lines build on one another. Write a long recurrence with cumsum or cumprod."
+        ) from None
     masks = [names[term.shape.mask] if term.shape.mask else ONE for term in terms]
     return [where(mask, term, ZERO) for mask, term in zip(masks, found, strict=True)]
 

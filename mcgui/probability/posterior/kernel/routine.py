@@ -15,9 +15,9 @@ from mcgui.probability.posterior.kernel.binding import Bound, bind
 from mcgui.probability.posterior.kernel.graph import Node
 from mcgui.probability.posterior.kernel.instructions import Instruction, Listing
 
-_CACHED = 1 << 17  # elements of all arrays of a chunk, which is a core's own cache
-_LEAST_CALL = 1 << 15  # elements of the longest array; with fewer, the calls cost more than missing the cache
+_CHUNK = 1 << 17  # elements of the longest array, which is a core's own cache; with fewer, threads wait for the GIL
 _MOST_HELD = 1 << 22  # elements of all arrays of a chunk, whatever else holds
+_MOST_CHAINS = 1 << 13  # in a chunk, so that a small model's many short arrays stay in the cache too
 _TASK = 1 << 19  # elements written in one task; a shorter one does not repay waking a thread
 _FEW_CHAINS = 32  # with fewer in a chunk, NumPy's inner loops are only long enough along the elements
 _MOST_WIDTHS = 130  # of chunks that stay bound; a sampler that drops finished chains asks for every width
@@ -46,7 +46,7 @@ class Routine:
         self._rows = [result.rows for result in results]
         self._starts, self._held = _places(self._instructions, self._listing.results)
         self._longest = max(each.rows for each in self._instructions)
-        self._width = max(1, min(max(_CACHED // self._held, _LEAST_CALL // self._longest), _MOST_HELD // self._held))
+        self._width = max(1, min(_CHUNK // self._longest, _MOST_HELD // self._held, _MOST_CHAINS))
         self._idle: list[_Workspace] = []
         self.work = sum(each.rows for each in self._instructions if each.op != "slice")
 

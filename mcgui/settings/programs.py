@@ -20,6 +20,7 @@ from mcgui.language.tree import Apply, Name, Number, apply, descend, is_op
 from mcgui.language.writing import ProblemStatement, latex_name, latex_text
 from mcgui.probability.program.compiler import Compiler
 from mcgui.probability.program.program import LEAST_CHANCE, Program, RareConditionError, Shown
+from mcgui.probability.program.tape import Value
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.search import search
 from mcgui.settings.tables.columns import Column, read_columns
@@ -73,26 +74,35 @@ class Data:
         return lines
 
 
-def shown_by(compiler: Compiler, expressions: Sequence[Expression]) -> list[Shown]:
-    """Returns the quantities of `show`. A short vector stands for each of its elements."""
-    shown = []
+def labelled(compiler: Compiler, expressions: Sequence[Expression], most: int) -> list[tuple[list[str], Value]]:
+    """Returns each formula of `show` once, with a label for each of its elements."""
+    values = {}
     for expression in expressions:
         if expression.given:
             raise expression.place.error("A condition after “|” has no meaning here. Show the two parts apart.")
         value = compiler.expression(_over_all_runs(compiler, expression))
-        if not value.shape.is_vector:
-            shown.append(Shown(expression.label, value))
-            continue
         label = expression.label if isinstance(expression.tree, Name) else f"({expression.label})"
-        if value.shape.mask or (value.shape.length or 0) > MOST_SHOWN:
+        if value.shape.mask or (value.shape.length or 0) > most:
             advice = f"Show one element, as {label}[1], or a summary, as mean({expression.label})."
             raise expression.place.error(f"This is a long vector. {advice}")
-        for place in range(1, (value.shape.length or 0) + 1):
-            element = compiler.tape.call(INDEX, [value, replace(value, tree=Number(float(place)))])
-            shown.append(Shown(f"{label}[{place}]", replace(element, is_condition=value.is_condition)))
-    if len(shown) > MOST_SHOWN:
-        raise expressions[-1].place.error(f"This shows {len(shown)} quantities, and the limit is {MOST_SHOWN}.")
-    return list({each.label: each for each in shown}.values())
+        labels = [f"{label}[{place + 1}]" for place in range(value.shape.length or 0)]
+        values[expression.label] = labels or [expression.label], value
+    if (count := sum(len(labels) for labels, _ in values.values())) > most:
+        raise expressions[-1].place.error(f"This shows {count:,} quantities, and the limit is {most:,}.")
+    elements = {label for labels, value in values.values() if value.shape.is_vector for label in labels}
+    return [each for label, each in values.items() if label not in elements]
+
+
+def shown_by(compiler: Compiler, expressions: Sequence[Expression]) -> list[Shown]:
+    """Returns the quantities of `show`. A short vector stands for each of its elements."""
+    shown = []
+    for labels, value in labelled(compiler, expressions, MOST_SHOWN):
+        for place, label in enumerate(labels, 1):
+            element = (
+                compiler.tape.call(INDEX, [value, Value(Number(float(place)))]) if value.shape.is_vector else value
+            )
+            shown.append(Shown(label, replace(element, is_condition=value.is_condition)))
+    return shown
 
 
 def _over_all_runs(compiler: Compiler, expression: Expression) -> Expression:

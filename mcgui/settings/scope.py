@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from mcgui.base.errors import SettingsError, UnknownNameError, naming
 from mcgui.language.distributions.families import DENSITIES
@@ -28,6 +28,7 @@ from mcgui.language.syntax.parser import parse
 from mcgui.language.tree import Apply, Node, descend, names_in
 from mcgui.language.writing import ProblemStatement, write, write_distribution
 from mcgui.probability.distribution import Distribution
+from mcgui.probability.posterior.target import Target
 from mcgui.probability.program.program import Program
 from mcgui.probability.program.recurrence import Recurrence
 from mcgui.settings.fields import Settings
@@ -35,6 +36,7 @@ from mcgui.settings.kinds import Quantity
 from mcgui.settings.programs import Data, build_program
 from mcgui.settings.recurrences import build_recurrence
 from mcgui.settings.tables.sample import read_sample
+from mcgui.settings.targets import TargetReader, TargetTexts
 
 _MOST_CASES = 600
 
@@ -189,6 +191,15 @@ class Scope:
             recurrence = build_recurrence(start, rule, stop, show, self.values, offered)
         self.used |= recurrence.uses
         return recurrence
+
+    def target(self, maximised: bool = False) -> Target:
+        """Returns what chains sample, from the settings in `TargetTexts`. If `maximised`, it may be negative."""
+        texts = TargetTexts(**{field.name: getattr(self.settings, field.name) for field in fields(TargetTexts)})
+        reader = TargetReader(texts, self.values, self.used)
+        if texts.model is not None:
+            return reader.of_model()
+        clauses = self.domain("over") if texts.over else read_domain("x in R")
+        return reader.of_density(clauses, lambda variables: self.density("target", variables), maximised)
 
     def optional_number(self, setting: str) -> float | None:
         return None if getattr(self.settings, setting) is None else self.number(setting)

@@ -28,7 +28,10 @@ class Unknown:
 
 
 class Space(ABC):
-    """A target in one system of coordinates. Discrete unknowns are their own coordinates, and have no gradient."""
+    """A target in one system of coordinates. Discrete unknowns are their own coordinates, and have no gradient.
+
+    The coordinates of the continuous unknowns never depend on the discrete ones.
+    """
 
     @abstractmethod
     def log_density(self, points: Array) -> Array:
@@ -69,7 +72,7 @@ class TypedLaw:
     rows: Indices
     text: str
     draw: Callable[[np.random.Generator, Array], Array]  # gives new values for its rows
-    log_density: Callable[[Array], Array]  # of its rows together
+    log_density: Callable[[Array], Array]  # of its rows together, up to a constant
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +106,7 @@ class Target:
     fit: Fit | None = None
     # For annealing: from the log density in `own` to the value of what was typed, which may be negative.
     height: Callable[[Array], Array] = np.exp
+    height_name: str = "target"  # what `height` gives; for a model, "log joint density"
 
     @property
     def continuous(self) -> int:

@@ -13,7 +13,7 @@ from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import Term, as_draws, refuse_weighted_sum, terms_of
 from mcgui.language.reading.model import Expression, Statement
 from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES, RANGE
-from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, apply, bind, descend, is_op, substitute
+from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, apply, bind, descend, is_op, operands, substitute
 from mcgui.probability.program.draws import bounds_of, special_draw, truncated_draw
 from mcgui.probability.program.steps import NUMBER, Shape, Step
 from mcgui.probability.program.tape import Tape, Value, common_shape
@@ -63,11 +63,16 @@ class Compiler:
             return self._stored(self.value(tree.args[0] if isinstance(tree, Apply) and tree.op == "E" else tree))
 
     def learn_letters(self, statements: list[Statement]) -> None:
-        """Notes the columns that each letter indexes, for a line such as θ[i] ~ … that has none of its own."""
+        """Notes the data that each letter indexes, for a line such as θ[i] ~ … that has none of its own."""
+        lengths = {name: len(column) for name, column in self._columns.items()}
+        for each in statements:
+            elements = operands(each.tree, LIST)
+            if len(elements) > 1 and all(isinstance(element, Number) for element in elements):
+                lengths |= dict.fromkeys(each.names, len(elements))
         for statement in statements:
             for name, letter in _indexed_names(statement):
-                if name in self._columns:
-                    self._letter_lengths.setdefault(letter, len(self._columns[name]))
+                if name in lengths:
+                    self._letter_lengths.setdefault(letter, lengths[name])
 
     def add(self, statement: Statement) -> None:
         self.tape.place = statement.place

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import Term
@@ -52,18 +53,26 @@ def special_draw(tape: Tape, family: str, args: Sequence[Value], shape: Shape) -
     return _multi_normal(tape, *args)
 
 
-def _multi_normal(tape: Tape, means: Value, covariance: Value) -> Value:
+def covariance_size(means: Value, covariance: Value) -> int:
     size = math.isqrt(covariance.shape.length or 1)
     if size * size != covariance.shape.length or means.shape not in (Shape(), Shape(size)):
         raise SettingsError("MultiNormal needs a square covariance matrix, with a row for each mean.")
+    return size
+
+
+def constant_covariance(tape: Tape, covariance: Value) -> Array:
+    matrix = tape.numbers(covariance).reshape(math.isqrt(covariance.shape.length or 1), -1)
+    if not (np.abs(matrix - matrix.T) <= _ROUNDING * np.abs(matrix).max()).all():
+        raise SettingsError("A covariance matrix must be symmetric.")
+    return matrix
+
+
+def _multi_normal(tape: Tape, means: Value, covariance: Value) -> Value:
+    size = covariance_size(means, covariance)
     if not tape.is_constant(covariance):
         raise SettingsError("The covariance must be made of numbers and parameters. For a random one, draw in stages.")
-    matrix = tape.numbers(covariance).reshape(size, size)
-    noise = _ROUNDING * np.abs(matrix).max()
-    if not (np.abs(matrix - matrix.T) <= noise).all():
-        raise SettingsError("A covariance matrix must be symmetric.")
-    variances, axes = np.linalg.eigh(matrix)
-    if variances[0] < -noise:
+    variances, axes = np.linalg.eigh(matrix := constant_covariance(tape, covariance))
+    if variances[0] < -_ROUNDING * np.abs(matrix).max():
         raise SettingsError("No variables have this covariance matrix: it is not positive definite.")
     # The symmetric root is unique, so a seed gives the same draws everywhere.
     root = tape.constant((axes * np.sqrt(np.maximum(variances, 0)) @ axes.T).ravel())
@@ -102,7 +111,7 @@ def truncated_draw(tape: Tape, terms: tuple[Term, ...], bounds: Sequence[Bound],
         return minus(apply("ceil", limit), _ONE) if family.discrete and op in ("<", ">=") else limit
 
     def chance(x: Node, upper: bool) -> Node:
-        return tape.stored(Value(tree := family_function("p", x, term.call, upper), _shape_of(tape, tree)))
+        return tape.stored(tape.value_of(family_function("p", x, term.call, upper)))
 
     lows = [last_below(*bound) for bound in bounds if ">" in bound[0]] or [Number(-math.inf)]
     highs = [last_below(*bound) for bound in bounds if "<" in bound[0]] or [Number(math.inf)]
@@ -112,7 +121,7 @@ def truncated_draw(tape: Tape, terms: tuple[Term, ...], bounds: Sequence[Bound],
 
     def inverted(upper: bool) -> Node:
         start, stop = (chance(end, upper) for end in (ends[::-1] if upper else ends))
-        width = Value(tree := minus(stop, start), _shape_of(tape, tree))
+        width = tape.value_of(minus(stop, start))
         if tape.is_constant(width) and not (tape.numbers(width) > 0).all():
             raise SettingsError("The distribution has no chance, or too little for floating point, within this bound.")
         x = family_function("q", apply("add", start, apply("mul", u, width.tree)), term.call, upper)
@@ -122,7 +131,3 @@ def truncated_draw(tape: Tape, terms: tuple[Term, ...], bounds: Sequence[Bound],
     if isinstance(below, Number):
         return Value(inverted(below.value > 0.5), shape)
     return Value(apply("ifelse", apply(">", below, Number(0.5)), inverted(True), inverted(False)), shape)
-
-
-def _shape_of(tape: Tape, tree: Node) -> Shape:
-    return common_shape([tape.shapes[name] for name in sorted(names_in(tree))])

@@ -67,6 +67,10 @@ class Tape:
         self.constants[name := self.register(shape := vector_of(len(values)))] = values.reshape(-1, 1)
         return Value(Name(name), shape)
 
+    def value_of(self, tree: Node) -> Value:
+        """Returns a formula of registers with the shape that they give it."""
+        return Value(tree, common_shape([self.shapes[name] for name in sorted(names_in(tree))]))
+
     def is_constant(self, value: Value) -> bool:
         return names_in(value.tree) <= self.constants.keys() and not value.shape.mask
 

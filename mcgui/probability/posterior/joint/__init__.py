@@ -1,0 +1,1 @@
+"""A model as a joint density: its unknowns, their bounds, and the terms of its logarithm."""

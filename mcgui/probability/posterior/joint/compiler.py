@@ -1,0 +1,256 @@
+"""Turns a model's lines into a joint density: a “~” declares an unknown, or is a likelihood if its name is data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError
+from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.reading.distribution import ONE, Term, as_draws
+from mcgui.language.reading.model import Statement
+from mcgui.language.reading.model_lines import Place
+from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES
+from mcgui.language.tree import Apply, Name, Node, apply, descend, is_op, joined, minus
+from mcgui.probability.posterior.joint import multi_normal
+from mcgui.probability.posterior.joint.joint import Joint, Variable, inclusive
+from mcgui.probability.posterior.joint.laws import (
+    BOTTOM,
+    FLAT,
+    TOP,
+    Law,
+    categorical_law,
+    chance_between,
+    family_law,
+    log,
+    rowwise_categorical_law,
+)
+from mcgui.probability.posterior.joint.observations import refuse_impossible_data
+from mcgui.probability.program.compiler import Compiler
+from mcgui.probability.program.draws import Bound, bounds_of
+from mcgui.probability.program.steps import NUMBER, Shape, is_random
+from mcgui.probability.program.tape import Value, common_shape
+
+_STEPPED = ("floor", "ceil", "round", "sign", "ifelse", "max", "min", "<", "<=", ">", ">=")  # may equal a number
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    name: str
+    statement: Statement
+    data: Value
+
+
+class JointCompiler(Compiler):
+    def __init__(self, parameters: Mapping[str, float], columns: Mapping[str, Array] | None = None) -> None:
+        super().__init__(parameters, columns)
+        self.joint = Joint(self.tape)
+        self.likelihoods: list[Likelihood] = []
+        self.laws: list[tuple[Place, Law]] = []
+        self.is_complete = False  # from then on, formulas only read the unknowns
+
+    def add(self, statement: Statement) -> None:
+        is_drawn = is_op(as_draws(statement.tree), *FAMILIES, *MODEL_FAMILIES)  # as in x = Normal(0, 1)
+        if statement.sign == "=" and is_drawn and not (self.is_complete or any(map(self.is_data, statement.names))):
+            statement = replace(statement, sign="~")
+        self.tape.place = statement.place
+        with statement.place.blamed():
+            if statement.sign == "=":
+                self._refuse_computed_data(statement)
+                super().add(statement)
+                return
+            self.bind_letters(statement)
+            if statement.sign:
+                self._add_law(statement)
+            else:
+                for condition in _conjuncts(statement.tree):
+                    self._add_condition(condition)
+
+    def value(self, node: Node, at_least: Shape = NUMBER) -> Value:
+        written = len(self.tape.steps)
+        value = super().value(node, at_least)
+        if self._is_drawing(node) and any(map(is_random, self.tape.steps[written:])):
+            raise SettingsError("Chains cannot draw this afresh. Give each unknown a line, as in x ~ Normal(0, 1).")
+        return value
+
+    @staticmethod
+    def _is_drawing(node: Node) -> bool:
+        return any(is_op(part, "MultiNormal", "resample", "shuffle") for part in descend(node))
+
+    def _family(self, node: Apply) -> tuple[Callable[[Shape], Value], Shape]:
+        if self.is_complete:
+            raise SettingsError(
+                "A distribution here would be a fresh draw. Use the model's names; for a prediction, add a line such "
+                "as new ~ Normal(mu, sigma) to the model."
+            )
+        law = self.law(node, NUMBER)
+        name = f"{node.op} draw {len(self.joint.variables) + 1}"
+        return lambda shape: self.unknown(name, law, shape).value, law.shape
+
+    def _refuse_computed_data(self, statement: Statement) -> None:
+        for name in statement.names:
+            if name in self._columns:
+                raise SettingsError(
+                    f"{name} is data, so it cannot be defined. For its likelihood, write {name} ~ Normal(a + b x, s)."
+                )
+
+    def law(self, tree: Node, shape: Shape) -> Law:
+        """Returns the law right of a “~”, whose left has this shape as far as is known."""
+        if isinstance(tree, Apply) and tree.op == DRAWS:
+            length = self.value(apply("range", ONE, tree.args[0])).shape
+            return replace(self.law(tree.args[1], length), shape=length)
+        if any(is_op(part, "Stable") for part in descend(tree)):
+            raise SettingsError("Stable has no density in closed form, and chains need one. Try StudentT or Cauchy.")
+        if isinstance(tree, Apply) and tree.op in MODEL_FAMILIES:
+            return self._model_family(tree, shape)
+        if found := next(
+            (part for part in descend(tree) if isinstance(part, Apply) and part.op in MODEL_FAMILIES), None
+        ):
+            raise SettingsError(f"{found.op} cannot be shifted or mixed here. Give it a line of its own.")
+        return self.law_of_terms(self.terms(tree)[0])
+
+    def law_of_terms(self, terms: Sequence[Term]) -> Law:
+        law = family_law(self.tape, tuple(terms), self.joint.sign_of)
+        self.laws.append((self.tape.place, law))
+        return law
+
+    def _model_family(self, tree: Apply, shape: Shape) -> Law:
+        if tree.op == "Flat":
+            return FLAT
+        if tree.op == "MultiNormal":
+            return multi_normal.vector_law(self.tape, *self._moments(tree))
+        listed = tree.args[0] if len(tree.args) == 1 else Apply(LIST, tree.args)
+        if shape.is_vector and isinstance(listed, Apply) and listed.op == LIST and len(listed.args) > 1:
+            weights = [self.value(weight) for weight in listed.args]
+            if {weight.shape for weight in weights} - {NUMBER} == {shape}:
+                return rowwise_categorical_law(self.tape, [*map(self.tape.stored, weights)], shape)
+        return categorical_law(self.tape, self.value(listed))
+
+    def _moments(self, tree: Apply) -> tuple[Value, Value]:
+        return self.value(tree.args[0]), self._matrix(tree.args[1])
+
+    def normals_in_turn(self, tree: Apply, elements: Sequence[Node]) -> list[Apply]:
+        return multi_normal.in_turn(self.tape, *self._moments(tree), elements)
+
+    def laws_for(self, statement: Statement, lefts: Sequence[Value]) -> list[Law]:
+        """Returns the law of each name on a line. Those of a MultiNormal are each given the names before."""
+        tree = statement.tree
+        if isinstance(tree, Apply) and tree.op == "MultiNormal" and len(lefts) > 1:
+            return [self.law_of_terms([Term(each)]) for each in self.normals_in_turn(tree, [x.tree for x in lefts])]
+        return [self.law(tree, lefts[0].shape)] * len(lefts)
+
+    def bounds(self, statement: Statement, name: str) -> list[Bound]:
+        typed = bounds_of(statement.truncation, name, statement.names) if statement.truncation else []
+        return [(op, self.tape.stored(self.value(limit))) for op, limit in typed]
+
+    def left_side(self, statement: Statement, name: str) -> Value:
+        """Returns the data or the unknowns, known already, that a line is about."""
+        return self._stored(self.value(apply(INDEX, Name(name), statement.index) if statement.index else Name(name)))
+
+    def _add_law(self, statement: Statement) -> None:
+        lefts = [self._left(statement, name) for name in statement.names]
+        for name, left, law in zip(statement.names, lefts, self.laws_for(statement, lefts), strict=True):
+            bounds = self.bounds(statement, name)
+            shape = common_shape([left.shape, law.shape, *(self.tape.value_of(limit).shape for _, limit in bounds)])
+            if self.is_data(name):
+                self._observe(Likelihood(name, statement, left), law, bounds, shape)
+            else:
+                assert isinstance(left.tree, Name)
+                self.tape.shapes[left.tree.name] = shape
+                variable = self.unknown(name, law, shape, left.tree.name)
+                for op, limit in bounds:
+                    self.joint.bound(variable, op, limit)
+                self._define(name, variable.value, statement)
+            if bounds and law is not FLAT:
+                self.joint.terms.append(self.joint.summed(apply("neg", log(self.chance(law, bounds))), shape))
+
+    def _left(self, statement: Statement, name: str) -> Value:
+        if self.is_data(name):
+            return self.left_side(statement, name)
+        if earlier := next((each.statement for each in self.definitions if each.name == name), None):
+            advice = (
+                "Left of “~” stand data or a new unknown, so move the unknowns to the right: y ~ Normal(a + b x, s)."
+                if earlier.sign == "="
+                else "Remove one of the two lines."
+            )
+            what = "worked out from unknowns" if earlier.sign == "=" else "given a distribution"
+            raise SettingsError(f"{name} is {what} on line {earlier.place.line}. {advice}")
+        shape = self.target_shape(statement)
+        return Value(Name(self.tape.register(shape)), shape)
+
+    def unknown(self, name: str, law: Law, shape: Shape, register: str | None = None) -> Variable:
+        self._require_existence(law)
+        variable = self.joint.declare(name, register or self.tape.register(shape), law)
+        variable.may_be_recentred = True
+        return variable
+
+    def _require_existence(self, law: Law) -> None:
+        self.joint.has_walls |= law.has_gaps
+        for small, large in law.needs:
+            try:
+                self.joint.require(small, large)
+            except SettingsError:
+                family = FAMILIES[law.terms[0].call.op] if len(law.terms) == 1 else None
+                need = (
+                    f"{family.name} needs {family.requirement}" if family else "Weights and scales cannot be negative"
+                )
+                raise SettingsError(f"{need}, which the priors or the data rule out here.") from None
+
+    def chance(self, law: Law, bounds: Sequence[Bound]) -> Node:
+        """Returns the chance that a law gives to its truncation."""
+        if not law.terms:
+            raise SettingsError("This family cannot be truncated. Put the condition on a line of its own.")
+        if law.is_discrete:
+            bounds = [(op, minus(inclusive(op, at), ONE) if ">" in op else inclusive(op, at)) for op, at in bounds]
+        lows, highs = ([limit for op, limit in bounds if sign in op] for sign in "><")
+        ends = map(self.joint.stored, (joined("max", lows or [BOTTOM]), joined("min", highs or [TOP])))
+        return chance_between(law, next(ends), next(ends), self.joint.sign_of)
+
+    def _observe(self, likelihood: Likelihood, law: Law, bounds: Sequence[Bound], shape: Shape) -> None:
+        name, data = likelihood.name, likelihood.data
+        if law is FLAT:
+            raise SettingsError(f"{name} is data, and Flat is only a prior. Give {name} a distribution.")
+        if shape != data.shape:
+            raise SettingsError(f"{name} is one number, and its distribution is for {shape.length:,}.")
+        if earlier := next((each for each in self.likelihoods if (each.name, each.data) == (name, data)), None):
+            raise SettingsError(
+                f"{name} has a likelihood on line {earlier.statement.place.line}. Remove one of the two."
+            )
+        self._require_existence(law)
+        limits = [(">=", law.ends[0]), ("<=", law.ends[1]), *bounds]
+        refuse_impossible_data(self.joint, name, data, law, limits)
+        for op, limit in limits:
+            if self.joint.unknowns_in(limit):
+                self._require(op, data.tree, limit)
+        self.joint.terms.append(self.joint.summed(law.log_density(data), shape))
+        self.likelihoods.append(likelihood)
+
+    def _require(self, op: str, left: Node, right: Node) -> None:
+        small, large = (left, right) if "<" in op else (right, left)
+        self.joint.require(small, large, is_strict="=" not in op)
+
+    def _add_condition(self, tree: Node) -> None:
+        if isinstance(tree, Apply) and tree.op in ("<", "<=", ">", ">="):
+            left, right = (self.value(side) for side in tree.args)
+            common_shape([left.shape, right.shape])
+            self._require(tree.op, left.tree, right.tree)
+            return
+        value = self.value(tree)
+        if not value.is_condition:
+            self._condition(tree)  # this says what is wrong
+        is_equation = is_op(tree, "==") and not any(is_op(part, *_STEPPED) for part in descend(tree))
+        if is_equation and not all(each.law.is_discrete for each in self.joint.unknowns_in(value.tree)):
+            raise SettingsError(
+                "An equation of continuous unknowns has no chance of holding. Define one of them with “=”; or to "
+                "observe y, write y = 2 and y ~ Normal(mu, 1)."
+            )
+        self.joint.add_wall(value.tree)
+
+
+def _conjuncts(tree: Node) -> Iterator[Node]:
+    if isinstance(tree, Apply) and tree.op in ("and", "all"):
+        for part in tree.args:
+            yield from _conjuncts(part)
+    else:
+        yield tree

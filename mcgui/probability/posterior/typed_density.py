@@ -1,0 +1,109 @@
+"""A typed target and its ranges, as a joint density."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import short
+from mcgui.language.distributions.families import DENSITIES
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.reading.distribution import Term
+from mcgui.language.reading.domain import Clause
+from mcgui.language.tree import CONDITIONS, Apply, Node, apply, descend, is_op, substitute
+from mcgui.probability.posterior.joint.compiler import JointCompiler
+from mcgui.probability.posterior.joint.laws import FLAT, ZERO, Law, log, plus, times
+from mcgui.probability.posterior.joint.multi_normal import density_of
+from mcgui.probability.posterior.layout import Layout
+from mcgui.probability.program.steps import NUMBER
+from mcgui.probability.program.tape import Value
+
+_CLEARLY = 1e-9  # of the largest size seen; a negative value that is nearer to zero may be rounding
+_CUTS = (*CONDITIONS, "ifelse", "max", "min", "floor", "ceil", "round", "sign")  # may be exactly zero
+
+
+def of_registers(compiler: JointCompiler, tree: Node) -> Node:
+    return substitute(tree, {name: value.tree for name, value in compiler.values.items()})
+
+
+def law_of(compiler: JointCompiler, terms: Sequence[Term]) -> Law:
+    """Returns the law of terms that were read outside a model."""
+
+    def stored(tree: Node) -> Node:
+        return compiler.joint.stored(Formula(of_registers(compiler, tree)).tree)
+
+    return compiler.law_of_terms(
+        [
+            Term(
+                Apply(term.call.op, tuple(map(stored, term.call.args))),
+                stored(term.weight),
+                term.shift and stored(term.shift),
+                term.scale and stored(term.scale),
+            )
+            for term in terms
+        ]
+    )
+
+
+def declare(compiler: JointCompiler, name: str, clause: Clause, typed: Law | None = None) -> None:
+    """Declares a variable of `over`. If it has a `typed` law from the target, that multiplies its clause's."""
+    joint = compiler.joint
+    own = law_of(compiler, clause.terms) if clause.terms else None
+    variable = compiler.unknown(name, typed or own or FLAT, NUMBER)
+    variable.may_be_recentred = False  # a typed target is sampled as it stands, for its shape is the lesson
+    ends = [Formula(of_registers(compiler, end)).tree for end in clause.bounds or ()]
+    if typed and own:
+        if typed.is_discrete != own.is_discrete:
+            raise SettingsError(f"The target and this distribution disagree on whether {name} is a count.")
+        joint.terms.append(Value(own.log_density(variable.value)))
+        ends = list(own.ends)
+    for op, end in zip((">=", "<="), ends, strict=False):
+        joint.bound(variable, op, end)
+    compiler.values[name] = variable.value
+
+
+def with_normal_densities(compiler: JointCompiler, tree: Node, variables: Sequence[str]) -> Node:
+    """Returns a target with each MultiNormal written as the density of the variables."""
+    if not isinstance(tree, Apply) or not any(is_op(part, "MultiNormal") for part in descend(tree)):
+        return compiler.value(tree).tree
+    if tree.op != "MultiNormal":
+        return Apply(tree.op, tuple(with_normal_densities(compiler, arg, variables) for arg in tree.args))
+    elements = [compiler.values[name].tree for name in variables]
+    return density_of(compiler.normals_in_turn(tree, elements), elements)
+
+
+def add_formula(layout: Layout, tree: Node, tried: Array, maximised: bool) -> bool:
+    """Adds a formula to the joint density, and returns whether as its logarithm, which a negative one has not."""
+    joint = layout.joint
+    heights = layout.outputs([Value(tree)])(tried)[0]
+    largest = np.abs(heights[np.isfinite(heights)]).max(initial=0)
+    is_negative = heights < -_CLEARLY * largest
+    is_cut = (heights == 0).any() and any(_may_cut(part) for part in descend(tree))
+    joint.has_walls |= bool(np.isnan(heights).any() or is_cut)
+    if not is_negative.any():
+        joint.terms.append(Value(log(tree)))
+        return True
+    if not maximised:
+        mildest = tried[:, is_negative][:, np.abs(tried[:, is_negative]).max(axis=0).argmin()]
+        at = ", ".join(f"{each.name} = {short(x, 3)}" for each, x in zip(layout.variables, mildest, strict=True))
+        raise SettingsError(
+            f"This is negative at {at}, and a density cannot be. Narrow the range in “over”; or if this is the "
+            "logarithm of the density, put it inside exp(…)."
+        )
+    priors = [each.prior.tree for each in layout.variables if each.law is not FLAT]
+    joint.terms.append(Value(times(tree, apply("exp", plus(*priors))) if priors else tree))
+    for each in layout.variables:
+        each.prior = Value(ZERO)
+        each.fences = [Value(log(apply(op, each.value.tree, end))) for op, end in ((">=", each.low), ("<=", each.high))]
+    return False
+
+
+def _may_cut(node: Node) -> bool:
+    if isinstance(node, Apply) and node.op in DENSITIES:
+        family = DENSITIES[node.op]
+        return bool(family.support(*[1.0] * len(family.parameters))[0] > -math.inf)
+    return is_op(node, *_CUTS)

@@ -1,0 +1,199 @@
+"""From the settings of Markov chains to the target that they sample."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcgui.base.errors import SettingsError, UnknownNameError, naming
+from mcgui.base.numbers import short
+from mcgui.base.streams import PILOT
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.model_writing import one_below_another
+from mcgui.language.reading.distribution import names_in_terms, read_distribution
+from mcgui.language.reading.domain import Clause, variables_of
+from mcgui.language.reading.model import Expression, Statement, in_order, read_expressions, read_statements
+from mcgui.language.reading.model_lines import Place
+from mcgui.language.syntax.model_parser import parse_in_model
+from mcgui.language.syntax.notation import normalise
+from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS
+from mcgui.language.tree import Name, Node, Number, descend, is_op, names_in
+from mcgui.language.writing import ProblemStatement, write, write_domain
+from mcgui.probability.distribution import Distribution
+from mcgui.probability.posterior import typed_density
+from mcgui.probability.posterior.assembly import assemble
+from mcgui.probability.posterior.fit import fit_of
+from mcgui.probability.posterior.guesses import Guesses
+from mcgui.probability.posterior.joint.compiler import JointCompiler
+from mcgui.probability.posterior.joint.laws import Law, plus
+from mcgui.probability.posterior.joint.reading import write_joint
+from mcgui.probability.posterior.layout import Layout
+from mcgui.probability.posterior.start import listed_start, named_start, refuse_impossible_start
+from mcgui.probability.posterior.target import MOST_UNKNOWNS, Target
+from mcgui.probability.posterior.typed_laws import conditionals_of, proposal_of
+from mcgui.probability.program.program import Shown
+from mcgui.probability.program.steps import NUMBER
+from mcgui.probability.program.tape import Value
+from mcgui.settings.programs import Data, labelled
+
+_TRIED = 512  # points at which a formula is looked at before it runs
+_WEIGHT_TOLERANCE = 1e-6  # weights worked out from unknowns total 1 only to within rounding
+_ReadDensity = Callable[[Sequence[str]], tuple[Distribution | Formula, ProblemStatement]]
+
+
+@dataclass(frozen=True)
+class TargetTexts:
+    target: str | None
+    over: str | None
+    model: str | None
+    data: str | None
+    show: str | None
+    conditionals: str | None
+    proposal: str | None
+    start: str | None
+
+
+class TargetReader:
+    """Reads one target, and adds the names that its settings use to `used`."""
+
+    def __init__(self, texts: TargetTexts, parameters: Mapping[str, float], used: set[str]) -> None:
+        self._texts, self._parameters, self._used = texts, parameters, used
+        with naming("data"):
+            self._data = Data.of(texts.data if texts.model is not None else None)
+        self._compiler = JointCompiler(parameters, self._data.values)
+
+    def of_model(self) -> Target:
+        compiler, data = self._compiler, self._data
+        with naming("model"):
+            statements = self._statements("model")
+            self._used.update(*(each.names for each in statements))  # a parameter may be an observation
+            ordered = in_order(statements, [*self._parameters, *data.columns])
+            compiler.learn_letters(ordered)
+            for statement in ordered:
+                compiler.add(statement)
+            if not compiler.joint.variables:
+                raise SettingsError("Nothing here is unknown. Give an unknown its prior, as in mu ~ Normal(0, 10).")
+            layout = Layout(compiler.joint)
+            reading = write_joint(compiler, statements, data.factors(compiler.values), bool(data.columns))
+            target = self._finished(layout, Guesses(layout), reading)
+            fit = fit_of(compiler, layout, [name for name, column in data.columns.items() if column.levels])
+        return replace(target, fit=fit, height_name="log joint density")
+
+    def of_density(self, clauses: tuple[Clause, ...], read: _ReadDensity, maximised: bool) -> Target:
+        compiler, variables = self._compiler, variables_of(clauses)
+        compiler.tape.place = Place("target", self._texts.target or "", 0)
+        with naming("target"):
+            formula, law, reading = self._density(clauses, read)
+            for clause in clauses:
+                for name in clause.variables:
+                    typed = law() if law and name == variables[-1] else None
+                    with naming("over"):
+                        typed_density.declare(compiler, name, clause, typed)
+            layout = Layout(compiler.joint)
+            guesses, is_logarithm = Guesses(layout), True
+            if formula:
+                tried = guesses(PILOT.generator(10), _TRIED)
+                is_logarithm = typed_density.add_formula(layout, formula(), tried, maximised)
+            reading = one_below_another([reading, *[write_domain(clauses)] * bool(self._texts.over)])
+            target = self._finished(layout, guesses, reading)
+        return replace(target, height=lambda logs: np.exp(target.height(logs))) if is_logarithm else target
+
+    def _density(
+        self, clauses: tuple[Clause, ...], read: _ReadDensity
+    ) -> tuple[Callable[[], Node] | None, Callable[[], Law] | None, ProblemStatement]:
+        """Returns the target as a formula or as a law, to be compiled once its variables are declared."""
+        compiler, text, variables = self._compiler, self._texts.target or "", variables_of(clauses)
+        names = [*variables, *self._parameters]
+        if any(MODEL_WORDS.get(word.lower()) in MODEL_FAMILIES for word in re.findall(r"(\w+)\s*\(", text)):
+            tree = parse_in_model(normalise(text), names)
+            self._used |= names_in(tree)
+            if not any(is_op(part, "MultiNormal") for part in descend(tree)):
+                return None, lambda: compiler.law(tree, NUMBER), write(tree)
+            if not self._texts.over:
+                raise SettingsError("Name the elements of this MultiNormal, as in x, y in R.", "over")
+            return lambda: typed_density.with_normal_densities(compiler, tree, variables), None, write(tree)
+        try:
+            density, reading = read(variables)
+        except UnknownNameError as error:
+            if not self._texts.over and re.fullmatch(r"[a-z]{1,2}[0-9]*|theta", error.name):
+                other = error.name.replace("x", "") if len(error.name) == 2 and error.name.isalpha() else error.name
+                error.reason += f" The target is in x alone, unless “over” names more, as in x, {other} in R."
+            raise
+        if isinstance(density, Formula):
+            return lambda: typed_density.of_registers(compiler, density.tree), None, reading
+        terms = read_distribution(text, names)
+        ranged = [name for clause in clauses if clause.bounds for name in clause.variables if name != variables[-1]]
+        if variables[-1] in names_in_terms(terms) or (ranged and names_in_terms(terms).isdisjoint(ranged)):
+            raise SettingsError(
+                f"This is the distribution of {variables[-1]} alone, and its parameters may use only the variables "
+                "before it. For several variables, write a density, as in dnorm(x) dnorm(y, x, 1)."
+            )
+        return None, lambda: typed_density.law_of(compiler, terms), reading
+
+    def _finished(self, layout: Layout, guesses: Guesses, reading: ProblemStatement) -> Target:
+        compiler, texts = self._compiler, self._texts
+        compiler.is_complete = True
+        self._refuse_wrong_weights(layout, guesses)
+        with naming("show"):
+            values = labelled(compiler, self._expressions("show") or self._every_unknown(layout), MOST_UNKNOWNS)
+        shown = [Shown(label, replace(value, shape=NUMBER)) for labels, value in values for label in labels]
+        target = assemble(layout, guesses, shown, [value for _, value in values], reading)
+        with naming("conditionals"):
+            if lines := self._statements("conditionals"):
+                target = replace(target, conditionals=conditionals_of(compiler, layout, lines))
+        with naming("proposal"):
+            if lines := self._statements("proposal"):
+                target = replace(target, proposal=proposal_of(compiler, layout, lines))
+        if not texts.start:
+            return target
+        with naming("start"):
+            if re.search("=|<-|~", texts.start):
+                start = named_start(compiler, layout, self._statements("start"))
+            else:
+                start = listed_start(compiler, layout, self._expressions("start"))
+            refuse_impossible_start(target, start)
+        return replace(target, start=start)
+
+    def _text(self, setting: str) -> str:
+        text = self._data.with_numbers(getattr(self._texts, setting) or "", setting)
+        return re.sub(r"^\s*\(([^()]*,[^()]*)\)\s*$", r" \1", text) if setting == "start" else text
+
+    @property
+    def _known(self) -> list[str]:
+        return [*self._compiler.values, *self._data.columns]
+
+    def _statements(self, setting: str) -> list[Statement]:
+        statements = read_statements(self._text(setting), setting, self._known)
+        self._used.update(*(each.uses for each in statements))
+        return statements
+
+    def _expressions(self, setting: str) -> list[Expression]:
+        expressions = read_expressions(self._text(setting), setting, self._known)
+        self._used.update(*(names_in(each.tree) for each in expressions))
+        return expressions
+
+    def _every_unknown(self, layout: Layout) -> list[Expression]:
+        """Returns each unknown, or for one with no name, whatever its line defines."""
+        places: dict[str, Place] = {}
+        for variable in layout.as_typed:
+            on_its_line = [each.name for each in self._compiler.definitions if each.statement.place == variable.place]
+            names = [variable.name] if variable.name in self._compiler.values else on_its_line
+            places |= dict.fromkeys(names, variable.place)
+        if not places:
+            raise SettingsError("No unknown has a name. Give one its own line, as in mu ~ Normal(0, 10).", "model")
+        return [Expression(place, name, Name(name)) for name, place in places.items()]
+
+    def _refuse_wrong_weights(self, layout: Layout, guesses: Guesses) -> None:
+        for place, law in self._compiler.laws:
+            if all(isinstance(term.weight, Number) for term in law.terms):
+                continue
+            total = Value(plus(*(term.weight for term in law.terms)), law.shape)
+            totals = layout.outputs([total])(guesses(PILOT.generator(12), 4))
+            if (wrong := totals[np.abs(totals - 1) > _WEIGHT_TOLERANCE]).size:
+                raise place.error(
+                    f"The weights of a mixture must total 1, and these can total {short(wrong[0], 3)}. Write "
+                    "w Normal(a, 1) + (1 - w) Normal(b, 1); or to rescale one distribution, 0 + s Laplace(0, 1)."
+                )

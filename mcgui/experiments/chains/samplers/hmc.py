@@ -1,0 +1,84 @@
+"""Hamiltonian Monte Carlo: a random push, then leapfrog steps over the landscape of the log density."""
+
+import math
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.base.threads import raise_if_cancelled
+from mcgui.experiments.chains.samplers.sampler import (
+    GRADIENT_COST,
+    Position,
+    Sampler,
+    Transition,
+    accept,
+    first_path,
+    half_squares,
+    shifted,
+)
+from mcgui.experiments.chains.state import Move
+
+_DIVERGENT_ERROR = 1000  # in the energy, as in Stan
+_DIVERGENCE_COST = 10  # in tuning, a divergence counts as so many refusals
+_MOST_LEAPS = 40
+# A quarter of an orbit makes draws of a normal target independent. Lengths vary, so that none returns to its start.
+_SHORTEST, _LONGEST = 0.7 * math.pi / 2, 1.5 * math.pi / 2
+# One step size for all strands chains in stiff tails, so this share of moves takes steps up to 20 times smaller.
+_SMALL_SHARE, _SMALLEST = 0.15, 0.05
+_JITTER = 0.2
+_SHARES, _LOG_FACTORS = (0, _SMALL_SHARE, 1), np.log([_SMALLEST, 1 - _JITTER, 1 + _JITTER])
+
+
+def step_sizes(rng: np.random.Generator, usual: float, chains: int, is_tuned: bool) -> Array:
+    """Returns a step size for each chain. A typed one is taken as it is."""
+    if not is_tuned:
+        return np.full(chains, usual)
+    return np.asarray(usual * np.exp(np.interp(rng.random(chains), _SHARES, _LOG_FACTORS)))
+
+
+class Hamiltonian(Sampler):
+    label = "Hamiltonian"
+    iterations, warmup = 200, 50
+    uses_gradient = True
+
+    def first_step_size(self) -> float:
+        return float(self.metric.size**-0.25)
+
+    def best_acceptance(self) -> float:
+        return 0.82
+
+    def success(self, transition: Transition) -> float:
+        assert transition.diverged is not None
+        diverged = np.count_nonzero(transition.diverged) / len(transition.diverged)
+        return max(0.0, super().success(transition) - _DIVERGENCE_COST * diverged)
+
+    def step(self, rng: np.random.Generator, position: Position) -> Transition:
+        momentum = self.normals(rng, position)
+        energy = half_squares(momentum) - position.log_density
+        length = self.metric.reach * (_SHORTEST + (_LONGEST - _SHORTEST) * rng.random())
+        leaps = max(1, int(min(length / self.step_size + rng.random(), _MOST_LEAPS)))
+        sizes = step_sizes(rng, self.step_size, len(energy), self.is_tuned)
+        proposed, momentum, path = self._leapfrog(position, momentum, sizes, leaps)
+        log_ratio = energy - (half_squares(momentum) - proposed.log_density)
+        accepted, uniforms = accept(rng, log_ratio)
+        diverged = ~(log_ratio > -_DIVERGENT_ERROR)
+        if self.target.has_walls or not self.is_tuned:
+            diverged &= proposed.log_density > -math.inf  # to leave the support is an ordinary refusal
+        move = Move(self.space, path, accepted[0], log_ratio[0], uniforms[0], diverged=diverged[0])
+        return Transition(proposed.where(accepted, position), accepted, move, GRADIENT_COST * leaps, diverged)
+
+    def _leapfrog(self, start: Position, momentum: Array, sizes: Array, leaps: int) -> tuple[Position, Array, Array]:
+        """Returns the end, the momentum there, and the first chain's path."""
+        root, size = self.metric.root, self.metric.size
+        assert start.gradient is not None
+        # The velocity is the momentum times the step size, which saves a product at each leap.
+        kicks = sizes * sizes
+        velocity = sizes * momentum + kicks / 2 * (root.T @ start.gradient[:size])
+        points = [start.points, shifted(start.points, root @ velocity)]
+        for _ in range(leaps - 1):
+            raise_if_cancelled()
+            velocity += kicks * (root.T @ self.space.gradient(points[-1])[:size])
+            points.append(shifted(points[-1], root @ velocity))
+        end = self.at(points[-1])
+        assert end.gradient is not None
+        return end, velocity / sizes + sizes / 2 * (root.T @ end.gradient[:size]), first_path(*points)

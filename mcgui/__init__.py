@@ -2,7 +2,7 @@
 
 from mcgui.api import Result, run
 from mcgui.base.errors import SettingsError
-from mcgui.experiments import AcceptReject, Bayes, Classifiers, Distributions, Integration, Simulation, Walk
+from mcgui.experiments import AcceptReject, Bayes, Chains, Classifiers, Distributions, Integration, Simulation, Walk
 from mcgui.files.atomic import SaveError
 from mcgui.files.examples import example
 from mcgui.files.experiment import load
@@ -11,6 +11,7 @@ from mcgui.statistics.estimate import Estimate
 __all__ = [
     "AcceptReject",
     "Bayes",
+    "Chains",
     "Classifiers",
     "Distributions",
     "Estimate",

@@ -26,6 +26,12 @@ class Reason(Enum):
         "it does not subtract nearly equal numbers or pass through huge ones.",
         _LASTING,
     )
+    IMPROPER_TARGET = (
+        "it is not a distribution",
+        "The target has no normalising constant: its mass appears to have no end {where}, so there is nothing for "
+        "the chains to settle on. Bound the range, or give every unknown a proper prior.",
+        _LASTING,
+    )
     DIVERGENT_INTEGRAL = (
         "the integral diverges",
         "The integral of the absolute value {diverges} {where}, so the mean of the draws is undefined and never "
@@ -56,8 +62,25 @@ class Reason(Enum):
     # Stages of a run.
     CHECKING = "checking", "The variance is still being checked."
     LEARNING = "still learning", "The proposal is still learning; the estimate proper starts once it is frozen."
+    WARMING_UP = "warming up", "The chains are warming up, and these draws do not count."
     NOT_DIFFUSING = "not diffusing yet", "The walk is not diffusing yet. Take over {steps} steps."
     STILL_WALKING = "walkers remain", "Walkers that have not stopped could still move it, so {what}."
+    # Chains that have not converged.
+    MISSED_MODE = "a mode was missed", "No chain has found the mode near {place}, which has about {share} of the mass."
+    DIVERGENT_PATHS = (
+        "paths diverge",
+        "Too many Hamiltonian paths diverge, so the target has a narrow part that the chains cannot enter.",
+    )
+    CHAINS_DISAGREE = (
+        "the chains disagree",
+        "The chains disagree{about}: each has seen only a part of the target, and R-hat is above {limit}.",
+    )
+    UNFORGOTTEN_START = (
+        "the start still shows",
+        "The chains have not forgotten their starts: their early draws differ from the later ones.",
+    )
+    FEW_ITERATIONS = "too few iterations", "The effective sample size is too small for a ±. Run more iterations."
+    MISSED_TAIL = "a tail was missed", "The target has mass far beyond where the chains have been, enough to matter."
     # Draws that cannot vouch for an interval.
     NO_WEIGHT = "no draw has weight", "No draw has landed where the posterior lies."
     LOW_ESS = "tiny effective sample size", "The effective sample size is too small for a ±."

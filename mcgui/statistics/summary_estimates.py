@@ -26,8 +26,8 @@ from mcgui.statistics.moments import Moments
 from mcgui.statistics.summary import QUANTILES, Summary
 
 MEAN, SD, PROBABILITY = "mean", "sd", "probability"
-_MEDIAN_EXISTS = "Its median still exists."
-_ADVICE = Advice(infinite_variance=_MEDIAN_EXISTS, undefined_mean=_MEDIAN_EXISTS)
+MEDIAN_EXISTS = "Its median still exists."
+_ADVICE = Advice(infinite_variance=MEDIAN_EXISTS, undefined_mean=MEDIAN_EXISTS)
 # Tail indices. In theory the mean, the variance and the fourth moment end at 1, 1/2 and 1/4. Each limit is about one
 # standard error lower, so that a tail on the border is caught; an exponential tail stays below them all.
 _NO_MEAN, _NO_VARIANCE, _NO_FOURTH_MOMENT = 0.85, 0.44, 0.22
@@ -89,9 +89,9 @@ def _mean(summary: Summary, label: str, reference: QuantityReference | None) -> 
     if reference and reference.extremes:
         running = _check_extremes(running, draws, reference.extremes)
     has_infinite = np.logical_or.accumulate(np.isinf(summary.ranges).any(axis=1))
-    running = running.withholding(has_infinite, Reason.INFINITE_DRAW.given(_MEDIAN_EXISTS))
+    running = running.withholding(has_infinite, Reason.INFINITE_DRAW.given(MEDIAN_EXISTS))
     for limit, what in ((_NO_MEAN, "the mean"), (_NO_VARIANCE, "the variance")):
-        heavy = Reason.HEAVY_TAIL.given(_MEDIAN_EXISTS, what=what)
+        heavy = Reason.HEAVY_TAIL.given(MEDIAN_EXISTS, what=what)
         running = running.withholding(_is_heavier(summary, limit, known), heavy)
     return check_reference(running, known.exact if known else None, _ADVICE)
 

@@ -33,7 +33,7 @@ def tail_index(distances: Array, n: Counts) -> Array:
     It is the lesser of Hill's estimate, which takes an exponential tail for a power law, and the moment estimate of
     Dekkers, Einmahl and de Haan, which does the same with ties.
     """
-    outside = distances[np.arange(len(n)), -1 - np.minimum(n // _TAIL_SHARE, _KEPT - 1)]
+    outside = distances[np.arange(len(n)), -1 - np.minimum(n // _TAIL_SHARE, distances.shape[1] - 1)]
     size = np.count_nonzero(distances > outside[:, None], axis=1)
     # Half-way to the next value is the continuity correction that counts need.
     threshold = (outside + distances[np.arange(len(n)), -size]) / 2

@@ -18,7 +18,6 @@ from mcgui.statistics.estimate import Estimate
 from mcgui.study.model import AnyCase, AnyModel, Case, Outcome
 from mcgui.study.settings import ExperimentSettings
 
-_LEAST_FOR_PRECISION = 1000  # draws before a narrow interval may stop a run
 # Stopping when an interval is narrow favours runs that understate their spread, so it is widened by this over √n.
 _PRECISION_MARGIN = 3
 # Short runs are single blocks, so with more cases than this it is the cases that share the threads.
@@ -65,7 +64,8 @@ class Cases:
             ]
             done = min(state.done for state in states)
             if self.models[0].precision and (passed := int(np.searchsorted(checkpoints, done, side="right"))) > checked:
-                checkpoints, checked = _cut_at_precision([case.outcome for case in cases], checkpoints, done), passed
+                outcomes = [case.outcome for case in cases]
+                checkpoints, checked = _cut_at_precision(outcomes, checkpoints, done, self.models[0]), passed
             if done:
                 yield cases, checkpoints, done, True
             if done >= checkpoints[-1]:
@@ -95,7 +95,7 @@ class Cases:
                 if shown:
                     yield shown, checkpoints, done  # lets the caller pause
             shown, done = outcomes, min(outcome.done for outcome in outcomes)
-            checkpoints = _cut_at_precision(outcomes, checkpoints, done) if first.precision else checkpoints
+            checkpoints = _cut_at_precision(outcomes, checkpoints, done, first) if first.precision else checkpoints
             yield shown, checkpoints, done
 
     def _outcome(self, task: tuple[int, int]) -> Outcome:
@@ -112,7 +112,8 @@ class Cases:
             estimate = replace(running.estimate(at), case=self.label(index, running.case))
             is_last = at == self.models[0].checkpoints[-1] and running.name == outcome.running_estimates[0].name
             if is_last and outcome.precision and not _is_narrow(estimate, outcome.precision):
-                note = f"The draws ran out before the interval narrowed to ±{short(outcome.precision)}. Allow more."
+                note = f"The {self.models[0].unit} ran out before the interval narrowed to ±{short(outcome.precision)}."
+                note += " Allow more."
                 estimate = replace(estimate, notes=(*estimate.notes, note))
             estimates.append(estimate)
         return estimates
@@ -125,10 +126,10 @@ def _is_narrow(estimate: Estimate, precision: float) -> bool:
     return estimate.low is not None and estimate.high is not None and estimate.high - estimate.low <= 2 * precision
 
 
-def _cut_at_precision(outcomes: Sequence[Outcome], checkpoints: Counts, done: int) -> Counts:
+def _cut_at_precision(outcomes: Sequence[Outcome], checkpoints: Counts, done: int, model: AnyModel) -> Counts:
     """Returns the checkpoints up to the first at which every interval is narrow enough, with room to spare."""
     passed = checkpoints[checkpoints <= done]
-    reached = passed >= _LEAST_FOR_PRECISION
+    reached = passed >= model.least_for_precision
     for outcome in outcomes:
         for running in outcome.leading:
             with np.errstate(all="ignore"):

@@ -50,6 +50,7 @@ class Model(ABC, Generic[S, R]):
     checkpoints: Counts  # the places on the timeline where the run can be shown
     reading: ProblemStatement
     precision: float | None = None
+    least_for_precision = 1000  # on the timeline, before a narrow interval may stop a run
     remark = ""  # a sentence to show when no interval has a diagnostic
 
     @abstractmethod

@@ -71,16 +71,20 @@ class MonteCarloSettings(ExperimentSettings):
         return {name: name for name in names & numeric} | given
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class StoppableSettings(MonteCarloSettings):
-    """For experiments that can run until their intervals are narrow enough, with `draws` as a cap."""
-
-    precision: float | str | None = setting(
+def precision_setting() -> Any:
+    return setting(
         Quantity("0.001", least=_LEAST_PRECISION),
         "Precision",
         "Stop once the 95% interval is ± this or less.",
         folded=True,
     )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StoppableSettings(MonteCarloSettings):
+    """For experiments that can run until their intervals are narrow enough, with `draws` as a cap."""
+
+    precision: float | str | None = precision_setting()
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         given = super().complete(given)

@@ -1,1 +1,161 @@
-"""Markov chains."""
+"""Markov chains on a typed target, or on the posterior of a model with data."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mcgui.base.errors import SettingsError, naming
+from mcgui.experiments.chains.model import ChainsModel
+from mcgui.experiments.chains.problem import Problem, default_lengths
+from mcgui.experiments.chains.samplers.table import LABELS
+from mcgui.language.writing import pretty
+from mcgui.probability.posterior.target import Target
+from mcgui.reference.posterior.landscape import explore
+from mcgui.settings.fields import refuse_idle, setting, with_own_domain
+from mcgui.settings.kinds import Choice, Choices, Count, DataTable, ModelText, Quantity, Text, chosen
+from mcgui.settings.scope import Scope
+from mcgui.settings.slider import Slider
+from mcgui.study.settings import MonteCarloSettings, precision_setting
+
+_OWN_SETTINGS = {"target": ("target", "over"), "model": ("model", "data")}
+_DEFAULT_TARGET = {"target": "exp(-(x^2 - x y + y^2)/1.5)", "over": "x, y in R"}
+_DEFAULT_MODEL = (
+    "y = [4.1, 5.6, 6.9, 3.8, 5.2, 7.1, 4.4, 5.1]\nmu ~ Normal(0, 10)\nsigma ~ Exponential(1)\ny ~ Normal(mu, sigma)"
+)
+_SAMPLER_SETTINGS = {"proposal": "independence", "conditionals": "gibbs"}
+_NOT_FOR_ANNEALING = ("show", "warmup", "precision")
+_ITERATIONS_FOR_PRECISION = 10**6  # the default cap, high so that it is usually the precision that ends the run
+_MOST_NUMBERS = 256_000  # chains × unknowns, which bounds the memory
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Chains(MonteCarloSettings):
+    """Samples `target`, or the posterior of `model`, by many independent Markov chains."""
+
+    experiment = "chains"
+    title = "Markov chains"
+
+    problem: str = setting(
+        Choice(options={"target": "A density", "model": "A model with data"}), "Sample from", "What the chains explore."
+    )
+    target: str | None = setting(Text(), "Target", "A formula proportional to the density, or a distribution.")
+    over: str | None = setting(Text("x in R"), "Over", "The target's variables and their ranges.")
+    model: str | None = setting(ModelText(), "Model", "Priors and likelihoods with ~, and definitions with =.")
+    data: str | None = setting(DataTable(), "Data", "A table. Each column is a vector that the model can use.")
+    show: str | None = setting(Text("every unknown"), "Show", "Formulas or conditions, split by ;.", folded=True)
+    sampler: str = setting(
+        Choices(options=LABELS), "Samplers", "Several run side by side, at equal cost.", captioned=True
+    )
+    scale: float | str | None = setting(
+        Quantity("tuned", least=1e-100, most=1e100, slider=Slider(0.01, 100, log=True)),
+        "Proposal scale",
+        "The sd of a proposal, a leapfrog step, or a slice's first width. Without one, warm-up tunes it.",
+    )
+    proposal: str | None = setting(
+        Text("a fitted t"),
+        "Proposal",
+        "Of the independence sampler: a distribution, or a line for each unknown.",
+        captioned=True,
+    )
+    conditionals: str | None = setting(
+        ModelText("found numerically"), "Conditionals", "For Gibbs: lines such as x ~ Normal(0.9 y, 0.44)."
+    )
+    start: str | None = setting(
+        Text("scattered"), "Start", "Of every chain, as in x = 3; y = 0. A click sets it.", folded=True, captioned=True
+    )
+    chains: int = setting(Count(most=4096), "Chains", "Independent chains.", 128, captioned=True)
+    iterations: int | None = setting(Count("automatic", most=10**9), "Iterations", "Of each chain, after warm-up.")
+    warmup: int | None = setting(
+        Count("automatic", least=0, most=10**9),
+        "Warm-up",
+        "Iterations that tune the sampler, and do not count.",
+        folded=True,
+    )
+    precision: float | str | None = precision_setting()
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        typed, given = given, with_own_domain(super().complete(given), "target")
+        problem = given.setdefault("problem", "model" if given.keys() & {"model", "data"} else "target")
+        for other, names in _OWN_SETTINGS.items():
+            for name in names if other != problem else ():
+                refuse_idle(given, name, f"This belongs to a {other}, and the chains sample a {problem}. Remove one.")
+        if problem == "model":
+            given.setdefault("model", _DEFAULT_MODEL)
+        elif "target" not in given:
+            given = _DEFAULT_TARGET | given
+        implied = [sampler for name, sampler in _SAMPLER_SETTINGS.items() if name in given]
+        samplers = chosen(
+            given.setdefault("sampler", ", ".join(implied) or ("hmc" if problem == "model" else "metropolis"))
+        )
+        for name, sampler in _SAMPLER_SETTINGS.items():
+            if sampler not in samplers:
+                refuse_idle(given, name, f"This belongs to the sampler {sampler}. Choose that, or remove this.")
+        if not _takes_scale(samplers, "proposal" in given):
+            refuse_idle(typed, "scale", "No chosen sampler has a scale. Remove it, or choose metropolis.")
+            given.pop("scale", None)  # a parameter of that name is the target's
+        if "annealing" in samplers:
+            if len(samplers) > 1:
+                raise SettingsError(
+                    "Annealing seeks a maximum, and the others draw a sample. Choose it alone.", "sampler"
+                )
+            for name in _NOT_FOR_ANNEALING:
+                refuse_idle(given, name, "Annealing only seeks the maximum, so it has no use for this. Remove it.")
+        if given.get("band") == "path":
+            refuse_idle(given, "band", "The draws of a chain depend on each other, so there is no whole-path band.")
+        return given
+
+    def applies(self, name: str) -> bool:
+        samplers = chosen(self.sampler)
+        if name in _SAMPLER_SETTINGS:
+            return _SAMPLER_SETTINGS[name] in samplers
+        if name == "scale":
+            return _takes_scale(samplers, bool(self.proposal))
+        if name in _NOT_FOR_ANNEALING:
+            return "annealing" not in samplers
+        return name != "band" and all(
+            name not in names for other, names in _OWN_SETTINGS.items() if other != self.problem
+        )
+
+    def build(self, scope: Scope) -> ChainsModel:
+        target = scope.target(maximised=self.sampler == "annealing")
+        if self.chains * (rows := max(len(target.unknowns), len(target.shown))) > _MOST_NUMBERS:
+            raise SettingsError(
+                f"With {rows:,} unknowns or quantities, the limit is {_MOST_NUMBERS // rows:,}.", "chains"
+            )
+        samplers, remarks = _able_samplers(chosen(self.sampler), target)
+        warmup, iterations = default_lengths(samplers, target, self.chains)
+        with naming(self.problem):
+            landscape = explore(target)
+        problem = Problem(
+            target,
+            landscape,
+            samplers,
+            self.chains,
+            warmup * (samplers != ("annealing",)) if self.warmup is None else self.warmup,
+            self.iterations or (_ITERATIONS_FOR_PRECISION if self.precision else iterations),
+            scope.optional_number("scale"),
+            is_model=self.problem == "model",
+            is_one_of_many=scope.is_one_of_many,
+        )
+        return ChainsModel(problem, scope.optional_number("precision"), remarks)
+
+
+def _takes_scale(samplers: list[str], has_proposal: bool) -> bool:
+    return bool({*samplers} - {"gibbs", "independence" if has_proposal else ""})
+
+
+def _able_samplers(wanted: list[str], target: Target) -> tuple[tuple[str, ...], list[str]]:
+    """Returns the samplers that will run, and a sentence if discrete unknowns make a difference."""
+    names = list(dict.fromkeys(pretty(unknown.name) for unknown in target.unknowns if unknown.is_discrete))
+    if not names:
+        return tuple(wanted), []
+    subject = f"{', '.join(names)} {'are' if len(names) > 1 else 'is'} discrete"
+    if wanted == ["annealing"]:
+        raise SettingsError(
+            f"{subject}, and annealing moves by normal steps. Use round(x) of a continuous x.", "sampler"
+        )
+    typed = {"gibbs": target.conditionals, "independence": target.proposal}
+    if target.continuous:
+        is_typed = all(typed.get(name) for name in wanted)
+        return tuple(wanted), [f"{subject}, so Metropolis steps are added for that."] * (not is_typed)
+    able = tuple(dict.fromkeys(name if typed.get(name) else "metropolis" for name in wanted))
+    return able, [f"{subject}, so the chains move by Metropolis steps."] * (able != tuple(wanted))

@@ -55,7 +55,9 @@ class Sampler(ABC):
     def __init__(self, target: Target, space: Space, metric: Metric, scale: float | None = None) -> None:
         """With a typed `scale`, moves are of that size along the axes of `space`, and nothing is tuned."""
         self.target, self.space, self.is_tuned = target, space, scale is None
-        self.metric = metric if scale is None else Metric(metric.centre, np.eye(metric.size), float(metric.sd.max(initial=0)))
+        self.metric = (
+            metric if scale is None else Metric(metric.centre, np.eye(metric.size), float(metric.sd.max(initial=0)))
+        )
         self.step_size = self.first_step_size() if scale is None else scale
 
     def first_step_size(self) -> float:

@@ -1,0 +1,37 @@
+"""What to try when chains cannot be trusted. It depends on the sampler, and on what has been typed."""
+
+from dataclasses import dataclass
+
+from mcgui.experiments.chains.problem import Problem
+
+_HEAVIER = "Use a proposal with heavier tails than the target's."
+
+
+@dataclass(frozen=True)
+class ChainAdvice:
+    mixing: str
+    modes: str
+    start: str
+    tail: str
+    divergence: str
+
+
+def advice_for(problem: Problem, sampler: str) -> ChainAdvice:
+    has_proposal = sampler == "independence" and bool(problem.target.proposal)
+    if has_proposal:
+        mixing = "A proposal closer to the target, with heavier tails, would mix faster."
+    elif problem.scale is not None and sampler != "gibbs":
+        mixing = "Another scale may mix faster; clear it to have it tuned."
+    elif sampler != "hmc" and problem.target.continuous:
+        mixing = "The Hamiltonian sampler may mix faster."
+    else:
+        mixing = "Tighter priors, or fewer unknowns that trade off against each other, would help."
+    return ChainAdvice(
+        mixing,
+        "Cross between the modes with a scale as large as the gap, or with a wide independence proposal.",
+        "Lengthen the warm-up" + (", or start nearer the bulk." if problem.target.start else "."),
+        _HEAVIER if has_proposal else "Run more iterations, or show a quantity with lighter tails.",
+        "Clear the scale, or make it smaller."
+        if problem.scale is not None
+        else "Try the slice sampler, or type it as a model, whose hierarchy is then untangled for you.",
+    )

@@ -1,0 +1,85 @@
+"""What is settled before any chain moves: the target, its modes, the samplers and the timeline."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcgui.base.arrays import Counts
+from mcgui.base.caching import cached_property
+from mcgui.experiments.chains.samplers.table import SAMPLERS
+from mcgui.probability.posterior.target import Space, Target
+from mcgui.reference.posterior.mode import Landscape
+
+_MOST_FRAMES = 3000  # every iteration has one, up to so many
+_MANY_CHAINS = 64  # with fewer, tuning and the estimates need more iterations of each
+_EASY_UNKNOWNS = 3  # beyond these, the defaults grow as a sampler slows
+_MOST_GROWTH = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    target: Target
+    landscape: Landscape
+    samplers: tuple[str, ...]
+    chains: int
+    warmup: int
+    iterations: int
+    scale: float | None
+    is_model: bool
+    is_one_of_many: bool = False
+
+    @property
+    def is_annealing(self) -> bool:
+        return self.samplers == ("annealing",)
+
+    @cached_property
+    def checkpoints(self) -> Counts:
+        total = self.warmup + self.iterations
+        if total <= _MOST_FRAMES:
+            return np.arange(1, total + 1)
+        first = _MOST_FRAMES // 3
+        later = np.geomspace(first, total, _MOST_FRAMES - first).round().astype(np.int64)
+        return np.unique(np.concatenate([np.arange(1, first), later[:-1], [max(self.warmup, 1), total]]))
+
+    @cached_property
+    def plotted(self) -> tuple[int, ...]:
+        """Returns the rows of the cloud's unknowns: a target's first two, or a model's first two on show."""
+        labels = [unknown.label for unknown in self.target.unknowns]
+        names = [unknown.name for unknown in self.target.unknowns]
+        shown = [labels.index(each.label) for each in self.target.shown if self.is_model and each.label in labels]
+        rows = dict.fromkeys([*shown, *sorted(range(len(labels)), key=lambda row: labels[row] != names[row])])
+        return tuple(rows)[:2]
+
+    def space_for(self, sampler: str) -> Space:
+        """Returns the user's coordinates wherever something typed or drawn is in them, and else the free ones."""
+        is_own = {
+            "independence": bool(self.target.proposal),
+            "gibbs": bool(self.target.conditionals) or not self.is_model,
+            "slice": not self.is_model,
+            "annealing": True,
+        }.get(sampler, False)
+        is_scaled = self.scale is not None and sampler != "gibbs"
+        return self.target.own if is_own or is_scaled or not self.target.continuous else self.landscape.space
+
+    @property
+    def jumps_between_modes(self) -> bool:
+        """Returns whether chains are helped across. A typed target or scale is there to show the sampler as it is."""
+        return self.is_model and self.scale is None and len(self.landscape.modes) > 1 and self.target.continuous > 0
+
+
+def default_lengths(samplers: tuple[str, ...], target: Target, chains: int) -> tuple[int, int]:
+    """Returns the warm-up and the iterations that the samplers need. The cheaper ones of several get more moves."""
+    few = max(1.0, _MANY_CHAINS / chains)
+    kinds = [SAMPLERS[name] for name in samplers] + [SAMPLERS["gibbs"]] * bool(target.discrete_blocks)
+    growths = [min(max(1.0, target.continuous / _EASY_UNKNOWNS) ** kind.slowing, _MOST_GROWTH) for kind in kinds]
+    warmups = [kind.warmup * growth for kind, growth in zip(kinds, growths, strict=True)]
+    lengths = [kind.iterations * growth for kind, growth in zip(kinds, growths, strict=True)]
+    iterations = max(min(lengths[: len(samplers)]), *lengths[len(samplers) :], 0)
+    return _rounded(max(warmups) * math.sqrt(few)), _rounded(iterations * math.sqrt(few))
+
+
+def _rounded(count: float) -> int:
+    return int(float(f"{count:.1e}"))

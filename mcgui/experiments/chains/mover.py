@@ -1,4 +1,4 @@
-"""A whole iteration: the sampler's move, then those of discrete unknowns and between modes, then what warm-up learns."""
+"""A whole iteration: the sampler's move, those of discrete unknowns and between modes, and what warm-up learns."""
 
 import math
 from dataclasses import replace

@@ -1,5 +1,7 @@
 """Keeps what the plots need of each checkpoint."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
@@ -7,6 +9,15 @@ from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.state import MOST_IN_CLOUD, MOST_TRACED, MOST_TRACED_CHAINS, Move
 
 _MOST_DIVERGENT = 400
+_MOST_OF_MOVE = 1024  # numbers in a path or in a proposal's shape; in many unknowns they would fill the memory
+
+
+def _trimmed(move: Move) -> Move:
+    rows, points = move.path.shape
+    if move.path.size > _MOST_OF_MOVE and points > 2:
+        kept = np.linspace(0, points - 1, max(2, _MOST_OF_MOVE // rows)).round().astype(int)
+        return replace(move, path=move.path[:, kept], slices=move.slices[:1])
+    return replace(move, root=None, centre=None) if move.root is not None and move.root.size > _MOST_OF_MOVE else move
 
 
 class Recorder:
@@ -26,7 +37,7 @@ class Recorder:
         rows = slice(len(self.moves), len(self.moves) + len(chosen))
         self.cloud[rows] = values[self.plotted][:, chosen, :MOST_IN_CLOUD].transpose(1, 0, 2)
         self.traces[rows] = shown[:MOST_TRACED, chosen, :MOST_TRACED_CHAINS].transpose(1, 0, 2)
-        moves = [moves[index] for index in chosen.tolist()]
+        moves = [_trimmed(moves[index]) for index in chosen.tolist()]
         if refused := [index for index, move in enumerate(moves) if not move.accepted]:
             points = np.array([moves[index].path[:, -1] for index in refused]).T
             self.refused[rows][refused] = moves[0].space.values(points)[self.plotted].T

@@ -24,7 +24,8 @@ def scattered(modes: Modes, rng: np.random.Generator, chains: int, spread: float
     # The golden ratio deals the chains out evenly however few they are, with the first at the main mode.
     places = np.arange(chains) * (math.sqrt(5) - 1) / 2 % 1
     chosen = weights.cumsum().searchsorted(places * weights.sum(), side="right")
-    chosen[: (count := min(chains, np.count_nonzero(weights)))] = np.arange(count)
+    first = np.flatnonzero(weights)[:chains]
+    chosen[: len(first)] = first
     z = spread * rng.standard_normal((modes.metrics[0].size, chains))
     lowest = modes.space.log_density(modes.points)[chosen] - _STEEPER * half_squares(z) - _SLACK
     for _ in range(_MOST_HALVINGS):

@@ -66,10 +66,9 @@ class _Table:
         return self._checked(running, self._latest, MEAN_ROW, quantity)
 
     def reviewed(self, name: str, case: str, row: int, quantity: int) -> RunningEstimate:
-        columns = (column[:, row, quantity] for column in self._columns)
-        running = RunningEstimate(
-            name, case, self._review_at, self._review_counts * self._chains, *columns, sparse=True
-        )
+        value, se, low, high = (column[:, row, quantity] for column in self._columns)
+        n = self._review_counts * self._chains
+        running = RunningEstimate(name, case, self._review_at, n, value, se, low, high, sparse=True)
         return self._checked(running, slice(None), row, quantity)
 
     def figure(self, name: str, case: str, values: Sequence[float]) -> RunningEstimate:

@@ -50,7 +50,7 @@ class ChainsModel(Model[Sampled, Known]):
         self.remark = " ".join(remarks)
 
     def _review_places(self) -> set[int]:
-        problem, places = self.problem, set()
+        problem, places = self.problem, set[int]()
         after = problem.iterations
         while not places or after >= _FIRST_REVIEW:
             places.add(int(self.checkpoints[self.checkpoints.searchsorted(problem.warmup + after)]))

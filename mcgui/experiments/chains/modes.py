@@ -28,7 +28,7 @@ class Modes:
         if len(self) == 1:
             return np.zeros(points.shape[1], dtype=np.intp)
         if not self.metrics[0].size:
-            return np.abs(points[:, None] - self.points[:, :, None]).sum(axis=0).argmin(axis=0)
+            return np.asarray(np.abs(points[:, None] - self.points[:, :, None]).sum(axis=0).argmin(axis=0))
         energies = np.array([half_squares(metric.standardised(points)) for metric in self.metrics])
         return np.asarray((energies + self._log_volumes[:, None]).argmin(axis=0))
 

@@ -37,10 +37,10 @@ class Mover:
             else:
                 values = scattered(modes, rng, problem.chains, overdispersion(target))
                 scale = None if name == "gibbs" else problem.scale
-                is_plain = target.continuous or laws or not self._discrete
-                self.sampler = (
-                    SAMPLERS[name](target, space, first_metric(modes, space), scale) if is_plain else self._discrete
-                )
+                if self._discrete and not (target.continuous or laws):
+                    self.sampler = self._discrete
+                else:
+                    self.sampler = SAMPLERS[name](target, space, first_metric(modes, space), scale)
             self.position = self.sampler.at(with_typed_start(target, space, modes, values))
         self._warmup = Warmup(self.sampler, self._discrete, modes, problem.warmup, problem.chains)
         self.cost = math.nan  # of an iteration, lately

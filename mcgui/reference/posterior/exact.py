@@ -44,9 +44,7 @@ def exact_values(target: Target, landscape: Landscape) -> tuple[ExactValues, ...
         return tuple(ExactValues() for _ in target.shown)
     with np.errstate(all="ignore"):
         known = [ExactValues(defect=first, square_defect=second) for first, second in moment_defects(target, landscape)]
-        orders = [
-            0 if shown.is_condition else _order(each) for shown, each in zip(target.shown, known, strict=True)
-        ]
+        orders = [0 if shown.is_condition else _order(each) for shown, each in zip(target.shown, known, strict=True)]
         found = levels(Surface(target, landscape.space), landscape.modes, orders)
         if len(found) < 2:
             return tuple(known)

@@ -53,4 +53,4 @@ class DiscreteMetropolis(Sampler):
         low, gaps = self._low[rows], self._high[rows] - self._low[rows]
         sizes = (1 + np.floor(np.abs(z)) % np.maximum(gaps, 1)) * (kinds < 1 - _IDLE_SHARE)
         moved = values + np.sign(z) * sizes
-        return np.where(np.isfinite(gaps), low + (moved - low) % (gaps + 1), moved)
+        return np.asarray(np.where(np.isfinite(gaps), low + (moved - low) % (gaps + 1), moved))

@@ -53,7 +53,8 @@ class Gibbs(Sampler):
         typed = {row for law in self.target.conditionals for row in law.rows.tolist()}
         untyped = [row for row in range(self.metric.size) if row not in typed]
         corners, moved = [position.points[:, :1]], np.zeros(len(position.log_density), dtype=bool)
-        for part in (*self.target.conditionals, *untyped):
+        parts: list[TypedLaw | int] = [*self.target.conditionals, *untyped]
+        for part in parts:
             raise_if_cancelled()
             if isinstance(part, TypedLaw):
                 position, accepted = self._by_law(rng, position, part)

@@ -98,7 +98,7 @@ def compare(title, posteriors):
         ours = time_to_ess(partial(run_mcgui, posterior), 100)
         ratios.append(min(stan.seconds, jags.seconds) / ours.seconds)
         gap = errors_apart([stan, jags, ours])
-        agreement = f"{gap:.1f}" + " (they disagree)" * (gap > MOST_ERRORS_APART)
+        agreement = f"{gap:.1f} (they disagree)" if gap > MOST_ERRORS_APART else f"{gap:.1f}"
         row(posterior.name, *map(cell, (stan, jags, ours)), f"{ratios[-1]:.1f}×", agreement)
     return ratios
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcgui.plots.marks import Band, Bars, Line, Mark, Points, Rule
+from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Rule
 from mcgui.study.frame import Frame
 
 
 def _series(mark: Mark) -> Iterator[Sequence[float | str]]:
     """Yields rows of x, y, low and high."""
     nothing = np.nan
-    if isinstance(mark, Line | Points):
+    if isinstance(mark, Line | Points | Area):
         columns: tuple[ArrayLike, ...] = (mark.x, mark.y, nothing, nothing)
     elif isinstance(mark, Band) and not mark.hatched and mark.label:
         columns = (mark.x, nothing, mark.low, mark.high)

@@ -36,6 +36,7 @@ class Line(Mark):
     markers: bool = False  # at every point
     shaped: bool = False  # a marker now and then, so that colour is not all that tells it from others
     drag: Drag | None = None
+    arrow: bool = False  # a head at its last point
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,14 @@ class Band(Mark):
     low: Array
     high: Array
     hatched: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Area(Mark):
+    """Filled rings, with NaN between them. A ring inside another is a hole."""
+
+    x: Array
+    y: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +102,7 @@ class Axis:
     range: Range
     log: bool = False
     hidden: bool = False
+    whole: bool = False  # only whole numbers have ticks
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from functools import lru_cache
 
 from PySide6.QtCore import QRectF
 
+from mcgui.base.numbers import to_place
 from mcgui.gui.drawing.scales import Scale, Ticks, ticks
 from mcgui.gui.drawing.shapes import shape_of
 from mcgui.gui.drawing.theme import elided, text_width
-from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
+from mcgui.plots.marks import Area, Axis, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
 
 TITLE, LABEL, TICK = 14, 12, 11
 SAMPLE = 18.0  # width of a legend's sample
@@ -32,7 +33,7 @@ def _keys(marks: tuple[Mark, ...]) -> tuple[Key, ...]:
     keys: dict[str, Key] = {}
     for mark in marks:
         if mark.label and mark.legend and mark.label not in keys:
-            style = "fill" if isinstance(mark, Band | Bars | Regions) else ""
+            style = "fill" if isinstance(mark, Area | Band | Bars | Regions) else ""
             if isinstance(mark, Line | Rule):
                 style = "dashes" if mark.dashed else "line"
             shaped = isinstance(mark, Points) or (isinstance(mark, Line) and (mark.markers or mark.shaped))
@@ -135,16 +136,26 @@ def _layout(
         if equal:
             unit = max((x.high - x.low) / (x.end - x.start), (y.high - y.low) / (bottom - top))
             x, y = (_widened(scale, unit) for scale in (x, y))
-        y_ticks = Ticks((), ()) if y_axis.hidden else ticks(y, max(3, min(8, int((bottom - top) / (34 * text)))))
+        y_ticks = _ticks(y_axis, y, max(3, min(8, int((bottom - top) / (34 * text)))))
         widest = max((text_width(label, round(TICK * text)) for label in y_ticks.labels), default=0)
         left = max(left, 8 * math.ceil((widest + 27 * text) / 8))
-    x_ticks = Ticks((), ()) if x_axis.hidden else ticks(x, max(3, min(12, int((right - left) / (62 * text)))))
+    x_ticks = _ticks(x_axis, x, max(3, min(12, int((right - left) / (62 * text)))))
     labels = (
         elided(x_axis.label + x_ticks.suffix, right - 10, round(LABEL * text)),
         elided(y_axis.label + y_ticks.suffix, height - 6, round(LABEL * text)),
     )
     placed = tuple((at, (13 + 16 * row) * text, key) for at, row, key in legend)
     return Layout(title, labels, x, y, x_ticks, y_ticks, placed, rows, start, text, width, height)
+
+
+def _ticks(axis: Axis, scale: Scale, most: int) -> Ticks:
+    if axis.hidden:
+        return Ticks((), ())
+    found = ticks(scale, most)
+    if not axis.whole or found.suffix:
+        return found
+    values = tuple(value for value in found.values if math.isclose(value, round(value)))
+    return Ticks(values, tuple(to_place(value, 0) for value in values))
 
 
 def _widened(scale: Scale, unit: float) -> Scale:

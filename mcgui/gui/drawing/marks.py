@@ -7,16 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from mcgui.base.arrays import Array, Indices
 from mcgui.gui.drawing.scales import DASH, GAP, Scale, clipped, dashes, runs
 from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon, shape_of
 from mcgui.gui.drawing.theme import Theme, write
-from mcgui.plots.marks import Band, Bars, Line, Mark, Points, Regions, Remark, Rule
+from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 
 _HATCH = 7.0
 _OFF_PAGE = 2000.0
+_ARROW_LENGTH, _ARROW_WIDTH = 8.0, 0.42  # of its head: in pixels, and to each side as a share of that
+_ARROW_GAP = 5.0  # leaves room for a marker at the point
 _RESAMPLED_POINTS = 600  # across a band that runs far off the page, enough for its edges to look smooth
 _MOST_IMAGE_SIDE = 400  # samples; it bounds the cost of an image in a large plot
 
@@ -55,6 +57,8 @@ class Brush:
                 part = slice(None) if mark.dashed or mark.markers else self._needed(mark.x)
                 x, y = self.x(mark.x[part]), self.y(mark.y[part])
                 self._stroke(*clipped(x, y, self.box), colour, mark.width * self.enlarge, mark.dashed)
+                if mark.arrow:
+                    self._head(self.x(mark.x[-2:]), self.y(mark.y[-2:]), colour)
                 if mark.markers or mark.shaped:
                     if not mark.markers:
                         stagger = 23 * mark.role if isinstance(mark.role, int) else 0
@@ -63,6 +67,8 @@ class Brush:
                     self._scatter(x, y, shape_of(mark), 5.5, colour)
             case Points():
                 self._scatter(self.x(mark.x), self.y(mark.y), shape_of(mark), mark.size, colour)
+            case Area():
+                self._area(mark, colour)
             case Band():
                 self._band(mark, colour)
             case Bars():
@@ -125,6 +131,26 @@ class Brush:
             offset = QPointF(math.cos(angle), math.sin(angle)) * reach * (count > 1)
             for piece in pieces:
                 painter.drawPolyline(piece.translated(offset))
+
+    def _head(self, x: Array, y: Array, colour: QColor) -> None:
+        """Paints an arrow's head on a segment, if that is long enough to hold it and ends in view."""
+        left, top, right, bottom = self.box
+        if len(x) < 2 or not (left < x[1] < right and top < y[1] < bottom):
+            return
+        start, end = x + 1j * y
+        if (length := abs(end - start) / self.enlarge) > _ARROW_GAP + _ARROW_LENGTH:
+            behind = _ARROW_GAP + _ARROW_LENGTH * np.array([0, 1 + 1j * _ARROW_WIDTH, 1 - 1j * _ARROW_WIDTH])
+            corners = end - (end - start) / length * behind
+            self._fill(polygon(corners.real, corners.imag), colour, smooth=True)
+
+    def _area(self, area: Area, colour: QColor) -> None:
+        left, top, right, bottom = self.box
+        x = np.clip(self.x(area.x), left - _OFF_PAGE, right + _OFF_PAGE)
+        y = np.clip(self.y(area.y), top - _OFF_PAGE, bottom + _OFF_PAGE)
+        path = QPainterPath()
+        for ring in runs(np.isfinite(x + y)):
+            path.addPolygon(polygon(x[ring], y[ring]))
+        self.painter.fillPath(path, colour)
 
     def _segments(self, ends: Array) -> None:
         if not len(ends):

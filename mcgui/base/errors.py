@@ -1,6 +1,6 @@
 """The one error that bad input raises."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 # Input may be of any length, so a message quotes at most this many characters of it.
@@ -53,6 +53,14 @@ class IdleSettingError(SettingsError):
     """A setting that would have no effect. The window drops such a setting when another edit strands it."""
 
     remainder: str | None = None  # the part of it that does have an effect
+
+
+class OtherExperimentError(SettingsError):
+    """A problem that another experiment can run, with these settings. The window offers to carry it there."""
+
+    def __init__(self, reason: str, setting: str, experiment: str, values: Mapping[str, object]) -> None:
+        super().__init__(reason, setting)
+        self.experiment, self.values = experiment, values
 
 
 @contextmanager

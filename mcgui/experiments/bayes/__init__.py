@@ -7,10 +7,13 @@ from mcgui.base.errors import naming
 from mcgui.experiments.bayes.likelihood import takes_data, with_support
 from mcgui.experiments.bayes.model import BayesModel
 from mcgui.experiments.bayes.posterior import TypedProblem
+from mcgui.experiments.bayes.several_unknowns import refuse_several_unknowns
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choice, Count, Quantity, Text
 from mcgui.settings.scope import Scope
 from mcgui.study.settings import StoppableSettings
+
+_USUAL_CASES = {"x": "0, 2, 4"}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -45,12 +48,14 @@ class Bayes(StoppableSettings):
     over: str | None = setting(Text("theta in [0, inf]"), "Over", "The range of a formula prior.", folded=True)
 
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+        defaults = {name: spec.default for name, spec in self.specs().items() if spec.default}
+        refuse_several_unknowns(defaults | _USUAL_CASES | given)
         given = with_own_domain(super().complete(given), "prior")
         if "likelihood" in given:
             with naming("likelihood"):
                 given["likelihood"] = with_support(given)
         if takes_data(given):
-            return {"x": "0, 2, 4"} | given
+            return _USUAL_CASES | given
         refuse_idle(given, "x", "The likelihood does not use x. Write x in it, name a distribution, or remove this.")
         return given
 

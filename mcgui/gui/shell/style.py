@@ -38,6 +38,7 @@ QPushButton#primary {{ background: {accent}; border-color: {accent}; color: {pap
 QPushButton#primary:disabled {{ background: {border}; border-color: {border}; }}
 QPushButton#primary:focus {{ border-color: {ink}; }}
 QPushButton#link {{ background: none; border: none; color: {accent}; padding: 0; text-align: left; font-size: 12px; }}
+QPushButton#link:disabled {{ color: {border}; }}
 QPushButton#link:focus {{ text-decoration: underline; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
 QComboBox::down-arrow {{ image: url("{chevron}"); width: 10px; height: 10px; }}

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import OtherExperimentError, SettingsError
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.examples import example
 from mcgui.files.experiment import Saved, load
@@ -86,6 +86,7 @@ class Window(QMainWindow):
             tab.set_form_width(self.preferences.form_width)
             tab.form_resized.connect(self._widen_forms)
             tab.told.connect(self.banner.tell)
+            tab.form.carry_wanted.connect(self._carry)
             tab.editor.crashed.connect(self._crashed)
             tab.transport.copy_wanted.connect(self.sharing.copy_picture)
             tab.transport.export_wanted.connect(self.sharing.export)
@@ -101,6 +102,12 @@ class Window(QMainWindow):
     def open(self, saved: Saved) -> None:
         self.show_tab(saved.settings.experiment)
         self.tab.editor.open(saved)
+
+    def _carry(self, offer: OtherExperimentError) -> None:
+        try:
+            self.open(Saved(EXPERIMENTS[offer.experiment].from_values(offer.values)))
+        except SettingsError as error:
+            self.banner.tell(f"That cannot be run. {error}")
 
     def open_path(self, path: Path) -> None:
         try:

@@ -10,8 +10,9 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QVBoxLayout, QWidget
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import OtherExperimentError, SettingsError
 from mcgui.base.numbers import short, spell
+from mcgui.experiments import EXPERIMENTS
 from mcgui.gui.controls import Picker, Scrubber, button, label, named, row, tooltip
 from mcgui.gui.drawing.theme import Theme
 from mcgui.language.reading.parameters import Parameter, read_parameters, write_parameters
@@ -43,6 +44,7 @@ class Field(QWidget):
     typed = Signal()  # by a field that runs at a pause, when its text changes
     paused = Signal()
     slider_wanted = Signal(str)  # for this unknown name
+    carry_wanted = Signal(object)  # the error that says where to, and with which settings
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
@@ -58,6 +60,10 @@ class Field(QWidget):
         outer.addLayout(self.body)
         outer.addWidget(self.error)
         self.error.hide()
+        self._fault: SettingsError | None = None
+        self.carry_offer = button("", lambda: self.carry_wanted.emit(self._fault))
+        outer.addWidget(self.carry_offer)
+        self.carry_offer.hide()
 
     def value(self) -> str:
         raise NotImplementedError
@@ -81,6 +87,11 @@ class Field(QWidget):
     def show_error(self, error: SettingsError | None) -> None:
         self.error.setText(error.sentence if error else "")
         self.error.setVisible(error is not None)
+        self._fault = error
+        if isinstance(error, OtherExperimentError):
+            self.carry_offer.setText(text := f"Carry it to {EXPERIMENTS[error.experiment].title}")
+            self.carry_offer.setAccessibleName(text)
+        self.carry_offer.setVisible(isinstance(error, OtherExperimentError))
 
 
 class _Line(QLineEdit):
@@ -109,6 +120,9 @@ class TextField(Field):
             self.slider = ValueSlider(spec.label, spec.kind.slider, lambda value: self.slide_to(spell(value)))
             self.line.setMaximumWidth(96)
             self.row.addWidget(self.slider, 2)
+        self.unset = button("Reset", lambda: self.slide_to(""), f"Back to “{spec.kind.placeholder}”", "link")
+        self.row.addWidget(self.unset)
+        self.unset.hide()
 
     def slide_to(self, text: str) -> None:
         self.line.setText(text)
@@ -125,6 +139,12 @@ class TextField(Field):
         self.line.setModified(False)
         if self.slider and isinstance(value, float):
             self.slider.show_number(value)
+        if self.slider and self.spec.default is None and self.spec.kind.placeholder.isalpha():
+            # Its placeholder is a word, such as “tuned”, for a choice that no place on the slider stands for.
+            self.unset.setVisible(True)
+            self.unset.setEnabled(bool(text))
+            if not text:
+                self.slider.show_value(STEPS // 2)
 
 
 class ParametersField(TextField):

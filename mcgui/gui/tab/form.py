@@ -1,6 +1,6 @@
 """The settings column: an example picker, the fields, and a note on what to watch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from secrets import randbelow
 
@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from mcgui.base.errors import SettingsError
 from mcgui.files.examples import examples_of
-from mcgui.gui.controls import Picker, button, label
+from mcgui.gui.controls import Picker, button, label, row
 from mcgui.gui.drawing.theme import Theme
 from mcgui.gui.tab.data.field import DataField
 from mcgui.gui.tab.fields import ChoiceField, ChoicesField, ColumnsField, Field, ParametersField, TableField, TextField
 from mcgui.gui.tab.model_text.field import ModelField
 from mcgui.settings.fields import Spec
-from mcgui.settings.kinds import Choice, Choices, ColumnNames, Data, DataTable, ModelText
+from mcgui.settings.kinds import Choice, Choices, ColumnNames, Count, Data, DataTable, ModelText
 from mcgui.study.settings import ExperimentSettings
 
 _SEEDS = 1_000_000  # a new seed is short enough to read from a caption and type again
@@ -41,11 +41,26 @@ def _field_for(name: str, spec: Spec, has_parameters: bool) -> Field:
     return ParametersField(spec) if name == "parameters" else TextField(spec)
 
 
+def _rows(fields: Sequence[Field]) -> list[list[Field]]:
+    """Returns the fields in rows. Two counts in turn share one, since each is short."""
+    rows: list[list[Field]] = []
+    has_room = False
+    for field in fields:
+        is_count = isinstance(field.spec.kind, Count) and field.spec.kind.grouped
+        if is_count and has_room:
+            rows[-1].append(field)
+        else:
+            rows.append([field])
+        has_room = is_count and not has_room
+    return rows
+
+
 class Form(QScrollArea):
     edited = Signal(bool)  # True from a slider
     paused = Signal()  # in typing, which may be half done
     typing_ended = Signal()
     example_chosen = Signal(str)
+    carry_wanted = Signal(object)
 
     def __init__(self, kind: type[ExperimentSettings]) -> None:
         super().__init__(widgetResizable=True)
@@ -75,15 +90,18 @@ class Form(QScrollArea):
         column.setContentsMargins(14, 10, 14, 10)
         column.setSpacing(7)
         column.addWidget(self.examples)
+        for field in self.fields.values():
+            field.committed.connect(self.commit)
+            field.slid.connect(lambda: self.edited.emit(True))
+            field.typed.connect(self._forget_last_try)
+            field.paused.connect(self.paused)
+            field.slider_wanted.connect(self._add_slider)
+            field.carry_wanted.connect(self.carry_wanted)
         for folded in (False, True):
-            for field in self.fields.values():
-                if field.spec.folded == folded:
-                    field.committed.connect(self.commit)
-                    field.slid.connect(lambda: self.edited.emit(True))
-                    field.typed.connect(self._forget_last_try)
-                    field.paused.connect(self.paused)
-                    field.slider_wanted.connect(self._add_slider)
-                    column.addWidget(field)
+            for abreast in _rows([field for field in self.fields.values() if field.spec.folded == folded]):
+                column.addLayout(line := row())
+                for field in abreast:
+                    line.addWidget(field, 1, Qt.AlignmentFlag.AlignTop if len(abreast) > 1 else Qt.AlignmentFlag(0))
             if not folded:
                 column.addWidget(self._more)
         column.addStretch()

@@ -125,6 +125,27 @@ def tiled(plots: Sequence[Plot], columns: int) -> list[Plot]:
     ]
 
 
+def placed(plots: Sequence[Plot], columns: int, room: tuple[float, float, float, float]) -> list[Plot]:
+    """Fills a grid within one part of the page."""
+    left, top, width, height = room
+    return [
+        replace(plot, cell=(left + x * width, top + y * height, across * width, down * height))
+        for plot in tiled(plots, columns)
+        for x, y, across, down in [plot.cell]
+    ]
+
+
+def said_once(plots: Sequence[Plot]) -> list[Plot]:
+    """Returns the plots with each entry of a legend left to the first that has it."""
+    said: set[tuple[type, str]] = set()
+    result = []
+    for plot in plots:
+        marks = [replace(mark, legend=False) if (type(mark), mark.label) in said else mark for mark in plot.marks]
+        said.update((type(mark), mark.label) for mark in marks if mark.legend and mark.label)
+        result.append(replace(plot, marks=tuple(marks)))
+    return result
+
+
 def gridded(plots: Sequence[Plot]) -> list[Plot]:
     """Lays out plots in one row of up to three, or in two rows."""
     return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))

@@ -9,7 +9,7 @@ from mcgui.base.arrays import Array, Range
 from mcgui.experiments.simulation.runs import Simulated, first_number
 from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
-from mcgui.plots.charts import count_axis, gridded, running_plot, tiled
+from mcgui.plots.charts import count_axis, gridded, placed, running_plot, tiled
 from mcgui.plots.distribution import HIGHLIGHT, Overlay, cumulative_plot, histogram_plot, qq_plot, series_role
 from mcgui.plots.marks import Axis, Mark, Plot, Points
 from mcgui.plots.ranges import calm, padded, settled_range
@@ -25,16 +25,6 @@ _MOST_POINTS = 3000  # of a scatter; more would hide its shape
 _SHARED_AXIS = 2.5  # running estimates share a plot if its range is then within so many times that of the widest
 _USUAL_REPEATS = 4  # of one value in a resample; the axis grows only for more
 _RANGE_RUNS = 60  # whose vectors set the axis of a run's plot, so that it holds still
-
-
-def _placed(plots: Sequence[Plot], columns: int, room: tuple[float, float, float, float]) -> list[Plot]:
-    """Fills a grid within one part of the page."""
-    left, top, width, height = room
-    return [
-        replace(plot, cell=(left + x * width, top + y * height, across * width, down * height))
-        for plot in tiled(plots, columns)
-        for x, y, across, down in [plot.cell]
-    ]
 
 
 def _without_legend(plot: Plot) -> Plot:
@@ -63,13 +53,13 @@ class Views:
         if len(histograms) == 1:
             return [
                 replace(histograms[0], cell=(0, 0, _MAIN_WIDTH, 1)),
-                *_placed(beside, 1, (_MAIN_WIDTH, 0, 1 - _MAIN_WIDTH, 1)),
+                *placed(beside, 1, (_MAIN_WIDTH, 0, 1 - _MAIN_WIDTH, 1)),
             ]
         right = 1 - _SCATTER_WIDTH
         return [
             replace(self._scatter(state, at), cell=(0, 0, _SCATTER_WIDTH, 1)),
-            *_placed(beside, len(beside), (_SCATTER_WIDTH, 0.5, right, 0.5)),
-            *_placed([_without_legend(plot) for plot in histograms], 2, (_SCATTER_WIDTH, 0, right, 0.5)),
+            *placed(beside, len(beside), (_SCATTER_WIDTH, 0.5, right, 0.5)),
+            *placed([_without_legend(plot) for plot in histograms], 2, (_SCATTER_WIDTH, 0, right, 0.5)),
         ]
 
     def histograms(self, state: Simulated, at: int) -> list[Plot]:

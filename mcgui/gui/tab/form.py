@@ -1,6 +1,7 @@
 """The settings column: an example picker, the fields, and a note on what to watch."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from secrets import randbelow
 
@@ -22,6 +23,8 @@ _SEEDS = 1_000_000  # a new seed is short enough to read from a caption and type
 _LAYOUT_MS = 30  # lets the form make room for an error before scrolling to it
 # A new slider starts at 1, except where its name suggests a chance or a size.
 _FIRST_VALUES = {"p": 0.5, "q": 0.5, "prob": 0.5, "rho": 0.5, "n": 10, "N": 10}
+# Shared settings, where a tab's own would leave a laptop's screen no room for the note.
+_ALSO_FOLDED = {"chains": ("parameters", "seed")}
 
 
 def _field_for(name: str, spec: Spec, has_parameters: bool) -> Field:
@@ -78,6 +81,7 @@ class Form(QScrollArea):
         self.examples.setPlaceholderText("Your own problem")
         self.examples.activated.connect(lambda: self.example_chosen.emit(self.examples.currentData()))
         specs = kind.specs()
+        specs |= {name: replace(specs[name], folded=True) for name in _ALSO_FOLDED.get(kind.experiment, ())}
         self.fields = {name: _field_for(name, spec, "parameters" in specs) for name, spec in specs.items()}
         self._more = button("More settings", self._toggle_more, style="link")
         self._heading, self._note = label("What to watch", "heading"), label(style="caption", wrap=True)

@@ -19,6 +19,7 @@ PICTURES = Path(__file__).parent / "pictures"
 THUMBNAILS = Path(__file__).parent.parent / "resources" / "examples"
 MANUAL = ["sobol", "intervals-that-miss", "log-gamma", "normal-cauchy", "beta-binomial", "drag-the-envelope"]
 MANUAL += ["one-path", "normal-against-cauchy", "margin", "lift-circles", "bootstrap", "gamblers-ruin"]
+MANUAL += ["mean-and-spread"]
 TOUR = ["sobol", "posterior-draws", "one-path"]
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mcgui.base.arrays import Array, Counts, Mask, Range
 from mcgui.base.numbers import capital
-from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Remark, Role, Rule
+from mcgui.plots.marks import LEFT, LOWER, RIGHT, UPPER, Axis, Band, Bars, Line, Mark, Plot, Remark, Role, Rule
 from mcgui.plots.ranges import settled_range
 from mcgui.reference.density import Density
 from mcgui.statistics.estimate import RunningEstimate
@@ -149,6 +149,13 @@ def said_once(plots: Sequence[Plot]) -> list[Plot]:
 def gridded(plots: Sequence[Plot]) -> list[Plot]:
     """Lays out plots in one row of up to three, or in two rows."""
     return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))
+
+
+def balanced(plots: Sequence[Plot]) -> list[Plot]:
+    """Lays out plots as `gridded` does, but with no gap among five, and the last of three beside the other two."""
+    if len(plots) == 3:
+        return [*placed(plots[:2], 1, LEFT), *placed(plots[2:], 1, RIGHT)]
+    return [*placed(plots[:3], 3, UPPER), *placed(plots[3:], 2, LOWER)] if len(plots) == 5 else gridded(plots)
 
 
 def concentration_plot(series: list[tuple[str, int, Array]]) -> Plot:

@@ -118,7 +118,7 @@ class TextField(Field):
         self.slider: ValueSlider | None = None
         if isinstance(spec.kind, Quantity) and spec.kind.slider:
             self.slider = ValueSlider(spec.label, spec.kind.slider, lambda value: self.slide_to(spell(value)))
-            self.line.setMaximumWidth(96)
+            self.line.setFixedWidth(96)
             self.row.addWidget(self.slider, 2)
         self.unset = button("Reset", lambda: self.slide_to(""), f"Back to “{spec.kind.placeholder}”", "link")
         self.row.addWidget(self.unset)

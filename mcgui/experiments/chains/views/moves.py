@@ -1,0 +1,93 @@
+"""The highlighted chain's latest move, drawn as its algorithm made it."""
+
+import math
+
+import numpy as np
+
+from mcgui.base.arrays import Array
+from mcgui.experiments.chains.state import Move, Slice
+from mcgui.experiments.chains.views.playhead import Playhead
+from mcgui.experiments.chains.views.stage import Stage
+from mcgui.plots.distribution import HIGHLIGHT
+from mcgui.plots.marks import Line, Mark, Points
+
+_ANGLES = np.linspace(0, math.tau, 65)
+_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+_SDS = np.linspace(-3, 3, 61)
+_PROPOSAL_HEIGHT = 0.16  # of the plot, at which a proposal's curve is drawn
+_ALONG = np.linspace(0, 1, 17)  # a bracket is curved where the sampler's coordinates are not the user's
+_NUDGE = 1e-4  # of a bracket, over which the stretch of those coordinates is measured
+
+
+def plotted_values(now: Playhead, points: Array) -> Array:
+    return now.move.space.values(points)[list(now.problem.plotted)]
+
+
+def without_stays(x: Array, y: Array) -> tuple[Array, Array]:
+    moved = (np.diff(x, prepend=np.nan) != 0) | (np.diff(y, prepend=np.nan) != 0)
+    return x[moved], y[moved]
+
+
+def _proposal(now: Playhead, stage: Stage) -> list[Mark]:
+    """Returns a normal proposal: its curve, or its ellipse at one sd."""
+    move = now.move
+    if move.root is None or move.centre is None:
+        return []
+    rows = [row for row in now.problem.plotted if row < len(move.root)]
+    if not rows or not np.isfinite(move.root).all():
+        return []
+    # These directions of z are the ones that move the plotted unknowns.
+    steps = move.root @ np.linalg.qr(move.root[rows].T)[0] @ (_SDS[None] if len(rows) == 1 else _CIRCLE)
+    points = move.centre[:, None].repeat(steps.shape[1], axis=1)
+    points[: len(steps)] += steps
+    x, y = stage.places(plotted_values(now, points))
+    if stage.curve:
+        density = np.exp(-(_SDS**2) / 2) / np.abs(np.gradient(x))
+        low, high = stage.y.range
+        y = low + _PROPOSAL_HEIGHT * (high - low) * density / density.max()
+    return [Line(x, y, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal")]
+
+
+def _along(now: Playhead, start: Array, row: int, places: Array) -> Array:
+    points = start[:, None].repeat(len(places), axis=1)
+    points[row] = places
+    return plotted_values(now, points)
+
+
+def level_share(move: Move, index: int = 0) -> float:
+    """Returns a slice's level as a share of the density where the chain stood."""
+    return math.exp(min(0.0, move.slices[index].log_level - move.space.log_density(move.path[:, [index]]).item()))
+
+
+def _slice(now: Playhead, stage: Stage, index: int, update: Slice) -> list[Mark]:
+    """Returns the bracket with the tries that shrank it and, on a curve, the drop to its level and the way back."""
+    start, (low, high) = now.move.path[:, index], update.ends
+    places = np.concatenate([low + (high - low) * _ALONG, update.tries, start[[update.row]]])
+    x, y = stage.places(_along(now, start, update.row, places))
+    marks: list[Mark] = []
+    if stage.curve:
+        stretch = np.abs(_along(now, start, update.row, places + _NUDGE * (high - low))[0] - x)
+        top, y = y[-1], y[-1] * level_share(now.move) * stretch[-1] / stretch
+        way = np.array([top, y[-1], np.nan, y[-2], stage.curve(x[-2:-1])[0]])
+        marks.append(Line(x[[-1, -1, -1, -2, -2]], way, 1.4, arrow=True, label="Move", legend=False))
+    bracket, ends, missed = slice(len(_ALONG)), [0, len(_ALONG) - 1], slice(len(_ALONG), -2)
+    return [
+        Line(x[bracket], y[bracket], 1.2, dashed=not stage.curve, role=HIGHLIGHT, label="Bracket"),
+        Points(x[ends], y[ends], 5.0, "dot", role=HIGHLIGHT, label="Bracket", legend=False),
+        Points(x[missed], y[missed], 9.0, "cross", label="Missed"),
+        *marks,
+    ]
+
+
+def move_marks(now: Playhead, stage: Stage) -> list[Mark]:
+    move = now.move
+    marks = _proposal(now, stage)
+    for index, update in enumerate(move.slices):
+        marks += _slice(now, stage, index, update) if update.row in now.problem.plotted else []
+    x, y = without_stays(*stage.places(plotted_values(now, move.path)))
+    if not (move.slices and stage.curve):
+        marks.append(Line(x, y, 1.4, arrow=True, role="bad" if move.diverged else "ink", label="Move", legend=False))
+    marks.append(Points(x[:-1], y[:-1], 4.5, "dot", label="Move", legend=False))
+    if not move.accepted:
+        marks.append(Points(x[-1:], y[-1:], 10.0, "ring", label="Proposed", legend=False))
+    return marks

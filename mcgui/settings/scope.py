@@ -198,7 +198,8 @@ class Scope:
         reader = TargetReader(texts, self.values, self.used)
         if texts.model is not None:
             return reader.of_model()
-        clauses = self.domain("over") if texts.over else read_domain("x in R")
+        with naming("parameters"):
+            clauses = self.domain("over") if texts.over else read_domain("x in R", self.values)
         return reader.of_density(clauses, lambda variables: self.density("target", variables), maximised)
 
     def optional_number(self, setting: str) -> float | None:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError, UnknownNameError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import PILOT
 from mcgui.language.evaluation.formula import Formula
-from mcgui.language.model_writing import one_below_another
+from mcgui.language.model_writing import one_below_another, write_model
 from mcgui.language.reading.distribution import names_in_terms, read_distribution
 from mcgui.language.reading.domain import Clause, variables_of
 from mcgui.language.reading.model import Expression, Statement, in_order, read_expressions, read_statements
@@ -92,14 +94,25 @@ class TargetReader:
                     typed = law() if law and name == variables[-1] else None
                     with naming("over"):
                         typed_density.declare(compiler, name, clause, typed)
+            domain = self._strict_range(clauses) or write_domain(clauses)
             layout = Layout(compiler.joint)
             guesses, is_logarithm = Guesses(layout), True
             if formula:
                 tried = guesses(PILOT.generator(10), _TRIED)
                 is_logarithm = typed_density.add_formula(layout, formula(), tried, maximised)
-            reading = one_below_another([reading, *[write_domain(clauses)] * bool(self._texts.over)])
+            reading = one_below_another([reading, *[domain] * bool(self._texts.over)])
             target = self._finished(layout, guesses, reading)
-        return replace(target, height=lambda logs: np.exp(target.height(logs))) if is_logarithm else target
+        return replace(target, height=partial(_exponential, target.height)) if is_logarithm else target
+
+    def _strict_range(self, clauses: tuple[Clause, ...]) -> ProblemStatement | None:
+        """Applies and returns the inequalities on a count, for which x > 0 is not x ≥ 0 as it is in a clause."""
+        variable, *others = self._compiler.joint.variables.values()
+        if others or not (variable.law.is_discrete and clauses[0].ordered):
+            return None
+        with naming("over"):
+            for condition in (conditions := self._statements("over")):
+                self._compiler.add(condition)
+        return write_model(conditions)
 
     def _density(
         self, clauses: tuple[Clause, ...], read: _ReadDensity
@@ -197,3 +210,8 @@ class TargetReader:
                     f"The weights of a mixture must total 1, and these can total {short(wrong[0], 3)}. Write "
                     "w Normal(a, 1) + (1 - w) Normal(b, 1); or to rescale one distribution, 0 + s Laplace(0, 1)."
                 )
+
+
+def _exponential(logarithm: Callable[[Array], Array], logs: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return np.exp(logarithm(logs))

@@ -64,6 +64,7 @@ MODELS = {
         + stats.lognorm.logpdf(t, s).sum()
         + stats.expon.logpdf(Y, 0, 1 / np.take(t, [0, 1, 0])).sum()
     ),
+    "m ~ Uniform(-3, 3); a = 2.5 y; a ~ VonMises(m, 2)": lambda m: stats.vonmises.logpdf(2.5 * Y, 2, m).sum() - log(6),
     "s ~ Exponential(1); t ~ 1 + s StudentT(3)": lambda s, t: -s + stats.t.logpdf(t, 3, 1, s),
     "m ~ Normal(0, 1); t = m + 2 Laplace(0, 1); y ~ Normal(t, 1)": lambda m, e: (
         norm(m) + stats.laplace.logpdf(e) + norm(Y, m + 2 * e).sum()
@@ -121,6 +122,7 @@ def test_a_target_is_its_density_in_every_space(texts, exact):
         ({"target": "Exponential(1)"}, [-1]),
         ({"target": "Beta(1, 1)"}, [2]),
         ({"target": "Poisson(2)"}, [-1]),
+        ({"target": "Poisson(2)", "over": "0 < k <= 5"}, [0]),
         ({"target": "1", "over": "0 < y < x < 1"}, [0.4, 0.5]),
         ({"model": "a, b ~ Normal(0, 1); a < b"}, [1, 0]),
         ({"model": "a, b ~ Normal(0, 1); a^2 + b^2 < 1"}, [1, 1]),
@@ -146,12 +148,27 @@ def test_a_scale_that_may_be_negative_is_a_wall_even_when_not_centred():
         ("p ~ Flat; y = 2; y ~ Binomial(5, p)", (0, 1)),
         ("n ~ Poisson(9); y = [2, 7]; y ~ Binomial(n, 0.5)", (7, np.inf)),
         ("b ~ Beta(1, 1); a ~ Beta(1, 1); a < b", (0, 1)),
+        ("r, m ~ Exponential(1); y = 2; y ~ NegativeBinomial(r, r/(r + m))", (0, np.inf)),
         ("t ~ Normal(0, 1); y = [1, 3]; y ~ t + Exponential(1)", (-np.inf, 1)),
     ],
 )
 def test_a_condition_on_one_unknown_is_a_bound_and_no_wall(model, bounds):
     target = built(model)
     assert (target.unknowns[0].low, target.unknowns[0].high) == bounds and not target.has_walls
+
+
+@pytest.mark.parametrize(
+    ("formula", "has_walls"),
+    [
+        ("x^2 + y^2 < 1", True),
+        ("sqrt(1 - x^2 - y^2)", True),
+        ("dexp(x) dnorm(y)", True),
+        ("dnorm(x, 0, 3) dnorm(y, 0, exp(x/2))", False),
+        ("exp(-max(x^2, y^2))", False),
+    ],
+)
+def test_a_formula_has_walls_where_it_is_cut_off_and_not_where_it_underflows(formula, has_walls):
+    assert built(target=formula, over="x, y in R").has_walls == has_walls
 
 
 def test_a_discrete_move_leaves_the_continuous_coordinates_alone():
@@ -187,6 +204,12 @@ def test_guides_of_counts_are_found_from_far_away(start):
     fitted = free.refitted(column(0, start, start, start))
     bend, mode = curvatures(fitted, column(0.5, 0, 0, 0), slice(1, None))
     assert bend == pytest.approx(1, abs=0.3) and mode == pytest.approx(0, abs=0.5)
+
+
+def test_a_parent_is_guided_by_what_its_children_pass_on():
+    model = "y = [1, 3]; t ~ HalfNormal(1); m ~ Normal(0, t); u[1..2] ~ Normal(m, 2); y ~ Normal(u, 0.5)"
+    bend, mode = curvatures(built(model).free.refitted(np.zeros((4, 1))), rng().normal(size=(4, 3)), 1)
+    assert bend == pytest.approx(1, abs=1e-3) and mode == pytest.approx(0, abs=1e-3)
 
 
 def test_a_funnel_with_no_data_stays_independent_and_a_plain_model_is_not_refitted():

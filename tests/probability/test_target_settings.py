@@ -144,6 +144,8 @@ def test_there_is_no_fit_without_exactly_one_numeric_predictor(mean):
     ("texts", "setting", "words"),
     [
         ({"target": "exp(-x^2 - y^2)"}, "target", "x, y in R"),
+        ({"target": "0 exp(-x^2)"}, "target", "zero or undefined"),
+        ({"target": "1 > 2"}, "target", "zero or undefined"),
         ({"target": "x exp(-x)"}, "target", "negative at x"),
         ({"target": "Normal(0, 1)", "over": "x, y in R"}, "target", "of y alone"),
         ({"target": "Beta(2, 2)", "over": "x > 3"}, "over", "no room"),
@@ -167,6 +169,9 @@ def test_there_is_no_fit_without_exactly_one_numeric_predictor(mean):
         ({"model": "m ~ Flat; v = shuffle([1, 2])"}, "model", "afresh"),
         ({"model": "t[1..1001] ~ Flat"}, "model", "limit is 1,000"),
         ({"model": "n ~ Poisson(3); t[1..n] ~ Normal(0, 1)"}, "model", "must be fixed"),
+        ({"model": "y = [1, 2]; s = [1, 0]; m ~ Flat; y ~ Normal(m, s)"}, "model", "sd is 0 in row 2"),
+        ({"model": "y = 2; n ~ Uniform(0, 9); y ~ Binomial(n, 0.5)"}, "model", "prior for counts"),
+        ({"model": "y = 2; m ~ Flat; y == 3"}, "model", "This is false"),
         ({"model": "y = 3"}, "model", "Nothing here is unknown"),
         ({"model": "a, b ~ Normal(0, 1); a + b == 1"}, "model", "no chance"),
         ({"model": "a ~ Beta(1, 1); a > 2"}, "model", "No values"),

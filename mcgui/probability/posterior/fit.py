@@ -64,7 +64,7 @@ def _fit(compiler: JointCompiler, layout: Layout, likelihood: Likelihood, factor
             law, y = law.args[1], y / tape.numbers(size)
     mean = _of_columns(compiler, _mean(law))
     columns = [name for name in names_in(mean) if name not in tape.shapes]
-    if len(columns) != 1 or columns[0] in factors:
+    if len(columns) != 1 or columns[0] in (*factors, likelihood.name):
         raise _NoCurveError
     x = tape.numbers(compiler.value(Name(columns[0])))
     if len(x) != len(y) or not np.isfinite(x).all():
@@ -91,8 +91,6 @@ def _of_columns(compiler: JointCompiler, node: Node) -> Node:
 
     Whatever is one number, as mean(x) is, keeps the value that it has on the data.
     """
-    if any(is_op(part, *FAMILIES) for part in descend(node)):
-        raise _NoCurveError
     value, tape = compiler.value(node), compiler.tape
     if not value.shape.is_vector:
         return value.tree

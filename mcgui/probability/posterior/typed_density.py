@@ -14,7 +14,7 @@ from mcgui.language.distributions.families import DENSITIES
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.reading.distribution import Term
 from mcgui.language.reading.domain import Clause
-from mcgui.language.tree import CONDITIONS, Apply, Node, apply, descend, is_op, substitute
+from mcgui.language.tree import CONDITIONS, Apply, Node, apply, descend, is_op, names_in, substitute
 from mcgui.probability.posterior.joint.compiler import JointCompiler
 from mcgui.probability.posterior.joint.laws import FLAT, ZERO, Law, log, plus, times
 from mcgui.probability.posterior.joint.multi_normal import density_of
@@ -23,6 +23,7 @@ from mcgui.probability.program.steps import NUMBER
 from mcgui.probability.program.tape import Value
 
 _CLEARLY = 1e-9  # of the largest size seen; a negative value that is nearer to zero may be rounding
+_MODERATE = 300.0  # further out, a formula may be undefined only because an exponential in it overflows
 _CUTS = (*CONDITIONS, "ifelse", "max", "min", "floor", "ceil", "round", "sign")  # may be exactly zero
 
 
@@ -79,11 +80,13 @@ def with_normal_densities(compiler: JointCompiler, tree: Node, variables: Sequen
 def add_formula(layout: Layout, tree: Node, tried: Array, maximised: bool) -> bool:
     """Adds a formula to the joint density, and returns whether as its logarithm, which a negative one has not."""
     joint = layout.joint
-    heights = layout.outputs([Value(tree)])(tried)[0]
-    largest = np.abs(heights[np.isfinite(heights)]).max(initial=0)
-    is_negative = heights < -_CLEARLY * largest
-    is_cut = (heights == 0).any() and any(_may_cut(part) for part in descend(tree))
-    joint.has_walls |= bool(np.isnan(heights).any() or is_cut)
+    heights, logs = layout.outputs([Value(tree), Value(log(tree))])(tried)
+    is_negative = heights < -_CLEARLY * np.abs(heights[np.isfinite(heights)]).max(initial=0)
+    is_cut = np.isneginf(logs).any() and any(_may_cut(part) for part in descend(tree))
+    is_zero = np.isneginf(logs).all() and not is_cut
+    if is_zero or (not names_in(tree) and not np.isfinite(logs[0]) and not is_negative[0]):
+        raise SettingsError("This is zero or undefined all over its range. Check it, and its parameters.")
+    joint.has_walls |= bool(is_cut or np.isnan(heights[np.abs(tried).max(axis=0) < _MODERATE]).any())
     if not is_negative.any():
         joint.terms.append(Value(log(tree)))
         return True

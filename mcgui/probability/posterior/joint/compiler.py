@@ -24,12 +24,13 @@ from mcgui.probability.posterior.joint.laws import (
     chance_between,
     family_law,
     log,
+    on_circle,
     rowwise_categorical_law,
 )
-from mcgui.probability.posterior.joint.observations import refuse_impossible_data
+from mcgui.probability.posterior.joint.observations import refuse_impossible_data, refuse_impossible_parameters
 from mcgui.probability.program.compiler import Compiler
 from mcgui.probability.program.draws import Bound, bounds_of
-from mcgui.probability.program.steps import NUMBER, Shape, is_random
+from mcgui.probability.program.steps import NUMBER, Shape
 from mcgui.probability.program.tape import Value, common_shape
 
 _STEPPED = ("floor", "ceil", "round", "sign", "ifelse", "max", "min", "<", "<=", ">", ">=")  # may equal a number
@@ -68,15 +69,9 @@ class JointCompiler(Compiler):
                     self._add_condition(condition)
 
     def value(self, node: Node, at_least: Shape = NUMBER) -> Value:
-        written = len(self.tape.steps)
-        value = super().value(node, at_least)
-        if self._is_drawing(node) and any(map(is_random, self.tape.steps[written:])):
+        if any(is_op(part, "MultiNormal", "resample", "shuffle") for part in descend(node)):
             raise SettingsError("Chains cannot draw this afresh. Give each unknown a line, as in x ~ Normal(0, 1).")
-        return value
-
-    @staticmethod
-    def _is_drawing(node: Node) -> bool:
-        return any(is_op(part, "MultiNormal", "resample", "shuffle") for part in descend(node))
+        return super().value(node, at_least)
 
     def _family(self, node: Apply) -> tuple[Callable[[Shape], Value], Shape]:
         if self.is_complete:
@@ -111,6 +106,8 @@ class JointCompiler(Compiler):
         return self.law_of_terms(self.terms(tree)[0])
 
     def law_of_terms(self, terms: Sequence[Term]) -> Law:
+        for term in terms:
+            refuse_impossible_parameters(self.joint, term.call)
         law = family_law(self.tape, tuple(terms), self.joint.sign_of)
         self.laws.append((self.tape.place, law))
         return law
@@ -154,7 +151,7 @@ class JointCompiler(Compiler):
             bounds = self.bounds(statement, name)
             shape = common_shape([left.shape, law.shape, *(self.tape.value_of(limit).shape for _, limit in bounds)])
             if self.is_data(name):
-                self._observe(Likelihood(name, statement, left), law, bounds, shape)
+                self._observe(Likelihood(name, statement, left), law if bounds else on_circle(law), bounds, shape)
             else:
                 assert isinstance(left.tree, Name)
                 self.tape.shapes[left.tree.name] = shape

@@ -130,6 +130,10 @@ class Joint:
         return 1 if self.is_at_most(ZERO, tree) else -1 if self.is_at_most(tree, ZERO) else 0
 
     def add_wall(self, condition: Node) -> None:
+        if self.tape.is_constant(value := self.tape.value_of(condition)):
+            if not self.tape.numbers(value).all():
+                raise SettingsError("This is false, whatever the unknowns are. Remove it.")
+            return
         self.terms.append(self.tape.value_of(log(condition)))
         self.has_walls = True
 

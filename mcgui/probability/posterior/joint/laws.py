@@ -177,6 +177,19 @@ def chance_between(law: Law, low: Node, high: Node, sign_of: Callable[[Node], in
     return plus(*(times(term.weight, chance(term)) for term in law.terms))
 
 
+def on_circle(law: Law) -> Law:
+    """Returns the law of an observed angle, which counts the same however many whole turns it is from the mean."""
+    if len(law.terms) != 1 or law.terms[0].call.op != "VonMises" or law.terms[0].shift:
+        return law
+    mu, turn = law.terms[0].call.args[0], Number(math.tau)
+
+    def log_density(x: Value) -> Node:
+        turns = apply("round", over(less(x.tree, mu), turn))
+        return law.log_density(replace(x, tree=less(x.tree, times(turn, turns))))
+
+    return replace(law, log_density=log_density, ends=(BOTTOM, TOP))
+
+
 def categorical_law(tape: Tape, weights: Value) -> Law:
     special_draw(tape, "Categorical", [weights], Shape())  # this refuses impossible weights
     stored, total = tape.stored(weights), tape.call("sum", [weights]).tree

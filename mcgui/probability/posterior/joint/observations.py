@@ -1,4 +1,4 @@
-"""Refuses data that their likelihood could never give."""
+"""Refuses data that their likelihood could never give, and parameters that it could never have."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from mcgui.base.arrays import Mask
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.language.evaluation.functions import OPERATORS
+from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.tree import Apply, Name
 from mcgui.probability.posterior.joint.joint import Joint
 from mcgui.probability.posterior.joint.laws import Law
 from mcgui.probability.program.draws import Bound
@@ -17,6 +19,7 @@ from mcgui.probability.program.tape import Value
 
 # At an end of their support, the density of these is zero or infinite.
 _OPEN = ("LogNormal", "InverseGamma", "Gamma", "Beta", "Weibull", "ChiSquared", "F", "Rayleigh")
+_WHOLE_PARAMETERS = {"Binomial": 1, "DiscreteUniform": 2, "Hypergeometric": 3}  # so many, from the first
 _WORDS = {">": "above", ">=": "of at least", "<": "below", "<=": "of at most"}
 
 
@@ -40,3 +43,23 @@ def refuse_impossible_data(joint: Joint, name: str, data: Value, law: Law, limit
         is_wrong = OPERATORS[op].call(values, loosest) == 0
         source = family if at < 2 else "its truncation"
         refuse(is_wrong, f"{source} gives only values {_WORDS[op]} {short(loosest[is_wrong.argmax()])}")
+
+
+def refuse_impossible_parameters(joint: Joint, call: Apply) -> None:
+    family = FAMILIES[call.op]
+    for at, (name, arg) in enumerate(zip(family.parameters, call.args, strict=True)):
+        if not isinstance(arg, Name):
+            continue
+        is_whole = at < _WHOLE_PARAMETERS.get(call.op, 0)
+        if is_whole and (unknown := joint.variables.get(arg.name)) and not unknown.law.is_discrete:
+            raise SettingsError(
+                f"{call.op}'s {name} is a whole number, so {unknown.name} needs a prior for counts, such as Poisson."
+            )
+        if (values := joint.tape.constants.get(arg.name)) is not None:
+            is_wrong = ~np.isfinite(values) | (is_whole & (values != np.floor(values)))
+            if (is_wrong := is_wrong | ((name in family.positive) & (values <= 0))).any():
+                row = int(is_wrong.argmax())
+                raise SettingsError(
+                    f"{call.op}'s {name} is {short(values[row, 0])} in row {row + 1:,}, and it needs "
+                    f"{family.requirement or 'finite values'}. Change the data or this line."
+                )

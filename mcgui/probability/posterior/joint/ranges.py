@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.language.distributions.families import DENSITIES, PROBABILITIES
-from mcgui.language.tree import CONDITIONS, Name, Node, Number
+from mcgui.language.tree import CONDITIONS, Name, Node, Number, operands
 
 Interval = tuple[Any, Any]  # each end is a number, or a column with a row for each element
 ANYTHING: Interval = (-math.inf, math.inf)
@@ -36,9 +36,17 @@ def interval_of(node: Node, known: Mapping[str, Interval]) -> Interval:
         return known.get(node.name, ANYTHING)
     if node.op in _FIXED:
         return _FIXED[node.op]
+    if node.op == "div" and _is_share(node.args[0], node.args[1], known):
+        return 0.0, 1.0
     with np.errstate(all="ignore"):
         low, high = _combined(node.op, [interval_of(arg, known) for arg in node.args])
     return np.fmax(low, -math.inf), np.fmin(high, math.inf)  # an undefined end bounds nothing
+
+
+def _is_share(part: Node, whole: Node, known: Mapping[str, Interval]) -> bool:
+    """Returns whether this is as in a/(a + b), with no term negative."""
+    terms = operands(whole, "add")
+    return part in terms and all(np.all(interval_of(term, known)[0] >= 0) for term in terms)
 
 
 def interval_of_call(op: str, args: list[Interval]) -> Interval:

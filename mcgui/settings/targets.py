@@ -25,7 +25,6 @@ from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS
 from mcgui.language.tree import Name, Node, Number, descend, is_op, names_in
 from mcgui.language.writing import ProblemStatement, write, write_domain
 from mcgui.probability.distribution import Distribution
-from mcgui.probability.posterior import typed_density
 from mcgui.probability.posterior.assembly import assemble
 from mcgui.probability.posterior.fit import fit_of
 from mcgui.probability.posterior.guesses import Guesses
@@ -33,9 +32,10 @@ from mcgui.probability.posterior.joint.compiler import JointCompiler
 from mcgui.probability.posterior.joint.laws import Law, plus
 from mcgui.probability.posterior.joint.reading import write_joint
 from mcgui.probability.posterior.layout import Layout
-from mcgui.probability.posterior.start import listed_start, named_start, refuse_impossible_start
 from mcgui.probability.posterior.target import MOST_UNKNOWNS, Target
-from mcgui.probability.posterior.typed_laws import conditionals_of, proposal_of
+from mcgui.probability.posterior.typed import density as typed_density
+from mcgui.probability.posterior.typed.laws import conditionals_of, proposal_of
+from mcgui.probability.posterior.typed.start import listed_start, named_start, refuse_impossible_start
 from mcgui.probability.program.program import Shown
 from mcgui.probability.program.steps import NUMBER
 from mcgui.probability.program.tape import Value

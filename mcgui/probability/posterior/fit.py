@@ -10,7 +10,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import ONE, as_draws
 from mcgui.language.syntax.vectors import INDEX, MODEL_FAMILIES
-from mcgui.language.tree import Apply, Name, Node, Number, apply, descend, is_op, names_in, substitute
+from mcgui.language.tree import Apply, Name, Node, Number, apply, is_op, names_in, substitute
 from mcgui.probability.posterior.joint.compiler import JointCompiler, Likelihood
 from mcgui.probability.posterior.joint.laws import less, over, plus, times
 from mcgui.probability.posterior.layout import Layout

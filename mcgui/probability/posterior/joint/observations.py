@@ -9,8 +9,8 @@ import numpy as np
 from mcgui.base.arrays import Mask
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
-from mcgui.language.evaluation.functions import OPERATORS
 from mcgui.language.distributions.families import FAMILIES
+from mcgui.language.evaluation.functions import OPERATORS
 from mcgui.language.tree import Apply, Name
 from mcgui.probability.posterior.joint.joint import Joint
 from mcgui.probability.posterior.joint.laws import Law

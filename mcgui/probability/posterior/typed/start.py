@@ -16,7 +16,7 @@ from mcgui.language.writing import write_range
 from mcgui.probability.posterior.joint.compiler import JointCompiler
 from mcgui.probability.posterior.layout import Layout
 from mcgui.probability.posterior.target import Target
-from mcgui.probability.posterior.typed_laws import rows_set_by
+from mcgui.probability.posterior.typed.laws import rows_set_by
 
 
 def _numbers(compiler: JointCompiler, tree: Node) -> Array:

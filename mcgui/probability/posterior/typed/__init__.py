@@ -1,0 +1,1 @@
+"""What is typed besides a model: a density, conditionals, a proposal and a start."""

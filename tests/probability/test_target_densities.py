@@ -217,3 +217,9 @@ def test_a_funnel_with_no_data_stays_independent_and_a_plain_model_is_not_refitt
     assert np.ptp(free.gradient(np.array([[-9.0, 0, 9], [1, 1, 1]]))[1]) < 1e-9
     plain = built("s ~ Exponential(1)").free
     assert plain.refitted(column(0)) is plain
+
+
+def test_the_neck_of_a_funnel_keeps_its_digits():
+    points = np.ones((10, 2))
+    points[1] = -40, -90
+    assert np.ptp(built(CENTRED).free.log_density(points) - points[1]) < 1e-9

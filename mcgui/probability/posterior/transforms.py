@@ -115,14 +115,14 @@ def _guided(joint: Joint, variable: Variable, earlier: dict[str, Transform]) -> 
         return joint.tape.stored(Value(tree, shape))
 
     z, q, y = (Name(joint.tape.register(shape)) for _ in range(3))
-    # With w = s/τ and r = (θ − μ)/τ nothing is divided by τ, and no digits of r are lost where τ is tiny.
-    q_tau = stored(times(q, tau))
-    w = stored(over(ONE, apply("sqrt", plus(ONE, times(q_tau, tau)))))
-    pull = stored(times(less(y, mu), q_tau, w))
-    r = stored(times(w, plus(z, pull)))
-    theta = stored(plus(mu, times(tau, r)))
+    prior_precision = joint.stored(over(ONE, times(tau, tau)))
+    s = stored(apply("sqrt", over(ONE, plus(prior_precision, q))))
+    pull = stored(times(less(y, mu), q, s))
+    deviation = stored(times(s, plus(z, pull)))  # θ − μ, which a subtraction would lose where τ is tiny
+    r, theta = over(deviation, tau), stored(plus(mu, deviation))
     standard = Apply("Normal" if is_logarithmic else term.call.op, (*shapes, ZERO, ONE))
-    parts = tuple(Value(part, shape) for part in (theta, times(tau, w), r, w, *shapes))
+    parts = tuple(Value(part, shape) for part in (theta, s, r, over(s, tau), *shapes))
+    terms = log(family_function("d", r, standard)), log(s), times(Number(0.5), log(prior_precision))
     guides = [earlier[each.register].guide for each in joint.ancestors(mu, tau)]
     level = min(1 + max((guide.level for guide in guides if guide), default=0), _MOST_LEVELS)
     x = variable.value.tree
@@ -130,7 +130,7 @@ def _guided(joint: Joint, variable: Variable, earlier: dict[str, Transform]) -> 
         variable,
         z.name,
         apply("exp", theta) if is_logarithmic else theta,
-        less(over(less(log(x) if is_logarithmic else x, mu), times(tau, w)), pull),
-        (Value(log(family_function("d", r, standard)), shape), Value(log(w), shape)),
+        less(over(less(log(x) if is_logarithmic else x, mu), s), pull),
+        tuple(joint.summed(each, shape) for each in terms),
         Guide(q.name, y.name, FAMILIES[standard.op], parts, level),
     )

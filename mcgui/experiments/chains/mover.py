@@ -42,7 +42,7 @@ class Mover:
                 else:
                     self.sampler = SAMPLERS[name](target, space, first_metric(modes, space), scale)
             self.position = self.sampler.at(with_typed_start(target, space, modes, values))
-        self._warmup = Warmup(self.sampler, self._discrete, modes, problem.warmup, problem.chains)
+        self._warmup = Warmup(problem, self.sampler, self._discrete, modes)
         self.cost = math.nan  # of an iteration, lately
 
     def _annealing(self, problem: Problem) -> tuple[Annealing, Array]:

@@ -6,46 +6,66 @@ weight of those that land in a region is then its mass, with no need of a normal
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Mask
+from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.experiments.chains.modes import Modes
 from mcgui.probability.posterior.target import Space, Target
 from mcgui.statistics.chains.checks import Unseen
 
 _MOST_PROBES, _LEAST_PROBES, _WORK = 4096, 512, 1 << 22  # array elements for all of them
 _USUAL_LOG_STRETCH, _LARGEST_LOG_STRETCH = 0.7, 20.0
-_LARGEST_LOG_WEIGHT = 50.0
+_LEAST_LOG_WEIGHT, _LARGEST_LOG_WEIGHT = -200.0, 50.0
+_SMALL_OFFSET = 1e-3  # sds; it keeps a logarithm finite
 _FOR_EACH_MODE = 64
 
 
 class TailProbes:
     def __init__(self, target: Target, space: Space, points: Array, rng: np.random.Generator) -> None:
         """Takes draws in free coordinates."""
-        size, count = len(points), int(np.clip(_WORK // target.work, _LEAST_PROBES, _MOST_PROBES))
-        picks, self._rows = rng.integers(points.shape[1], size=count), np.arange(count) % size
-        offsets = points - np.median(points, axis=1, keepdims=True)
-        covariance = offsets @ offsets.T
-        # Along an axis, or along the ridge on which the others follow it; a count can only go along its own axis.
-        slopes = np.nan_to_num(covariance / np.diag(covariance))
-        slopes[target.continuous :] = slopes[:, target.continuous :] = 0
-        directions = slopes[:, self._rows] * (rng.random(count) < 1 / 2)
-        directions[self._rows, np.arange(count)] = 1
-        stretch = np.exp(np.minimum(_USUAL_LOG_STRETCH * np.abs(rng.standard_cauchy(count)), _LARGEST_LOG_STRETCH))
-        # A count stands for its whole cell, from which rounding returns to a count.
-        cell = (rng.random(count) - 0.5) * (self._rows >= target.continuous)
-        moved = points[:, picks] + directions * ((stretch - 1) * (offsets[self._rows, picks] + cell) + cell)
-        moved[target.continuous :] = np.round(moved[target.continuous :])
-        log_ratio = space.log_density(moved) - space.log_density(points)[picks]
-        self._weights = (
-            np.nan_to_num(np.exp(np.minimum(log_ratio + np.log(stretch), _LARGEST_LOG_WEIGHT))) * size / count
-        )
-        kept = np.flatnonzero(self._weights > np.finfo(float).tiny)
-        self._weights, self._rows, moved = self._weights[kept], self._rows[kept], moved[:, kept]
-        self._places, self._shown = moved[self._rows, np.arange(len(kept))], target.show(space.values(moved))
+        count = int(np.clip(_WORK // target.work, _LEAST_PROBES, _MOST_PROBES))
+        picks, rows = rng.integers(points.shape[1], size=count), np.arange(count) % len(points)
+        moved, log_volumes = _stretched(points, picks, rows, target.continuous, rng)
+        log_weights = space.log_density(moved) - space.log_density(points)[picks] + log_volumes
+        kept = np.flatnonzero(log_weights > _LEAST_LOG_WEIGHT)
+        self._weights = np.exp(np.minimum(log_weights[kept], _LARGEST_LOG_WEIGHT)) * len(points) / count
+        self._rows, self._points = rows[kept], moved[:, kept]
+        self._shown = target.show(space.values(self._points)) if len(kept) else np.empty((len(target.shown), 0))
 
     def beyond(self, least: Array, greatest: Array) -> Unseen:
-        """Returns the probes that lie outside the range of the draws, in the unknown that each was stretched in."""
-        outside = (self._places < least[self._rows]) | (self._places > greatest[self._rows])
-        return Unseen(self._weights[outside], self._shown[:, outside])
+        """Returns the probes outside the range of the draws. One beyond it in several unknowns is shared among them."""
+        outside = (self._points < least[:, None]) | (self._points > greatest[:, None])
+        chosen = np.flatnonzero(outside[self._rows, np.arange(len(self._rows))])
+        return Unseen(self._weights[chosen] / outside[:, chosen].sum(axis=0), self._shown[:, chosen])
+
+
+def _stretched(
+    points: Array, picks: Indices, rows: Indices, continuous: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Returns the picked points, each stretched in one row, and the log of the change of volume."""
+    centre, probes = points.mean(axis=1, keepdims=True), np.arange(len(picks))
+    offsets = points - centre
+    # Some probes move one unknown alone. In the rest the others follow it, along a ridge and then into a funnel too.
+    log_sizes = np.log(np.abs(offsets) + _SMALL_OFFSET * offsets.std(axis=1, keepdims=True))
+    slopes, widenings = (_regression(each, offsets, continuous)[:, rows] for each in (offsets, log_sizes))
+    kinds = rng.integers(3, size=len(picks))
+    log_stretch = np.minimum(_USUAL_LOG_STRETCH * np.abs(rng.standard_cauchy(len(picks))), _LARGEST_LOG_STRETCH)
+    # A count stands for its whole cell, from which rounding returns to a count.
+    before = offsets[rows, picks] + (rng.random(len(picks)) - 0.5) * (rows >= continuous)
+    after = before * np.exp(log_stretch)
+    slopes *= kinds > 0
+    widenings *= (kinds > 1) * (after - before)
+    moved = (offsets[:, picks] - slopes * before) * np.exp(widenings) + slopes * after
+    moved[rows, probes] = after
+    moved += centre
+    moved[continuous:] = np.round(moved[continuous:])
+    return moved, log_stretch + widenings.sum(axis=0)
+
+
+def _regression(responses: Array, offsets: Array, continuous: int) -> Array:
+    """Returns the slope of each response on each other unknown, where both are continuous."""
+    slopes = np.nan_to_num(responses @ offsets.T / np.square(offsets).sum(axis=1))
+    slopes[continuous:] = slopes[:, continuous:] = 0
+    np.fill_diagonal(slopes, 0)
+    return np.asarray(slopes)
 
 
 def mode_probes(target: Target, modes: Modes, is_missed: Mask, rng: np.random.Generator) -> Unseen:

@@ -143,7 +143,6 @@ class Reviewer:
                 checks.has_heavy_tail(found, checks.NO_VARIANCE),
             ),
             (Reason.EQUAL_DRAWS.given(), checks.estimates_of(slice(2), is_constant)),
-            (Reason.LOW_VARIANCE_ESS.given(self._advice.tail), checks.has_few_carriers(found) & np.isfinite(found.se)),
             (Reason.UNSURE_KURTOSIS.given(), checks.has_no_fourth_moment(found)),
         ]
 
@@ -167,7 +166,9 @@ class Reviewer:
 
     def _is_moved_by(self, unseen: checks.Unseen, found: Measures) -> Mask:
         shown = np.vstack([unseen.shown, np.full((2, len(unseen.weights)), np.nan)])
-        moved = checks.is_moved_by(replace(unseen, shown=shown), found, self.history, self._total)
+        mean = found.value[MEAN_ROW]
+        reach = np.where(self._is_number, np.maximum(self.history.greatest - mean, mean - self.history.least), 1.0)
+        moved = checks.is_moved_by(replace(unseen, shown=shown), found, reach, self._total)
         moved[:, ACCEPTED] = moved[MEAN_ROW].any()
         moved[SD_ROW] &= self._is_number
         return moved

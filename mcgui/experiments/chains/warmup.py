@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Indices
 from mcgui.experiments.chains.modes import Modes
+from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.samplers.discrete import DiscreteMetropolis
 from mcgui.experiments.chains.samplers.sampler import Position, Sampler, Transition
 from mcgui.experiments.chains.starts import first_metric
@@ -20,18 +21,12 @@ _OUTLYING = 12  # quartile ranges of the log density below its median; an expone
 
 
 class Warmup:
-    def __init__(
-        self, sampler: Sampler, discrete: DiscreteMetropolis | None, modes: Modes, length: int, chains: int
-    ) -> None:
-        self._sampler, self._discrete, self._modes, self._length, self._chains = (
-            sampler,
-            discrete,
-            modes,
-            length,
-            chains,
-        )
+    def __init__(self, problem: Problem, sampler: Sampler, discrete: DiscreteMetropolis | None, modes: Modes) -> None:
+        self._sampler, self._discrete, self._modes = sampler, discrete, modes
+        self._length, self._chains = length, chains = problem.warmup, problem.chains
         self._ends = [end for share in _WINDOWS if (end := round(share * length)) >= _LEAST_WINDOW]
         self._gain = min(_GAIN * math.sqrt(chains), _MOST_GAIN)
+        self._is_connected = len(modes) == 1 or problem.jumps_between_modes
         self._done = self._window_start = 0
         self._pooled: list[Position] = []
         self._has_moved = np.zeros(chains, dtype=bool)
@@ -89,12 +84,12 @@ class Warmup:
         sampler.metric = replace(metric, reach=max(metric.reach, 1.0))
         return position
 
-    def _sound_chains(self, position: Position) -> np.ndarray:
+    def _sound_chains(self, position: Position) -> Indices:
         """Returns the chains that are neither stuck nor lost far below the others. Those are given a new start."""
         low, middle, high = np.sort(position.log_density)[self._chains * np.arange(1, 4) // 4]
         is_sound = self._has_moved & (position.log_density >= middle - _OUTLYING * max(high - low, 1.0))
-        # Under a typed proposal, to be stuck is the lesson.
-        may_rescue = self._chains >= _LEAST_FOR_RESCUE and not self._sampler.target.proposal
+        # Under a typed proposal, to be stuck is the lesson; and a chain that stands apart may hold another mode.
+        may_rescue = self._chains >= _LEAST_FOR_RESCUE and not self._sampler.target.proposal and self._is_connected
         return np.flatnonzero(is_sound) if may_rescue and is_sound.mean() > 1 / 2 else np.arange(self._chains)
 
     def _within_modes(self, points: Array) -> Array:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask
-from mcgui.statistics.chains.history import History
 from mcgui.statistics.chains.measures import LEAST_UNITS, LEVELS, MEAN_ROW, QUANTILE_ROWS, SD_ROW, Measures
 from mcgui.statistics.checks import SEEN_SHARE, UNSEEN_TOLERANCE
 from mcgui.statistics.intervals import Z, t_quantile
@@ -15,12 +14,13 @@ _LEAST_ESS = 10 * LEAST_UNITS  # so that a stretch of a lone chain is as long
 _LEAST_BEYOND = 5  # effective draws on the far side of a quantile
 _DRIFT = 4.5  # standard errors; by chance, one stretch in 100,000 is so far out
 _EARLY_HALVINGS = 6  # the first half of a run is tested, its first quarter, and so on
-_LEAST_CARRIERS = 0.05  # of the units must carry their variance; a third of normal ones do
 # Tail indices, a little below those at which the mean, the variance and the fourth moment end.
 NO_MEAN, NO_VARIANCE, _NO_FOURTH_MOMENT = 0.85, 0.42, 0.24
 _DIVERGENT_REACH = 3  # sds; so far from the mean, as a rule, lies the mass that divergent paths fail to enter
 _LUCKY_DRAWS = 8  # sound chains leave so many draws' worth beyond their furthest in one run of 3,000
-_LEAST_PROBES = 4  # the heaviest probes count no more than the last of these, since one weight can be wild
+_LEAST_PROBES = 10  # the heaviest probes count no more than the last of these, since one weight can be wild
+_SURE = 2.5  # standard errors of the probes' own
+_HUGE = 1e100  # its square can still be summed
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +70,6 @@ def diverges(found: Measures, share: float) -> Mask:
     return np.asarray(share * _DIVERGENT_REACH * found.value[SD_ROW] > UNSEEN_TOLERANCE * found.se[MEAN_ROW])
 
 
-def has_few_carriers(found: Measures) -> Mask:
-    """Returns the means and sds whose variance comes from a few units, as after a long stay in a tail."""
-    squares = np.square(found.units - found.units.mean(axis=2, keepdims=True))
-    few = squares.sum(axis=2) ** 2 < _LEAST_CARRIERS * squares.shape[2] * np.square(squares).sum(axis=2)
-    return estimates_of(MEAN_ROW, few[0]) | estimates_of(SD_ROW, few[0] | few[1])
-
-
 def has_heavy_tail(found: Measures, limit: float) -> Mask:
     return estimates_of(slice(2), found.tails > limit)
 
@@ -85,20 +78,34 @@ def has_no_fourth_moment(found: Measures) -> Mask:
     return estimates_of(SD_ROW, found.tails > _NO_FOURTH_MOMENT)
 
 
-def is_moved_by(unseen: Unseen, found: Measures, history: History, total: int) -> Mask:
-    """Returns the estimates that unseen mass would move by more than chance explains."""
+def is_moved_by(unseen: Unseen, found: Measures, reach: Array, total: int) -> Mask:
+    """Returns the estimates that unseen mass would move, or whose error it would widen, by more than chance explains.
+
+    `reach` is how far from its mean each quantity has been.
+    """
+    if len(unseen.weights) < _LEAST_PROBES:
+        return np.zeros(found.value.shape, dtype=bool)
     mean, sd = found.value[:2]
     distances = unseen.shown - mean[:, None]
+    squares = np.square(distances)
     beyond = (unseen.shown <= found.value[QUANTILE_ROWS, :, None]) - LEVELS[:, None, None]
-    terms = np.nan_to_num(np.concatenate([[distances, distances**2 - sd[:, None] ** 2], beyond]) * unseen.weights)
-    if terms.shape[2] < _LEAST_PROBES:
-        return np.zeros(found.value.shape, dtype=bool)
-    most = np.sort(np.abs(terms))[:, :, [-_LEAST_PROBES]]
-    effects = np.abs(np.clip(terms, -most, most).sum(axis=2))
-    reach = np.maximum(history.greatest - mean, mean - history.least)
-    luck = np.vstack([reach, reach**2, np.ones(found.quantile_errors.shape)]) * _LUCKY_DRAWS / np.fmin(found.ess, total)
-    errors = np.vstack([found.se[MEAN_ROW], 2 * sd * found.se[SD_ROW], found.quantile_errors])
-    moved: Mask = effects > np.maximum(UNSEEN_TOLERANCE * errors, luck)
-    moved[MEAN_ROW] |= moved[SD_ROW] & (sd**2 < SEEN_SHARE**2 * (sd**2 + effects[SD_ROW])) & (sd > 0)
-    moved[SD_ROW] |= moved[MEAN_ROW]
+    effects = _sure_sum(np.concatenate([[distances, squares - sd[:, None] ** 2], beyond, [np.square(squares)]]), unseen)
+    one_draw = np.vstack([reach, reach**2, np.ones(found.quantile_errors.shape), reach**4]) / np.fmin(found.ess, total)
+    effects[effects < _LUCKY_DRAWS * one_draw] = 0
+    # A probability with binomial limits has no standard error.
+    mean_error = np.fmax(found.se[MEAN_ROW], (found.high - found.low)[MEAN_ROW] / (2 * Z))
+    errors = np.vstack([mean_error, 2 * sd * found.se[SD_ROW], found.quantile_errors])
+    moved: Mask = effects[:-1] > UNSEEN_TOLERANCE * errors
+    room = 1 / SEEN_SHARE**2 - 1  # of the variance of what is averaged
+    moved[MEAN_ROW] |= (effects[SD_ROW] > room * sd**2) & np.isfinite(found.se[MEAN_ROW])
+    moved[SD_ROW] |= moved[MEAN_ROW] | (effects[-1] > room * np.square(errors[SD_ROW]) * found.ess)
     return moved
+
+
+def _sure_sum(values: Array, unseen: Unseen) -> Array:
+    """Returns how large the weighted sum over the probes is at least."""
+    terms = np.clip(values * unseen.weights, -_HUGE, _HUGE)
+    terms[np.isnan(terms)] = 0
+    most = np.partition(np.abs(terms), -_LEAST_PROBES)[:, :, [-_LEAST_PROBES]]
+    terms = np.clip(terms, -most, most)
+    return np.asarray(np.abs(terms.sum(axis=2)) - _SURE * np.sqrt(np.square(terms).sum(axis=2)))

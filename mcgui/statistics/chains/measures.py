@@ -20,6 +20,7 @@ from mcgui.statistics.tails import tail_index
 LEAST_UNITS = 20
 LEVELS = np.array([*QUANTILES.values()])
 MEAN_ROW, SD_ROW, QUANTILE_ROWS = 0, 1, slice(2, None)
+_LEAST_DEGREES = 3
 _TAIL_SHARE = 0.02  # of the draws; neighbouring ones repeat each other, so a fixed few hundred would say too little
 
 
@@ -59,12 +60,13 @@ def measure(history: History, mean: Array, is_number: Mask) -> Measures:
     value, se, low, high = np.full((4, 2 + len(LEVELS), len(mean)), np.nan)
     errors, t = _standard_error(units), t_quantile(units.shape[2] - 1)
     value[MEAN_ROW], se[MEAN_ROW] = mean, errors[0]
-    half = t * errors[0] + ROUNDING * np.abs(mean)
+    mean_t, sd_t = t_quantile(_degrees_of_freedom(units))
+    half = mean_t * errors[0] + ROUNDING * np.abs(mean)
     low[MEAN_ROW], high[MEAN_ROW] = mean - half, mean + half
     # The sd's interval is taken for its logarithm, which is more nearly normal.
     sd, log_se = np.sqrt(variance), np.nan_to_num(errors[1] / (2 * variance))
     value[SD_ROW], se[SD_ROW] = sd, sd * log_se
-    low[SD_ROW], high[SD_ROW] = sd * np.exp(-t * log_se), sd * np.exp(t * log_se)
+    low[SD_ROW], high[SD_ROW] = sd * np.exp(-sd_t * log_se), sd * np.exp(sd_t * log_se)
     quantile_errors, tails = np.full((len(LEVELS), len(mean)), np.nan), np.full(len(mean), np.nan)
     if is_number.any():
         draws = history.draws[:, is_number]
@@ -88,6 +90,13 @@ def _unit_means(rows: Array) -> Array:
 
 def _standard_error(units: Array) -> Array:
     return np.asarray(units.std(axis=-1, ddof=1) / math.sqrt(units.shape[-1]))
+
+
+def _degrees_of_freedom(units: Array) -> Array:
+    """Returns Satterthwaite's, which are fewer where a few units carry the variance, as after a stay in a tail."""
+    squares, most = np.square(units - units.mean(axis=-1, keepdims=True)), units.shape[-1] - 1
+    degrees = 2 * squares.shape[-1] * squares.mean(axis=-1) ** 2 / squares.var(axis=-1)
+    return np.asarray(np.maximum(np.fmin(degrees, most), min(_LEAST_DEGREES, most)))
 
 
 def _quantiles(draws: Array, ordered: Array, ess: Array, t: float) -> tuple[Array, Array, Array, Array]:

@@ -19,10 +19,12 @@ from mcgui.experiments.chains.samplers.sampler import (
 from mcgui.experiments.chains.state import Move
 
 _DIVERGENT_ERROR = 1000  # in the energy, as in Stan
-_DIVERGENCE_COST = 10  # in tuning, a divergence counts as so many refusals
+# Divergences are too rare to tune by, so errors that a normal target would never give stand in for them.
+_UNSTABLE_ERROR, _UNSTABLE_COST = 4, 60  # each counts as so many refusals
 _MOST_LEAPS = 40
 # A quarter of an orbit makes draws of a normal target independent. Lengths vary, so that none returns to its start.
 _SHORTEST, _LONGEST = 0.7 * math.pi / 2, 1.5 * math.pi / 2
+_LONG_SHARE, _LONGER = 0.12, 3  # some paths are longer, to cross the wide parts of a target
 # One step size for all strands chains in stiff tails, so this share of moves takes steps up to 20 times smaller.
 _SMALL_SHARE, _SMALLEST = 0.15, 0.05
 _JITTER = 0.2
@@ -48,24 +50,26 @@ class Hamiltonian(Sampler):
         return 0.82
 
     def success(self, transition: Transition) -> float:
-        assert transition.diverged is not None
-        diverged = np.count_nonzero(transition.diverged) / len(transition.diverged)
-        return max(0.0, super().success(transition) - _DIVERGENCE_COST * diverged)
+        assert transition.unstable is not None
+        unstable = np.count_nonzero(transition.unstable) / len(transition.unstable)
+        return max(0.0, super().success(transition) - _UNSTABLE_COST * unstable)
 
     def step(self, rng: np.random.Generator, position: Position) -> Transition:
         momentum = self.normals(rng, position)
         energy = half_squares(momentum) - position.log_density
         length = self.metric.reach * (_SHORTEST + (_LONGEST - _SHORTEST) * rng.random())
+        length *= _LONGER if rng.random() < _LONG_SHARE else 1
         leaps = max(1, int(min(length / self.step_size + rng.random(), _MOST_LEAPS)))
         sizes = step_sizes(rng, self.step_size, len(energy), self.is_tuned)
         proposed, momentum, path = self._leapfrog(position, momentum, sizes, leaps)
         log_ratio = energy - (half_squares(momentum) - proposed.log_density)
         accepted, uniforms = accept(rng, log_ratio)
-        diverged = ~(log_ratio > -_DIVERGENT_ERROR)
+        unstable = ~(log_ratio > -_UNSTABLE_ERROR)
         if self.target.has_walls or not self.is_tuned:
-            diverged &= proposed.log_density > -math.inf  # to leave the support is an ordinary refusal
+            unstable &= proposed.log_density > -math.inf  # to leave the support is an ordinary refusal
+        diverged = unstable & ~(log_ratio > -_DIVERGENT_ERROR)
         move = Move(self.space, path, accepted[0], log_ratio[0], uniforms[0], diverged=diverged[0])
-        return Transition(proposed.where(accepted, position), accepted, move, GRADIENT_COST * leaps, diverged)
+        return Transition(proposed.where(accepted, position), accepted, move, GRADIENT_COST * leaps, diverged, unstable)
 
     def _leapfrog(self, start: Position, momentum: Array, sizes: Array, leaps: int) -> tuple[Position, Array, Array]:
         """Returns the end, the momentum there, and the first chain's path."""

@@ -42,6 +42,7 @@ class Transition:
     move: Move
     cost: float = 1.0  # evaluations of the density for each chain
     diverged: Mask | None = None
+    unstable: Mask | None = None  # those, and others whose error in the energy shows that the step is too long
 
 
 class Sampler(ABC):

@@ -15,6 +15,8 @@ _MOST_PROBES, _LEAST_PROBES, _WORK = 4096, 512, 1 << 22  # array elements for al
 _USUAL_LOG_STRETCH, _LARGEST_LOG_STRETCH = 0.7, 20.0
 _LEAST_LOG_WEIGHT, _LARGEST_LOG_WEIGHT = -200.0, 50.0
 _SMALL_OFFSET = 1e-3  # sds; it keeps a logarithm finite
+# The other unknowns stay put, follow along a ridge, also widen or narrow as in a funnel, or are stretched alike.
+_KINDS = _AXIS, _RIDGE, _FUNNEL, _RAY = range(4)
 _FOR_EACH_MODE = 64
 
 
@@ -43,16 +45,17 @@ def _stretched(
     """Returns the picked points, each stretched in one row, and the log of the change of volume."""
     centre, probes = points.mean(axis=1, keepdims=True), np.arange(len(picks))
     offsets = points - centre
-    # Some probes move one unknown alone. In the rest the others follow it, along a ridge and then into a funnel too.
     log_sizes = np.log(np.abs(offsets) + _SMALL_OFFSET * offsets.std(axis=1, keepdims=True))
     slopes, widenings = (_regression(each, offsets, continuous)[:, rows] for each in (offsets, log_sizes))
-    kinds = rng.integers(3, size=len(picks))
+    kinds = rng.integers(len(_KINDS), size=len(picks))
     log_stretch = np.minimum(_USUAL_LOG_STRETCH * np.abs(rng.standard_cauchy(len(picks))), _LARGEST_LOG_STRETCH)
     # A count stands for its whole cell, from which rounding returns to a count.
     before = offsets[rows, picks] + (rng.random(len(picks)) - 0.5) * (rows >= continuous)
     after = before * np.exp(log_stretch)
-    slopes *= kinds > 0
-    widenings *= (kinds > 1) * (after - before)
+    slopes *= (kinds == _RIDGE) | (kinds == _FUNNEL)
+    widenings *= (kinds == _FUNNEL) * (after - before)
+    widenings[:continuous] += (kinds == _RAY) * log_stretch
+    widenings[rows, probes] = 0
     moved = (offsets[:, picks] - slopes * before) * np.exp(widenings) + slopes * after
     moved[rows, probes] = after
     moved += centre

@@ -90,8 +90,8 @@ def is_moved_by(unseen: Unseen, found: Measures, reach: Array, total: int) -> Ma
     squares = np.square(distances)
     beyond = (unseen.shown <= found.value[QUANTILE_ROWS, :, None]) - LEVELS[:, None, None]
     effects = _sure_sum(np.concatenate([[distances, squares - sd[:, None] ** 2], beyond, [np.square(squares)]]), unseen)
-    one_draw = np.vstack([reach, reach**2, np.ones(found.quantile_errors.shape), reach**4]) / np.fmin(found.ess, total)
-    effects[effects < _LUCKY_DRAWS * one_draw] = 0
+    one_draw = np.vstack([reach, reach**2, np.ones(found.quantile_errors.shape)]) / np.fmin(found.ess, total)
+    effects[:-1][effects[:-1] < _LUCKY_DRAWS * one_draw] = 0
     # A probability with binomial limits has no standard error.
     mean_error = np.fmax(found.se[MEAN_ROW], (found.high - found.low)[MEAN_ROW] / (2 * Z))
     errors = np.vstack([mean_error, 2 * sd * found.se[SD_ROW], found.quantile_errors])

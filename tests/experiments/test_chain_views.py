@@ -117,6 +117,12 @@ def test_a_slice_takes_a_point_above_its_level_and_misses_the_others():
         assert marked(plot, "One chain").y[0] > level[0]
 
 
+def test_each_of_six_samplers_has_its_own_row():
+    snapshot = finished(target="Normal(0, 1)", sampler="metropolis, independence, gibbs, slice, langevin, hmc")
+    means = [estimate.text for estimate in snapshot.estimates() if estimate.name == "mean"]
+    assert [row.cells[0].text for row in snapshot.view().cards[0].rows] == means
+
+
 def test_the_fit_and_the_table_keep_the_spread_apart_from_the_error():
     snapshot = finished(**LINE, chains=128, warmup=None, iterations=None)
     page = plots(snapshot, page="posterior")

@@ -73,11 +73,9 @@ class Views:
             return self._sampling(samplers[0]) if len(samplers) == 1 else self._compared(samplers)
         if page == CHECKS:
             return checks_page(samplers, self._stage)
-        key = [(now.review, now.run.stride, len(now.draws), at > self._problem.warmup) for now in samplers]
+        key = samplers[0].progress, at > self._problem.warmup, case.reference is None
         return samplers[0].remembered(
-            "posterior",
-            (key, case.reference is None),
-            lambda: posterior_page(samplers, self._shown_pilot, self._marginals),
+            "posterior", key, lambda: posterior_page(samplers, self._shown_pilot, self._marginals)
         )
 
     def _sampling(self, now: Playhead) -> list[Plot]:

@@ -101,5 +101,5 @@ def checks_page(samplers: Sequence[Playhead], stage_of: Callable[[Playhead], Sta
             *(_divergences(now, stage_of(now)) for now in hamiltonian),
         ]
 
-    slow = first.remembered("checks", [(now.review, now.run.stride, len(now.draws)) for now in samplers], make)
+    slow = first.remembered("checks", first.progress, make)
     return balanced([slow[0], _acceptance(samplers), *slow[1:]])

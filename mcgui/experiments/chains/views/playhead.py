@@ -86,7 +86,8 @@ class Playhead:
     @cached_property
     def means(self) -> list[RunningEstimate]:
         """Returns the mean or the probability of each shown quantity."""
-        return [each for each in self.estimates if each.name in (MEAN, PROBABILITY) and each.role == self.role]
+        means = [each for each in self.estimates if each.name in (MEAN, PROBABILITY)]
+        return means[self.index :: len(self.problem.samplers)]
 
     @cached_property
     def draws(self) -> Array:
@@ -94,6 +95,11 @@ class Playhead:
         count = min(-(-int(self.run.counts[self.row]) // self.run.stride), len(self.run.draws))
         dropped = max(0, count.bit_length() - _LEADING_BITS) * (self.at < self.problem.checkpoints[-1])
         return self.run.draws[: count >> dropped << dropped]
+
+    @property
+    def progress(self) -> object:
+        """Returns what changes when pictures of the draws should."""
+        return self.review, self.run.stride, len(self.draws)
 
     def cloud_since(self, start: int, end: int | None = None) -> Array:
         """Returns some of the plotted values after one place on the timeline, with a row for each unknown."""

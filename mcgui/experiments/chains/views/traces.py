@@ -18,7 +18,7 @@ from mcgui.plots.ranges import calm, decades, padded
 T = TypeVar("T", bound=np.generic)
 _MOST_POINTS, _MOST_CHAINS = 1000, 4  # of a trace; more would only be ink
 _MOST_SMOOTH_POINTS = 500
-_FIRST_STRETCH = 10_000  # iterations; in a longer run, which may stop early, the axis doubles as it is needed
+_LONG_RUN, _FIRST_STRETCH = 20_000, 1000  # iterations; a longer run may stop early, so its axis doubles as needed
 
 
 def against_iteration(key: str, title: str, now: Playhead, y: Axis, marks: Sequence[Mark]) -> Plot:
@@ -29,7 +29,9 @@ def against_iteration(key: str, title: str, now: Playhead, y: Axis, marks: Seque
         return Band(ends, low, high, role="muted", opacity=0.1, label="Warm-up", legend=key in ("trace", "acceptance"))
 
     behind = (now.memory.get(("warm-up", key), y.range, shade),) if now.problem.warmup else ()
-    last = min(int(now.problem.checkpoints[-1]), _FIRST_STRETCH << (now.at // _FIRST_STRETCH).bit_length())
+    last = int(now.problem.checkpoints[-1])
+    if last > _LONG_RUN:
+        last = min(last, _FIRST_STRETCH << (now.at // _FIRST_STRETCH).bit_length())
     return Plot(key, title, Axis("iteration", (0.0, float(last)), whole=True), y, (*behind, *marks))
 
 

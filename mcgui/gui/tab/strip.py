@@ -57,11 +57,11 @@ class Strip(QWidget):
         if notes != self.notes.text():
             self.notes.setText(notes)
             self.notes.setToolTip(tooltip(notes))
-            lines = self.notes.heightForWidth(self._words.width()) / self.notes.fontMetrics().lineSpacing()
-            self._holds_long |= self.isVisible() and round(lines) > _USUAL_LINES
         self.narration.show_text(narration)
         self.narration.setVisible(bool(narration))
         self.notes.setVisible(bool(notes) or not narration)
         # Once it has grown it stays so for the run, or a note that comes and goes would shake the plots.
         self._holds_both |= bool(notes and narration)
+        lines = self.notes.heightForWidth(self._words.width()) / self.notes.fontMetrics().lineSpacing()
+        self._holds_long |= self.isVisible() and round(lines) > _USUAL_LINES
         self._fit()

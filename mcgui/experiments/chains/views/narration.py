@@ -46,7 +46,7 @@ def _slices(now: Playhead) -> str:
     points[update.row, :2] = update.ends
     low, high, taken = (short(value, 3) for value in move.space.values(points)[update.row].tolist())
     return (
-        f"the level is {percent(level_share(move), 2)} of the density, the bracket is {low} to {high}, and try "
+        f"the level is {percent(level_share(move), 3)} of the density, the bracket is {low} to {high}, and try "
         f"{len(update.tries)} gives {written(unknowns[update.row].label)} = {taken}"
     )
 

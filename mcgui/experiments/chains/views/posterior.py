@@ -51,15 +51,18 @@ def _values(now: Playhead, index: int) -> Array:
 def _marginal(samplers: Sequence[Playhead], index: int, pilot: Array | None, exact: Curve | None) -> Plot:
     first, *others = samplers
     shown, values = first.problem.target.shown[index], _values(first, index)
-    opening = values if pilot is None else pilot[index]
+    # The pilot adds what the chains may have missed.
+    opening = values if pilot is None else np.append(values[:: len(values) // _MOST_DOTS | 1], pilot[index])
     bins = first.remembered(f"bins {index}", first.review, lambda: Bins.around(opening))
     draws, edges = EmpiricalDistribution.of(values, bins), bins.edges
     overlay = Line(exact.x, exact.y, 1.4, markers=bins.is_discrete, label="Exact") if exact else None
     plot = histogram_plot(f"marginal {index + 1}", written(shown.label), draws, draws, first.role, overlay=overlay)
     if shown.is_condition:
-        hidden = Axis("false (left) and true (right)", plot.x.range, hidden=True)
+        hidden = Axis("false (left) and true (right)", (-0.6, 1.6), hidden=True)
         return replace(plot, title=f"{written(shown.label)}: false or true", x=hidden)
     marks, top = [mark for mark in plot.marks if not isinstance(mark, Remark)], plot.y.range[1]
+    if others:
+        marks[0] = replace(marks[0], label=first.label)
     for now in others:
         edges, heights = EmpiricalDistribution.of(_values(now, index), bins).bars()
         marks.append(Line(edges.repeat(2)[1:-1], heights.repeat(2), 1.0, role=now.role, label=now.label))

@@ -17,6 +17,7 @@ from mcgui.plots.ranges import calm, decades, padded
 
 T = TypeVar("T", bound=np.generic)
 _MOST_POINTS, _MOST_CHAINS = 1000, 4  # of a trace; more would only be ink
+_TRACE_MARGIN = 0.15  # a trace has many more points than the draws that set its axis
 _MOST_SMOOTH_POINTS = 500
 _LONG_RUN, _FIRST_STRETCH = 20_000, 1000  # iterations; a longer run may stop early, so its axis doubles as needed
 
@@ -46,7 +47,7 @@ def _trace_range(now: Playhead, traces: Array, rough: Array | None) -> Range:
 
     def make() -> Range:
         span = bulk(traces[rows // 2 : rows].ravel() if rough is None else rough)
-        span = padded(span, traces[:1, 0] if now.problem.target.start else [])
+        span = padded(span, traces[:1, 0] if now.problem.target.start else [], margin=_TRACE_MARGIN)
         kept = traces[now.rows_until(now.problem.warmup) : now.rows_until(review.at if review else 0)]
         return giving_way(span, kept)
 

@@ -23,6 +23,7 @@ from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import Choice, Choices
 from mcgui.study.frame import SIZES, Look
 from mcgui.study.planning import plan, revise
+from mcgui.study.settings import ExperimentSettings
 from mcgui.study.study import AnyStudy
 
 _SWITCHES = ("--json", "--help")
@@ -125,7 +126,9 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--plot", default="", help="draw this plot alone")
     parser.add_argument("--size", choices=SIZES, help="of a figure (slide)")
     parser.add_argument("--theme", choices=("light", "dark"), help="of a figure (light)")
-    parser.add_argument("--scale", type=int, help="of a PNG, from 1 to 4 (2)")
+    parser.add_argument(
+        "--png-scale", dest="scale", type=int, help="from 1 to 4 (2); also --scale, if no setting has that name"
+    )
     parser.add_argument("--seconds", type=float, help="of an animation (5)")
     parser.add_argument("--fps", type=int, help="of an animation (25)")
     return parser
@@ -143,7 +146,7 @@ def _joined(arguments: Sequence[str]) -> list[str]:
     return joined
 
 
-def _study(source: str | None, example_name: str | None, flags: list[tuple[str, str]]) -> tuple[AnyStudy, Saved]:
+def _source(source: str | None, example_name: str | None) -> tuple[type[ExperimentSettings], Saved | None]:
     name = (source or "").lower().replace("_", "-")
     if example_name:
         saved: Saved | None = example(example_name)
@@ -158,6 +161,10 @@ def _study(source: str | None, example_name: str | None, flags: list[tuple[str, 
     kind = type(saved.settings) if saved else EXPERIMENTS[name]
     if example_name and source and name != kind.experiment:
         raise SettingsError(f"{example_name} is an example of {kind.experiment}, not of {source}.", "example")
+    return kind, saved
+
+
+def _study(kind: type[ExperimentSettings], saved: Saved | None, flags: list[tuple[str, str]]) -> tuple[AnyStudy, Saved]:
     changes: dict[str, str] = {}
     for setting, value in flags:
         if setting in changes and not (setting in kind.specs() and isinstance(kind.specs()[setting].kind, Choices)):
@@ -190,7 +197,11 @@ def _run(arguments: Sequence[str]) -> None:
         if argument.partition("=")[0] in parser._option_string_actions or argument[:2] != "--"
     ]
     options = parser.parse_args(own)
+    kind, opened = _source(options.source, options.example)
     flags = [argument[2:].partition("=") for argument in joined if argument not in own]
+    if "scale" not in kind.specs():
+        options = parser.parse_args([*own, *(f"--png-scale={value}" for name, _, value in flags if name == "scale")])
+        flags = [flag for flag in flags if flag[0] != "scale"]
     look = {each.name: value for each in fields(Look) if (value := getattr(options, each.name)) is not None}
     # A long run should not end in a mistake that was there at the start.
     Look(**look)
@@ -198,9 +209,7 @@ def _run(arguments: Sequence[str]) -> None:
         raise SettingsError(
             f"--{next(iter(look), 'page' if options.page else 'plot')} applies to a figure. Add --out FILE."
         )
-    study, saved = _study(
-        options.source, options.example, [(name.replace("-", "_"), value) for name, _, value in flags]
-    )
+    study, saved = _study(kind, opened, [(name.replace("-", "_"), value) for name, _, value in flags])
     for path in options.out:
         checked_suffix(path)
         if not path.parent.is_dir():

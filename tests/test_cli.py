@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import main as launcher
-from mcgui import Classifiers, Integration, run
+from mcgui import Classifiers, Integration, load, run
 from mcgui.cli import main
 from mcgui.files.code import as_command
 
@@ -214,3 +215,12 @@ def test_the_launcher_notices_changed_requirements(tmp_path, monkeypatch):
     monkeypatch.setattr(subprocess, "call", lambda arguments, **_: "install" in arguments)
     with pytest.raises(SystemExit, match="macOS 14"):
         launcher.main([])
+
+
+def test_scale_is_the_setting_where_there_is_one_and_else_the_pictures(tmp_path):
+    path = tmp_path / "figure.png"
+    assert main(["run", "chains", "--scale", "0.5", "--iterations", "9", "--png-scale", "1", "--out", str(path)]) == 0
+    assert load(path).settings.scale == 0.5
+    assert main(["run", "integration", "--draws", "99", "--scale", "1", "--out", str(path)]) == 0
+    with Image.open(path) as picture:
+        assert picture.width == 1280

@@ -27,6 +27,7 @@ from mcgui.files.series import as_csv
 RELEASED = sorted(Path(__file__).parent.glob("version-*/*"))
 SMALL = {"integration": {"formula": "-|x| (x<2)", "draws": 3000}, "walk": {"steps": 60}, "classifiers": {"splits": 6}}
 SMALL["simulation"] = {"model": "U ~ U(0, 1); X = -log(U)", "tail": "> 2", "draws": 3000}
+SMALL["chains"] = {"target": "Normal(0, 1)", "scale": 2.4, "chains": 16, "warmup": 20, "iterations": 100}
 
 
 def small(name):
@@ -197,7 +198,8 @@ def test_users_text_stays_text(tmp_path):
 def test_every_example_runs_and_draws(name, tmp_path, capsys):
     quicker = ["--at", "12"] if examples()[name].settings.experiment == "classifiers" else []
     assert (
-        main(["run", "--example", name, *quicker, "--json", "--out", str(tmp_path / "figure.png"), "--scale", "1"]) == 0
+        main(["run", "--example", name, *quicker, "--json", "--out", str(tmp_path / "figure.png"), "--png-scale", "1"])
+        == 0
     )
     assert json.loads(capsys.readouterr().out)["estimates"][0]["value"] is not None
     assert examples()[name].note

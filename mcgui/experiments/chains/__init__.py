@@ -5,8 +5,10 @@ from typing import Any
 
 from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments.chains.model import ChainsModel
+from mcgui.experiments.chains.modes import Modes
 from mcgui.experiments.chains.problem import Problem, default_lengths
 from mcgui.experiments.chains.samplers.table import LABELS
+from mcgui.experiments.chains.starts import is_nearly_normal
 from mcgui.language.writing import pretty
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.landscape import explore
@@ -122,9 +124,10 @@ class Chains(MonteCarloSettings):
                 f"With {rows:,} unknowns or quantities, the limit is {_MOST_NUMBERS // rows:,}.", "chains"
             )
         samplers, remarks = _able_samplers(chosen(self.sampler), target)
-        warmup, iterations = default_lengths(samplers, target, self.chains)
         with naming(self.problem):
             landscape = explore(target)
+        is_easy = not target.start and is_nearly_normal(Modes(landscape))
+        warmup, iterations = default_lengths(samplers, target, self.chains, is_easy)
         problem = Problem(
             target,
             landscape,

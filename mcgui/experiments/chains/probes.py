@@ -9,7 +9,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.experiments.chains.modes import Modes
 from mcgui.probability.posterior.target import Space, Target
-from mcgui.statistics.chains.checks import Unseen
+from mcgui.statistics.chains.unseen import Unseen
 
 _MOST_PROBES, _LEAST_PROBES, _WORK = 4096, 512, 1 << 22  # array elements for all of them
 _USUAL_LOG_STRETCH, _LARGEST_LOG_STRETCH = 0.7, 20.0

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgui.base.arrays import Counts
+from mcgui.base.arrays import Array, Counts
 from mcgui.base.caching import cached_property
+from mcgui.base.numbers import short
 from mcgui.experiments.chains.samplers.table import SAMPLERS
+from mcgui.language.writing import pretty
 from mcgui.probability.posterior.target import Space, Target
 from mcgui.reference.posterior.mode import Landscape
 
@@ -17,6 +19,7 @@ _MOST_FRAMES = 3000  # every iteration has one, up to so many
 _MANY_CHAINS = 64  # with fewer, tuning and the estimates need more iterations of each
 _EASY_UNKNOWNS = 3  # beyond these, the defaults grow as a sampler slows
 _MOST_GROWTH = 10
+_IF_HARD = 2  # times as long, since chains must find their way into tails that their starts did not cover
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,10 @@ class Problem:
         rows = dict.fromkeys([*shown, *sorted(range(len(labels)), key=lambda row: labels[row] != names[row])])
         return tuple(rows)[:2]
 
+    def place(self, values: Array) -> str:
+        """Returns a point in words, by its plotted unknowns."""
+        return ", ".join(f"{pretty(self.target.unknowns[row].label)} = {short(values[row], 3)}" for row in self.plotted)
+
     def space_for(self, sampler: str) -> Space:
         """Returns the user's coordinates wherever something typed or drawn is in them, and else the free ones."""
         is_own = {
@@ -70,15 +77,15 @@ class Problem:
         return self.is_model and self.scale is None and len(self.landscape.modes) > 1 and self.target.continuous > 0
 
 
-def default_lengths(samplers: tuple[str, ...], target: Target, chains: int) -> tuple[int, int]:
+def default_lengths(samplers: tuple[str, ...], target: Target, chains: int, is_easy: bool) -> tuple[int, int]:
     """Returns the warm-up and the iterations that the samplers need. The cheaper ones of several get more moves."""
-    few = max(1.0, _MANY_CHAINS / chains)
+    longer = math.sqrt(max(1.0, _MANY_CHAINS / chains)) * (1 if is_easy else _IF_HARD)
     kinds = [SAMPLERS[name] for name in samplers] + [SAMPLERS["gibbs"]] * bool(target.discrete_blocks)
     growths = [min(max(1.0, target.continuous / _EASY_UNKNOWNS) ** kind.slowing, _MOST_GROWTH) for kind in kinds]
     warmups = [kind.warmup * growth for kind, growth in zip(kinds, growths, strict=True)]
     lengths = [kind.iterations * growth for kind, growth in zip(kinds, growths, strict=True)]
     iterations = max(min(lengths[: len(samplers)]), *lengths[len(samplers) :], 0)
-    return _rounded(max(warmups) * math.sqrt(few)), _rounded(iterations * math.sqrt(few))
+    return _rounded(max(warmups) * longer), _rounded(iterations * longer)
 
 
 def _rounded(count: float) -> int:

@@ -1,5 +1,6 @@
 """Keeps a sampler's draws after warm-up, and from time to time says what they show and what cannot be trusted."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +17,10 @@ from mcgui.language.writing import pretty
 from mcgui.probability.posterior.target import Space
 from mcgui.statistics.chains import checks
 from mcgui.statistics.chains.history import History
-from mcgui.statistics.chains.measures import MEAN_ROW, SD_ROW, Measures, measure
+from mcgui.statistics.chains.measures import MEAN_ROW, Measures, measure
 from mcgui.statistics.chains.mixing import split_r_hat
 from mcgui.statistics.chains.review import Review
+from mcgui.statistics.chains.unseen import Unseen, allow_for
 from mcgui.statistics.diagnostics import Diagnostic, Reason
 from mcgui.statistics.intervals import count_limits
 from mcgui.statistics.summary_estimates import MEDIAN_EXISTS
@@ -29,7 +31,6 @@ _KEPT_POINTS, _LEAST_KEPT_POINTS = 1024, 16  # points of all chains, and iterati
 _MOST_LAGS = 200
 _MOST_HIDDEN_R_HAT = 1.2  # of an unknown that is not on show, which matters only through those that are
 _FEW_HITS = 20  # effective ones; with fewer, a t interval for a probability covers too little
-_MOST_NAMED = 3  # unknowns, in the place of a mode
 
 Failure = tuple[Diagnostic, Mask]
 
@@ -75,7 +76,9 @@ class Reviewer:
         found = self._with_count_limits(found)
         failures += self._of_each_quantity(found)
         if not is_hopeless:
-            failures += self._of_the_unseen(found)
+            for diagnostic, unseen in self._unseen():
+                found, moved = self._allow_for(unseen, found)
+                failures.append((diagnostic, moved))
         return Review(
             at,
             history.count,
@@ -146,29 +149,26 @@ class Reviewer:
             (Reason.UNSURE_KURTOSIS.given(), checks.has_no_fourth_moment(found)),
         ]
 
-    def _of_the_unseen(self, found: Measures) -> list[Failure]:
+    def _unseen(self) -> Iterator[tuple[Diagnostic, Unseen]]:
         if self._probes is None:
             points = self._points.draws.transpose(1, 0, 2).reshape(len(self._target.unknowns), -1)
             self._probes = TailProbes(self._target, self._space, points, self._stream.generator(0))
-        tails = self._probes.beyond(self._points.least, self._points.greatest)
-        failures = [(Reason.MISSED_TAIL.given(self._advice.tail), self._is_moved_by(tails, found))]
+        yield (
+            Reason.MISSED_TAIL.given(self._advice.tail),
+            self._probes.beyond(self._points.least, self._points.greatest),
+        )
         if len(self._modes) > 1 and self._is_missed.any():
             mode = int(self._is_missed.argmax())
-            values = self._modes.space.values(self._modes.points[:, [mode]])[:_MOST_NAMED, 0]
-            named = zip(self._target.unknowns, values.tolist(), strict=False)
-            place = ", ".join(f"{pretty(unknown.label)} = {short(value, 3)}" for unknown, value in named)
+            values = self._modes.space.values(self._modes.points[:, [mode]])[:, 0]
+            place = self._problem.place(values)
             missed = Reason.MISSED_MODE.given(
                 self._advice.modes, place=place, share=percent(self._modes.shares[mode], 1)
             )
-            unseen = mode_probes(self._target, self._modes, self._is_missed, self._stream.generator(1))
-            failures.append((missed, self._is_moved_by(unseen, found)))
-        return failures
+            yield missed, mode_probes(self._target, self._modes, self._is_missed, self._stream.generator(1))
 
-    def _is_moved_by(self, unseen: checks.Unseen, found: Measures) -> Mask:
-        shown = np.vstack([unseen.shown, np.full((2, len(unseen.weights)), np.nan)])
-        mean = found.value[MEAN_ROW]
+    def _allow_for(self, unseen: Unseen, found: Measures) -> tuple[Measures, Mask]:
+        shown, mean = np.vstack([unseen.shown, np.full((2, len(unseen.weights)), np.nan)]), found.value[MEAN_ROW]
         reach = np.where(self._is_number, np.maximum(self.history.greatest - mean, mean - self.history.least), 1.0)
-        moved = checks.is_moved_by(replace(unseen, shown=shown), found, reach, self._total)
+        found, moved = allow_for(replace(unseen, shown=shown), found, reach, self._total)
         moved[:, ACCEPTED] = moved[MEAN_ROW].any()
-        moved[SD_ROW] &= self._is_number
-        return moved
+        return found, moved

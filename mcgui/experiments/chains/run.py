@@ -6,7 +6,6 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
-from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.experiments.chains.modes import Modes
@@ -16,7 +15,6 @@ from mcgui.experiments.chains.recorder import Recorder
 from mcgui.experiments.chains.reviewer import ACCEPTED, Reviewer
 from mcgui.experiments.chains.samplers.sampler import Position, Transition
 from mcgui.experiments.chains.state import Recorded
-from mcgui.language.writing import pretty
 from mcgui.statistics.chains.review import Review
 
 _MOST_HELD = 1 << 19  # numbers of points that wait to be summed up
@@ -116,10 +114,9 @@ class Run:
 
     def _refuse_undefined(self, values: Array, shown: Array) -> None:
         if np.isnan(shown.max()) and not self._problem.landscape.improper:
-            target, (row, *draw) = self._problem.target, np.argwhere(np.isnan(shown))[0]
-            rows = self._problem.plotted
-            place = ", ".join(f"{pretty(target.unknowns[each].label)} = {short(values[each, *draw])}" for each in rows)
-            raise SettingsError(f"{target.shown[row].label} is undefined in a draw where {place}.", "show")
+            row, iteration, chain = np.argwhere(np.isnan(shown))[0]
+            label, place = self._problem.target.shown[row].label, self._problem.place(values[:, iteration, chain])
+            raise SettingsError(f"{label} is undefined in a draw where {place}.", "show")
 
     def review(self) -> None:
         if self._reviewer and self._reviewer.history.count >= _LEAST_REVIEWED:

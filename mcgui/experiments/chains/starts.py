@@ -6,6 +6,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
+from mcgui.base.streams import PILOT
 from mcgui.experiments.chains.modes import Modes
 from mcgui.experiments.chains.samplers.metric import Metric
 from mcgui.experiments.chains.samplers.sampler import half_squares
@@ -14,6 +15,8 @@ from mcgui.probability.posterior.target import Space, Target
 _LEAST_SHARE = 1e-3  # of the mass; a chain stuck in a lesser mode would withhold more than the mode can change
 _MOST_HALVINGS = 30
 _STEEPER, _SLACK = 3, 5  # a start may lie so many times as far down as a normal's would, and so much more
+_PILOT_POINTS = 128
+_NEARLY_NORMAL = 1.2  # the spread of the log ratio to a normal; regressions have under 1, and eight schools 6
 _NUDGE = 1e-4  # sds, over which a change of coordinates is taken as linear
 _INSIDE = 1e-9  # of the way to the mode; free coordinates put the very end of a range at infinity
 
@@ -70,3 +73,14 @@ def first_metric(modes: Modes, space: Space) -> Metric:
     root = (points[:, 1:] - points[:, :1]) / _NUDGE
     is_usable = np.isfinite(root).all() and np.linalg.slogdet(root)[0] != 0
     return Metric(points[:, :1], root if is_usable else np.eye(main.size))
+
+
+def is_nearly_normal(modes: Modes) -> bool:
+    """Returns whether the one mode's normal approximation is good, so that chains start almost where they belong."""
+    if len(modes) > 1 or not (size := modes.metrics[0].size):
+        return False
+    z = PILOT.generator(22).standard_normal((size, _PILOT_POINTS))
+    log_ratios = np.sort(
+        modes.space.log_density(modes.placed(np.zeros(_PILOT_POINTS, dtype=np.intp), z)) + half_squares(z)
+    )
+    return bool(log_ratios[-_PILOT_POINTS // 10] - log_ratios[_PILOT_POINTS // 10] < _NEARLY_NORMAL * math.sqrt(size))

@@ -1,7 +1,6 @@
 """Tunes a sampler from all its chains together. What it learns is frozen before any draw counts."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -80,8 +79,7 @@ class Warmup:
             gradients = np.hstack(kept) if kept else None
         # Beside a wall the gradients say nothing of the width.
         gradients = None if sampler.target.has_walls else gradients
-        metric = sampler.metric.fitted(self._within_modes(points) if sampler.is_local else points, gradients)
-        sampler.metric = replace(metric, reach=max(metric.reach, 1.0))
+        sampler.metric = sampler.metric.fitted(self._within_modes(points) if sampler.is_local else points, gradients)
         return position
 
     def _sound_chains(self, position: Position) -> Indices:

@@ -22,25 +22,26 @@ _DIVERGENT_ERROR = 1000  # in the energy, as in Stan
 # Divergences are too rare to tune by, so errors that a normal target would never give stand in for them.
 _UNSTABLE_ERROR, _UNSTABLE_COST = 4, 60  # each counts as so many refusals
 _MOST_LEAPS = 40
-# A quarter of an orbit makes draws of a normal target independent. Lengths vary, so that none returns to its start.
-_SHORTEST, _LONGEST = 0.7 * math.pi / 2, 1.5 * math.pi / 2
-_LONG_SHARE, _LONGER = 0.12, 3  # some paths are longer, to cross the wide parts of a target
-# One step size for all strands chains in stiff tails, so this share of moves takes steps up to 20 times smaller.
-_SMALL_SHARE, _SMALLEST = 0.15, 0.05
-_JITTER = 0.2
-_SHARES, _LOG_FACTORS = (0, _SMALL_SHARE, 1), np.log([_SMALLEST, 1 - _JITTER, 1 + _JITTER])
+# A quarter of an orbit makes draws of a normal target independent, and a little more makes them alternate, which helps
+# a mean. Lengths vary, so that none returns to its start, and they vary more on a rough target.
+_SHORTEST_IF_NORMAL, _SHORTEST_IF_ROUGH, _LONGEST = 0.45 * math.pi, 0.15 * math.pi, 0.85 * math.pi
+_LONG_SHARE, _LONGER = 0.12, 2.5  # on a rough target some paths are longer, to cross its wide parts
+# One step size for all strands chains in stiff tails, so a share of moves takes steps up to 20 times smaller.
+_SMALL_SHARE_IF_NORMAL, _SMALL_SHARE_IF_ROUGH = 0.02, 0.15
+_LOG_FACTORS = np.log([0.05, 0.85, 1.15])
 
 
-def step_sizes(rng: np.random.Generator, usual: float, chains: int, is_tuned: bool) -> Array:
+def step_sizes(rng: np.random.Generator, sampler: Sampler, chains: int) -> Array:
     """Returns a step size for each chain. A typed one is taken as it is."""
-    if not is_tuned:
-        return np.full(chains, usual)
-    return np.asarray(usual * np.exp(np.interp(rng.random(chains), _SHARES, _LOG_FACTORS)))
+    if not sampler.is_tuned:
+        return np.full(chains, sampler.step_size)
+    small = max(_SMALL_SHARE_IF_NORMAL, _SMALL_SHARE_IF_ROUGH * sampler.metric.roughness)
+    return np.asarray(sampler.step_size * np.exp(np.interp(rng.random(chains), (0, small, 1), _LOG_FACTORS)))
 
 
 class Hamiltonian(Sampler):
     label = "Hamiltonian"
-    iterations, warmup = 200, 50
+    iterations, warmup = 200, 30
     uses_gradient = True
 
     def first_step_size(self) -> float:
@@ -57,10 +58,8 @@ class Hamiltonian(Sampler):
     def step(self, rng: np.random.Generator, position: Position) -> Transition:
         momentum = self.normals(rng, position)
         energy = half_squares(momentum) - position.log_density
-        length = self.metric.reach * (_SHORTEST + (_LONGEST - _SHORTEST) * rng.random())
-        length *= _LONGER if rng.random() < _LONG_SHARE else 1
-        leaps = max(1, int(min(length / self.step_size + rng.random(), _MOST_LEAPS)))
-        sizes = step_sizes(rng, self.step_size, len(energy), self.is_tuned)
+        leaps = self._leaps(rng)
+        sizes = step_sizes(rng, self, len(energy))
         proposed, momentum, path = self._leapfrog(position, momentum, sizes, leaps)
         log_ratio = energy - (half_squares(momentum) - proposed.log_density)
         accepted, uniforms = accept(rng, log_ratio)
@@ -70,6 +69,13 @@ class Hamiltonian(Sampler):
         diverged = unstable & ~(log_ratio > -_DIVERGENT_ERROR)
         move = Move(self.space, path, accepted[0], log_ratio[0], uniforms[0], diverged=diverged[0])
         return Transition(proposed.where(accepted, position), accepted, move, GRADIENT_COST * leaps, diverged, unstable)
+
+    def _leaps(self, rng: np.random.Generator) -> int:
+        roughness, (place, chance, rounding) = self.metric.roughness, rng.random(3).tolist()
+        shortest = _SHORTEST_IF_NORMAL + roughness * (_SHORTEST_IF_ROUGH - _SHORTEST_IF_NORMAL)
+        length = self.metric.reach * (shortest + place * (_LONGEST - shortest))
+        length *= _LONGER if chance < _LONG_SHARE * roughness else 1
+        return max(1, int(min(length / self.step_size + rounding, _MOST_LEAPS)))
 
     def _leapfrog(self, start: Position, momentum: Array, sizes: Array, leaps: int) -> tuple[Position, Array, Array]:
         """Returns the end, the momentum there, and the first chain's path."""

@@ -31,7 +31,7 @@ class Langevin(Sampler):
 
     def step(self, rng: np.random.Generator, position: Position) -> Transition:
         root, noise = self.metric.root, self.normals(rng, position)
-        sizes = step_sizes(rng, self.step_size, noise.shape[1], self.is_tuned)
+        sizes = step_sizes(rng, self, noise.shape[1])
         drift = self._drift(position, sizes)
         proposed = self.at(shifted(position.points, root @ (sizes * (drift + noise))))
         noise_back = noise + drift + self._drift(proposed, sizes)

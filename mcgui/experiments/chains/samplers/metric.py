@@ -11,6 +11,8 @@ from mcgui.base.caching import cached_property
 
 _POINTS_FOR_DENSE = 3  # for each unknown; with fewer, correlations are mostly noise
 _PRIOR_POINTS = 5  # the old metric counts as so many points, which keeps the new one invertible
+_ROUGH = 0.2  # a reach so far above 1 is wholly rough; a banana has 0.3
+_LEAST_CORRELATION = 0.01
 _MOST_STRETCH = 1e4  # in one fit, so that chains which run away cannot overflow it
 
 
@@ -21,6 +23,7 @@ class Metric:
     centre: Array  # a column
     root: Array  # a draw is centre + root @ z
     reach: float = 1.0  # the largest sd that is left once the root is divided out
+    roughness: float = 1.0  # from 0, where the target is known to be normal, to 1
 
     @property
     def size(self) -> int:
@@ -43,26 +46,29 @@ class Metric:
         With gradients it is the geometric mean of the points' covariance and the inverse of the gradients', which is
         exact for a normal target even before the chains have spread over it (Seyboldt, Carlson and Carpenter).
         """
-        spread = _covariance(self.standardised(points))
-        pull = None if gradients is None else _covariance(self.root.T @ gradients[: self.size])
-        if not (np.isfinite(spread).all() and (pull is None or np.isfinite(pull).all())):
+        rows = self.standardised(points)
+        if gradients is not None:
+            rows = np.vstack([rows, -self.root.T @ gradients[: self.size]])
+        blocks = _covariances(rows, self.size)
+        if not np.isfinite(blocks).all():
             return self
-        if pull is None:
-            change, reach = _power(spread, 0.5), 1.0
-        else:
-            half = _power(spread, 0.5)
-            mixed = half @ pull @ half
-            change = _power(half @ _power(mixed, -0.5) @ half, 0.5)
-            reach = float(np.linalg.eigvalsh(mixed)[-1]) ** 0.25
-        return Metric(points[: self.size].mean(axis=1, keepdims=True), self.root @ change, reach)
+        change, reach, roughness = _power(blocks[0, 0], 0.5), 1.0, 1.0
+        if gradients is not None:
+            mixed = _power(change @ blocks[1, 1] @ change, -0.5)
+            # Gradients are linear in the points only if the target is normal, and then all these correlations are 1.
+            correlations = np.linalg.svd(np.linalg.solve(change, blocks[0, 1]) @ change @ mixed, compute_uv=False)
+            change, reach = _power(change @ mixed @ change, 0.5), max(correlations[-1], _LEAST_CORRELATION) ** -0.5
+            roughness = min(max(reach - 1, 0) / _ROUGH, 1.0)
+        return Metric(points[: self.size].mean(axis=1, keepdims=True), self.root @ change, reach, roughness)
 
 
-def _covariance(rows: Array) -> Array:
-    size, count = rows.shape
+def _covariances(rows: Array, size: int) -> Array:
+    """Returns the covariance matrix in square blocks of this size."""
+    count, blocks = rows.shape[1], len(rows) // size
     centred = rows - rows.mean(axis=1, keepdims=True)
-    products = centred @ centred.T
+    products = (centred @ centred.T).reshape(blocks, size, blocks, size).swapaxes(1, 2)
     if count < _POINTS_FOR_DENSE * size:
-        products = np.diag(np.diag(products))
+        products = products * np.eye(size)
     return np.asarray((products + _PRIOR_POINTS * np.eye(size)) / (count + _PRIOR_POINTS))
 
 

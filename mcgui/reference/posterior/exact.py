@@ -19,6 +19,7 @@ from mcgui.reference.variance import Defect, DefectKind
 
 QUANTILES = (0.5, 0.025, 0.975)
 _SAFETY = 3.0  # times the gap between grids, since the error at a kink or a wall falls slowly and unevenly
+_LUCK = 30.0  # chance does not narrow the gaps in the mass and a moment together by more than this
 _USEFUL = 5e-3  # in sds; a larger error is no smaller than a run's own
 _ROUNDING = 1e-11  # in sds, from the log density's own rounding
 _VALUE_ROUNDING = 1e-14  # relative
@@ -63,7 +64,7 @@ def _gaps(found: Sequence[Level]) -> Array:
     """Returns the gaps between the last two levels. Wide ones may be narrow by chance, so the level before counts."""
     gaps = found[-1].gaps(found[-2])
     earlier = found[-1].gaps(found[-3]) / _SAFETY if len(found) > 2 else _SAFETY * gaps
-    return np.where(gaps < SETTLED, gaps, np.maximum(gaps, earlier))
+    return np.where(gaps < SETTLED, gaps, np.clip(earlier, gaps, _LUCK * gaps))
 
 
 def _exact(value: float, error: float, spread: float) -> Exact | None:

@@ -16,17 +16,19 @@ from mcgui.reference.posterior.surface import Surface
 MOST_DIMENSIONS = 3
 SETTLED = 3e-6  # grids that agree this well, in sds, do not do so by chance
 _BUDGET = 30_000_000  # array elements in the density, for all the grids together
-_MOST_NODES = {1: 20_000, 2: 40_000, 3: 60_000}  # likewise, by the number of dimensions
+_MOST_NODES = {1: 20_000, 2: 60_000, 3: 60_000}  # likewise, by the number of dimensions
 _FURTHEST = 1e12  # sds
 _FIRST_AXES = {1: (20.0, 0.1), 2: (7.0, 0.5), 3: (5.0, 0.9)}  # reach and step, before stretching
 _FIRST_COUNTS = {1: 1000, 2: 100, 3: 12}  # on each side of the modes, for a discrete unknown
 _GROWTH, _LEAST_GROWTH = 2.9, 1.13  # of the nodes in all, and along each axis; uneven, so that no two grids share any
 _ROUGH = 0.03  # axes whose roughness is at least this share of the worst are refined together
-_RIPPLE_ORDER = 8  # of the differences that measure roughness
-_CENTRAL, _MOST_ZOOMS = 0.9, 8  # with this share of it at the mode, there is a funnel's neck, a kink or a pole
-_COARSE = 0.6  # with a longer step, any peak is rough at the mode
+_RIPPLE_ORDER = 8  # of the differences that show where the density ripples
+_CENTRAL, _MOST_ZOOMS = 0.8, 8  # the share of the ripples at the mode that calls for a zoom
+_COARSE = 0.6  # with a longer step, any peak looks sharp
+_SHARP = 0.2  # the roughness, over the ripples: 1 for a spike, and far less for a smooth peak
 _NEGLIGIBLE = 1e-9  # the share of a moment in a slice that can be left out
-_WIDENING = 1.4
+_TOO_ROUGH, _LEAST_REACH = 1e-3, 4.0  # a grid as rough as this is not trimmed to less than that
+_WIDENING = 1.5
 _BEYOND = 10.0  # what lies beyond an edge is taken to be at most this many times what lies in its last unit
 _HUGE = 1e100  # a quantity beyond this is about to overflow when squared
 _MOST_GRIDS = 14
@@ -150,6 +152,9 @@ def _fitted(level: Level, row: int) -> Axis:
     nodes = axis.nodes
     low = nodes[first - 1] if first > 0 else min(_WIDENING * axis.low, axis.low - 2)
     high = nodes[last + 1] if last < len(nodes) - 1 else max(_WIDENING * axis.high, axis.high + 2)
+    # A neck or an arm that is too thin for a rough grid looks empty.
+    if max(_roughness(level.grid.weights, other) for other in range(level.grid.surface.continuous)) > _TOO_ROUGH:
+        low, high = min(low, -_LEAST_REACH), max(high, _LEAST_REACH)
     furthest = axis.node_at(_FURTHEST)
     return replace(axis, low=max(float(low), -furthest), high=min(float(high), furthest))
 
@@ -159,26 +164,30 @@ def _refined(level: Level, axes: tuple[Axis, ...], is_closed: bool) -> tuple[Axi
     size = level.grid.surface.continuous
     if not size:
         return axes
-    ripples = [_ripples(level.importance, row) for row in range(size)]
-    roughness = np.array([each.sum() for each in ripples])
+    roughness = np.array([_roughness(level.importance, row) for row in range(size)])
     is_rough = roughness >= _ROUGH * roughness.max()
     spare = (_GROWTH if is_closed else math.sqrt(_GROWTH)) / _LEAST_GROWTH**size
     finer = []
     for row, axis in enumerate(axes[:size]):
-        old = level.grid.axes[row]
-        central = ripples[row][np.abs(old.nodes) < (_RIPPLE_ORDER / 2 - 1) * old.step].sum()
         step = axis.step / _LEAST_GROWTH
-        is_pointed = central > _CENTRAL * roughness[row] and old.step < _COARSE and axis.zooms < _MOST_ZOOMS
-        if is_rough[row] and is_pointed:
+        if _is_pointed(level.grid, row):
             axis = axis.zoomed()
         elif is_rough[row]:
-            step /= spare ** (1 / is_rough.sum())
+            step /= spare ** (1 / int(is_rough.sum()))
         finer.append(replace(axis, low=axis.low - step / math.pi, step=step))
     return (*finer, *axes[size:])
 
 
-def _ripples(array: Array, row: int) -> Array:
-    """Returns how much of an array at each node of an axis changes too fast for the nodes to follow."""
-    lines = array.swapaxes(0, row + 1).reshape(array.shape[row + 1], -1)
-    padding = np.zeros((_RIPPLE_ORDER // 2, lines.shape[1]))
-    return np.asarray(np.abs(np.diff(np.vstack([padding, lines, padding]), _RIPPLE_ORDER, axis=0)).sum(axis=1))
+def _is_pointed(grid: Grid, row: int) -> bool:
+    """Returns whether the density is rough only at the mode, as in a funnel's neck, or at a kink or a pole."""
+    axis, masses = grid.axes[row], grid.profile(grid.weights, row)
+    ripples = np.abs(np.diff(np.pad(masses, _RIPPLE_ORDER // 2), _RIPPLE_ORDER))
+    is_central = ripples[np.abs(axis.nodes) < _RIPPLE_ORDER / 2 * axis.step].sum() > _CENTRAL * ripples.sum()
+    is_sharp = abs(masses[::2].sum() - masses[1::2].sum()) > max(_SHARP * ripples.sum() / 2**_RIPPLE_ORDER, SETTLED)
+    return bool(is_central and is_sharp) and axis.step < _COARSE and axis.zooms < _MOST_ZOOMS
+
+
+def _roughness(array: Array, row: int) -> float:
+    """Returns by how much the even nodes of an axis disagree with the odd ones, over all its lines."""
+    lines = array.swapaxes(0, row + 1)
+    return float(np.abs(lines[::2].sum(axis=0) - lines[1::2].sum(axis=0)).sum())

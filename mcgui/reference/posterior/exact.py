@@ -19,7 +19,7 @@ from mcgui.reference.variance import Defect, DefectKind
 
 QUANTILES = (0.5, 0.025, 0.975)
 _SAFETY = 3.0  # times the gap between grids, since the error at a kink or a wall falls slowly and unevenly
-_LUCK = 30.0  # chance does not narrow the gaps in the mass and a moment together by more than this
+_LUCK = 10.0  # chance does not narrow the gaps in the mass and a moment together by more than this
 _USEFUL = 5e-3  # in sds; a larger error is no smaller than a run's own
 _ROUNDING = 1e-11  # in sds, from the log density's own rounding
 _VALUE_ROUNDING = 1e-14  # relative

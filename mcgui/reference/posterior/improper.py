@@ -20,13 +20,15 @@ from mcgui.reference.posterior.surface import Surface
 _REACH = 1e11  # in widths; further out, rounding alone takes a ray off a ridge
 _LOG_REACH = 30.0  # for a log or a logit: as far, and short of where 1 − x has no digits left
 _LOG_REACH_AT_BOUND = 20.0  # the log of the gap to a bound other than 0 that still has seven digits
+_LOG_ROOM = 18.0  # a ray starts at least this far short of that
 _RUNGS = 12  # in three groups, of which the highest are compared, in case of waves
 _STEADY = 0.98  # a rise in a logarithm that slows by more than this will turn, as a log-normal's does
 _LEAST_POWER = 0.01  # x^−1.01 is taken as proper, and x^−1.005 as not
 _LEAST_LOG_SLOPE = 1e-5  # the log of a Gamma(0.001, 0.001) falls a hundred times as fast
 _PLAIN_FALL = 30.0  # over the last half of a ray; more than a power or a wave explains
 _OFFSET = 0.3  # in widths
-_CONES = 4
+_CONES, _MOST_SCALES = 4, 4
+_SHARPEST, _LEAST_WIDTH = 1e-13, 1e-25  # a peak narrower than either, relatively or outright, may be a pole
 _RIDGE, _RIDGE_ROUNDS = 1e3, 2  # a direction of so many widths may be a ridge that the frame has not quite caught
 _NAMED_SHARE, _MOST_NAMED = 1e-3, 3  # unknowns that take less part in a direction are not named
 
@@ -40,6 +42,9 @@ def endless_direction(
     widths[:size] = _conditional_widths(surface, place, frame)
     offset = _OFFSET * widths[:size] * rng.uniform(0.5, 1, size) / math.sqrt(max(size, 1))
     origins = surface.moved(place, np.array([offset, -offset, 0 * offset]))
+    least, greatest = _last_logs(surface)
+    logs = np.flatnonzero(surface.is_logarithm)
+    origins[:2, logs] = np.minimum(np.maximum(origins[:2, logs], least + _LOG_ROOM), greatest - _LOG_ROOM)
     origin = origins[np.isfinite(surface.heights(origins)).argmax()]
 
     is_open = np.isinf(surface.bounds).any(axis=0) | (np.arange(count) < size)
@@ -58,7 +63,7 @@ def endless_direction(
     powers = np.concatenate([np.ones(2 * len(lines)), np.full(len(cones), is_linear.sum())])
     endless = np.flatnonzero(_never_falls(surface, origin, rays, widths, powers))
     if not len(endless):
-        return None
+        return _endless_scale(surface, origin, widths, rng)
     shares = np.abs(rays[endless[0]]) / widths
     return np.where(shares >= _NAMED_SHARE * shares.max(), rays[endless[0]], 0.0)
 
@@ -91,20 +96,19 @@ def _ridge(surface: Surface, place: Array, frame: Array, widths: Array) -> Array
 
 def _never_falls(surface: Surface, origin: Array, rays: Array, widths: Array, powers: Array) -> Mask:
     logs = np.flatnonzero(surface.is_logarithm)
-    is_axis = np.count_nonzero(rays, axis=1) == 1
-    reaches = _REACH * np.maximum(widths, is_axis[:, None])  # an axis cannot stray, and a pole's width says nothing
+    cannot_stray = (np.count_nonzero(rays, axis=1) == 1) | (powers > 1)
+    reaches = _REACH * np.maximum(widths, cannot_stray[:, None])
     for side, last in zip((-1, 1), _last_logs(surface), strict=True):
         room = np.minimum(side * (last - origin[logs]), _LOG_REACH)
-        reaches[:, logs] = np.where(
-            side * rays[:, logs] > 0, np.where(room > _LOG_REACH / 3, room, 0), reaches[:, logs]
-        )
+        reaches[:, logs] = np.where(side * rays[:, logs] > 0, np.where(room > _LOG_ROOM / 2, room, 0), reaches[:, logs])
     limits = reaches / np.abs(rays)
     ends, is_logarithmic = limits.min(axis=1), np.isin(limits.argmin(axis=1), logs)
     origins = np.broadcast_to(origin, rays.shape)
 
     is_endless = np.zeros(len(rays), dtype=bool)
     halfway, last = surface.along(origins, rays, ends[:, None] * [0.5, 1]).T
-    slow = np.flatnonzero((halfway - last < _PLAIN_FALL + powers) & np.isfinite(halfway) & (ends > 0))
+    is_long = ends * np.abs(rays).max(axis=1) > 1  # a ray of a pole's widths never leaves the pole
+    slow = np.flatnonzero((halfway - last < _PLAIN_FALL + powers) & np.isfinite(halfway) & is_long)
     if len(slow):
         is_logarithmic = is_logarithmic[slow, None]
         shares = np.where(is_logarithmic, np.linspace(0.7, 1, _RUNGS), np.geomspace(1e-3, 1, _RUNGS))
@@ -117,6 +121,47 @@ def _never_falls(surface: Surface, origin: Array, rays: Array, widths: Array, po
         is_turning = is_logarithmic[:, 0] & (final - middle < _STEADY * (middle - first))
         is_endless[slow] = (final > first) & ~is_turning
     return is_endless
+
+
+def _endless_scale(surface: Surface, origin: Array, widths: Array, rng: np.random.Generator) -> Array | None:
+    """Returns the axis of a scale whose growth widens other unknowns as fast as it lowers the density."""
+    axes = np.eye(len(origin))[: surface.continuous]
+    linear = axes[~surface.is_logarithm] * widths
+    scales = axes[surface.is_logarithm & np.isinf(surface.bounds).any(axis=0)[: surface.continuous]]
+    if not (len(linear) and len(scales)):
+        return None
+    reaches = _LOG_REACH * np.array([0.6, 0.7, 0.8])
+    far = origin + reaches[:, None, None] * scales
+    heights = surface.heights(far)
+    slopes = (heights[2] - heights[1]) / (reaches[2] - reaches[1])
+    for index in np.flatnonzero(slopes + len(linear) > -_LEAST_POWER)[:_MOST_SCALES]:
+        steps = _OFFSET * np.exp(reaches)[:, None, None] * linear
+        widens = surface.heights(far[0, index] + steps[0]) > heights[0, index] - _PLAIN_FALL
+        cone = surface.heights(far[:, index] + rng.uniform(0.5, 1, widens.sum()) @ steps[:, widens])
+        rises = np.diff(cone + (widens.sum() + _LEAST_LOG_SLOPE) * reaches)
+        if widens.any() and rises[1] > max(_STEADY * rises[0], 0):
+            return np.asarray(scales[index])
+    return None
+
+
+def pole(surface: Surface, summit: Array, frame: Array, rng: np.random.Generator) -> str:
+    """Returns where the density rises without end too fast to have a finite mass, if a summit is such a place."""
+    size = surface.continuous
+    resolution = np.maximum(_SHARPEST * np.abs(summit[:size]), _LEAST_WIDTH)
+    rows = np.flatnonzero(np.abs(frame).max(axis=0, initial=0) < resolution)
+    if not len(rows):
+        return ""
+    direction = np.zeros(size)
+    direction[rows] = rng.uniform(0.5, 1, len(rows)) * resolution[rows]
+    distances = np.array([[1e1, 1e3, 1e5]] * 2)
+    heights = surface.along(np.array([summit, summit]), np.array([direction, -direction]), distances)
+    powers = -np.diff(heights) / np.diff(np.log(distances))
+    is_power = np.abs(powers[:, 0] - powers[:, 1]) < _LEAST_POWER * powers[:, 1]
+    if not (is_power & (powers[:, 1] > len(rows) - _LEAST_POWER)).any():
+        return ""
+    values = surface.values(summit[None])[0]
+    values = np.where(np.abs(values) < _LEAST_WIDTH, 0.0, values)
+    return "near " + ", ".join(f"{pretty(surface.target.unknowns[row].label)} = {short(values[row])}" for row in rows)
 
 
 def _last_logs(surface: Surface) -> tuple[Array, Array]:

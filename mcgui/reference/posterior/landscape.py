@@ -11,15 +11,16 @@ from mcgui.base.streams import PILOT
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.climbing.climb import Climbers, climb, newton_frames
 from mcgui.reference.posterior.climbing.spread import Peak, measure
-from mcgui.reference.posterior.climbing.starts import choose_starts, special_starts, start_count
-from mcgui.reference.posterior.improper import describe, endless_direction
+from mcgui.reference.posterior.climbing.starts import choose_starts, neighbours, special_starts, start_count
+from mcgui.reference.posterior.improper import describe, endless_direction, pole
 from mcgui.reference.posterior.mode import Landscape, Mode
 from mcgui.reference.posterior.surface import Surface
 
 MOST_MODES = 32
 _LEAST_SHARE = 1e-6
 _LEAST_DOUBTFUL_SHARE = 0.01  # for a place that is not a summit, and may be only the flank of another mode
-_MOST_SEARCHES = 3  # the search goes on while it finds new modes
+_MOST_SEARCHES = 3
+_PROMISING = 25.0  # a place that is less far below the top may lie on the flank of a mode that matters
 _MOST_REFITS = 2
 _BETWEEN = np.array([0.03, 0.13, 0.29, 0.47, 0.62, 0.83, 0.96])  # uneven, so as not to land on a row of peaks
 _VALLEY = 0.5  # a shallower dip in the log density stops no chain
@@ -49,18 +50,39 @@ def explore(target: Target) -> Landscape:
             peaks = _peaks(surface, climbers)
         if improper := _improper(surface, climbers, peaks[0], rng):
             return improper
-        known = 1
-        for _ in range(_MOST_SEARCHES - 1):
-            if not known < len(peaks) < MOST_MODES:
-                break
-            known = len(peaks)
-            more = climb(surface, choose_starts(surface, rng, 2 * start_count(surface)))
-            climbers = _distinct(surface, climbers.joined(more))
-            peaks = _peaks(surface, climbers)
+        peaks = _searched(surface, climbers, peaks, rng)
         weights = np.exp([peak.log_mass - peaks[0].log_mass for peak in peaks])
         shares = weights / weights.sum()
         modes = (_mode(surface, peak.place, peak.frame, share) for peak, share in zip(peaks, shares, strict=True))
         return Landscape(surface.space, tuple(modes))
+
+
+def _searched(surface: Surface, climbers: Climbers, peaks: list[Peak], rng: np.random.Generator) -> list[Peak]:
+    """Returns the peaks after more climbs, for as long as there is a sign of hills that have not been climbed."""
+    known = 1
+    for _ in range(_MOST_SEARCHES):
+        starts = _promising(surface, climbers, neighbours(surface, rng, peaks[0].place), peaks[0].height)
+        if len(peaks) >= MOST_MODES or not (len(starts) or len(climbers.places) > known):
+            break
+        starts = np.vstack([starts, choose_starts(surface, rng, 2 * start_count(surface))])
+        climbers = _distinct(surface, climbers.joined(climb(surface, starts)))
+        before, peaks = peaks, _peaks(surface, climbers)
+        has_found = len(peaks) > len(before) or peaks[0].log_mass > before[0].log_mass + _SPIKE
+        known = 0 if has_found else len(climbers.places)
+    return peaks
+
+
+def _promising(surface: Surface, climbers: Climbers, places: Array, top: float) -> Array:
+    """Returns those places that are fairly high, and parted by a valley from every climber."""
+    heights = surface.heights(places)
+    high = np.argsort(-heights, kind="stable")[: (heights > top - _PROMISING).sum()]
+    high = high[:: 1 + len(high) // (4 * start_count(surface))]
+    count = len(climbers.places)
+    places, heights = np.vstack([climbers.places, places[high]]), np.append(climbers.heights, heights[high])
+    leaders = _leaders(
+        surface, places, heights, np.zeros(len(places), dtype=bool), -np.arange(len(places), dtype=float)
+    )
+    return places.take(leaders[leaders >= count], axis=0)
 
 
 def _distinct(surface: Surface, climbers: Climbers) -> Climbers:
@@ -136,6 +158,9 @@ def _improper(surface: Surface, climbers: Climbers, main: Peak, rng: np.random.G
             return Landscape(
                 surface.space, (_moderate(surface, main, direction, rng),), describe(surface, place, direction)
             )
+    if not climbers.is_level[0] and (where := pole(surface, summit, main.frame, rng)):
+        start_mode = _mode(surface, start, np.diag(surface.sizes(start)), 1.0)
+        return Landscape(surface.space, (start_mode,), where)
     return None
 
 

@@ -9,6 +9,8 @@ from mcgui.probability.posterior.target import DiscreteBlock
 from mcgui.reference.posterior.surface import Surface
 
 _MOVES = np.unique(np.round(1.5 ** np.arange(36)))  # 1, 2, 3, 5, 8 and so on, to over a million
+# A move does not cross a dip this deep, lest a lower mode be lost. Among a few categories, order means nothing.
+_CHASM, _FEW_CATEGORIES = 15.0, 8
 _MOST_SWEEPS = 20
 
 
@@ -38,6 +40,10 @@ def _best_values(surface: Surface, block: DiscreteBlock, values: Array) -> Array
         tries = np.repeat(values[batch, None], len(moves), axis=1)
         tries[:, :, block.rows] = options = np.clip(tries[:, :, block.rows] + moves[:, None], low, high)
         terms = block.log_densities(np.ascontiguousarray(tries.reshape(-1, values.shape[1]).T))
-        chosen = np.nan_to_num(terms.T.reshape(options.shape), nan=-np.inf).argmax(axis=1)
+        terms = np.nan_to_num(terms.T.reshape(options.shape), nan=-np.inf)
+        for side in np.split(terms[:, 1:], 2, axis=1):
+            is_deep = (side < terms[:, :1] - _CHASM) & (sizes > _FEW_CATEGORIES)[:, None]
+            side[np.logical_or.accumulate(is_deep, axis=1)] = -np.inf
+        chosen = terms.argmax(axis=1)
         best[batch] = np.take_along_axis(options, chosen[:, None], axis=1)[:, 0]
     return best

@@ -12,10 +12,11 @@ from mcgui.reference.posterior.surface import Surface
 _STEP_ELEMENTS = 40_000  # for one step of all the climbers
 _CLIMBER_ELEMENTS = 60  # what one costs for each coordinate, apart from the density
 _MOST_STARTS = 48
-_FEWEST_STARTS = ((20_000, 8), (1_000_000, 4), (5_000_000, 2))  # while a Hessian takes fewer elements than this
+_FEWEST_STARTS = ((100_000, 8), (1_000_000, 4), (5_000_000, 2))  # while a Hessian takes fewer elements than this
 _GUESSES_PER_START = 16
 _NEAR_ORIGIN = 2.0  # as in Stan; draws from a vague prior are all far out
 _SEARCH_ELEMENTS, _MOST_SEARCHED = 30_000_000, 200_000  # spent on finding any place with a positive density
+_NEIGHBOUR_ELEMENTS, _MOST_NEIGHBOURS = 200_000, 512
 _STARTS_PER_SUMMAND, _MOST_SUMMANDS = 3, 32
 
 
@@ -55,6 +56,12 @@ def special_starts(surface: Surface, rng: np.random.Generator, best: Array) -> A
         ranked = np.argsort(-term.heights(places), kind="stable")
         found.append(surface.places(term.values(climb(term, places[ranked[:_STARTS_PER_SUMMAND]]).places)))
     return np.vstack(found)
+
+
+def neighbours(surface: Surface, rng: np.random.Generator, place: Array) -> Array:
+    """Returns the place with one coordinate at a time taken from a guess, which finds the aliases of a frequency."""
+    guesses = _guesses(surface, rng, max(1, min(_NEIGHBOUR_ELEMENTS // surface.cost, _MOST_NEIGHBOURS)))
+    return np.where(np.arange(len(place)) == rng.integers(len(place), size=(len(guesses), 1)), guesses, place)
 
 
 def _with_typed(surface: Surface, values: Array) -> Array:

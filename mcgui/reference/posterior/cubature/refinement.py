@@ -17,9 +17,10 @@ MOST_DIMENSIONS = 3
 SETTLED = 3e-6  # grids that agree this well, in sds, do not do so by chance
 _BUDGET = 30_000_000  # array elements in the density, for all the grids together
 _MOST_NODES = {1: 20_000, 2: 60_000, 3: 60_000}  # likewise, by the number of dimensions
+_MODE_ELEMENTS = 40  # what each mode adds to the cost of a node
 _FURTHEST = 1e12  # sds
 _FIRST_AXES = {1: (20.0, 0.1), 2: (7.0, 0.5), 3: (5.0, 0.9)}  # reach and step, before stretching
-_FIRST_COUNTS = {1: 1000, 2: 100, 3: 12}  # on each side of the modes, for a discrete unknown
+_FIRST_COUNTS = {1: 1000, 2: 100, 3: 30}  # on each side of the modes, for a discrete unknown
 _GROWTH, _LEAST_GROWTH = 2.9, 1.13  # of the nodes in all, and along each axis; uneven, so that no two grids share any
 _ROUGH = 0.03  # axes whose roughness is at least this share of the worst are refined together
 _RIPPLE_ORDER = 8  # of the differences that show where the density ripples
@@ -31,6 +32,8 @@ _TOO_ROUGH, _LEAST_REACH = 1e-3, 4.0  # a grid as rough as this is not trimmed t
 _WIDENING = 1.5
 _BEYOND = 10.0  # what lies beyond an edge is taken to be at most this many times what lies in its last unit
 _HUGE = 1e100  # a quantity beyond this is about to overflow when squared
+_APART = 4.0  # sds
+_SLOW_GROWTH = 1.7  # where a grid also widens, or the budget is short; two that are more alike would agree anyway
 _MOST_GRIDS = 14
 
 
@@ -55,9 +58,10 @@ class Level:
 
 def levels(surface: Surface, modes: Sequence[Mode], orders: Sequence[int]) -> list[Level]:
     """Returns ever better levels. `orders` has the highest moment that is wanted of each quantity, from 0 to 2."""
-    grid = Grid(surface, tuple(modes[: None if surface.continuous else 1]), _first_axes(surface, modes))
+    grid = Grid(surface, _apart(modes), _first_axes(surface, modes))
     found: list[Level] = []
-    budget = min(_BUDGET // surface.cost, int(_MOST_NODES[len(grid.axes)] * math.sqrt(len(grid.modes))))
+    cost = surface.cost + _MODE_ELEMENTS * len(grid.modes)
+    budget = min(_BUDGET // cost, int(_MOST_NODES[len(grid.axes)] * math.sqrt(len(grid.modes))))
     left = budget - (grid.size if surface.continuous else 0)  # one grid alone would show nothing
     while grid.size <= left and len(found) < _MOST_GRIDS:
         left -= grid.size if found or not surface.continuous else 0
@@ -70,8 +74,21 @@ def levels(surface: Surface, modes: Sequence[Mode], orders: Sequence[int]) -> li
             return [level, level]  # a sum has no error but its tails
         if len(found) > 1 and is_closed and _worst(level.gaps(found[-2]), orders) < SETTLED:
             break
-        grid = replace(grid, axes=_refined(level, axes, is_closed))
+        grid = replace(grid, axes=_refined(level, axes, _GROWTH if is_closed else _SLOW_GROWTH))
+        if grid.size > left:
+            grid = replace(grid, axes=_refined(level, axes, _SLOW_GROWTH))
     return found
+
+
+def _apart(modes: Sequence[Mode]) -> tuple[Mode, ...]:
+    """Returns the modes that need a grid. One grid has every value of the discrete unknowns."""
+    size = len(modes[0].root)
+    kept = [modes[0]]
+    for mode in modes[1:] if size else ():
+        gaps = (np.linalg.solve(mode.root, (mode.point - other.point)[:size]) for other in kept)
+        if len(mode.point) == size or all(np.abs(gap).max() > _APART for gap in gaps):
+            kept.append(mode)
+    return tuple(kept)
 
 
 def _is_within(new: Axis, old: Axis) -> bool:
@@ -159,14 +176,14 @@ def _fitted(level: Level, row: int) -> Axis:
     return replace(axis, low=max(float(low), -furthest), high=min(float(high), furthest))
 
 
-def _refined(level: Level, axes: tuple[Axis, ...], is_closed: bool) -> tuple[Axis, ...]:
+def _refined(level: Level, axes: tuple[Axis, ...], growth: float) -> tuple[Axis, ...]:
     """Returns the axes with shorter steps, most of all those along which the grid is too coarse."""
     size = level.grid.surface.continuous
     if not size:
         return axes
     roughness = np.array([_roughness(level.importance, row) for row in range(size)])
     is_rough = roughness >= _ROUGH * roughness.max()
-    spare = (_GROWTH if is_closed else math.sqrt(_GROWTH)) / _LEAST_GROWTH**size
+    spare = growth / _LEAST_GROWTH**size
     finer = []
     for row, axis in enumerate(axes[:size]):
         step = axis.step / _LEAST_GROWTH

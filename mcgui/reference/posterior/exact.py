@@ -10,7 +10,7 @@ import numpy as np
 from mcgui.base.arrays import Array
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.exact import Exact
-from mcgui.reference.posterior.cubature.crossings import Lines
+from mcgui.reference.posterior.cubature.crossings import BISECTED, Lines
 from mcgui.reference.posterior.cubature.refinement import MOST_DIMENSIONS, SETTLED, Level, levels
 from mcgui.reference.posterior.defects import moment_defects
 from mcgui.reference.posterior.mode import Landscape
@@ -22,6 +22,7 @@ _SAFETY = 3.0  # times the gap between grids, since the error at a kink or a wal
 _LUCK = 10.0  # chance does not narrow the gaps in the mass and a moment together by more than this
 _USEFUL = 5e-3  # in sds; a larger error is no smaller than a run's own
 _ROUNDING = 1e-11  # in sds, from the log density's own rounding
+_UNSEEN = 1e-6  # in sds: what two grids may both miss, far down the neck of a funnel
 _VALUE_ROUNDING = 1e-14  # relative
 _SECANT_STEPS, _FOUND = 8, 1e-9  # a quantile is found when the share below it is this near
 _NUDGE = 0.2  # the first secant reaches this share of the way to the nearer end of the distribution
@@ -49,7 +50,7 @@ def exact_values(target: Target, landscape: Landscape) -> tuple[ExactValues, ...
         found = levels(Surface(target, landscape.space), landscape.modes, orders)
         if len(found) < 2:
             return tuple(known)
-        errors = _ROUNDING + found[-1].outside + _SAFETY * _gaps(found)
+        errors = (_UNSEEN if target.continuous > 1 else _ROUNDING) + found[-1].outside + _SAFETY * _gaps(found)
         return tuple(_completed(values, found, index, errors[:, index]) for index, values in enumerate(known))
 
 
@@ -106,7 +107,7 @@ def _probability(lines: Sequence[Lines], mass_error: float, outside: float) -> E
     # A condition that holds at no node may yet hold between them.
     if not rarer > _ROUNDING:
         return None
-    error = _share_gaps(lines, half, failing)[0] + mass_error * np.sqrt(rarer) + outside + _ROUNDING
+    error = _share_gaps(lines, half, failing)[0] + (mass_error + BISECTED) * np.sqrt(rarer) + outside + _ROUNDING
     return _exact(1 - failing[0], error, min(np.sqrt(rarer), 10 * rarer))
 
 

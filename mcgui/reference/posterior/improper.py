@@ -18,6 +18,7 @@ from mcgui.reference.posterior.climbing.climb import newton_frames
 from mcgui.reference.posterior.surface import Surface
 
 _REACH = 1e11  # in widths; further out, rounding alone takes a ray off a ridge
+_LEAST_TRAVEL = 1e3  # a ray that is measured in the widths of a pole may never leave it
 _LOG_REACH = 30.0  # for a log or a logit: as far, and short of where 1 − x has no digits left
 _LOG_REACH_AT_BOUND = 20.0  # the log of the gap to a bound other than 0 that still has seven digits
 _LOG_ROOM = 18.0  # a ray starts at least this far short of that
@@ -107,7 +108,8 @@ def _never_falls(surface: Surface, origin: Array, rays: Array, widths: Array, po
 
     is_endless = np.zeros(len(rays), dtype=bool)
     halfway, last = surface.along(origins, rays, ends[:, None] * [0.5, 1]).T
-    is_long = ends * np.abs(rays).max(axis=1) > 1  # a ray of a pole's widths never leaves the pole
+    travels = ends * (np.abs(rays) * (limits * _NAMED_SHARE <= ends[:, None])).max(axis=1)
+    is_long = travels > np.where(is_logarithmic, 0, _LEAST_TRAVEL)
     slow = np.flatnonzero((halfway - last < _PLAIN_FALL + powers) & np.isfinite(halfway) & is_long)
     if len(slow):
         is_logarithmic = is_logarithmic[slow, None]

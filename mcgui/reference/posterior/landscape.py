@@ -11,7 +11,7 @@ from mcgui.base.streams import PILOT
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.climbing.climb import Climbers, climb, newton_frames
 from mcgui.reference.posterior.climbing.spread import Peak, measure
-from mcgui.reference.posterior.climbing.starts import choose_starts, neighbours, special_starts, start_count
+from mcgui.reference.posterior.climbing.starts import choose_starts, exchanges, neighbours, special_starts, start_count
 from mcgui.reference.posterior.improper import describe, endless_direction, pole
 from mcgui.reference.posterior.mode import Landscape, Mode
 from mcgui.reference.posterior.surface import Surface
@@ -64,7 +64,8 @@ def _searched(surface: Surface, climbers: Climbers, peaks: list[Peak], rng: np.r
         starts = _promising(surface, climbers, neighbours(surface, rng, peaks[0].place), peaks[0].height)
         if len(peaks) >= MOST_MODES or not (len(starts) or len(climbers.places) > known):
             break
-        starts = np.vstack([starts, choose_starts(surface, rng, 2 * start_count(surface))])
+        count = start_count(surface)
+        starts = np.vstack([starts, choose_starts(surface, rng, count), exchanges(surface, rng, peaks[0].place, count)])
         climbers = _distinct(surface, climbers.joined(climb(surface, starts)))
         before, peaks = peaks, _peaks(surface, climbers)
         has_found = len(peaks) > len(before) or peaks[0].log_mass > before[0].log_mass + _SPIKE
@@ -79,25 +80,30 @@ def _promising(surface: Surface, climbers: Climbers, places: Array, top: float) 
     high = high[:: 1 + len(high) // (4 * start_count(surface))]
     count = len(climbers.places)
     places, heights = np.vstack([climbers.places, places[high]]), np.append(climbers.heights, heights[high])
-    leaders = _leaders(
-        surface, places, heights, np.zeros(len(places), dtype=bool), -np.arange(len(places), dtype=float)
-    )
-    return places.take(leaders[leaders >= count], axis=0)
+    hills = _hills(surface, places, heights, np.zeros(len(places), dtype=bool), -np.arange(len(places), dtype=float))
+    return places[np.array([hill[0] for hill in hills if hill[0] >= count], dtype=np.intp)]
 
 
 def _distinct(surface: Surface, climbers: Climbers) -> Climbers:
-    """Returns the highest climber on each hill."""
-    return climbers.only(_leaders(surface, climbers.places, climbers.heights, climbers.is_level, climbers.heights))
+    """Returns the highest climber on each hill. One that found no summit takes the best shoulder of the whole hill."""
+    hills = _hills(surface, climbers.places, climbers.heights, climbers.is_level, climbers.heights)
+    leaders = climbers.only(np.array([hill[0] for hill in hills]))
+    for index in np.flatnonzero(~leaders.is_level):
+        best = hills[index][climbers.shoulder_masses[hills[index]].argmax()]
+        leaders.shoulders[index], leaders.shoulder_masses[index] = (
+            climbers.shoulders[best],
+            climbers.shoulder_masses[best],
+        )
+    return leaders
 
 
-def _leaders(surface: Surface, places: Array, heights: Array, is_summit: Mask, ranks: Array) -> Indices:
-    """Returns the places that a valley parts from every place of higher rank."""
-    leaders: list[int] = []
+def _hills(surface: Surface, places: Array, heights: Array, is_summit: Mask, ranks: Array) -> list[Indices]:
+    """Returns the places in groups, each led by the one of highest rank, from which no valley parts the others."""
+    hills: list[Indices] = []
     rest = np.argsort(-ranks, kind="stable")
     size = surface.continuous
-    while len(rest) and len(leaders) < 2 * MOST_MODES:
-        leaders.append(first := rest[0])
-        rest = rest[1:]
+    while len(rest) and len(hills) < 2 * MOST_MODES:
+        first, rest = rest[0], rest[1:]
         gaps = places[first] - places[rest]
         # Each discrete unknown crosses over at its own point of the path.
         dither = np.zeros(places.shape[1])
@@ -106,8 +112,10 @@ def _leaders(surface: Surface, places: Array, heights: Array, is_summit: Mask, r
         is_discrete = gaps[:, size:].any(axis=1)
         depths = np.minimum(heights[rest], heights[first]) - lowest
         is_terrace = is_summit[rest] & ~is_discrete & (heights[rest] < heights[first] - _TERRACE)
-        rest = rest[(depths > np.where(is_discrete, _DISCRETE_VALLEY, _VALLEY)) | is_terrace]
-    return np.array(leaders)
+        is_apart = (depths > np.where(is_discrete, _DISCRETE_VALLEY, _VALLEY)) | is_terrace
+        hills.append(np.append(first, rest[~is_apart]))
+        rest = rest[is_apart]
+    return hills
 
 
 def _peaks(surface: Surface, climbers: Climbers) -> list[Peak]:
@@ -125,7 +133,8 @@ def _peaks(surface: Surface, climbers: Climbers) -> list[Peak]:
     heavy = np.flatnonzero(masses >= masses.max() + least)
     if len(spikes) and len(heavy) > 1:
         places, heights = np.array([peak.place for peak in peaks]), np.array([peak.height for peak in peaks])
-        heavy = heavy[_leaders(surface, places[heavy], heights[heavy], is_summit[heavy], masses[heavy])]
+        hills = _hills(surface, places[heavy], heights[heavy], is_summit[heavy], masses[heavy])
+        heavy = heavy[[hill[0] for hill in hills]]
     return [peaks[index] for index in heavy[np.argsort(-masses[heavy], kind="stable")][:MOST_MODES]]
 
 

@@ -103,7 +103,7 @@ def newton_frames(
     stretches = np.maximum(np.abs(eigenvalues), _LEAST_CURVATURE)[:, :, None] ** -0.5
     if difference is None:
         stretches = np.minimum(stretches, _LONGEST / _in_sizes(frames, sizes))
-    return stretches * frames, np.log(scales * stretches).sum(axis=(1, 2)), _finite(gradients)
+    return stretches * frames, np.log(scales * stretches).sum(axis=(1, 2)), gradients
 
 
 def _finite(numbers: Array) -> Array:
@@ -140,9 +140,9 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
         if step % period == 0 or (step < period and step.bit_count() == 1 and step >= period // 16):
             frames, growth, gradients = newton_frames(surface, places, frames)
         else:
-            gradients = _finite(surface.slopes(places))
-            frames, growth = _bfgs_frames(frames, steps, pulls - _times(frames, gradients))
-        pulls = _times(frames, gradients)
+            gradients = surface.slopes(places)
+            frames, growth = _bfgs_frames(frames, steps, pulls - _times(frames, _finite(gradients)))
+        pulls = _times(frames, _finite(gradients))
         climbers.log_volumes[moving] += growth
         masses = heights + climbers.log_volumes[moving]
         is_heavier = masses > climbers.shoulder_masses[moving]
@@ -162,7 +162,7 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
         is_slow = gains < _LEAST_GAIN
         strides = np.where(is_slow[:, None], strides * _STRIDES.min() / 4, np.minimum(10 * strides, 1))
 
-        is_level = (pulls * pulls).sum(axis=1) < _LEVEL
+        is_level = ((pulls * pulls).sum(axis=1) < _LEVEL) & np.isfinite(gradients).all(axis=1)
         losses = np.where(is_heavier, 0, losses + (gains > _DIVE_GAIN))
         is_diving = (losses > _DIVE_STEPS) & (masses < climbers.shoulder_masses[moving] - _DIVE_LOSS)
         is_done = (is_level & (gains < _LEVEL)) | (strides[:, 0] < _SHORTEST_STRIDE) | is_diving

@@ -17,6 +17,7 @@ _GUESSES_PER_START = 16
 _NEAR_ORIGIN = 2.0  # as in Stan; draws from a vague prior are all far out
 _SEARCH_ELEMENTS, _MOST_SEARCHED = 30_000_000, 200_000  # spent on finding any place with a positive density
 _NEIGHBOUR_ELEMENTS, _MOST_NEIGHBOURS = 200_000, 512
+_JITTER = 1e-4  # of a coordinate's size, so that two components that start together can part
 _STARTS_PER_SUMMAND, _MOST_SUMMANDS = 3, 32
 
 
@@ -62,6 +63,17 @@ def neighbours(surface: Surface, rng: np.random.Generator, place: Array) -> Arra
     """Returns the place with one coordinate at a time taken from a guess, which finds the aliases of a frequency."""
     guesses = _guesses(surface, rng, max(1, min(_NEIGHBOUR_ELEMENTS // surface.cost, _MOST_NEIGHBOURS)))
     return np.where(np.arange(len(place)) == rng.integers(len(place), size=(len(guesses), 1)), guesses, place)
+
+
+def exchanges(surface: Surface, rng: np.random.Generator, place: Array, count: int) -> Array:
+    """Returns the place with coordinates taken from others of the same range, as when a mixture's labels switch."""
+    size = surface.continuous
+    kinds = np.unique(np.column_stack(surface.bounds)[:size], axis=0, return_inverse=True)[1].ravel()
+    places = np.tile(place, (count, 1))
+    for kind in np.unique(kinds):
+        rows = np.flatnonzero(kinds == kind)
+        places[:, rows] = rng.choice(place[rows], (count, len(rows)))
+    return surface.moved(places, _JITTER * surface.sizes(places) * rng.standard_normal((count, size)))
 
 
 def _with_typed(surface: Surface, values: Array) -> Array:

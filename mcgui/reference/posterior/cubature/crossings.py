@@ -19,6 +19,7 @@ from mcgui.reference.posterior.cubature.grid import Grid
 _NEGLIGIBLE = 1e-13  # the mass of a cell in which a crossing need not be found
 _SECANT_STEPS = 3
 _HALVINGS = 24  # of a cell, to find where a condition changes
+BISECTED = 2.0 ** (1 - _HALVINGS)  # the share of a cell to which that place is known
 _MOST_TERMS = 400_000  # of all the series together; a boundary that needs more is crossed too often to follow
 
 

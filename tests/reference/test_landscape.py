@@ -1,5 +1,8 @@
 """The modes of a target, and whether it is proper."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -11,7 +14,7 @@ PLANE = "x, y in R"
 
 
 def modes_of(model=None, **texts):
-    """Returns the modes' values, their sds in free coordinates and their shares, after checking that they are usable."""
+    """Returns the modes' values, their sds in free coordinates and their shares, having checked them."""
     landscape = explore(built(model, **texts))
     assert not landscape.improper
     points = np.array([mode.point for mode in landscape.modes]).T
@@ -85,6 +88,10 @@ def test_a_funnel_is_not_followed_down_its_neck():
     assert len(values) == 1 and abs(values[0, 0]) < 6
 
 
+def test_a_slow_climb_is_not_taken_for_a_mode():
+    assert len(modes_of(target="dnorm(v, 0, 3) dnorm(x, 0, exp(v/2))", over="v, x in R")[0]) == 1
+
+
 def test_a_hierarchy_is_refitted_so_that_its_mode_is_in_its_bulk():
     values, sds, _ = modes_of(CENTRED)
     assert len(values) == 1 and 2 < values[0, 1] < 6 and sds[0, 2:] == pytest.approx(1, abs=0.2)
@@ -129,14 +136,16 @@ def test_discrete_unknowns_are_climbed_but_not_across_a_valley():
 
 
 def test_latent_labels_make_no_modes_of_their_own():
-    model = "y = [-3, -2, -2.5, 0.1, 2, 3, 2.5]; z[i] ~ Bernoulli(0.5); m ~ HalfNormal(5); y ~ Normal(m (2 z - 1), 1)"
+    model = "y = [-3, -2, -2.5, 0.1, 2, 3, 2.5]; z[1..7] ~ Bernoulli(0.5); m ~ Gamma(2, 1); y ~ Normal(m (2z - 1), 1)"
     values, _, _ = modes_of(model)
     assert len(values) == 1 and values[0, 1:].tolist() == [0, 0, 0, 1, 1, 1, 1]
 
 
 def test_a_density_that_is_nowhere_positive_is_refused():
+    target = built(target="exp(-x^2)")
+    nowhere = SimpleNamespace(points=lambda values: values, log_density=lambda points: points[0] - np.inf)
     with pytest.raises(SettingsError, match="start"):
-        explore(built("a, b ~ Normal(0, 1); a^2 + b^2 < -1"))
+        explore(replace(target, free=nowhere))
 
 
 LOGISTIC = "a, b ~ Flat; y = [0, 0, 1, 1]; y ~ Bernoulli(expit(a + b x)); x = "

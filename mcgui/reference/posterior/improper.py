@@ -129,7 +129,7 @@ def _endless_scale(surface: Surface, origin: Array, widths: Array, rng: np.rando
     """Returns the axis of a scale whose growth widens other unknowns as fast as it lowers the density."""
     axes = np.eye(len(origin))[: surface.continuous]
     linear = axes[~surface.is_logarithm] * widths
-    scales = axes[surface.is_logarithm & np.isinf(surface.bounds).any(axis=0)[: surface.continuous]]
+    scales = axes[surface.is_logarithm & np.isinf(surface.bounds[1] - surface.bounds[0])[: surface.continuous]]
     if not (len(linear) and len(scales)):
         return None
     reaches = _LOG_REACH * np.array([0.6, 0.7, 0.8])

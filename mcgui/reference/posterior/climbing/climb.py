@@ -22,7 +22,8 @@ _STRIDES = np.array([1.0, 0.4, 2.5, 8.0, 0.1, 0.01])  # Newton's own comes first
 _SHORTEST_STRIDE = 1e-7  # where steps this short gain nothing, the climber is at a wall or a kink
 _LEVEL = 1e-4  # the squared gradient in the frame at a summit, which is then 0.01 sd away
 _LEAST_GAIN = 1e-5
-_MOST_STEPS, _SPARE_STEPS = 100, 6  # the others get twice the steps that the highest took, and so many more
+_MOST_STEPS, _SPARE_STEPS = 100, 6  # the hopeless get twice the steps that the highest took, and so many more
+_HOPELESS = 10.0  # less log mass than the highest; one with more would pass for a mode if it were stopped on the way
 _NEWTON_ELEMENTS = 20_000  # a Hessian that costs more is taken less often, with BFGS updates between
 # A climber is stopped in a funnel or a pole once so many steps of this gain have left it with this much less log mass.
 _DIVE_STEPS, _DIVE_GAIN, _DIVE_LOSS = 8, 0.1, 6.0
@@ -135,6 +136,7 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
     strides, losses = np.ones((len(moving), 1)), np.zeros(len(moving))
     steps = pulls = np.zeros((len(moving), size))
     most_steps = last_step = _MOST_STEPS + period
+    summit_height = summit_mass = -np.inf
     for step in range(most_steps):
         # The first frames are soon out of date, so Hessians come at doubling intervals up to the period.
         if step % period == 0 or (step < period and step.bit_count() == 1 and step >= period // 16):
@@ -166,17 +168,17 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
         losses = np.where(is_heavier, 0, losses + (gains > _DIVE_GAIN))
         is_diving = (losses > _DIVE_STEPS) & (masses < climbers.shoulder_masses[moving] - _DIVE_LOSS)
         is_done = (is_level & (gains < _LEVEL)) | (strides[:, 0] < _SHORTEST_STRIDE) | is_diving
-        is_done |= step >= last_step - 1
+        is_done |= (step == most_steps - 1) | (
+            (step >= last_step) & (heights < summit_height) & (masses < summit_mass - _HOPELESS)
+        )
         if is_done.any():
             climbers.places[moving], climbers.heights[moving], climbers.frames[moving] = places, heights, frames
             climbers.is_level[moving] = is_level
-            if (is_done & is_level & (heights > climbers.heights.max() - _LEVEL)).any():
-                last_step = min(last_step, 2 * step + _SPARE_STEPS)
+            if (has_arrived := is_done & is_level & (heights > summit_height + _LEVEL)).any():
+                last_step, summit_height = 2 * step + _SPARE_STEPS, heights[has_arrived].max()
+                summit_mass = masses[has_arrived].min()
             if is_done.all():
                 return
             going = ~is_done
             moving, places, heights, frames = moving[going], places[going], heights[going], frames[going]
             strides, steps, pulls, losses = strides[going], steps[going], pulls[going], losses[going]
-        # A climber that passes every summit so far is given its full time.
-        if heights.max() > climbers.heights.max() + _LEVEL:
-            last_step = most_steps

@@ -16,7 +16,7 @@ from mcgui.reference.posterior.surface import Surface
 MOST_DIMENSIONS = 3
 SETTLED = 3e-6  # grids that agree this well, in sds, do not do so by chance
 _BUDGET = 30_000_000  # array elements in the density, for all the grids together
-_MOST_NODES = {1: 20_000, 2: 60_000, 3: 60_000}  # likewise, by the number of dimensions
+_MOST_NODES = {0: 200_000, 1: 20_000, 2: 60_000, 3: 60_000}  # likewise, by the dimensions; 0 if all are discrete
 _MODE_ELEMENTS = 40  # what each mode adds to the cost of a node
 _FURTHEST = 1e12  # sds
 _FIRST_AXES = {1: (20.0, 0.1), 2: (7.0, 0.5), 3: (5.0, 0.9)}  # reach and step, before stretching
@@ -26,9 +26,9 @@ _ROUGH = 0.03  # axes whose roughness is at least this share of the worst are re
 _RIPPLE_ORDER = 8  # of the differences that show where the density ripples
 _CENTRAL, _MOST_ZOOMS = 0.8, 8  # the share of the ripples at the mode that calls for a zoom
 _COARSE = 0.6  # with a longer step, any peak looks sharp
-_SHARP = 0.2  # the roughness, over the ripples: 1 for a spike, and far less for a smooth peak
+_SHARP = 0.25  # of the ripples of half the order: a spike has as many, and a smooth peak far fewer
 _NEGLIGIBLE = 1e-9  # the share of a moment in a slice that can be left out
-_TOO_ROUGH, _LEAST_REACH = 1e-3, 4.0  # a grid as rough as this is not trimmed to less than that
+_LEAST_REACH = 4.0  # to which a rough grid may be trimmed
 _WIDENING = 1.5
 _BEYOND = 10.0  # what lies beyond an edge is taken to be at most this many times what lies in its last unit
 _HUGE = 1e100  # a quantity beyond this is about to overflow when squared
@@ -61,7 +61,8 @@ def levels(surface: Surface, modes: Sequence[Mode], orders: Sequence[int]) -> li
     grid = Grid(surface, _apart(modes), _first_axes(surface, modes))
     found: list[Level] = []
     cost = surface.cost + _MODE_ELEMENTS * len(grid.modes)
-    budget = min(_BUDGET // cost, int(_MOST_NODES[len(grid.axes)] * math.sqrt(len(grid.modes))))
+    most_nodes = _MOST_NODES[len(grid.axes) if surface.continuous else 0]
+    budget = min(_BUDGET // cost, int(most_nodes * math.sqrt(len(grid.modes))))
     left = budget - (grid.size if surface.continuous else 0)  # one grid alone would show nothing
     while grid.size <= left and len(found) < _MOST_GRIDS:
         left -= grid.size if found or not surface.continuous else 0
@@ -170,7 +171,7 @@ def _fitted(level: Level, row: int) -> Axis:
     low = nodes[first - 1] if first > 0 else min(_WIDENING * axis.low, axis.low - 2)
     high = nodes[last + 1] if last < len(nodes) - 1 else max(_WIDENING * axis.high, axis.high + 2)
     # A neck or an arm that is too thin for a rough grid looks empty.
-    if max(_roughness(level.grid.weights, other) for other in range(level.grid.surface.continuous)) > _TOO_ROUGH:
+    if max(_roughness(level.grid.weights, other) for other in range(level.grid.surface.continuous)) > SETTLED:
         low, high = min(low, -_LEAST_REACH), max(high, _LEAST_REACH)
     furthest = axis.node_at(_FURTHEST)
     return replace(axis, low=max(float(low), -furthest), high=min(float(high), furthest))
@@ -197,11 +198,18 @@ def _refined(level: Level, axes: tuple[Axis, ...], growth: float) -> tuple[Axis,
 
 def _is_pointed(grid: Grid, row: int) -> bool:
     """Returns whether the density is rough only at the mode, as in a funnel's neck, or at a kink or a pole."""
-    axis, masses = grid.axes[row], grid.profile(grid.weights, row)
-    ripples = np.abs(np.diff(np.pad(masses, _RIPPLE_ORDER // 2), _RIPPLE_ORDER))
-    is_central = ripples[np.abs(axis.nodes) < _RIPPLE_ORDER / 2 * axis.step].sum() > _CENTRAL * ripples.sum()
-    is_sharp = abs(masses[::2].sum() - masses[1::2].sum()) > max(_SHARP * ripples.sum() / 2**_RIPPLE_ORDER, SETTLED)
+    axis, ripples = grid.axes[row], _ripples(grid, row, _RIPPLE_ORDER)
+    margin = _RIPPLE_ORDER // 2
+    is_central = ripples[np.abs(axis.nodes[margin:-margin]) < margin * axis.step].sum() > _CENTRAL * ripples.sum()
+    # A marginal may also ripple because another axis is too coarse.
+    rivals = [_ripples(grid, other, _RIPPLE_ORDER).sum() for other in range(grid.surface.continuous)]
+    is_sharp = ripples.sum() > max(_SHARP * max(*rivals, _ripples(grid, row, margin).sum()), SETTLED)
     return bool(is_central and is_sharp) and axis.step < _COARSE and axis.zooms < _MOST_ZOOMS
+
+
+def _ripples(grid: Grid, row: int, order: int) -> Array:
+    """Returns the sizes of a marginal's differences of this order, scaled so that those of a spike total its mass."""
+    return np.asarray(np.abs(np.diff(grid.profile(grid.weights, row), order)) / 2**order)
 
 
 def _roughness(array: Array, row: int) -> float:

@@ -187,6 +187,8 @@ def test_an_improper_target_is_named_and_has_a_moderate_mode(texts, where):
         {"target": "(sin(x)/x)^2"},
         {"target": "Gamma(0.001, 0.001)"},
         {"target": "Beta(0.05, 0.05)"},
+        {"target": "dunif(x, -500, 500) dnorm(y, 0, 1)", "over": PLANE},
+        {"model": SCHOOLS + "m, l ~ Normal(0, 100); theta[1..8] ~ Normal(m, exp(l)); y ~ Normal(theta, s)"},
         {"target": "exp(-x^2)/abs(x - 1)^0.9"},
         {"target": "exp(-x^2 - y^2)/abs(x + y - 1)^0.9", "over": PLANE},
         {"target": "dnorm(x, 0, y) dnorm(z, 0, y)/(1 + y^2)", "over": "x, z in R, y > 0"},

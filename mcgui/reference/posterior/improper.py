@@ -22,6 +22,7 @@ _LEAST_TRAVEL = 1e3  # a ray that is measured in the widths of a pole may never 
 _LOG_REACH = 30.0  # for a log or a logit: as far, and short of where 1 − x has no digits left
 _LOG_REACH_AT_BOUND = 20.0  # the log of the gap to a bound other than 0 that still has seven digits
 _LOG_ROOM = 18.0  # a ray starts at least this far short of that
+_SAFE_EXPONENTS, _OVERFLOWING = (100.0, 200.0), 2000.0
 _RUNGS = 12  # in three groups, of which the highest are compared, in case of waves
 _STEADY = 0.98  # a rise in a logarithm that slows by more than this will turn, as a log-normal's does
 _LEAST_POWER = 0.01  # x^−1.01 is taken as proper, and x^−1.005 as not
@@ -64,7 +65,8 @@ def endless_direction(
     powers = np.concatenate([np.ones(2 * len(lines)), np.full(len(cones), is_linear.sum())])
     endless = np.flatnonzero(_never_falls(surface, origin, rays, widths, powers))
     if not len(endless):
-        return _endless_scale(surface, origin, widths, rng)
+        exponent = _endless_exponent(surface, origin)
+        return _endless_scale(surface, origin, widths, rng) if exponent is None else exponent
     shares = np.abs(rays[endless[0]]) / widths
     return np.where(shares >= _NAMED_SHARE * shares.max(), rays[endless[0]], 0.0)
 
@@ -123,6 +125,18 @@ def _never_falls(surface: Surface, origin: Array, rays: Array, widths: Array, po
         is_turning = is_logarithmic[:, 0] & (final - middle < _STEADY * (middle - first))
         is_endless[slow] = (final > first) & ~is_turning
     return is_endless
+
+
+def _endless_exponent(surface: Surface, origin: Array) -> Array | None:
+    """Returns an axis along which the density is level until it overflows, as when the unknown is inside an exp."""
+    if surface.target.has_walls:
+        return None
+    axes = np.eye(len(origin))[np.flatnonzero(~surface.is_logarithm)]
+    rays = np.vstack([axes, -axes])
+    rays = rays[np.isinf(surface.heights(origin + _OVERFLOWING * rays))]
+    far = surface.heights(origin * (rays == 0) + np.array(_SAFE_EXPONENTS)[:, None, None] * rays)
+    level = np.flatnonzero(np.abs(far[1] - far[0]) < _LEAST_LOG_SLOPE)
+    return np.asarray(rays[level[0]]) if len(level) else None
 
 
 def _endless_scale(surface: Surface, origin: Array, widths: Array, rng: np.random.Generator) -> Array | None:

@@ -62,14 +62,14 @@ def _searched(surface: Surface, climbers: Climbers, peaks: list[Peak], rng: np.r
     known = 1
     for _ in range(_MOST_SEARCHES):
         starts = _promising(surface, climbers, neighbours(surface, rng, peaks[0].place), peaks[0].height)
-        if len(peaks) >= MOST_MODES or not (len(starts) or len(climbers.places) > known):
+        if len(peaks) >= MOST_MODES or not (len(starts) or max(climbers.is_level.sum(), len(peaks)) > known):
             break
         count = start_count(surface)
         starts = np.vstack([starts, choose_starts(surface, rng, count), exchanges(surface, rng, peaks[0].place, count)])
         climbers = _distinct(surface, climbers.joined(climb(surface, starts)))
         before, peaks = peaks, _peaks(surface, climbers)
         has_found = len(peaks) > len(before) or peaks[0].log_mass > before[0].log_mass + _SPIKE
-        known = 0 if has_found else len(climbers.places)
+        known = 0 if has_found else max(int(climbers.is_level.sum()), len(peaks))
     return peaks
 
 

@@ -16,7 +16,7 @@ _FEWEST_STARTS = ((100_000, 8), (1_000_000, 4), (5_000_000, 2))  # while a Hessi
 _GUESSES_PER_START = 16
 _NEAR_ORIGIN = 2.0  # as in Stan; draws from a vague prior are all far out
 _SEARCH_ELEMENTS, _MOST_SEARCHED = 30_000_000, 200_000  # spent on finding any place with a positive density
-_NEIGHBOUR_ELEMENTS, _MOST_NEIGHBOURS = 200_000, 512
+_CHEAP_ELEMENTS, _MOST_CHEAP = 200_000, 512
 _JITTER = 1e-4  # of a coordinate's size, so that two components that start together can part
 _STARTS_PER_SUMMAND, _MOST_SUMMANDS = 3, 32
 
@@ -53,7 +53,7 @@ def special_starts(surface: Surface, rng: np.random.Generator, best: Array) -> A
         found.append(surface.places(_with_typed(surface, surface.values(best[None]))))
     for summand in target.summands[:_MOST_SUMMANDS]:
         term = Surface(target, summand)
-        places = _guesses(term, rng, _GUESSES_PER_START * _STARTS_PER_SUMMAND)
+        places = _guesses(term, rng, _cheap_count(surface))
         ranked = np.argsort(-term.heights(places), kind="stable")
         found.append(surface.places(term.values(climb(term, places[ranked[:_STARTS_PER_SUMMAND]]).places)))
     return np.vstack(found)
@@ -61,7 +61,7 @@ def special_starts(surface: Surface, rng: np.random.Generator, best: Array) -> A
 
 def neighbours(surface: Surface, rng: np.random.Generator, place: Array) -> Array:
     """Returns the place with one coordinate at a time taken from a guess, which finds the aliases of a frequency."""
-    guesses = _guesses(surface, rng, max(1, min(_NEIGHBOUR_ELEMENTS // surface.cost, _MOST_NEIGHBOURS)))
+    guesses = _guesses(surface, rng, _cheap_count(surface))
     return np.where(np.arange(len(place)) == rng.integers(len(place), size=(len(guesses), 1)), guesses, place)
 
 
@@ -74,6 +74,12 @@ def exchanges(surface: Surface, rng: np.random.Generator, place: Array, count: i
         rows = np.flatnonzero(kinds == kind)
         places[:, rows] = rng.choice(place[rows], (count, len(rows)))
     return surface.moved(places, _JITTER * surface.sizes(places) * rng.standard_normal((count, size)))
+
+
+def _cheap_count(surface: Surface) -> int:
+    """Returns how many guesses cost about as much as a step of a climb. Walls hide a mode from most of them."""
+    most = _MOST_CHEAP * (8 if surface.target.has_walls else 1)
+    return max(_GUESSES_PER_START, min(_CHEAP_ELEMENTS // surface.cost, most))
 
 
 def _with_typed(surface: Surface, values: Array) -> Array:

@@ -31,6 +31,7 @@ _NEGLIGIBLE = 1e-9  # the share of a moment in a slice that can be left out
 _LEAST_REACH = 4.0  # to which a rough grid may be trimmed
 _WIDENING = 1.5
 _BEYOND = 10.0  # what lies beyond an edge is taken to be at most this many times what lies in its last unit
+_AT_WALLS = 0.1  # of the roughness is taken as error, since at a wall two grids now and then agree by chance
 _HUGE = 1e100  # a quantity beyond this is about to overflow when squared
 _APART = 4.0  # sds
 _SLOW_GROWTH = 1.7  # where a grid also widens, or the budget is short; two that are more alike would agree anyway
@@ -139,7 +140,10 @@ def _level(grid: Grid, orders: Sequence[int]) -> Level:
     means, sds, deviations, *outside = np.array(figures).T
     # The last unit of a sum's tail is as long as the axis.
     slices = max(axis.count if axis.is_discrete else 1 / axis.step for axis in grid.axes)
-    return Level(grid, means, sds, deviations, np.maximum.accumulate(outside) * _BEYOND * slices, importance)
+    unseen = np.maximum.accumulate(outside) * _BEYOND * slices
+    if grid.surface.target.has_walls:
+        unseen += _AT_WALLS * sum(_roughness(importance, row) for row in range(grid.surface.continuous))
+    return Level(grid, means, sds, deviations, unseen, importance)
 
 
 def _edge(grid: Grid, is_lost: Mask) -> Mask:

@@ -68,7 +68,7 @@ class _Table:
     def reviewed(self, name: str, case: str, row: int, quantity: int) -> RunningEstimate:
         value, se, low, high = (column[:, row, quantity] for column in self._columns)
         n = self._review_counts * self._chains
-        running = RunningEstimate(name, case, self._review_at, n, value, se, low, high, sparse=True)
+        running = RunningEstimate(name, case, self._review_at, n, value, se, low, high, sparse=True, minor=True)
         return self._checked(running, slice(None), row, quantity)
 
     def figure(self, name: str, case: str, values: Sequence[float]) -> RunningEstimate:

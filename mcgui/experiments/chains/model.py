@@ -59,7 +59,7 @@ class ChainsModel(Model[Sampled, Known]):
 
     def _halts(self, reviews: set[int]) -> Iterator[int]:
         problem, done = self.problem, 0
-        stage = int(np.clip(_STAGE_WORK // (problem.chains * problem.target.work), 1, _LONGEST_STAGE))
+        stage = int(np.clip(_STAGE_WORK // (problem.chains * max(problem.target.work, 1)), 1, _LONGEST_STAGE))
         for end in sorted(
             {min(stage, _FIRST_STAGE, problem.warmup + problem.iterations), max(problem.warmup, 1), *reviews}
         ):

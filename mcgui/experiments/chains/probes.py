@@ -17,6 +17,7 @@ _LEAST_LOG_WEIGHT, _LARGEST_LOG_WEIGHT = -200.0, 50.0
 _SMALL_OFFSET = 1e-3  # sds; it keeps a logarithm finite
 # The other unknowns stay put, follow along a ridge, also widen or narrow as in a funnel, or are stretched alike.
 _KINDS = _AXIS, _RIDGE, _FUNNEL, _RAY = range(4)
+_MOST_FLARE = 3  # a funnel may widen so many times faster in its mouth than over the bulk
 _FOR_EACH_MODE = 64
 
 
@@ -53,7 +54,7 @@ def _stretched(
     before = offsets[rows, picks] + (rng.random(len(picks)) - 0.5) * (rows >= continuous)
     after = before * np.exp(log_stretch)
     slopes *= (kinds == _RIDGE) | (kinds == _FUNNEL)
-    widenings *= (kinds == _FUNNEL) * (after - before)
+    widenings *= (kinds == _FUNNEL) * (after - before) * rng.uniform(1, _MOST_FLARE, len(picks))
     widenings[:continuous] += (kinds == _RAY) * log_stretch
     widenings[rows, probes] = 0
     moved = (offsets[:, picks] - slopes * before) * np.exp(widenings) + slopes * after

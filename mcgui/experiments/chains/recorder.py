@@ -6,18 +6,17 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.experiments.chains.problem import Problem
-from mcgui.experiments.chains.state import MOST_IN_CLOUD, MOST_TRACED, MOST_TRACED_CHAINS, Move
+from mcgui.experiments.chains.state import MOST_IN_CLOUD, MOST_OF_MOVE, MOST_TRACED, MOST_TRACED_CHAINS, Move
 
 _MOST_DIVERGENT = 400
-_MOST_OF_MOVE = 1024  # numbers in a path or in a proposal's shape; in many unknowns they would fill the memory
 
 
 def _trimmed(move: Move) -> Move:
     rows, points = move.path.shape
-    if move.path.size > _MOST_OF_MOVE and points > 2:
-        kept = np.linspace(0, points - 1, max(2, _MOST_OF_MOVE // rows)).round().astype(int)
+    if move.path.size > MOST_OF_MOVE and points > 2:
+        kept = np.linspace(0, points - 1, max(2, MOST_OF_MOVE // rows)).round().astype(int)
         return replace(move, path=move.path[:, kept], slices=move.slices[:1])
-    return replace(move, root=None, centre=None) if move.root is not None and move.root.size > _MOST_OF_MOVE else move
+    return replace(move, root=None, centre=None) if move.root is not None and move.root.size > MOST_OF_MOVE else move
 
 
 class Recorder:

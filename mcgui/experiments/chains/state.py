@@ -9,6 +9,7 @@ from mcgui.probability.posterior.target import Space
 from mcgui.statistics.chains.review import Review
 
 MOST_IN_CLOUD, MOST_TRACED_CHAINS, MOST_TRACED = 256, 8, 4
+MOST_OF_MOVE = 1024  # numbers kept of a path or of a proposal's shape; in many unknowns they would fill the memory
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """The tests that withhold the intervals of chains. Each returns a mask of estimates, or one that spreads to them."""
 
-
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask

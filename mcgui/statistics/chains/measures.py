@@ -13,7 +13,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Mask
 from mcgui.statistics.chains.history import History
 from mcgui.statistics.chains.mixing import autocorrelation, effective_sample_size, split_r_hat
-from mcgui.statistics.intervals import ROUNDING, t_quantile
+from mcgui.statistics.intervals import ROUNDING, Z, t_quantile
 from mcgui.statistics.summary import QUANTILES
 from mcgui.statistics.tails import tail_index
 
@@ -21,6 +21,7 @@ LEAST_UNITS = 20
 LEVELS = np.array([*QUANTILES.values()])
 MEAN_ROW, SD_ROW, QUANTILE_ROWS = 0, 1, slice(2, None)
 _LEAST_DEGREES = 3
+_SKEW_MARGIN = 1.5  # the runs that miss a tail also understate the skew; with none, a banana's sd holds in 93%
 _TAIL_SHARE = 0.02  # of the draws; neighbouring ones repeat each other, so a fixed few hundred would say too little
 
 
@@ -60,13 +61,13 @@ def measure(history: History, mean: Array, is_number: Mask) -> Measures:
     value, se, low, high = np.full((4, 2 + len(LEVELS), len(mean)), np.nan)
     errors, t = _standard_error(units), t_quantile(units.shape[2] - 1)
     value[MEAN_ROW], se[MEAN_ROW] = mean, errors[0]
-    mean_t, sd_t = t_quantile(_degrees_of_freedom(units))
-    half = mean_t * errors[0] + ROUNDING * np.abs(mean)
-    low[MEAN_ROW], high[MEAN_ROW] = mean - half, mean + half
+    below, above = _multipliers(units)
+    rounding = ROUNDING * np.abs(mean)
+    low[MEAN_ROW], high[MEAN_ROW] = mean - below[0] * errors[0] - rounding, mean + above[0] * errors[0] + rounding
     # The sd's interval is taken for its logarithm, which is more nearly normal.
     sd, log_se = np.sqrt(variance), np.nan_to_num(errors[1] / (2 * variance))
     value[SD_ROW], se[SD_ROW] = sd, sd * log_se
-    low[SD_ROW], high[SD_ROW] = sd * np.exp(-sd_t * log_se), sd * np.exp(sd_t * log_se)
+    low[SD_ROW], high[SD_ROW] = sd * np.exp(-below[1] * log_se), sd * np.exp(above[1] * log_se)
     quantile_errors, tails = np.full((len(LEVELS), len(mean)), np.nan), np.full(len(mean), np.nan)
     if is_number.any():
         draws = history.draws[:, is_number]
@@ -92,11 +93,20 @@ def _standard_error(units: Array) -> Array:
     return np.asarray(units.std(axis=-1, ddof=1) / math.sqrt(units.shape[-1]))
 
 
-def _degrees_of_freedom(units: Array) -> Array:
-    """Returns Satterthwaite's, which are fewer where a few units carry the variance, as after a stay in a tail."""
-    squares, most = np.square(units - units.mean(axis=-1, keepdims=True)), units.shape[-1] - 1
-    degrees = 2 * squares.shape[-1] * squares.mean(axis=-1) ** 2 / squares.var(axis=-1)
-    return np.asarray(np.maximum(np.fmin(degrees, most), min(_LEAST_DEGREES, most)))
+def _multipliers(units: Array) -> tuple[Array, Array]:
+    """Returns how many standard errors an interval reaches below the mean of the units, and above it.
+
+    The degrees of freedom are Satterthwaite's, which are fewer where a few units carry the variance, as after a stay
+    in a tail. On the side of the skew, the interval also gets the Cornish–Fisher term of a t statistic.
+    """
+    count, deviations = units.shape[-1], units - units.mean(axis=-1, keepdims=True)
+    squares = np.square(deviations)
+    variance = squares.mean(axis=-1)
+    degrees = np.fmin(2 * count * variance**2 / squares.var(axis=-1), count - 1)
+    t = t_quantile(np.maximum(degrees, min(_LEAST_DEGREES, count - 1)))
+    skewness = np.nan_to_num((squares * deviations).mean(axis=-1) / variance**1.5)
+    shift = _SKEW_MARGIN * skewness * (2 * Z**2 + 1) / (6 * math.sqrt(count))
+    return t - np.minimum(shift, 0), t + np.maximum(shift, 0)
 
 
 def _quantiles(draws: Array, ordered: Array, ess: Array, t: float) -> tuple[Array, Array, Array, Array]:

@@ -26,7 +26,7 @@ class Annealing(Metropolis):
 
     def step(self, rng: np.random.Generator, position: Position) -> Transition:
         root, z = self.step_size * self.metric.root, self.normals(rng, position)
-        is_wide = rng.uniform(size=z.shape[1]) < _WIDE_SHARE * self.is_tuned
+        is_wide = np.asarray(rng.random(z.shape[1]) < _WIDE_SHARE * self.is_tuned)
         steps = np.where(is_wide, self._wide @ z, root @ z)
         transition = self.try_steps(rng, position, steps, self._wide if is_wide[0] else root, self._temperature)
         self._temperature *= self._factor

@@ -23,8 +23,8 @@ _DIVERGENT_ERROR = 1000  # in the energy, as in Stan
 _UNSTABLE_ERROR, _UNSTABLE_COST = 4, 60  # each counts as so many refusals
 _MOST_LEAPS = 40
 # A quarter of an orbit makes draws of a normal target independent, and a little more makes them alternate, which helps
-# a mean. Lengths vary, so that none returns to its start, and they vary more on a rough target.
-_SHORTEST_IF_NORMAL, _SHORTEST_IF_ROUGH, _LONGEST = 0.45 * math.pi, 0.15 * math.pi, 0.85 * math.pi
+# a mean. Lengths vary, so that none returns to its start.
+_SHORTEST, _LONGEST = 0.45 * math.pi, 0.85 * math.pi
 _LONG_SHARE, _LONGER = 0.12, 2.5  # on a rough target some paths are longer, to cross its wide parts
 # One step size for all strands chains in stiff tails, so a share of moves takes steps up to 20 times smaller.
 _SMALL_SHARE_IF_NORMAL, _SMALL_SHARE_IF_ROUGH = 0.02, 0.15
@@ -71,10 +71,9 @@ class Hamiltonian(Sampler):
         return Transition(proposed.where(accepted, position), accepted, move, GRADIENT_COST * leaps, diverged, unstable)
 
     def _leaps(self, rng: np.random.Generator) -> int:
-        roughness, (place, chance, rounding) = self.metric.roughness, rng.random(3).tolist()
-        shortest = _SHORTEST_IF_NORMAL + roughness * (_SHORTEST_IF_ROUGH - _SHORTEST_IF_NORMAL)
-        length = self.metric.reach * (shortest + place * (_LONGEST - shortest))
-        length *= _LONGER if chance < _LONG_SHARE * roughness else 1
+        place, chance, rounding = rng.random(3).tolist()
+        length = self.metric.reach * (_SHORTEST + place * (_LONGEST - _SHORTEST))
+        length *= _LONGER if chance < _LONG_SHARE * self.metric.roughness else 1
         return max(1, int(min(length / self.step_size + rounding, _MOST_LEAPS)))
 
     def _leapfrog(self, start: Position, momentum: Array, sizes: Array, leaps: int) -> tuple[Position, Array, Array]:

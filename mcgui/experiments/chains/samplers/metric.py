@@ -58,7 +58,7 @@ class Metric:
             # Gradients are linear in the points only if the target is normal, and then all these correlations are 1.
             correlations = np.linalg.svd(np.linalg.solve(change, blocks[0, 1]) @ change @ mixed, compute_uv=False)
             change, reach = _power(change @ mixed @ change, 0.5), max(correlations[-1], _LEAST_CORRELATION) ** -0.5
-            roughness = min(max(reach - 1, 0) / _ROUGH, 1.0)
+            roughness = min(((reach - 1) / _ROUGH) ** 2, 1.0)
         return Metric(points[: self.size].mean(axis=1, keepdims=True), self.root @ change, reach, roughness)
 
 

@@ -9,7 +9,6 @@ from mcgui.experiments.chains.views.moves import level_share
 from mcgui.experiments.chains.views.playhead import Playhead, written
 
 _MOST_NAMED = 3  # unknowns in one line
-_MOST_OF_MOVE = 1024  # numbers of a path that are sure to be kept
 _RATIOS = {"independence": "weight ratio", "langevin": "Hastings ratio"}
 
 
@@ -32,7 +31,7 @@ def _verdict(now: Playhead, ratio_name: str) -> str:
 
 def _leapfrog(now: Playhead) -> str:
     rows, points = now.move.path.shape
-    is_whole = rows * (points + 1) <= _MOST_OF_MOVE  # a longer path may have been thinned
+    is_whole = rows * (points + 1) <= MOST_OF_MOVE  # a longer path may have been thinned
     steps = f"{points - 1} leapfrog step{'s' * (points > 2)}" if is_whole else "its leapfrog steps"
     if now.move.diverged:
         return f"the path diverges within {steps}, so the move is rejected"

@@ -99,7 +99,8 @@ def latex_name(name: str) -> str:
     match = re.fullmatch(r"(.*?)([0-9]*)", name)
     assert match
     stem = match[1]
-    stem = "\\" + stem + " " if stem in GREEK else stem if len(stem) == 1 else rf"\mathit{{{stem.replace('_', r'-')}}}"
+    word = r"\mathit{" + stem.replace("_", r"\_") + "}"
+    stem = "\\" + stem + " " if stem in GREEK else stem if len(stem) == 1 else word
     return f"{stem}_{{{match[2]}}}" if match[2] else stem
 
 

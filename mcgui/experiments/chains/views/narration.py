@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from mcgui.base.numbers import LOG_LARGEST, percent, short
+from mcgui.experiments.chains.state import MOST_OF_MOVE
 from mcgui.experiments.chains.views.moves import level_share
 from mcgui.experiments.chains.views.playhead import Playhead, written
 

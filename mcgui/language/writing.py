@@ -238,7 +238,8 @@ def write_domain(clauses: tuple[Clause, ...]) -> ProblemStatement:
         names = _variables(clause)
         if clause.bounds:
             low, high = map(write, clause.bounds)
-            text, latex = f"in [{low.text}, {high.text}]", rf"\in [{low.latex}, {high.latex}]"
+            left, right = "(" if low.text == "-inf" else "[", ")" if high.text == "inf" else "]"
+            text, latex = f"in {left}{low.text}, {high.text}{right}", rf"\in {left}{low.latex}, {high.latex}{right}"
         else:
             law = write_distribution(clause.terms)
             text, latex = f"~ {law.text}", rf"\sim {law.latex}"

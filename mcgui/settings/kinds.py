@@ -203,6 +203,7 @@ class Quantity(Text):
 @dataclass(frozen=True)
 class Choice(Text):
     options: Mapping[str, str] = field(default_factory=dict)  # name: label
+    aliases: Mapping[str, str] = field(default_factory=dict)  # another word: name
 
     def read(self, value: object) -> str:
         def key(text: str) -> str:
@@ -210,7 +211,7 @@ class Choice(Text):
 
         typed = _as_text(value)[:_LONGEST_CHOICE]
         for name, label in self.options.items():
-            if key(typed) in (key(name), key(label)):
+            if key(typed) in (key(name), key(label), *(key(each) for each, own in self.aliases.items() if own == name)):
                 return name
         raise SettingsError(f"“{typed[:QUOTED_NAME]}” is not one of: {', '.join(self.options)}.")
 

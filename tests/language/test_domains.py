@@ -8,14 +8,14 @@ from mcgui.language.writing import write_domain
 @pytest.mark.parametrize(
     ("text", "reading"),
     [
-        ("x in (-inf, 60]", "x in [-inf, 60]"),
+        ("x in (-inf, 60]", "x in (-inf, 60]"),
         ("x from 0 to pi", "x in [0, pi]"),
-        ("ｘ ∈ [0，∞)", "x in [0, inf]"),
+        ("ｘ ∈ [0，∞)", "x in [0, inf)"),
         ("x, y in [-1, 1]", "x, y in [-1, 1]"),
         ("x in [0, 1], y in [0, x]", "x in [0, 1]; y in [0, x]"),
-        ("0 < y < x < ∞", "x in [0, inf]; y in [0, x]"),
+        ("0 < y < x < ∞", "x in [0, inf); y in [0, x]"),
         ("0 < x, y < 1", "x, y in [0, 1]"),
-        ("0 < x, x < y", "x in [0, inf]; y in [x, inf]"),
+        ("0 < x, x < y", "x in [0, inf); y in [x, inf)"),
         ("1 > x > 0", "x in [0, 1]"),
         ("0 to 3", "x in [0, 3]"),
         ("[0, 1]²", "x, y in [0, 1]"),

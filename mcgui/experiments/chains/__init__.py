@@ -7,14 +7,15 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments.chains.model import ChainsModel
 from mcgui.experiments.chains.modes import Modes
 from mcgui.experiments.chains.problem import Problem, default_lengths
-from mcgui.experiments.chains.samplers.table import LABELS
+from mcgui.experiments.chains.samplers.table import ALIASES, LABELS
 from mcgui.experiments.chains.starts import is_nearly_normal
 from mcgui.language.writing import pretty
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.landscape import explore
+from mcgui.reference.posterior.mode import Landscape
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choice, Choices, Count, DataTable, ModelText, Quantity, Text, chosen
-from mcgui.settings.scope import Scope
+from mcgui.settings.scope import Scope, combinations, parameters_of
 from mcgui.settings.slider import Slider
 from mcgui.study.settings import MonteCarloSettings, precision_setting
 
@@ -45,7 +46,7 @@ class Chains(MonteCarloSettings):
     data: str | None = setting(DataTable(), "Data", "A table. Each column is a vector that the model can use.")
     show: str | None = setting(Text("every unknown"), "Show", "Formulas or conditions, split by ;.", folded=True)
     sampler: str = setting(
-        Choices(options=LABELS), "Samplers", "Several run side by side, at equal cost.", captioned=True
+        Choices(options=LABELS, aliases=ALIASES), "Samplers", "Several run side by side, at equal cost.", captioned=True
     )
     scale: float | str | None = setting(
         Quantity("tuned", least=1e-100, most=1e100, slider=Slider(0.01, 100, log=True)),
@@ -126,8 +127,7 @@ class Chains(MonteCarloSettings):
         samplers, remarks = _able_samplers(chosen(self.sampler), target)
         with naming(self.problem):
             landscape = explore(target)
-        is_easy = not target.start and is_nearly_normal(Modes(landscape))
-        warmup, iterations = default_lengths(samplers, target, self.chains, is_easy)
+        warmup, iterations = self._lengths(scope, samplers, target, landscape)
         problem = Problem(
             target,
             landscape,
@@ -140,6 +140,16 @@ class Chains(MonteCarloSettings):
             is_one_of_many=scope.is_one_of_many,
         )
         return ChainsModel(problem, scope.optional_number("precision"), remarks)
+
+    def _lengths(
+        self, scope: Scope, samplers: tuple[str, ...], target: Target, landscape: Landscape
+    ) -> tuple[int, int]:
+        """Returns the default warm-up and iterations. Cases side by side share the timeline of the first."""
+        if not scope.is_one_of_many:
+            is_easy = not target.start and is_nearly_normal(Modes(landscape))
+            return default_lengths(samplers, target, self.chains, is_easy)
+        first = Scope(self, combinations(parameters_of(self))[0]).target(maximised=self.sampler == "annealing")
+        return default_lengths(samplers, first, self.chains, is_easy=False)
 
 
 def _takes_scale(samplers: list[str], has_proposal: bool) -> bool:

@@ -19,11 +19,13 @@ class ChainAdvice:
 def advice_for(problem: Problem, sampler: str) -> ChainAdvice:
     has_proposal = sampler == "independence" and bool(problem.target.proposal)
     if has_proposal:
-        mixing = "A proposal closer to the target, with heavier tails, would mix faster."
+        mixing = "The proposal must reach all of the target, with tails at least as heavy."
     elif problem.scale is not None and sampler != "gibbs":
         mixing = "Another scale may mix faster; clear it to have it tuned."
     elif sampler != "hmc" and problem.target.continuous:
         mixing = "The Hamiltonian sampler may mix faster."
+    elif not problem.is_model:
+        mixing = "Other variables, in which the target is rounder, would help."
     else:
         mixing = "Tighter priors, or fewer unknowns that trade off against each other, would help."
     return ChainAdvice(
@@ -33,5 +35,7 @@ def advice_for(problem: Problem, sampler: str) -> ChainAdvice:
         _HEAVIER if has_proposal else "Run more iterations, or show a quantity with lighter tails.",
         "Clear the scale, or make it smaller."
         if problem.scale is not None
+        else "Give the scales priors that keep them away from 0, and lengthen the warm-up."
+        if problem.is_model
         else "Try the slice sampler, or type it as a model, whose hierarchy is then untangled for you.",
     )

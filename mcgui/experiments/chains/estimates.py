@@ -10,6 +10,7 @@ from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.reviewer import ACCEPTED
 from mcgui.experiments.chains.state import Recorded
 from mcgui.plots.distribution import series_role
+from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.exact import ExactValues
 from mcgui.statistics.chains.measures import LEVELS, MEAN_ROW, SD_ROW
 from mcgui.statistics.checks import check_reference
@@ -20,6 +21,7 @@ from mcgui.statistics.summary_estimates import MEAN, MEDIAN_EXISTS, PROBABILITY,
 
 ESS, R_HAT, ACCEPTANCE, MAXIMUM, POSITION = "effective sample size", "r-hat", "acceptance rate", "maximum", "position"
 _ADVICE = Advice("Run more iterations.", infinite_variance=MEDIAN_EXISTS, undefined_mean=MEDIAN_EXISTS)
+_FURTHER, _MUCH_HIGHER = 1.5, 0.1  # a factor on the free coordinates, and a rise of the log density
 
 
 class _Table:
@@ -117,7 +119,20 @@ def chain_estimates(
 
 
 def annealing_estimates(problem: Problem, run: Recorded) -> list[RunningEstimate]:
-    at = problem.checkpoints[: len(run.best)]
-    n, labels = 0 * at, [unknown.label for unknown in problem.target.unknowns]
-    positions = [_figure(POSITION, label, at, run.best[:, row], n) for row, label in enumerate(labels, 1)]
-    return [_figure(MAXIMUM, "", at, run.best[:, 0], n, minor=False), *positions]
+    at, best, target = problem.checkpoints[: len(run.best)], run.best, problem.target
+    note = f"This is the greatest value of the {target.height_name} that was found, and a greater one may exist."
+    if len(best) == len(problem.checkpoints) and _rises_beyond(target, best[-1, 1:, None]):
+        best = np.vstack([best[:-1], np.full(best.shape[1], np.nan)])
+        note = (
+            f"The {target.height_name} still rises beyond the best point, so it may have no maximum. Bound the range."
+        )
+    maximum = replace(_figure(MAXIMUM, "", at, best[:, 0], 0 * at, minor=False), notes=(note,))
+    labels = [unknown.label for unknown in target.unknowns]
+    return [maximum, *(_figure(POSITION, label, at, best[:, row], 0 * at) for row, label in enumerate(labels, 1))]
+
+
+def _rises_beyond(target: Target, values: Array) -> bool:
+    """Returns whether the target is much higher further out, or nearer to the end of a range."""
+    further = target.free.values(_FURTHER * target.free.points(values))
+    here, there = target.own.log_density(np.hstack([values, further])).tolist()
+    return bool(there > here + _MUCH_HIGHER)

@@ -65,7 +65,10 @@ class Mover:
         position = transition.position
         if self._discrete and self._discrete is not sampler:
             moved = self._discrete.step(rng, Position(space.values(position.points), position.log_density))
-            position = sampler.at(space.points(moved.position.points))
+            points = space.points(moved.position.points)
+            for jump in self._warmup.ridge_jumps:
+                points = jump.jumped(rng, points)
+            position = sampler.at(points)
             transition = replace(transition, cost=transition.cost + moved.cost)
         if self._jumps:
             points = self._modes.jumped(rng, self._modes.seen_from(space, position.points))

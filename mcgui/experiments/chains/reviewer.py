@@ -17,8 +17,8 @@ from mcgui.language.writing import pretty
 from mcgui.probability.posterior.target import Space
 from mcgui.statistics.chains import checks
 from mcgui.statistics.chains.history import History
-from mcgui.statistics.chains.measures import MEAN_ROW, Measures, measure
-from mcgui.statistics.chains.mixing import split_r_hat
+from mcgui.statistics.chains.measures import LEAST_UNITS, MEAN_ROW, Measures, measure
+from mcgui.statistics.chains.mixing import bounded_r_hat, split_r_hat
 from mcgui.statistics.chains.review import Review
 from mcgui.statistics.chains.unseen import Unseen, allow_for
 from mcgui.statistics.diagnostics import Diagnostic, Reason
@@ -41,9 +41,15 @@ class Reviewer:
         self._problem, self._target, self._modes, self._stream = problem, problem.target, modes, stream
         self._advice = advice_for(problem, sampler)
         shown, chains = problem.target.shown, problem.chains
-        self.history = History(min(moves, int(np.clip(_KEPT_DRAWS // (len(shown) * chains), _LEAST_KEPT, _MOST_KEPT))))
+        self.history = History(max(min(moves, _KEPT_DRAWS // (len(shown) * chains), _MOST_KEPT), _LEAST_KEPT))
         self._points = History(max(_KEPT_POINTS // chains, _LEAST_KEPT_POINTS))
         self._is_number = np.array([*(not each.is_condition for each in shown), False, False])
+        # The lesser value of each quantity that has only two: a condition, or an unknown that is a switch.
+        switches = {
+            each.label: each.low for each in self._target.unknowns if each.is_discrete and each.high == each.low + 1
+        }
+        lesser = [0.0 if each.is_condition else switches.get(each.label, np.nan) for each in shown]
+        self._failure_values = np.array([*lesser, np.nan, np.nan])
         self._starts = np.append(np.median(self._target.show(starts), axis=1), [np.nan, np.nan])
         self._sums = np.zeros(len(self._is_number))
         self._is_missed = np.ones(len(modes), dtype=bool)
@@ -71,9 +77,9 @@ class Reviewer:
     def review(self, at: int) -> Review:
         history = self.history
         found = measure(history, self._mean, self._is_number)
+        found = self._with_count_limits(found)
         failures = self._of_the_chains(found)
         is_hopeless = any(mask.all() for _, mask in failures)
-        found = self._with_count_limits(found)
         failures += self._of_each_quantity(found)
         if not is_hopeless:
             for diagnostic, unseen in self._unseen():
@@ -104,40 +110,50 @@ class Reviewer:
         """Returns what is wrong with the run as a whole. A slow unknown can bias any quantity that depends on it."""
         advice, everything = self._advice, np.ones(1, dtype=bool)
         failures = [(Reason.FEW_ITERATIONS.given(advice.mixing), checks.has_few_draws(found, self._total))]
-        hidden = split_r_hat(*self._points.batches(), self._points.stride)
-        is_apart = found.r_hat[:ACCEPTED] > checks.MOST_R_HAT
-        is_stuck = not found.value[MEAN_ROW, ACCEPTED]
-        if is_apart.any() or is_stuck or (hidden > _MOST_HIDDEN_R_HAT).any():
-            label = self._target.unknowns[int(np.nan_to_num(hidden).argmax())].label
-            about = f" about {pretty(label)}" * (len(hidden) > 1 and not is_apart.any())
-            fix = advice.modes if np.count_nonzero(~self._is_missed) > 1 else f"Run more iterations. {advice.mixing}"
-            failures.append(
-                (Reason.CHAINS_DISAGREE.given(fix, about=about, limit=short(checks.MOST_R_HAT)), everything)
-            )
-        is_early = checks.is_drifting(found)
+        failures += self._disagreement(found)
+        is_early = checks.is_drifting(found) & np.isfinite(found.se[MEAN_ROW])
         is_early |= checks.remembers_start(found, self._starts, self._problem.warmup, self.history.count, self._total)
         failures.append((Reason.UNFORGOTTEN_START.given(advice.start), is_early | is_early[_LOG_DENSITY]))
         is_divergent = checks.diverges(found, self.divergences / self._total)[:ACCEPTED].any() & everything
         return [*failures, (Reason.DIVERGENT_PATHS.given(advice.divergence), is_divergent)]
 
+    def _disagreement(self, found: Measures) -> list[Failure]:
+        hidden, is_apart = split_r_hat(*self._points.batches(), self._points.stride), found.r_hat > checks.MOST_R_HAT
+        is_apart[ACCEPTED:] = False
+        is_stuck = not found.value[MEAN_ROW, ACCEPTED]
+        if not (is_stuck or is_apart.any() or (hidden > _MOST_HIDDEN_R_HAT).any()):
+            return []
+        advice, has_modes = self._advice, np.count_nonzero(~self._is_missed) > 1
+        fix, limit = advice.modes if has_modes else f"Run more iterations. {advice.mixing}", short(checks.MOST_R_HAT)
+        label = self._target.unknowns[int(np.nan_to_num(hidden).argmax())].label
+        about = f" about {pretty(label)}" * (len(hidden) > 1 and not is_apart.any())
+        diagnostic = Reason.CHAINS_DISAGREE.given(fix, about=about, limit=limit)
+        # In one mode with a heavy tail, the bulk may be mixed well, and then only the moments are lost.
+        if not (is_stuck or has_modes or self._problem.chains < LEAST_UNITS):
+            draws = (self._points.draws, self.history.draws[:, :ACCEPTED])
+            if not any((bounded_r_hat(each) > checks.MOST_R_HAT).any() for each in draws):
+                return [(diagnostic, checks.estimates_of(slice(2), self._is_number))]
+        return [(diagnostic, np.ones(1, dtype=bool))]
+
     def _with_count_limits(self, found: Measures) -> Measures:
         """Returns the measures with binomial limits for each probability that rests on few hits or few misses."""
         # With no hits there is no autocorrelation to measure, so the chains' slowest pace stands in for it.
-        chance, draws = found.value[MEAN_ROW], np.fmin(found.ess, np.fmin.reduce(found.ess, initial=self._total))
-        few = ~self._is_number & (np.minimum(chance, 1 - chance) * np.where(found.ess > 0, found.ess, 0) < _FEW_HITS)
-        few[ACCEPTED:] = False
+        chance = found.value[MEAN_ROW] - self._failure_values
+        draws = np.fmin(found.ess, np.fmin.reduce(found.ess, initial=self._total))
+        few = np.minimum(chance, 1 - chance) * np.where(found.ess > 0, found.ess, 0) < _FEW_HITS
         if not few.any():
             return found
         se, low, high = found.se.copy(), found.low.copy(), found.high.copy()
+        least = self._failure_values[few]
         limits = count_limits(np.clip(chance[few], 0, 1) * draws[few], draws[few])
-        low[MEAN_ROW, few] = np.minimum(limits[0], np.maximum(low[MEAN_ROW, few], 0))
-        high[MEAN_ROW, few] = np.maximum(limits[1], np.minimum(high[MEAN_ROW, few], 1))
+        low[MEAN_ROW, few] = least + np.clip(low[MEAN_ROW, few] - least, 0, limits[0])
+        high[MEAN_ROW, few] = least + np.clip(high[MEAN_ROW, few] - least, limits[1], 1)
         se[MEAN_ROW, few] = np.nan
         return replace(found, se=se, low=low, high=high)
 
     def _of_each_quantity(self, found: Measures) -> list[Failure]:
         is_infinite = np.isinf(self.history.least) | np.isinf(self.history.greatest)
-        is_constant = self._is_number & (self.history.least == self.history.greatest)
+        is_constant = self._is_number & (self.history.least == self.history.greatest) & np.isnan(self._failure_values)
         return [
             (Reason.INFINITE_DRAW.given(MEDIAN_EXISTS), checks.estimates_of(slice(2), is_infinite)),
             (Reason.HEAVY_TAIL.given(MEDIAN_EXISTS, what="the mean"), checks.has_heavy_tail(found, checks.NO_MEAN)),

@@ -8,6 +8,7 @@ from mcgui.base.arrays import Array, Indices
 from mcgui.experiments.chains.modes import Modes
 from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.samplers.discrete import DiscreteMetropolis
+from mcgui.experiments.chains.samplers.ridge import RidgeJump, ridge_jumps
 from mcgui.experiments.chains.samplers.sampler import Position, Sampler, Transition
 from mcgui.experiments.chains.starts import first_metric
 
@@ -30,6 +31,7 @@ class Warmup:
         self._pooled: list[Position] = []
         self._has_moved = np.zeros(chains, dtype=bool)
         self._late_steps: list[float] = []
+        self.ridge_jumps: list[RidgeJump] = []
 
     def learn(self, rng: np.random.Generator, transition: Transition, position: Position) -> Position:
         """Takes one iteration, and returns the position to go on from, which may be in new coordinates."""
@@ -77,6 +79,9 @@ class Warmup:
         else:
             kept = [each.gradient[:, sound] for each in self._pooled if each.gradient is not None]
             gradients = np.hstack(kept) if kept else None
+        if self._discrete:
+            lone = [int(block.rows[0]) for block in self._discrete.blocks if len(block.rows) == 1]
+            self.ridge_jumps = ridge_jumps(sampler.space, points, sampler.metric.size, lone)
         # Beside a wall the gradients say nothing of the width.
         gradients = None if sampler.target.has_walls else gradients
         sampler.metric = sampler.metric.fitted(self._within_modes(points) if sampler.is_local else points, gradients)

@@ -5,7 +5,6 @@ import numpy as np
 from mcgui.base.arrays import Array, Mask
 from mcgui.statistics.chains.measures import LEAST_UNITS, LEVELS, MEAN_ROW, QUANTILE_ROWS, SD_ROW, Measures
 from mcgui.statistics.checks import UNSEEN_TOLERANCE
-from mcgui.statistics.intervals import Z, t_quantile
 
 MOST_R_HAT = 1.1  # each chain is then about ten autocorrelation times long
 _LEAST_ESS = 10 * LEAST_UNITS  # so that a stretch of a lone chain is as long
@@ -38,7 +37,7 @@ def is_drifting(found: Measures) -> Mask:
     early = course.cumsum(axis=1)[:, lengths - 1] / lengths[:, None]
     # Where draws alternate, a short stretch varies more than the error of the whole would suggest.
     variance = np.maximum(found.units.var(axis=2, ddof=1) / units, course[:, batches // 2 :].var(axis=1) / batches)
-    limit = _DRIFT * (t_quantile(units - 1) / Z) ** 2
+    limit = _DRIFT * found.margins[:, None] ** 2
     rounding = 1e-24 * np.array([found.value[MEAN_ROW] ** 2, found.value[MEAN_ROW] ** 4])
     expected = (variance + rounding)[:, None] * (batches / lengths - 1)[:, None]
     return np.asarray((early**2 > limit**2 * expected).any(axis=(0, 1)))

@@ -38,6 +38,7 @@ class Measures:
     correlation: Array  # (quantity, lag)
     units: Array  # (mean or squared deviation, quantity, unit)
     course: Array  # (mean or squared deviation, batch, quantity), over all chains
+    margins: Array  # (mean or squared deviation, quantity): by how much skew and few units widen an interval
     quantile_errors: Array  # as shares of the draws
     tails: Array  # the tail index
 
@@ -77,8 +78,8 @@ def measure(history: History, mean: Array, is_number: Mask) -> Measures:
             table[-len(LEVELS) :, is_number] = part
         se[QUANTILE_ROWS] = (high - low)[QUANTILE_ROWS] / (2 * t)
         tails[is_number] = _tail_index(ordered)
-    r_hat = split_r_hat(sums, squares, stride)
-    return Measures(value, se, low, high, ess, r_hat, correlation, units, course, quantile_errors, tails)
+    r_hat, margins = split_r_hat(sums, squares, stride), np.maximum(below, above) / Z
+    return Measures(value, se, low, high, ess, r_hat, correlation, units, course, margins, quantile_errors, tails)
 
 
 def _unit_means(rows: Array) -> Array:

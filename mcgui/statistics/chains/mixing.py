@@ -60,3 +60,10 @@ def effective_sample_size(correlation: Array, total: int) -> Array:
     beyond = np.maximum(even[np.arange(len(even)), is_kept.sum(axis=1)], 0)
     time = 2 * np.where(is_kept, np.minimum.accumulate(pairs, axis=1), 0).sum(axis=1) - 1 + beyond
     return np.where(np.isnan(pairs[:, 0]), np.nan, total / np.maximum(time, 1 / np.log10(total)))
+
+
+def bounded_r_hat(draws: Array) -> Array:
+    """Returns the split R-hat of the draws squashed into a range, which one long stay in a heavy tail hardly moves."""
+    low, middle, high = np.sort(draws[-1], axis=1)[:, draws.shape[2] * np.array([1, 4, 7]) // 8, None].swapaxes(0, 1)
+    squashed = np.arctan((draws - middle) / np.where(high > low, high - low, 1))
+    return split_r_hat(squashed, np.square(squashed))

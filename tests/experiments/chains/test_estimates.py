@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import special
 
 from mcgui import Chains, SettingsError, run
 from mcgui.statistics.chains import measures
@@ -154,3 +155,36 @@ def test_a_sampler_that_cannot_take_counts_gives_way_to_one_that_can():
     model = plan(Chains(target="Poisson(4)", sampler="hmc")).cases.models[0]
     assert model.problem.samplers == ("metropolis",)
     assert "x is discrete" in model.remark
+
+
+def test_a_count_moves_along_its_ridge():
+    y, sizes = np.array([18, 22, 25, 17, 21]), np.arange(25, 501)
+    log_weights = special.betaln(2 + y.sum(), 8 + 5 * sizes - y.sum()) - special.betaln(
+        sizes[:, None] - y + 1, y + 1
+    ).sum(1)
+    truth = special.softmax(log_weights - 5 * np.log(sizes + 1)) @ sizes
+    model = "N ~ DiscreteUniform(1, 500); p ~ Beta(2, 8); y ~ Binomial(N, p)"
+    mean = run(Chains(model=model, data={"y": y}, show="N", iterations=300)).estimates[0]
+    assert abs(mean.value - truth) < mean.high - mean.low < 10
+
+
+def test_panels_share_a_timeline():
+    means = named(run(Chains(target="Gamma(a, 1)", parameters="a = 0.5, 30", sampler="hmc")), "mean")
+    assert [each.value for each in means] == pytest.approx([0.5, 30], rel=0.05)
+
+
+def test_a_run_of_two_iterations_has_no_interval():
+    result = run(Chains(target="Normal(0, 1)", sampler="Metropolis-Hastings, gibbs", iterations=2, warmup=0, chains=1))
+    assert [each.low for each in named(result, "mean")] == [None, None]
+
+
+@pytest.mark.parametrize(("target", "over"), [("x^2", "x in R"), ("1/x", "x in [0, 1]")])
+def test_annealing_reports_no_maximum_where_there_is_none(target, over):
+    maximum = run(Chains(target=target, over=over, sampler="annealing", iterations=100)).estimates[0]
+    assert maximum.value is None and "may have no maximum" in maximum.notes[0]
+
+
+def test_a_heavy_tail_costs_only_the_moments():
+    mean, _, median = run(Chains(target="Cauchy(0, 1)")).estimates[:3]
+    assert mean.low is None
+    assert abs(median.value) < median.high - median.low

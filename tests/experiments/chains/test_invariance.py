@@ -7,7 +7,7 @@ from scipy import stats
 from mcgui import Chains
 from mcgui.experiments.chains import modes
 from mcgui.experiments.chains.mover import Mover
-from mcgui.experiments.chains.samplers import discrete, gibbs, hmc, independence, langevin, metropolis
+from mcgui.experiments.chains.samplers import discrete, gibbs, hmc, independence, langevin, metropolis, ridge
 from mcgui.experiments.chains.samplers.sampler import accept
 from mcgui.experiments.chains.samplers.slice import SliceSampler
 from mcgui.study.planning import plan
@@ -64,6 +64,7 @@ VARIANTS = {
     "langevin": (SKEWED, skewed, (langevin, "half_squares", lambda rows: 0.0)),
     "hmc": (SKEWED, skewed, (hmc, "half_squares", lambda rows: 0.0)),
     "hmc, with a count": (COUNTED, counted, (discrete, "accept", lenient)),
+    "hmc, along a ridge": (COUNTED, counted, (ridge, "accept", lenient)),
     "hmc, with jumps": (TWO_MODES, two_modes, (modes, "accept", lenient)),
 }
 
@@ -76,6 +77,8 @@ def least_p_value(name):
     space = mover.sampler.space
     with np.errstate(all="ignore"):
         mover.position = mover.sampler.at(space.points(values))
+        if "ridge" in name:
+            mover._warmup.ridge_jumps = [ridge.RidgeJump(space, mover.position.points, row=1, continuous=1)]
         for _ in range(STEPS):
             mover.move(is_warming=False)
     moved = space.values(mover.position.points)

@@ -19,3 +19,9 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "annealing": Annealing,
 }
 LABELS = {name: sampler.label for name, sampler in SAMPLERS.items()}
+ALIASES = {
+    **dict.fromkeys(("Metropolis-Hastings", "MH", "random walk", "random-walk Metropolis"), "metropolis"),
+    "MALA": "langevin",
+    "Hamiltonian Monte Carlo": "hmc",
+    "simulated annealing": "annealing",
+}

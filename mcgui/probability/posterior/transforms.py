@@ -115,14 +115,15 @@ def _guided(joint: Joint, variable: Variable, earlier: dict[str, Transform]) -> 
         return joint.tape.stored(Value(tree, shape))
 
     z, q, y = (Name(joint.tape.register(shape)) for _ in range(3))
-    prior_precision = joint.stored(over(ONE, times(tau, tau)))
-    s = stored(apply("sqrt", over(ONE, plus(prior_precision, q))))
+    gain = stored(times(q, joint.stored(times(tau, tau))))  # of precision, over the prior's
+    shrinkage = stored(apply("sqrt", plus(ONE, gain)))
+    s = over(tau, shrinkage)
     pull = stored(times(less(y, mu), q, s))
-    deviation = stored(times(s, plus(z, pull)))  # θ − μ, which a subtraction would lose where τ is tiny
-    r, theta = over(deviation, tau), stored(plus(mu, deviation))
+    r = stored(over(plus(z, pull), shrinkage))  # (θ − μ)/τ, which a subtraction would lose where τ is tiny
+    theta = stored(plus(mu, times(tau, r)))
     standard = Apply("Normal" if is_logarithmic else term.call.op, (*shapes, ZERO, ONE))
-    parts = tuple(Value(part, shape) for part in (theta, s, r, over(s, tau), *shapes))
-    terms = log(family_function("d", r, standard)), log(s), times(Number(0.5), log(prior_precision))
+    parts = tuple(Value(part, shape) for part in (theta, s, r, over(ONE, shrinkage), *shapes))
+    terms = log(family_function("d", r, standard)), times(Number(-0.5), apply("log1p", gain))
     guides = [earlier[each.register].guide for each in joint.ancestors(mu, tau)]
     level = min(1 + max((guide.level for guide in guides if guide), default=0), _MOST_LEVELS)
     x = variable.value.tree

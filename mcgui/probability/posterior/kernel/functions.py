@@ -126,6 +126,9 @@ def power(base: Node, exponent: Node) -> Node:
         return multiply(zeros, power(scale(np.where(weight == 0, 1.0, weight), inner), exponent))
     if number == 0.5:
         return call("sqrt", base)
+    if base.low > 0 and base.rows < exponent.rows:
+        # One logarithm and many exponentials are quicker than many powers, and the slope needs no more of them.
+        return call("exp", multiply(exponent, call("log", base)))
     return call("pow", base, exponent)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -53,7 +54,11 @@ class Listing:
         self._of: dict[Node, Operand] = {}
         self._sums: dict[tuple[Node, ...], list[Node]] = {}  # by their terms
         self.points = self._emit("points", rows=height)
-        for x in in_order(results):
+        nodes = in_order(results)
+        self._divisions = Counter(
+            base for x in nodes if x.op == "product" for base, power in factors_of(x) if power < 0
+        )
+        for x in nodes:
             self._of[x] = self._lowered(x)
         self.results = [self._emit("stack", x.data) if x.is_constant else self._of[x] for x in results]
 
@@ -120,8 +125,11 @@ class Listing:
 
     def _product(self, x: Node) -> Operand:
         def joined(left: Operand | None, factor: tuple[Node, float]) -> Operand:
-            raised = self._power(self._of[factor[0]], abs(factor[1]))
-            if factor[1] < 0:
+            base, exponent = self._of[factor[0]], factor[1]
+            if exponent < 0 and factor[0].rows > 1 and self._divisions[factor[0]] > 1:
+                base, exponent = self._emit(np.divide, 1.0, base), -exponent  # a product is several times quicker
+            raised = self._power(base, abs(exponent))
+            if exponent < 0:
                 return self._emit(np.divide, 1.0 if left is None else left, raised)
             return raised if left is None else self._emit(np.multiply, left, raised)
 

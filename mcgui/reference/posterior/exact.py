@@ -24,7 +24,9 @@ _USEFUL = 5e-3  # in sds; a larger error is no smaller than a run's own
 _ROUNDING = 1e-11  # in sds, from the log density's own rounding
 _UNSEEN = 3e-6  # in sds: what two grids may both miss, far down the neck of a funnel
 _VALUE_ROUNDING = 1e-14  # relative
-_SECANT_STEPS, _FOUND = 8, 1e-9  # a quantile is found when the share below it is this near
+_SECANT_STEPS = 8
+_FOUND = {1: 1e-9, 2: 3e-7, 3: 1e-6}  # by the dimensions: a quantile is found when the share below it is this near
+_CLEAR = 1e-6  # a smaller change in a share may be mostly rounding, and tells no density
 _NUDGE = 0.2  # the first secant reaches this share of the way to the nearer end of the distribution
 _ATOM_MARGIN = 0.01  # the least share by which an atom must straddle a level, where nodes miscount its edges
 
@@ -91,9 +93,9 @@ def _completed(known: ExactValues, found: Sequence[Level], index: int, errors: A
     )
 
 
-def _share_gaps(lines: Sequence[Lines], marks: Array, shares: Array) -> Array:
-    """Returns the errors of the finest grid's shares below these marks, judging by the coarser grids."""
-    gaps = np.abs(lines[1].shares_below(marks) - shares)
+def _share_gaps(lines: Sequence[Lines], marks: Array, shares: Array, coarser: Array) -> Array:
+    """Returns the errors of the finest grid's shares below these marks, given those of the grid before."""
+    gaps = np.abs(coarser - shares)
     if not (gaps < SETTLED * np.minimum(shares, 1 - shares)).all():
         earlier = np.abs(lines[2].shares_below(marks) - shares) / _SAFETY if len(lines) > 2 else _SAFETY * gaps
         gaps = np.maximum(gaps, earlier)
@@ -107,7 +109,8 @@ def _probability(lines: Sequence[Lines], mass_error: float, outside: float) -> E
     # A condition that holds at no node may yet hold between them.
     if not rarer > _ROUNDING:
         return None
-    error = _share_gaps(lines, half, failing)[0] + (mass_error + BISECTED) * np.sqrt(rarer) + outside + _ROUNDING
+    gap = _share_gaps(lines, half, failing, lines[1].shares_below(half))[0]
+    error = gap + (mass_error + BISECTED) * np.sqrt(rarer) + outside + _ROUNDING
     return _exact(1 - failing[0], error, min(np.sqrt(rarer), 10 * rarer))
 
 
@@ -134,8 +137,11 @@ def _quantiles(lines: Sequence[Lines], mass_error: float) -> dict[float, Exact]:
     tails = np.minimum(wanted, 1 - wanted)
     # The scale of the quantity about each level: for a normal one, between a third of an sd and two.
     spreads = rough(wanted + 0.9 * np.minimum(tails, 0.4)) - rough(wanted - 0.9 * np.minimum(tails, 0.4))
-    marks, shares, densities = _solved(finest, wanted, marks, _NUDGE * spreads)
-    errors = (np.abs(shares - wanted) + _share_gaps(lines, marks, shares) + mass_error) / densities
+    # The search is on the coarser grid. The last step, to the finest, is about as long as the gap between them.
+    marks, coarser, densities = _solved(lines[1], wanted, marks, spreads)
+    shares = finest.shares_below(marks)
+    errors = (np.abs(coarser - wanted) + _share_gaps(lines, marks, shares, coarser) + mass_error) / densities
+    marks = marks + (wanted - shares) / densities
     for share, mark, error, spread, density in zip(wanted.tolist(), marks, errors, spreads, densities, strict=True):
         # Where there is next to no density, as between two modes, a quantile could be anywhere.
         if density > 0 and (exact := _exact(mark, error, 2 * spread)):
@@ -143,17 +149,18 @@ def _quantiles(lines: Sequence[Lines], mass_error: float) -> dict[float, Exact]:
     return found
 
 
-def _solved(lines: Lines, wanted: Array, marks: Array, nudges: Array) -> tuple[Array, Array, Array]:
+def _solved(lines: Lines, wanted: Array, marks: Array, spreads: Array) -> tuple[Array, Array, Array]:
     """Returns the marks with these shares below them, by the secant method, their true shares, and the densities."""
+    nudges, tolerance = _NUDGE * spreads, _FOUND[len(lines.grid.axes)]
     last = marks + np.where(wanted < 0.5, nudges, -nudges) / 4
     at_last, shares = lines.shares_below(np.concatenate([last, marks])).reshape(2, -1)
     densities = (shares - at_last) / (marks - last)
     for _ in range(_SECANT_STEPS):
-        is_open = np.abs(shares - wanted) > _FOUND
+        is_open = np.abs(shares - wanted) > tolerance
         if not is_open.any():
             break
         last, at_last = marks, shares
         marks = np.where(is_open, marks + np.clip((wanted - shares) / densities, -2 * nudges, 2 * nudges), marks)
         shares = lines.shares_below(marks)
-        densities = np.where(is_open, (shares - at_last) / (marks - last), densities)
+        densities = np.where(np.abs(shares - at_last) > _CLEAR, (shares - at_last) / (marks - last), densities)
     return marks, shares, densities

@@ -28,6 +28,7 @@ _NEWTON_ELEMENTS = 20_000  # a Hessian that costs more is taken less often, with
 # A climber is stopped in a funnel or a pole once so many steps of this gain have left it with this much less log mass.
 _DIVE_STEPS, _DIVE_GAIN, _DIVE_LOSS = 8, 0.1, 6.0
 _MOST_DISCRETE_ROUNDS = 5
+_NEAR_SUMMIT, _PARABOLIC = 4.0, 0.4  # a drop in log density, and the share of it by which a parabola may miss
 
 
 @dataclass(eq=False)
@@ -63,6 +64,27 @@ class Climbers:
 
     def joined(self, other: Climbers) -> Climbers:
         return Climbers(*(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Summit:
+    place: Array
+    height: float
+    whitening: Array
+
+    @staticmethod
+    def at(place: Array, height: float, frame: Array) -> _Summit | None:
+        try:
+            return _Summit(place, height, np.linalg.inv(frame))
+        except np.linalg.LinAlgError:
+            return None
+
+    def holds(self, places: Array, heights: Array) -> Mask:
+        """Returns which climbers are near it and as high as its parabola says, so that they could only end on it."""
+        gaps, size = places - self.place, len(self.whitening)
+        drops = np.square(gaps[:, :size] @ self.whitening).sum(axis=1) / 2
+        is_on_parabola = np.abs(self.height - heights - drops) < _PARABOLIC * drops
+        return np.asarray(is_on_parabola & (drops < _NEAR_SUMMIT) & ~gaps[:, size:].any(axis=1))
 
 
 def climb(surface: Surface, starts: Array) -> Climbers:
@@ -136,6 +158,7 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
     strides, losses = np.ones((len(moving), 1)), np.zeros(len(moving))
     steps = pulls = np.zeros((len(moving), size))
     most_steps = last_step = _MOST_STEPS + period
+    summit: _Summit | None = None
     summit_height = summit_mass = -np.inf
     for step in range(most_steps):
         # The first frames are soon out of date, so Hessians come at doubling intervals up to the period.
@@ -168,6 +191,7 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
         losses = np.where(is_heavier, 0, losses + (gains > _DIVE_GAIN))
         is_diving = (losses > _DIVE_STEPS) & (masses < climbers.shoulder_masses[moving] - _DIVE_LOSS)
         is_done = (is_level & (gains < _LEVEL)) | (strides[:, 0] < _SHORTEST_STRIDE) | is_diving
+        is_done |= summit.holds(places, heights) if summit else False
         is_done |= (step == most_steps - 1) | (
             (step >= last_step) & (heights < summit_height) & (masses < summit_mass - _HOPELESS)
         )
@@ -177,6 +201,9 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
             if (has_arrived := is_done & is_level & (heights > summit_height + _LEVEL)).any():
                 last_step, summit_height = 2 * step + _SPARE_STEPS, heights[has_arrived].max()
                 summit_mass = masses[has_arrived].min()
+                first = np.where(has_arrived, heights, -np.inf).argmax()
+                summit = _Summit.at(places[first], summit_height, frames[first])
+                is_done |= summit.holds(places, heights) if summit else False
             if is_done.all():
                 return
             going = ~is_done

@@ -7,19 +7,22 @@ Fourier series, up to the very places where it crosses the boundary.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcgui.base.arrays import Array, Indices
+from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.base.caching import cached_property
 from mcgui.reference.posterior.cubature.grid import Grid
 
 _NEGLIGIBLE = 1e-13  # the mass of a cell in which a crossing need not be found
-_SECANT_STEPS = 3
+_SECANT_STEPS, _FOUND = 3, 1e-11  # the search ends once the mass that a step moves in all is this small
 _HALVINGS = 24  # of a cell, to find where a condition changes
 BISECTED = 2.0 ** (1 - _HALVINGS)  # the share of a cell to which that place is known
+_FEW_ORDERS = 40  # a series with no more is summed quickest by Horner's rule, an order at a time
 _MOST_TERMS = 400_000  # of all the series together; a boundary that needs more is crossed too often to follow
 
 
@@ -40,7 +43,7 @@ class Lines:
         return int(np.argmax(changes)) + 1 if changes else 0
 
     def _lined(self, array: Array) -> Array:
-        return np.moveaxis(array, self._axis, -1).reshape(-1, array.shape[self._axis])
+        return array.swapaxes(self._axis, -1).reshape(-1, array.shape[self._axis])
 
     @cached_property
     def shown(self) -> Array:
@@ -52,74 +55,89 @@ class Lines:
 
     @cached_property
     def _series(self) -> NDArray[np.complex128]:
-        """Returns the coefficients of each line's integral, without the linear term."""
-        count = self.weights.shape[1]
-        orders = np.arange(1, (count + 1) // 2)
-        return np.asarray(np.fft.rfft(self.weights)[:, orders] / (1j * math.pi * orders))
+        """Returns the coefficients of each line's integral, without the linear term, in a row for each order."""
+        orders = np.arange(1, (self.weights.shape[1] + 1) // 2)
+        return np.asarray(np.fft.rfft(self.weights).T[orders] / (1j * math.pi * orders[:, None]))
 
     @cached_property
-    def _totals(self) -> Array:
-        return np.asarray(self.weights.sum(axis=1))
+    def _running(self) -> Array:
+        """Returns the sums of each line's nodes so far."""
+        return self.weights.cumsum(axis=1)
 
     @cached_property
-    def _cells(self) -> tuple[Indices, Indices, Array, Array]:
-        """Returns the line and the first node of each cell that has mass, and the quantity at its two ends."""
-        lines, nodes = np.nonzero(self.weights[:, 1:] + self.weights[:, :-1] > _NEGLIGIBLE)
-        return lines, nodes, self.shown[lines, nodes], self.shown[lines, nodes + 1]
+    def _starts(self) -> Array:
+        """Returns each line's series half a step before its first node."""
+        lines = np.arange(len(self.weights))
+        return self._integrals(lines, np.full(len(lines), -0.5))
+
+    @cached_property
+    def _has_mass(self) -> Mask:
+        """Returns for each cell, which lies between two nodes of a line, whether it matters."""
+        return self.weights[:, 1:] + self.weights[:, :-1] > _NEGLIGIBLE
 
     def is_atom(self, value: float) -> bool:
         """Returns whether the quantity stays at this value from one node to the next."""
-        _, _, before, after = self._cells
-        return not self._axis or bool(((before == value) & (after == value)).any())
+        is_there = self.shown == value
+        return not self._axis or bool((is_there[:, 1:] & is_there[:, :-1] & self._has_mass).any())
 
     def shares_below(self, marks: Array) -> Array:
         """Returns the mass where the quantity is at most each of these marks, or NaN where that is out of reach."""
         is_below = self.shown <= marks[:, None, None]
-        shares: Array = np.asarray((is_below * self.weights).sum(axis=(1, 2)))
-        lines, nodes, before, after = self._cells
-        mark, cell = np.nonzero((before <= marks[:, None]) != (after <= marks[:, None]))
-        if not len(cell):
+        shares: Array = np.einsum("mln,ln->m", is_below, self.weights)
+        is_crossed = (is_below[:, :, 1:] != is_below[:, :, :-1]) & self._has_mass
+        mark, lines, nodes = np.unravel_index(np.flatnonzero(is_crossed), is_crossed.shape)
+        if not len(mark):
             return shares
-        count = self.weights.shape[1]
-        if len(cell) * count > _MOST_TERMS:
+        if len(mark) * self.weights.shape[1] > _MOST_TERMS:
             return shares * np.nan
-        lines, nodes, before, after = lines[cell], nodes[cell], before[cell] - marks[mark], after[cell] - marks[mark]
-        places = nodes + self._fractions(lines, nodes, marks[mark], before, after)
+        places = self._crossings(lines, nodes, marks[mark])
         # The nodes have counted each line up to the middle of the cell, and the series puts that right.
-        corrections = self._integrals(lines, places) - self._running[lines, nodes]
-        return shares + np.bincount(mark, np.where(before <= 0, corrections, -corrections), len(marks))
-
-    @cached_property
-    def _running(self) -> Array:
-        """Returns the sums of each line's nodes so far, from the same zero as the series."""
-        starts = self._integrals(np.arange(len(self.weights)), np.full(len(self.weights), -0.5))
-        return np.asarray(self.weights.cumsum(axis=1) + starts[:, None])
+        corrections = self._integrals(lines, places) - self._starts[lines] - self._running[lines, nodes]
+        return shares + np.bincount(mark, np.where(is_below[mark, lines, nodes], corrections, -corrections), len(marks))
 
     def _integrals(self, lines: Indices, places: Array) -> Array:
-        count, series = self.weights.shape[1], self._series[lines]
-        waves = np.broadcast_to(np.exp(2j * math.pi / count * places)[:, None], series.shape).cumprod(axis=1)
-        return np.asarray(self._totals[lines] * places / count + (series * waves).real.sum(axis=1))
+        turns = places / self.weights.shape[1]
+        wave, series = np.exp(2j * math.pi * turns), self._series.take(lines, axis=1)
+        if len(series) > _FEW_ORDERS:
+            total = (series * np.broadcast_to(wave, series.shape).cumprod(axis=0)).sum(axis=0)
+        else:
+            total = reduce(lambda higher, row: (higher + row) * wave, series[::-1], 0 * wave)
+        return np.asarray(self._running[lines, -1] * turns + total.real)
 
-    def _fractions(self, lines: Indices, nodes: Indices, marks: Array, before: Array, after: Array) -> Array:
-        """Returns how far into each cell the quantity meets its mark, given its excess at the two ends."""
-        grid = self.grid
-        others = grid.shape[: self._axis] + grid.shape[self._axis + 1 :]
-        indices = [index.astype(float) for index in np.unravel_index(lines, others)]
+    @cached_property
+    def _nodes(self) -> Indices:
+        return self._lined(np.arange(self.grid.size).reshape(self.grid.shape))
+
+    def _crossings(self, lines: Indices, nodes: Indices, marks: Array) -> Array:
+        """Returns where the quantity meets its mark in each of these cells, in steps along the line."""
+        grid, axis = self.grid, self.grid.axes[self._axis - 1]
+        first, second = (grid.points.take(self._nodes[lines, end], axis=1) for end in (nodes, nodes + 1))
+        before, after = self.shown[lines, nodes] - marks, self.shown[lines, nodes + 1] - marks
 
         def excess(fractions: Array) -> Array:
-            points = grid.points_at([*indices[: self._axis], nodes + fractions, *indices[self._axis :]])
-            return np.asarray(grid.show(grid.surface.space.values(points))[self.index] - marks)
+            values = grid.surface.space.values(first + fractions * (second - first))
+            return np.asarray(grid.show(values)[self.index] - marks)
 
         if grid.surface.target.shown[self.index].is_condition:
             fractions = np.full(len(lines), 0.5)
             for halving in range(2, _HALVINGS):
                 fractions += np.where(excess(fractions) == before, 1, -1) * 0.5**halving
-            return fractions
-        last, at_last = (np.abs(after) < np.abs(before)) * 1.0, np.where(np.abs(after) < np.abs(before), after, before)
-        fractions = before / (before - after)
-        for _ in range(_SECANT_STEPS):
-            reached = excess(fractions)
-            step = reached * (fractions - last) / (at_last - reached)
-            last, at_last = fractions, reached
-            fractions = np.clip(fractions + np.where(np.isfinite(step), step, 0.0), 0, 1)
-        return np.asarray(fractions)
+        else:
+            fractions = _roots(excess, before, after, self.weights[lines, nodes] + self.weights[lines, nodes + 1])
+        distances = axis.stretched(axis.nodes)
+        return (axis.node_at(distances[nodes] + fractions * np.diff(distances)[nodes]) - axis.low) / axis.step
+
+
+def _roots(excess: Callable[[Array], Array], before: Array, after: Array, masses: Array) -> Array:
+    """Returns how far into each cell an excess vanishes, given its values at the two ends."""
+    is_late = np.abs(after) < np.abs(before)
+    last, at_last = is_late * 1.0, np.where(is_late, after, before)
+    fractions = before / (before - after)
+    for _ in range(_SECANT_STEPS):
+        reached = excess(fractions)
+        step = reached * (fractions - last) / (at_last - reached)
+        last, at_last = fractions, reached
+        fractions = np.minimum(np.maximum(fractions + np.where(np.isfinite(step), step, 0.0), 0), 1)
+        if (np.abs(fractions - last) * masses).sum() < _FOUND:
+            break
+    return np.asarray(fractions)

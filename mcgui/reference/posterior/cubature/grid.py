@@ -48,10 +48,10 @@ class Axis:
         unit, geometric = self._scales
         return nodes if self.is_discrete else unit * _EVEN * np.sinh(geometric / _EVEN * np.sinh(nodes / geometric))
 
-    def node_at(self, distance: float) -> float:
+    def node_at(self, distances: Array) -> Array:
         """Returns the inverse of `stretched`."""
         unit, geometric = self._scales
-        return geometric * math.asinh(_EVEN / geometric * math.asinh(distance / unit / _EVEN))
+        return np.asarray(geometric * np.arcsinh(_EVEN / geometric * np.arcsinh(distances / unit / _EVEN)))
 
     @property
     def log_widths(self) -> Array:
@@ -63,7 +63,7 @@ class Axis:
     def zoomed(self) -> Axis:
         """Returns an axis that reaches as far, with nodes that crowd towards the mode."""
         zoomed = replace(self, zooms=self.zooms + 1)
-        low, high = map(zoomed.node_at, self.stretched(np.array([self.low, self.high])))
+        low, high = zoomed.node_at(self.stretched(np.array([self.low, self.high]))).tolist()
         return replace(zoomed, low=low, high=high)
 
 
@@ -106,16 +106,17 @@ class Grid:
         return list(np.indices(self.shape, dtype=float, sparse=True))
 
     @cached_property
-    def _points(self) -> Array:
+    def points(self) -> Array:
+        """Returns a column for each node."""
         return self.points_at(self._indices).reshape(len(self.axes), -1)
 
     @cached_property
     def _heights(self) -> Array:
-        return self.surface.heights(self._points.T).reshape(self.shape)
+        return self.surface.heights(self.points.T).reshape(self.shape)
 
     @cached_property
     def values(self) -> Array:
-        return self.surface.space.values(self._points).reshape(-1, *self.shape)
+        return self.surface.space.values(self.points).reshape(-1, *self.shape)
 
     @cached_property
     def shown(self) -> Array:
@@ -153,7 +154,7 @@ class Grid:
         size, count = self.surface.continuous, len(self.modes)
         spacings = np.empty((count, self.size))  # squared
         for index, mode in enumerate(self.modes):
-            whitened = np.linalg.inv(mode.root) @ (self._points[:size] - mode.point[:size, None])
+            whitened = np.linalg.inv(mode.root) @ (self.points[:size] - mode.point[:size, None])
             spacings[index] = (_EVEN**2 + (whitened * whitened).sum(axis=0)) * np.exp(2 * log_volumes[index] / size)
         claims = (spacings.min(axis=0) / spacings) ** (_SHARPNESS / 2)
         shares = (claims / claims.sum(axis=0)).reshape(count, *self.shape)

@@ -18,6 +18,7 @@ SETTLED = 3e-6  # grids that agree this well, in sds, do not do so by chance
 _BUDGET = 30_000_000  # array elements in the density, for all the grids together
 _MOST_NODES = {0: 200_000, 1: 20_000, 2: 60_000, 3: 60_000}  # likewise, by the dimensions; 0 if all are discrete
 _MODE_ELEMENTS = 40  # what each mode adds to the cost of a node
+_SHOWN_ELEMENTS = 30  # and each quantity, whose moments and quantiles pass over the whole grid
 _FURTHEST = 1e12  # sds
 _FIRST_AXES = {1: (20.0, 0.1), 2: (7.0, 0.5), 3: (5.0, 0.9)}  # reach and step, before stretching
 _FIRST_COUNTS = {1: 1000, 2: 100, 3: 30}  # on each side of the modes, for a discrete unknown
@@ -61,7 +62,7 @@ def levels(surface: Surface, modes: Sequence[Mode], orders: Sequence[int]) -> li
     """Returns ever better levels. `orders` has the highest moment that is wanted of each quantity, from 0 to 2."""
     grid = Grid(surface, _apart(modes), _first_axes(surface, modes))
     found: list[Level] = []
-    cost = surface.cost + _MODE_ELEMENTS * len(grid.modes)
+    cost = surface.cost + _SHOWN_ELEMENTS * len(orders) + _MODE_ELEMENTS * len(grid.modes)
     most_nodes = _MOST_NODES[len(grid.axes) if surface.continuous else 0]
     budget = min(_BUDGET // cost, int(most_nodes * math.sqrt(len(grid.modes))))
     left = budget - (grid.size if surface.continuous else 0)  # one grid alone would show nothing
@@ -177,7 +178,7 @@ def _fitted(level: Level, row: int) -> Axis:
     # A neck or an arm that is too thin for a rough grid looks empty.
     if max(_roughness(level.grid.weights, other) for other in range(level.grid.surface.continuous)) > SETTLED:
         low, high = min(low, -_LEAST_REACH), max(high, _LEAST_REACH)
-    furthest = axis.node_at(_FURTHEST)
+    furthest = float(axis.node_at(np.array(_FURTHEST)))
     return replace(axis, low=max(float(low), -furthest), high=min(float(high), furthest))
 
 

@@ -198,3 +198,12 @@ def test_bad_input_is_refused_under_its_setting(texts, setting, words):
     with pytest.raises(SettingsError) as refusal:
         built(**texts)
     assert refusal.value.setting == setting and words in refusal.value.reason
+
+
+def test_work_is_what_the_kernel_does_and_never_nothing():
+    def regression(rows):
+        x, y = rng().normal(size=(2, rows))
+        return built("a, b ~ Flat; y ~ Normal(a + b x, 1)", data=table(x=x, y=y))
+
+    assert regression(50).work == regression(500).work < 50
+    assert built(target="1").work == 1

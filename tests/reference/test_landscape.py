@@ -58,9 +58,25 @@ def test_modes_are_ranked_by_mass(target, places, shares):
 
 
 def test_a_typed_start_leads_to_a_mode_that_no_guess_finds():
-    target = "exp(-min(x^2 + y^2, 10^4 ((x - 55)^2 + (y - 5)^2) - 9))"
+    target = "exp(-x^2 - y^2 + 3060 exp(-100 ((x - 55)^2 + (y - 5)^2)))"
     assert len(modes_of(target=target, over=PLANE)[0]) == 1
     assert len(modes_of(target=target, over=PLANE, start="x = 55.01; y = 5")[0]) == 2
+
+
+BROAD, NARROW = "(x^2 + y^2)", "(10^4 ((x - 55)^2 + (y - 5)^2) - 9)"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        {"target": f"exp(-min({BROAD}, {NARROW}))", "over": PLANE},
+        {"target": f"max(exp(-{BROAD}), exp(-{NARROW}))", "over": PLANE},
+        {"target": f"exp(-ifelse(abs(x - 55) < 0.05, {NARROW}, {BROAD})/2)", "over": PLANE},
+        {"model": f"x, y ~ Flat; e = min({BROAD}, {NARROW}) + 9; z = [0]; z ~ Poisson(e)"},
+    ],
+)
+def test_a_narrow_mode_is_found_in_a_branch(texts):
+    assert sorted(modes_of(**texts)[0][:, 0]) == pytest.approx([0, 55], abs=0.01)
 
 
 def test_no_more_than_so_many_modes_are_kept():
@@ -164,6 +180,9 @@ LOGISTIC = "a, b ~ Flat; y = [0, 0, 1, 1]; y ~ Bernoulli(expit(a + b x)); x = "
         ({"target": "exp(-x^2)/abs(x - 1)"}, "near x = 1"),
         ({"target": "1/(1 + x^2 + y^2)", "over": PLANE}, "as x"),
         ({"model": "a, b ~ Flat; y = [1, 2]; y ~ Normal(a + 1.7 b, 1)"}, " and b "),
+        ({"model": "a, b ~ Flat; y = [1, 2]; y ~ Normal(a b, 1)"}, "as "),
+        ({"model": "a, b, c ~ Flat; x = [1, 2, 3]; y = [5, 9, 16]; y ~ Normal(c + a b x, 0.5)"}, "as "),
+        ({"target": "exp(-(y - sin(x))^2)", "over": PLANE}, "as x"),
         ({"model": LOGISTIC + "[1, 2, 3, 4]"}, "as a falls and b grows"),
         ({"model": LOGISTIC + "[1, 2.7, 2.7, 4]"}, "as a falls and b grows"),
         ({"model": "m ~ Flat; s ~ Flat, s > 0; y = [1, 2]; y ~ Normal(m, s)"}, "as s grows"),
@@ -194,6 +213,8 @@ def test_an_improper_target_is_named_and_has_a_moderate_mode(texts, where):
         {"target": "dnorm(x, 0, y) dnorm(z, 0, y)/(1 + y^2)", "over": "x, z in R, y > 0"},
         {"model": "a, b ~ Normal(0, 10^6); y = [1, 2]; y ~ Normal(a + b, 0.1)"},
         {"model": "m ~ Flat; s ~ Flat, s > 0; y = [1, 2, 4]; y ~ Normal(m, s)"},
+        {"model": "a, b ~ Normal(0, 10^6); y = [1, 2]; y ~ Normal(a b, 0.1)"},
+        {"target": "exp(-100 (y - x^2)^2)/(1 + x^2)", "over": PLANE},
         {"model": LOGISTIC + "[1, 2.71, 2.7, 4]"},
     ],
 )

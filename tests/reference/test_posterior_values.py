@@ -114,6 +114,12 @@ def test_the_error_at_a_wall_a_kink_or_a_pole_is_owned_up_to(seed):
         ({"target": "StudentT(1)", "show": "atan(x)"}, (None, None)),
         ({"target": "LogNormal(0, 4)"}, (None, None)),
         ({"target": "Gamma(2, 1)", "show": "1/x"}, (DefectKind.INFINITE_VARIANCE, DefectKind.UNDEFINED_MEAN)),
+        ({"target": "Normal(3, 1)", "show": "1/x"}, (DefectKind.UNDEFINED_MEAN, DefectKind.UNDEFINED_MEAN)),
+        ({"target": "Normal(10, 1)", "show": "1/x"}, (None, None)),
+        ({"target": "Normal(1, 1)", "show": "abs(x)^-0.6"}, (DefectKind.INFINITE_VARIANCE, DefectKind.UNDEFINED_MEAN)),
+        ({"target": "Normal(1, 1)", "show": "log(abs(x))"}, (None, None)),
+        ({"target": "Normal(1, 1)", "show": "1/(x^2 + 0.0001)"}, (None, None)),
+        ({"target": "x^2 exp(-x^2)", "show": "1/x"}, (None, DefectKind.INFINITE_VARIANCE)),
         ({"target": "(1 + x^2 + y^2)^-1.5", "over": PLANE}, (DefectKind.UNDEFINED_MEAN, DefectKind.UNDEFINED_MEAN)),
     ],
 )
@@ -122,6 +128,11 @@ def test_infinite_moments_are_named_and_have_no_value(texts, kinds):
     assert tuple(defect and defect.kind for defect in (values.defect, values.square_defect)) == kinds
     assert (values.mean is None) == (kinds[0] is DefectKind.UNDEFINED_MEAN)
     assert (values.sd is None) == (kinds[0] is not None)
+
+
+def test_a_pole_is_placed_by_the_unknowns_that_make_it():
+    ratio, shifted, safe = values_of("a, b ~ Normal(2, 1); c ~ Gamma(9, 3)", show="a/b; a/(c - 2); a/c")
+    assert (ratio.defect.where, shifted.defect.where, safe.defect) == ("near b = 0", "near c = 2", None)
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,11 @@ class OwnSpace(Space):
 
 
 class FreeSpace(OwnSpace):
-    """`terms` are all that the unknowns' transforms do not bring."""
+    """`terms` are all that the unknowns' transforms do not bring, and `steps` replace those of the tape."""
 
-    def __init__(self, layout: Layout, terms: Sequence[Value], transforms: Sequence[Transform]) -> None:
+    def __init__(
+        self, layout: Layout, terms: Sequence[Value], transforms: Sequence[Transform], steps: Sequence[Compute] = ()
+    ) -> None:
         super().__init__(layout, [*terms, *(term for each in transforms for term in each.terms)])
         tape = layout.joint.tape
         self._inputs = {each.register: layout.inputs[each.variable.register] for each in transforms}
@@ -63,6 +65,7 @@ class FreeSpace(OwnSpace):
             if each.value != Name(each.variable.register)
         ]
         self._values = Outputs(tape, self._inputs, [each.variable.value for each in transforms], self._steps, False)
+        self._steps = [*self._steps, *steps]
         points = [replace(each.variable.value, tree=each.point) for each in transforms]
         self._points = Outputs(tape, layout.inputs, points, is_careful=False)
         self._guided = [(layout.rows(each.variable), each.guide) for each in transforms if each.guide]

@@ -96,9 +96,9 @@ class Target:
     show: Callable[[Array], Array]  # from values to a row for each of `shown`
     guesses: Callable[[np.random.Generator, int], Array]  # values from the priors, or over many scales without one
     reading: ProblemStatement
-    work: int = 1  # array elements that one chain's log density passes through, roughly
+    work: int = 1  # array elements that one chain's log density passes through in the kernel; at least 1
     has_walls: bool = False  # the density drops to zero somewhere in the free coordinates
-    summands: tuple[Space, ...] = ()  # `free` with one term in the place of a sum, since each may have a mode
+    summands: tuple[Space, ...] = ()  # `free` with one term of a sum or one branch of a choice; each may have a mode
     discrete_blocks: tuple[DiscreteBlock, ...] = ()
     conditionals: tuple[TypedLaw, ...] = ()
     proposal: tuple[TypedLaw, ...] = ()  # covers every unknown, or is empty

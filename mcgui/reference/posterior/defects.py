@@ -12,6 +12,7 @@ from mcgui.base.streams import PILOT
 from mcgui.probability.posterior.target import Space, Target
 from mcgui.reference.posterior.improper import describe, endless_direction
 from mcgui.reference.posterior.mode import Landscape
+from mcgui.reference.posterior.poles import poles
 from mcgui.reference.posterior.surface import Surface
 from mcgui.reference.variance import Defect, DefectKind
 
@@ -42,11 +43,10 @@ def moment_defects(target: Target, landscape: Landscape) -> list[tuple[Defect | 
     """Returns what is wrong with each quantity's mean, and with the mean of its square."""
     numbers = [index for index, shown in enumerate(target.shown) if not shown.is_condition]
     defects: list[tuple[Defect | None, Defect | None]] = [(None, None)] * len(target.shown)
-    if not numbers or not _where_infinite(target, landscape, numbers, _ORDERS[0]):
-        return defects
-    for index in numbers:
-        places = {}
-        for order in _ORDERS:
+    has_tails = bool(numbers and _where_infinite(target, landscape, numbers, _ORDERS[0]))
+    for index, found in poles(Surface(target, landscape.space), landscape.modes, numbers).items():
+        places = {order: pole.where for pole in found[::-1] for order in _ORDERS if pole.is_endless(order)}
+        for order in _ORDERS if has_tails else ():
             if not (where := _where_infinite(target, landscape, [index], order)):
                 break
             places[order] = where

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Mask
+from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.base.numbers import short
 from mcgui.language.writing import pretty
 from mcgui.reference.posterior.climbing.climb import newton_frames
@@ -25,7 +25,7 @@ _LOG_ROOM = 18.0  # a ray starts at least this far short of that
 _SAFE_EXPONENTS, _OVERFLOWING = (100.0, 200.0), 2000.0
 _RUNGS = 12  # in three groups, of which the highest are compared, in case of waves
 _STEADY = 0.98  # a rise in a logarithm that slows by more than this will turn, as a log-normal's does
-_LEAST_POWER = 0.01  # x^−1.01 is taken as proper, and x^−1.005 as not
+LEAST_POWER = 0.01  # x^−1.01 is taken as proper, and x^−1.005 as not
 _LEAST_LOG_SLOPE = 1e-5  # the log of a Gamma(0.001, 0.001) falls a hundred times as fast
 _PLAIN_FALL = 30.0  # over the last half of a ray; more than a power or a wave explains
 _OFFSET = 0.3  # in widths
@@ -118,7 +118,7 @@ def _never_falls(surface: Surface, origin: Array, rays: Array, widths: Array, po
         shares = np.where(is_logarithmic, np.linspace(0.7, 1, _RUNGS), np.geomspace(1e-3, 1, _RUNGS))
         heights = surface.along(origins[slow], rays[slow], ends[slow, None] * shares)
         least_fall = np.where(
-            is_logarithmic, _LEAST_LOG_SLOPE * _LOG_REACH * shares, (powers[slow, None] + _LEAST_POWER) * np.log(shares)
+            is_logarithmic, _LEAST_LOG_SLOPE * _LOG_REACH * shares, (powers[slow, None] + LEAST_POWER) * np.log(shares)
         )
         masses = heights + least_fall
         first, middle, final = masses.reshape(len(slow), 3, -1).max(axis=2).T
@@ -150,7 +150,7 @@ def _endless_scale(surface: Surface, origin: Array, widths: Array, rng: np.rando
     far = origin + reaches[:, None, None] * scales
     heights = surface.heights(far)
     slopes = (heights[2] - heights[1]) / (reaches[2] - reaches[1])
-    for index in np.flatnonzero(slopes + len(linear) > -_LEAST_POWER)[:_MOST_SCALES]:
+    for index in np.flatnonzero(slopes + len(linear) > -LEAST_POWER)[:_MOST_SCALES]:
         steps = _OFFSET * np.exp(reaches)[:, None, None] * linear
         widens = surface.heights(far[0, index] + steps[0]) > heights[0, index] - _PLAIN_FALL
         cone = surface.heights(far[:, index] + rng.uniform(0.5, 1, widens.sum()) @ steps[:, widens])
@@ -172,11 +172,15 @@ def pole(surface: Surface, summit: Array, frame: Array, rng: np.random.Generator
     distances = np.array([[1e1, 1e3, 1e5]] * 2)
     heights = surface.along(np.array([summit, summit]), np.array([direction, -direction]), distances)
     powers = -np.diff(heights) / np.diff(np.log(distances))
-    is_power = np.abs(powers[:, 0] - powers[:, 1]) < _LEAST_POWER * powers[:, 1]
-    if not (is_power & (powers[:, 1] > len(rows) - _LEAST_POWER)).any():
+    is_power = np.abs(powers[:, 0] - powers[:, 1]) < LEAST_POWER * powers[:, 1]
+    if not (is_power & (powers[:, 1] > len(rows) - LEAST_POWER)).any():
         return ""
     values = surface.values(summit[None])[0]
-    values = np.where(np.abs(values) < _LEAST_WIDTH, 0.0, values)
+    return near(surface, np.where(np.abs(values) < _LEAST_WIDTH, 0.0, values), rows)
+
+
+def near(surface: Surface, values: Array, rows: Indices) -> str:
+    """Returns where these unknowns are, as in “near a = 0”."""
     return "near " + ", ".join(f"{pretty(surface.target.unknowns[row].label)} = {short(values[row])}" for row in rows)
 
 

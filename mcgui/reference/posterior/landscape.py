@@ -14,6 +14,7 @@ from mcgui.reference.posterior.climbing.spread import Peak, measure
 from mcgui.reference.posterior.climbing.starts import choose_starts, exchanges, neighbours, special_starts, start_count
 from mcgui.reference.posterior.improper import describe, endless_direction, pole
 from mcgui.reference.posterior.mode import Landscape, Mode
+from mcgui.reference.posterior.ridges import endless_ridge
 from mcgui.reference.posterior.surface import Surface
 
 MOST_MODES = 32
@@ -27,6 +28,7 @@ _VALLEY = 0.5  # a shallower dip in the log density stops no chain
 _DISCRETE_VALLEY = 3.0  # a straight path through discrete values is far from the easiest
 _TERRACE = 2.0  # a summit this far below another is a mode of its own, as a wide one under a narrow one is
 _SPIKE = 3.0  # a climb that lost this much log mass on its way up has gone into a funnel or a pole
+_TIED, _UNLIKE = 0.01, 1.0  # in log density and in log volume; those of a plain summit agree far better
 _WIDEST_LOGARITHM = 5.0  # an sd; starts that are spread wider in a log or a logit overflow
 _FAR, _FAR_LOGARITHM = 1e12, 40.0  # a climber beyond these may have run away
 
@@ -36,7 +38,8 @@ def explore(target: Target) -> Landscape:
     with np.errstate(all="ignore"):
         rng, surface = PILOT.generator(), Surface(target, target.free)
         starts = choose_starts(surface, rng, start_count(surface))
-        climbers = _distinct(surface, climb(surface, np.vstack([starts, special_starts(surface, rng, starts[0])])))
+        climbers = climb(surface, np.vstack([starts, special_starts(surface, rng, starts[0])]))
+        has_ridge, climbers = _has_ridge(climbers), _distinct(surface, climbers)
         peaks = _peaks(surface, climbers)
         for _ in range(_MOST_REFITS):
             space = surface.space.refitted(peaks[0].place[:, None])
@@ -48,7 +51,7 @@ def explore(target: Target) -> Landscape:
                 break
             surface, climbers = refitted, _distinct(refitted, again)
             peaks = _peaks(surface, climbers)
-        if improper := _improper(surface, climbers, peaks[0], rng):
+        if improper := _improper(surface, climbers, peaks[0], has_ridge, rng):
             return improper
         peaks = _searched(surface, climbers, peaks, rng)
         weights = np.exp([peak.log_mass - peaks[0].log_mass for peak in peaks])
@@ -154,7 +157,20 @@ def _is_far(surface: Surface, places: Array) -> Mask:
     return np.asarray((np.abs(places[..., : surface.continuous]) > limits).any(axis=-1))
 
 
-def _improper(surface: Surface, climbers: Climbers, main: Peak, rng: np.random.Generator) -> Landscape | None:
+def _tops(climbers: Climbers) -> Climbers:
+    summits = climbers.only(climbers.is_level)
+    return summits.only(summits.heights > summits.heights.max(initial=-np.inf) - _TIED)
+
+
+def _has_ridge(climbers: Climbers) -> bool:
+    """Returns whether the highest summits differ in curvature. Those of one mode, or of its mirror images, do not."""
+    volumes = _tops(climbers).log_volumes
+    return climbers.frames.shape[1] > 1 and len(volumes) > 1 and bool(np.ptp(volumes) > _UNLIKE)
+
+
+def _improper(
+    surface: Surface, climbers: Climbers, main: Peak, has_ridge: bool, rng: np.random.Generator
+) -> Landscape | None:
     """Returns a landscape for a target whose mass has no end, with a mode at a moderate place."""
     summit, start = climbers.places[0], climbers.starts[0]
     # Once a point separates the data of a classification, so does every multiple of it.
@@ -170,6 +186,12 @@ def _improper(surface: Surface, climbers: Climbers, main: Peak, rng: np.random.G
     if not climbers.is_level[0] and (where := pole(surface, summit, main.frame, rng)):
         start_mode = _mode(surface, start, np.diag(surface.sizes(start)), 1.0)
         return Landscape(surface.space, (start_mode,), where)
+    if has_ridge and climbers.is_level.any():
+        tops = _tops(climbers)
+        nearest = np.abs(tops.places).max(axis=1).argmin()
+        top = Peak(tops.places[nearest], tops.heights[nearest], tops.frames[nearest], 0.0)
+        if (axis := endless_ridge(surface, top.place, top.frame)) is not None:
+            return Landscape(surface.space, (_moderate(surface, top, axis, rng),), describe(surface, top.place, axis))
     return None
 
 

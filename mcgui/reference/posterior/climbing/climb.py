@@ -75,7 +75,7 @@ class _Summit:
     @staticmethod
     def at(place: Array, height: float, frame: Array) -> _Summit | None:
         try:
-            return _Summit(place, height, np.linalg.inv(frame))
+            return _Summit(place, height, np.asarray(np.linalg.inv(frame)))
         except np.linalg.LinAlgError:
             return None
 

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +43,7 @@ class Lines:
             changes.append(change[np.isfinite(change)].sum() / self.grid.axes[axis - 1].step)
         return int(np.argmax(changes)) + 1 if changes else 0
 
-    def _lined(self, array: Array) -> Array:
+    def _lined(self, array: NDArray[Any]) -> NDArray[Any]:
         return array.swapaxes(self._axis, -1).reshape(-1, array.shape[self._axis])
 
     @cached_property

@@ -44,6 +44,14 @@ def _cell(value: object, name: str) -> str:
 def _column(name: str, content: object) -> Column:
     if not isinstance(content, Iterable) or isinstance(content, str | bytes | Mapping):
         raise SettingsError(f"Give column {name} as a list or an array. A single value belongs in the parameters.")
+    if (
+        isinstance(content, np.ndarray)
+        and content.ndim == 1
+        and content.dtype.char in "dlq"
+        and np.isfinite(content).all()
+    ):
+        check_rows(len(content))
+        return Column(name, content.astype(float))
     given = list(islice(np.atleast_1d(content) if isinstance(content, np.ndarray) else content, MAX_ROWS + 1))
     check_rows(len(given))
     cells = [_cell(each, name) for each in given]

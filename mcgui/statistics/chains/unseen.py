@@ -13,8 +13,10 @@ _LUCKY_DRAWS = 8  # sound chains leave so many draws' worth beyond their furthes
 _LEAST_PROBES = 10  # the heaviest probes count no more than the last of these, since one weight can be wild
 _SURE = 2.5  # standard errors of the probes' own
 _FOUND_SHARE = 0.4  # of the unseen mass is what clipped probes find, as a rule
+_WIDENED_TOLERANCE = 1.0  # standard errors, for a mean and an sd, whose intervals allow for a smaller effect
+_FOURTH_ROOM = 0.08  # of the variance of the squares; exponential tails leave under 0.05 unseen, and t(4) about 0.15
 _HUGE = 1e100  # its square can still be summed
-_ROOM = 1 / SEEN_SHARE**2 - 1  # by which the variance of what is averaged may be larger than it seems
+_ROOM = 1 / SEEN_SHARE**2 - 1  # by which the variance may be larger than it seems
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class Unseen:
 
     weights: Array
     shown: Array  # (quantity, probe)
+    subsamples: Array  # (probe, subsample): factors on the weights. Each is a sample too, and may find what others miss
 
 
 def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tuple[Measures, Mask]:
@@ -36,8 +39,7 @@ def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tupl
     distances = unseen.shown - mean[:, None]
     squares = np.square(distances)
     below = (unseen.shown <= found.value[QUANTILE_ROWS, :, None]) - LEVELS[:, None, None]
-    sums, noise = _clipped_sums(np.concatenate([[distances, squares - sd[:, None] ** 2], below, [squares**2]]), unseen)
-    sure = np.abs(sums) - _SURE * noise
+    sums, sure = _clipped_sums(np.concatenate([[distances, squares - sd[:, None] ** 2], below, [squares**2]]), unseen)
     effects, fourth_moment = sure[:-1], sure[-1]
     one_draw = np.vstack([reach, reach**2, np.ones(found.quantile_errors.shape)]) / np.fmin(found.ess, total)
     effects[effects < _LUCKY_DRAWS * one_draw] = 0
@@ -46,8 +48,9 @@ def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tupl
     mean_error = np.where(has_error, found.se[MEAN_ROW], (found.high - found.low)[MEAN_ROW] / (2 * Z))
     errors = np.vstack([mean_error, 2 * sd * found.se[SD_ROW], found.quantile_errors])
     moved: Mask = effects > UNSEEN_TOLERANCE * errors
+    moved[:2] &= effects[:2] > _WIDENED_TOLERANCE * errors[:2]
     moved[MEAN_ROW] |= (effects[SD_ROW] > _ROOM * sd**2) & has_error
-    moved[SD_ROW] |= moved[MEAN_ROW] | (fourth_moment > _ROOM * errors[SD_ROW] ** 2 * found.ess)
+    moved[SD_ROW] |= moved[MEAN_ROW] | (fourth_moment > _FOURTH_ROOM * errors[SD_ROW] ** 2 * found.ess)
     # A run that happens to miss a long tail is too low and too sure of itself, both at once.
     shifts = np.zeros(found.value.shape)
     shifts[:2] = np.nan_to_num(np.array([sums[MEAN_ROW] * has_error, sums[SD_ROW] / (2 * sd)])) / _FOUND_SHARE
@@ -55,9 +58,11 @@ def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tupl
 
 
 def _clipped_sums(values: Array, unseen: Unseen) -> tuple[Array, Array]:
-    """Returns the weighted sums over the probes, and their standard errors."""
+    """Returns the weighted sums over the probes, and how large the subsamples show them to be at least."""
     terms = np.clip(values * unseen.weights, -_HUGE, _HUGE)
     terms[np.isnan(terms)] = 0
     most = np.partition(np.abs(terms), -_LEAST_PROBES)[:, :, [-_LEAST_PROBES]]
     terms = np.clip(terms, -most, most)
-    return terms.sum(axis=2), np.sqrt(np.square(terms).sum(axis=2))
+    factors = np.column_stack([np.ones(len(unseen.weights)), unseen.subsamples])
+    sums, noise = terms @ factors, np.sqrt(np.square(terms) @ np.square(factors))
+    return sums[:, :, 0], (np.abs(sums) - _SURE * noise).max(axis=2)

@@ -78,6 +78,8 @@ def test_an_interval_reaches_further_on_the_side_of_the_skew():
 
 def test_a_little_unseen_mass_widens_an_interval_on_its_side():
     found = measured(np.random.default_rng(0).standard_normal((100, 1, 128)))
-    widened, moved = allow_for(Unseen(np.full(50, 1e-6), np.full((1, 50), 4.5)), found, np.array([4.0]), 12_800)
+    widened, moved = allow_for(
+        Unseen(np.full(50, 1e-6), np.full((1, 50), 4.5), np.empty((50, 0))), found, np.array([4.0]), 12_800
+    )
     assert not moved.any()
     assert (widened.high[:2] > found.high[:2]).all() and (widened.low[:2] == found.low[:2]).all()

@@ -15,7 +15,7 @@ from mcgui.language.evaluation.formula import Formula
 from mcgui.language.model_writing import write_model
 from mcgui.language.reading.model import Expression, Statement, in_order
 from mcgui.language.syntax.model_parser import model_name
-from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, RANGE, VECTOR_FUNCTIONS
+from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, RANGE, VECTOR_FAMILIES, VECTOR_FUNCTIONS
 from mcgui.language.tree import Apply, Name, Number, apply, descend, is_op
 from mcgui.language.writing import ProblemStatement, latex_name, latex_text
 from mcgui.probability.program.compiler import Compiler
@@ -112,7 +112,7 @@ def _over_all_runs(compiler: Compiler, expression: Expression) -> Expression:
         return expression
     are_numbers = all(name in compiler.values and not compiler.values[name].shape.is_vector for name in tree.names)
     has_vectors = any(
-        is_op(part, *VECTOR_FUNCTIONS, LIST, RANGE, DRAWS, "MultiNormal") for part in descend(tree.args[0])
+        is_op(part, *VECTOR_FUNCTIONS, LIST, RANGE, DRAWS, *VECTOR_FAMILIES) for part in descend(tree.args[0])
     )
     return replace(expression, tree=tree.args[0]) if are_numbers and not has_vectors else expression
 

@@ -197,7 +197,7 @@ class Scope:
         texts = TargetTexts(**{field.name: getattr(self.settings, field.name) for field in fields(TargetTexts)})
         reader = TargetReader(texts, self.values, self.used)
         if texts.model is not None:
-            return reader.of_model()
+            return reader.of_model(maximised)
         with naming("parameters"):
             clauses = self.domain("over") if texts.over else read_domain("x in R", self.values)
         return reader.of_density(clauses, lambda variables: self.density("target", variables), maximised)

@@ -20,9 +20,9 @@ from mcgui.language.reading.domain import Clause, variables_of
 from mcgui.language.reading.model import Expression, Statement, in_order, read_expressions, read_statements
 from mcgui.language.reading.model_lines import Place
 from mcgui.language.syntax.model_parser import parse_in_model
-from mcgui.language.syntax.notation import normalise
+from mcgui.language.syntax.notation import GREEK, normalise
 from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS
-from mcgui.language.tree import Name, Node, Number, descend, is_op, names_in
+from mcgui.language.tree import Name, Node, Number, apply, descend, is_op, names_in
 from mcgui.language.writing import ProblemStatement, write, write_domain
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.posterior.assembly import assemble
@@ -67,10 +67,10 @@ class TargetReader:
             self._data = Data.of(texts.data if texts.model is not None else None)
         self._compiler = JointCompiler(parameters, self._data.values)
 
-    def of_model(self) -> Target:
+    def of_model(self, maximised: bool) -> Target:
         compiler, data = self._compiler, self._data
         with naming("model"):
-            statements = self._statements("model")
+            statements = self._model_statements()
             self._used.update(*(each.names for each in statements))  # a parameter may be an observation
             ordered = in_order(statements, [*self._parameters, *data.columns])
             compiler.learn_letters(ordered)
@@ -78,11 +78,33 @@ class TargetReader:
                 compiler.add(statement)
             if not compiler.joint.variables:
                 raise SettingsError("Nothing here is unknown. Give an unknown its prior, as in mu ~ Normal(0, 10).")
+            if maximised:  # the peak of a density depends on its coordinates, and the user's are the shares
+                compiler.joint.terms += [
+                    replace(each, tree=apply("neg", each.tree)) for each in compiler.stick_jacobians
+                ]
             layout = Layout(compiler.joint)
             reading = write_joint(compiler, statements, data.factors(compiler.values), bool(data.columns))
             target = self._finished(layout, Guesses(layout), reading)
             fit = fit_of(compiler, layout, [name for name, column in data.columns.items() if column.levels])
         return replace(target, fit=fit, height_name="log joint density")
+
+    def _model_statements(self) -> list[Statement]:
+        text = self._text("model")
+        try:
+            statements = self._statements("model")
+        except UnknownNameError as error:
+            if not re.search(rf"\b{re.escape(error.name)}\(", text):
+                prior = f"If it is to be estimated, give it a prior, as in {error.name} ~ Normal(0, 10)."
+                reason = error.reason.replace("Declare it as a variable, or give", f"{prior} If not, give")
+                error.reason = reason if prior in reason else f"{reason} {prior}"
+            raise
+        is_named = "phi" in {*self._known, *(name for each in statements for name in each.names)}
+        if not is_named and (found := re.search(r"(?m)^[^#\n]*?\b(phi)\s*\(", text)):
+            raise Place("model", text, found.start(1)).error(
+                "In BUGS phi is the normal's distribution function, and in books its density, so this is ambiguous. "
+                "Write Phi(…) or dnorm(…)."
+            )
+        return statements
 
     def of_density(self, clauses: tuple[Clause, ...], read: _ReadDensity, maximised: bool) -> Target:
         compiler, variables = self._compiler, variables_of(clauses)
@@ -131,7 +153,13 @@ class TargetReader:
         try:
             density, reading = read(variables)
         except UnknownNameError as error:
-            if not self._texts.over and re.fullmatch(r"[a-z]{1,2}[0-9]*|theta", error.name):
+            is_variable = error.name in GREEK or re.fullmatch(r"[a-z][0-9]*", error.name)
+            if not self._texts.over and is_variable and "x" not in text.replace("exp", ""):
+                error.reason = (
+                    f"“{error.name}” is unknown. A target is in x, unless “over” names its variable and range, as in "
+                    f"{error.name} in [0, 1] or {error.name} in R. For a constant, give it a value in the parameters."
+                )
+            elif not self._texts.over and re.fullmatch(r"[a-z]{1,2}[0-9]*|theta", error.name):
                 other = error.name.replace("x", "") if len(error.name) == 2 and error.name.isalpha() else error.name
                 error.reason += f" The target is in x alone, unless “over” names more, as in x, {other} in R."
             raise
@@ -189,14 +217,14 @@ class TargetReader:
         return expressions
 
     def _every_unknown(self, layout: Layout) -> list[Expression]:
-        """Returns each unknown, or for one with no name, whatever its line defines."""
+        """Returns each unknown, or what its line works out from it, as the s of log(s) ~ Flat."""
         places: dict[str, Place] = {}
+        random = [each for each in self._compiler.definitions if not self._compiler.is_data(each.name)]
         for variable in layout.as_typed:
-            on_its_line = [each.name for each in self._compiler.definitions if each.statement.place == variable.place]
-            names = [variable.name] if variable.name in self._compiler.values else on_its_line
+            line = [each for each in random if each.statement.place == variable.place]
+            names = [each.name for each in line if each.statement.sign == "="] or [each.name for each in line]
+            names = names or [variable.name]
             places |= dict.fromkeys(names, variable.place)
-        if not places:
-            raise SettingsError("No unknown has a name. Give one its own line, as in mu ~ Normal(0, 10).", "model")
         return [Expression(place, name, Name(name)) for name, place in places.items()]
 
     def _refuse_wrong_weights(self, layout: Layout, guesses: Guesses) -> None:

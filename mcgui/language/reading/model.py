@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from mcgui.language.reading.model_lines import Line, Piece, Place, lines_of, normalised, pieces_of
+from mcgui.language.reading.laws import read_law
+from mcgui.language.reading.model_lines import Line, Piece, Place, lines_of, normalised, pieces_of, with_link
+from mcgui.language.syntax.links import LINKS
 from mcgui.language.syntax.model_parser import parse_in_model
 from mcgui.language.syntax.notation import outside_brackets
 from mcgui.language.tree import Name, Node, Number, apply, joined, names_in
@@ -49,7 +51,31 @@ def read_statements(text: str, setting: str, known: Collection[str]) -> list[Sta
 
 def statements_of(lines: Sequence[Line], known: Collection[str]) -> list[Statement]:
     declared = {*known, *(name for line in lines for name in line.names)}
-    return [_statement(line, declared) for line in lines]
+    # log(x) = 2 is a condition if x has a value from elsewhere.
+    lines = [
+        linked if (linked := with_link(line)) and (linked.sign == "~" or linked.names[0] not in declared) else line
+        for line in lines
+    ]
+    every_name = declared | {name for line in lines for name in (*line.names, *_linked_names(line))}
+    return [each for line in lines for each in _unlinked(line, _statement(line, every_name), declared)]
+
+
+def _linked_names(line: Line) -> tuple[str, ...]:
+    """Returns the log_s that log(s) ~ … is about."""
+    return (f"{line.link}_{line.names[0]}",) if line.link and line.sign == "~" else ()
+
+
+def _unlinked(line: Line, statement: Statement, declared: Collection[str]) -> list[Statement]:
+    """Returns statements with only names on the left. `declared` has those that other lines or the data give."""
+    if not line.link:
+        return [statement]
+    link, inverse = LINKS[line.link]
+    if line.sign == "=":
+        return [replace(statement, tree=inverse(statement.tree))]
+    drawn = replace(statement, names=_linked_names(line))
+    if line.names[0] in declared:
+        return [Statement(line.place, "=", drawn.names, link(Name(line.names[0]))), drawn]
+    return [drawn, Statement(line.place, "=", line.names, inverse(Name(drawn.names[0])))]
 
 
 def read_expressions(text: str, setting: str, declared: Collection[str]) -> list[Expression]:
@@ -89,14 +115,28 @@ def _statement(line: Line, declared: set[str]) -> Statement:
     text = f"{line.body.text} [{line.index.text if line.index else ''}]"
     declared = declared | {letter for pair in _INDEX_LETTER.findall(text) for letter in pair if letter}
     tails = [_parsed(tail, declared) for tail in line.tails]
+    with line.body.place.blamed():
+        body = line.body.text
+        tree = read_law(body, line.names, declared) if line.sign == "~" else parse_in_model(body, declared)
     return Statement(
         line.place,
         line.sign,
         line.names,
-        _parsed(line.body, declared),
+        tree,
         _parsed(line.index, declared) if line.index else None,
         joined("and", tails) if tails else None,
     )
+
+
+def _refuse_recurrences(statements: Sequence[Statement], known: Collection[str]) -> None:
+    """Refuses x[t] ~ Normal(x[t − 1], q), unless x is given whole, as data are."""
+    whole = {*known, *(name for each in statements if each.sign == "=" and not each.index for name in each.names)}
+    for statement in statements:
+        if statement.index and (own := sorted(names_in(statement.tree) & {*statement.names} - whole)):
+            raise statement.place.error(
+                f"{own[0]} depends on itself. Add up its steps with cumsum, as in first ~ Normal(0, 10); "
+                f"step[1..29] ~ Normal(0, q); {own[0]} = cumsum([first, step]), or simulate it on the Random walk tab."
+            )
 
 
 def in_order(statements: Sequence[Statement], known: Collection[str]) -> list[Statement]:
@@ -107,6 +147,7 @@ def in_order(statements: Sequence[Statement], known: Collection[str]) -> list[St
             first = definitions.setdefault(name, statement)
             if first.sign == "~" and statement.sign == "=":
                 definitions[name] = statement  # data, typed after their likelihood
+    _refuse_recurrences(statements, known)
     ordered: dict[int, Statement] = {}
 
     def add(statement: Statement, waiting: tuple[Statement, ...]) -> None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from mcgui.base.errors import QUOTED_NAME, SettingsError
+from mcgui.language.syntax.links import LINKS
 from mcgui.language.syntax.model_parser import model_name
 from mcgui.language.syntax.notation import normalise, outside_brackets
 from mcgui.language.syntax.tokens import enumerate_names
@@ -20,6 +21,8 @@ _NAME = r"[^\W\d]\w*"
 _TARGET = rf"{_NAME}(?:\s*\.\.\.?\s*{_NAME}|\s*\[[^\[\]]*\])?"
 _IID = r"(?:\s*(?:are\s+)?i\.?i\.?d\b\.?)?"
 _HEAD = re.compile(rf"({_TARGET})(?:\s*\|[^~=<>]+(?=~))?{_IID}\s*(~|<-|:?=(?!=)){_IID}\s*")
+_LINKED = re.compile(rf"({'|'.join(LINKS)})\s*\(\s*({_NAME}(?:\[[^\[\]]*\])?)\s*\)\s*(~|<-|:?=(?!=))")
+_BLOCK = re.compile(r"for\s*\(?\s*\w+\s+in\b|(?:model|(?:transformed\s+)?(?:data|parameters))\s*\{")
 _FOR = re.compile(
     rf"(?:,\s*(?:for\s+)?|\s+for\s+)({_NAME})\s*(?:=|in\b)\s*(\w+)\s*(?:\.\.\.?|:|,\s*\.\.\.\s*,)\s*(\w+)$"
 )
@@ -91,6 +94,7 @@ class Line:
     names: tuple[str, ...] = ()
     index: Piece | None = None
     tails: tuple[Piece, ...] = ()
+    link: str = ""  # the logit of logit(p) = …
 
 
 def pieces_of(text: str, setting: str) -> list[Piece]:
@@ -115,12 +119,17 @@ def normalised(piece: Piece) -> Piece:
 def lines_of(pieces: list[Piece]) -> list[Line]:
     lines = []
     for piece in map(normalised, pieces):
+        if _BLOCK.match(piece.text):
+            raise piece.place.error(
+                "A model needs no loop or block. Keep only the lines inside: y[i] ~ Normal(mu, 1) covers every row of "
+                "the data, and theta[1..8] ~ Normal(0, 1) makes eight values."
+            )
         text = _DOTTED.sub(lambda found: f"{found[1]}..{found[2]}".ljust(len(found[0])), piece.text)
         for pattern, replacement in _BOOK_LINES:
             text = re.sub(pattern, replacement, text)
         if (
             (loop := _FOR.search(text))
-            and re.search("[~=]", text[: loop.start()])
+            and re.search("[~=]|<-", text[: loop.start()])
             and re.search(rf"[\[_]{loop[1]}", text)
         ):
             lines.append(Line(piece.place, Piece(f"{loop[2]}..{loop[3]}", piece.place), "=", (loop[1],)))
@@ -129,11 +138,24 @@ def lines_of(pieces: list[Piece]) -> list[Line]:
     return lines
 
 
+def with_link(line: Line) -> Line | None:
+    """Returns a line such as logit(p) = a + b x, which at first sight is a condition, as a line about p."""
+    if line.sign or not (head := _LINKED.match(line.body.text)):
+        return None
+    names, index = _target(line.body.part(*head.span(2)))
+    return Line(line.place, line.body.part(head.end()), "~" if head[3] == "~" else "=", names, index, link=head[1])
+
+
 def _statements(parts: list[Piece]) -> Iterator[Line]:
     """Yields the statements among the parts of a line, where commas also join names and add a truncation."""
     while parts:
         count = next((index for index, part in enumerate(parts) if not re.fullmatch(_TARGET, part.text)), 0)
         if not (head := _HEAD.match(parts[count].text)):
+            if (linked := _LINKED.match(parts[0].text)) and linked[3] == "~" and parts[1:]:
+                raise parts[1].place.error(
+                    f"This line cannot go on. To truncate, name its left side first, as in z = {linked[1]}(y); "
+                    "z ~ Normal(mu, 1), z > 0."
+                )
             yield Line(parts[0].place, parts.pop(0))
             continue
         targets, body = [*parts[:count], parts[count].part(0, head.end(1))], parts[count].part(head.end())

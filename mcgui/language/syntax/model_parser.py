@@ -8,6 +8,7 @@ from functools import lru_cache
 from mcgui.base.errors import SettingsError
 from mcgui.language.distributions.families import FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
+from mcgui.language.syntax.links import LINK_WORDS
 from mcgui.language.syntax.notation import canonical_name, check_length, normalise, with_dots_filled
 from mcgui.language.syntax.parser import Parser
 from mcgui.language.syntax.tokens import TOKEN, Part, Token, Tokeniser, argument_count
@@ -29,13 +30,12 @@ _ADVICE = (
         r"(?i)\bcov\s*\(",
         "Write cor(x, y) sd(x) sd(y) for vectors. Over all runs, show (X - a)(Y - b), with their means.",
     ),
-    (r"(?i)\bmultinomial\b", "Draw each trial, as in x[1..10] ~ Categorical([1, 2, 3]), and count with sum(x == 1)."),
     ("[\"'“‘]", 'Text can only be compared with a column of the data, as in g == "A". Elsewhere, use numbers.'),
 )
 
 
-def parse_in_model(text: str, declared: Collection[str]) -> Node:
-    """Reads one formula of a model, whose text is normalised already."""
+def parse_in_model(text: str, declared: Collection[str], is_logistic_a_law: bool = False) -> Node:
+    """Reads one formula of a model, whose text is normalised already. By default, logistic(x) is the curve."""
     if numbers := _NUMBERS.fullmatch(text):  # data may be far longer than any formula
         return Apply(LIST, tuple(Number(float(number)) for number in numbers[1].split(",")))
     check_length(text)
@@ -47,7 +47,7 @@ def parse_in_model(text: str, declared: Collection[str]) -> Node:
     for pattern, advice in _ADVICE:
         if found := re.search(pattern, text):
             raise SettingsError(advice, text=text, position=found.start())
-    return _ModelParser(text, declared, _ModelTokeniser(text, declared).run()).whole()
+    return _ModelParser(text, declared, _ModelTokeniser(text, declared, is_logistic_a_law).run()).whole()
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,14 @@ def _pattern(unusual_names: frozenset[str]) -> re.Pattern[str]:
     return re.compile(f"(?P<unusual>{names})|(?P<colon>:)|{TOKEN.pattern}", re.VERBOSE)
 
 
+def _has_one_argument(rest: str) -> bool:
+    return argument_count(rest) == 1 and not re.match(r"\(\s*(?:\)|\w+\s*=(?!=))", rest)
+
+
 class _ModelTokeniser(Tokeniser):
-    def __init__(self, text: str, declared: Collection[str]) -> None:
+    def __init__(self, text: str, declared: Collection[str], is_logistic_a_law: bool) -> None:
         super().__init__(text, declared)
+        self._is_logistic_a_law = is_logistic_a_law
         self.pattern = _pattern(frozenset(name for name in declared if not (name.isascii() and name[0].isalpha())))
 
     def _parts(self, match: re.Match[str]) -> Sequence[Part]:
@@ -88,6 +93,11 @@ class _ModelTokeniser(Tokeniser):
         if re.match(r"\s*=(?!=)", rest) and self.tokens and self.tokens[-1].text in ("(", ","):
             return ()  # it may be a keyword
         lower = typed.lower().removeprefix("np.")
+        if rest.lstrip()[:1] == "(":
+            if word.lower() in LINK_WORDS:
+                return [("function", word.lower())]
+            if typed == "logistic" and not self._is_logistic_a_law and _has_one_argument(rest.lstrip()):
+                return [("function", "expit")]
         if word in self.declared:
             return () if self._is_called(word, rest) and lower not in MODEL_WORDS else self._declared(word, rest)
         if lower == "flat" or (lower in MODEL_WORDS and rest.lstrip()[:1] == "(" and typed != "C"):
@@ -160,6 +170,10 @@ class _ModelParser(Parser):
     def checked_call(self, head: Token, args: list[Node], keywords: dict[str, Node], commas: list[int]) -> Node:
         if head.text == "P" and len(args) == 1 and (isinstance(args[0], Name) or is_op(args[0], "any", "all", INDEX)):
             args = [apply("!=", args[0], Number(0.0))]  # these are events too
+        if head.kind == "function" and head.text in LINK_WORDS:
+            if keywords or len(args) != 1:
+                raise self.error(f"{head.text} takes one argument.", head)
+            return LINK_WORDS[head.text](args[0])
         if head.kind != "function" or head.text not in MODEL_WORDS.values() or head.text == "sum":
             return super().checked_call(head, args, keywords, commas)
         try:

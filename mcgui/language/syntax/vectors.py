@@ -37,15 +37,20 @@ VECTOR_FUNCTIONS = {
 MODEL_FAMILIES = {
     "Categorical": Signature("Categorical([0.2, 0.3, 0.5])", 1, MANY),
     "MultiNormal": Signature("MultiNormal([0, 0], [[1, 0.8], [0.8, 1]])", 2, 2),
+    "Dirichlet": Signature("Dirichlet([1, 1, 1])", 1, MANY),
+    "Multinomial": Signature("Multinomial(10, [0.2, 0.3, 0.5])", 2, 2),
     "Stable": Signature("Stable(alpha)"),
     "Flat": Signature("Flat", 0, 0),
 }
+VECTOR_FAMILIES = ("MultiNormal", "Dirichlet", "Multinomial")  # one draw is a whole vector
 _R_DRAWS = {f"r{name[1:]}": name for name in DENSITIES}
 _ONLY_KEYWORD = {"quantile": "probs", "rep": "times", "resample": "size", "Stable": "alpha", "Categorical": "weights"}
+_ONLY_KEYWORD |= {"Dirichlet": "weights", "Multinomial": "p"}
 _SYNONYMS = {
     **{"len": "length", "count": "sum", "variance": "var", "corr": "cor", "sorted": "sort", "permute": "shuffle"},
     **{"which.max": "argmax", "which.min": "argmin", "c": LIST, "cat": "Categorical"},
     **dict.fromkeys(("mvn", "mvnormal", "multivariatenormal"), "MultiNormal"),
+    **{"dir": "Dirichlet", "multinom": "Multinomial", "pointmass": "PointMass", "dirac": "PointMass"},
 }
 # By their lower-case spelling.
 MODEL_WORDS = {
@@ -60,6 +65,10 @@ def model_call(name: str, args: Sequence[Node], keywords: Mapping[str, Node]) ->
         raise SettingsError("NumPy's std divides by n, and others' by n − 1. Write sd(x), which divides by n − 1.")
     if name == "sample":
         return _sample(args, dict(keywords))
+    if name == "PointMass":
+        if keywords or len(args) != 1:
+            raise SettingsError("This takes one whole number, as in PointMass(0).")
+        return point_mass(args[0])
     if name in _R_DRAWS:
         return _r_draws(name, list(args), dict(keywords))
     if list(keywords) == [_ONLY_KEYWORD.get(name)]:
@@ -73,7 +82,11 @@ def model_call(name: str, args: Sequence[Node], keywords: Mapping[str, Node]) ->
         raise SettingsError(
             f"{name} cannot take {len(args)} argument{'s' * (len(args) != 1)}. Write {signature.usage}."
         )
-    return Apply(name, tuple(args))
+    return apply(name, Apply(LIST, tuple(args))) if name == "Dirichlet" and len(args) > 1 else Apply(name, tuple(args))
+
+
+def point_mass(at: Node) -> Node:
+    return apply("DiscreteUniform", at, at)
 
 
 def _r_draws(name: str, args: list[Node], keywords: dict[str, Node]) -> Node:

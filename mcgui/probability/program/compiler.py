@@ -12,7 +12,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import Term, as_draws, refuse_weighted_sum, terms_of
 from mcgui.language.reading.model import Expression, Statement
-from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES, RANGE
+from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES, RANGE, VECTOR_FAMILIES
 from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, apply, bind, descend, is_op, operands, substitute
 from mcgui.probability.program.draws import bounds_of, special_draw, truncated_draw
 from mcgui.probability.program.steps import NUMBER, Shape, Step
@@ -79,11 +79,11 @@ class Compiler:
         with statement.place.blamed():
             self.bind_letters(statement)
             if not statement.sign:
-                self.conditions.append(Definition("", self._condition(statement.tree), statement))
+                self.conditions.append(Definition("", self._one_condition(statement.tree), statement))
                 return
             shape = self.target_shape(statement)
-            if is_op(statement.tree, "MultiNormal") and len(statement.names) > 1 and not statement.truncation:
-                values = self._components(statement)
+            if is_op(statement.tree, *VECTOR_FAMILIES) and len(statement.names) > 1 and not statement.truncation:
+                values = self._components(statement, self.value(statement.tree))
             elif statement.sign == "~":
                 values = [self._drawn(name, statement, shape) for name in statement.names]
             else:
@@ -125,11 +125,14 @@ class Compiler:
     def is_data(self, name: str) -> bool:
         return name in self._columns or (name in self.values and self.tape.is_constant(self.values[name]))
 
-    def _condition(self, tree: Node) -> Value:
+    def condition(self, tree: Node) -> Value:
         value = self.value(tree)
         if not value.is_condition:
             raise SettingsError("This line neither names a value nor states a condition. Write X = …, X ~ …, or X > 0.")
-        if value.shape.is_vector:
+        return value
+
+    def _one_condition(self, tree: Node) -> Value:
+        if (value := self.condition(tree)).shape.is_vector:
             raise SettingsError("This is a condition for each element of a vector. Write all(…) or any(…) around it.")
         return self._stored(value)
 
@@ -144,6 +147,24 @@ class Compiler:
                 self._letters[letter] = self.tape.constant(np.arange(1.0, length + 1))
             elif indexed:
                 raise SettingsError(f"Nothing says how far {letter} runs. Write {indexed[0]}[1..10] for ten values.")
+        if statement.sign == "~" and isinstance(statement.index, Name) and not self.is_data(statement.names[0]):
+            self._bind_levels(statement, statement.index.name)
+
+    def _bind_levels(self, statement: Statement, factor: str) -> None:
+        """Lets the group of mu[group] ~ … run over its levels, where the data have it for each row."""
+        if not (self.tape.is_constant(column := self._named(factor)) and column.shape.is_vector):
+            return
+        levels = np.unique(rows := self.tape.numbers(column))
+        if not np.array_equal(levels, np.arange(len(levels)) + 1):
+            advice = f"Define level = {factor} + 1, and index by that." if levels[0] == 0 else "Number them so."
+            raise SettingsError(f"The values of {factor} must run 1, 2, … with none left out. {advice}")
+        if np.array_equal(levels, rows):
+            return
+        indexed = {name for name, index in _indexed_names(statement) if index == factor}
+        for name in sorted(statement.uses - {factor, *statement.names}):
+            if self._named(name).shape.length == len(rows) and (name in indexed) == (len(rows) > len(levels)):
+                raise SettingsError(f"{name} has a value for each row, and this line one for each level of {factor}.")
+        self._letters[factor] = self.tape.constant(levels)
 
     def target_shape(self, statement: Statement) -> Shape:
         """Returns the shape that the left side of a line asks for."""
@@ -158,8 +179,8 @@ class Compiler:
             raise SettingsError(f"A line sets a whole vector, counted from 1. Write {name}[1..10] for ten values.")
         return places.shape
 
-    def _components(self, statement: Statement) -> list[Value]:
-        vector = self._stored(self.value(statement.tree))
+    def _components(self, statement: Statement, vector: Value) -> list[Value]:
+        vector = self._stored(vector)
         if vector.shape.length != len(statement.names):
             raise SettingsError(f"This draws {vector.shape.length} values, for {len(statement.names)} names.")
         return [self.tape.call(INDEX, [vector, Value(Number(at + 1.0))]) for at in range(len(statement.names))]
@@ -194,7 +215,13 @@ class Compiler:
         law = as_draws(law, is_law=True)
         if not any(is_op(part, *FAMILIES) for part in descend(law)):
             raise SettingsError("“~” needs a distribution, such as Normal(0, 1). For a formula, write “=”.")
-        return terms_of(lifted(law)), common_shape(shapes)
+        terms = terms_of(lifted(law))
+        if terms[0].scale and FAMILIES[terms[0].call.op].discrete and terms[0].scale != Number(1.0):
+            raise SettingsError(
+                f"{terms[0].call.op} gives counts, so it can only be shifted by a whole number. To mix it with one "
+                "value, write p PointMass(0) + (1 - p) Poisson(rate)."
+            )
+        return terms, common_shape(shapes)
 
     def value(self, node: Node, at_least: Shape = NUMBER) -> Value:
         """Returns the value of a formula. A distribution in it is drawn afresh for each element of the result."""
@@ -228,6 +255,8 @@ class Compiler:
             return Value(Name(name), shape)
         if node.op == "MultiNormal":
             return special_draw(self.tape, node.op, [self.value(node.args[0]), self._matrix(node.args[1])], NUMBER)
+        if node.op in VECTOR_FAMILIES:
+            return special_draw(self.tape, node.op, [self._stored(self.value(arg)) for arg in node.args], NUMBER)
         if node.op == DRAWS:
             return self.value(node.args[1], count_up(self.tape, Value(Number(1.0)), self.value(node.args[0])).shape)
         if node.op == LIST and all(isinstance(arg, Number) for arg in node.args):

@@ -14,6 +14,7 @@ from mcgui.language.reading.distribution import Term
 from mcgui.language.syntax.calls import family_function
 from mcgui.language.syntax.parser import parse
 from mcgui.language.tree import Apply, Name, Node, Number, apply, minus, names_in, operands, substitute
+from mcgui.probability.program.shares import dirichlet_draw, multinomial_draw, refuse_impossible_weights
 from mcgui.probability.program.steps import Shape
 from mcgui.probability.program.tape import Tape, Value, common_shape
 
@@ -45,12 +46,11 @@ def special_draw(tape: Tape, family: str, args: Sequence[Value], shape: Shape) -
         return Value(substitute(parse(_STABLE, parts), parts), shape)
     if family == "Categorical":
         (weights,) = args
-        if not weights.shape.is_vector or weights.shape.mask:
-            raise SettingsError("Categorical needs a weight for each category, as in Categorical([0.2, 0.3, 0.5]).")
-        if tape.is_constant(weights) and not ((given := tape.numbers(weights)).min() >= 0 < given.sum() < math.inf):
-            raise SettingsError("The weights of Categorical must not be negative, nor all zero.")
+        refuse_impossible_weights(tape, family, weights)
         return tape.call("category", [weights, Value(_standard(tape, "Uniform", 0.0, 1.0, shape), shape)], shape)
-    return _multi_normal(tape, *args)
+    if family == "Dirichlet":
+        return dirichlet_draw(tape, *args)
+    return multinomial_draw(tape, *args) if family == "Multinomial" else _multi_normal(tape, *args)
 
 
 def covariance_size(means: Value, covariance: Value) -> int:

@@ -102,6 +102,8 @@ def _indexed(tape: Tape, vector: Value, index: Value) -> Value:
         places, length = tape.numbers(index), vector.shape.length or 0
         if (wrong := places[(places < 1) | (places > length) | (places != np.floor(places))]).size:
             hint = " To take more than it has, resample it, or write replace=TRUE." * (len(places) > length)
+            if wrong[0] == 0:
+                hint = " For an index that counts from 0, add 1, as in a[g + 1]."
             raise SettingsError(
                 f"This vector has no element {short(wrong[0])}. Its elements are 1 to {length:,}.{hint}"
             )

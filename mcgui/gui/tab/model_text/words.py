@@ -6,13 +6,16 @@ from typing import Literal, TypeAlias
 
 from mcgui.language.distributions.families import FAMILIES, FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
+from mcgui.language.syntax.links import LINK_WORDS, LINKS
 from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS, VECTOR_FUNCTIONS
 
 Kind: TypeAlias = Literal["distribution", "function", "declared", "comment"]
 
 NAME = r"[^\W\d]\w*"
 _FAMILIES = frozenset({*FAMILY_SPELLINGS, *(word for word, name in MODEL_WORDS.items() if name in MODEL_FAMILIES)})
-_FUNCTIONS = frozenset({*SPELLINGS, *(word for word, name in MODEL_WORDS.items() if name not in MODEL_FAMILIES)})
+_FUNCTIONS = frozenset(
+    {*SPELLINGS, *LINK_WORDS, "logistic", *(word for word, name in MODEL_WORDS.items() if name not in MODEL_FAMILIES)}
+)
 # How each built-in is listed among the completions.
 _USAGES = {
     **{name: f"{name}({', '.join(family.parameters)})" for name, family in FAMILIES.items()},
@@ -21,12 +24,13 @@ _USAGES = {
 }
 _WORD = re.compile(rf"(?<![^\W\d])(?!(?<=[0-9.])[eE][-+]?[0-9])({NAME})(\s*\()?")  # not the e of 1e-3
 _DECLARATION = re.compile(r"([^~=<>()]*)(?:~|<-|=(?!=))")
+_LINKED = re.compile(rf"^\s*(?:{'|'.join(LINKS)})\s*\(([^()]*)\)")  # as in logit(p) = …
 _LEAST_TYPED = 2  # letters before names are offered; one is usually a whole name
 
 
 def declared_names(text: str) -> frozenset[str]:
     """Returns the names to the left of each ~, = or <-."""
-    statements = re.split("[\n;]", re.sub("#.*", "", text))
+    statements = [_LINKED.sub(r"\1", each) for each in re.split("[\n;]", re.sub("#.*", "", text))]
     lefts = [found[1] for found in map(_DECLARATION.match, statements) if found and not found[1].endswith("!")]
     return frozenset(name for left in lefts for name in re.findall(NAME, re.sub(r"\[[^\[\]]*\]", "", left)))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mcgui.base.arrays import Array
@@ -11,14 +11,17 @@ from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import ONE, Term, as_draws
 from mcgui.language.reading.model import Statement
 from mcgui.language.reading.model_lines import Place
-from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES
+from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES, VECTOR_FAMILIES
 from mcgui.language.tree import Apply, Name, Node, apply, descend, is_op, joined, minus
-from mcgui.probability.posterior.joint import multi_normal
+from mcgui.probability.posterior.joint import multi_normal, shares
+from mcgui.probability.posterior.joint.conditions import add_condition, require
+from mcgui.probability.posterior.joint.fresh_draws import is_plain_prior, refuse_unless_noise
 from mcgui.probability.posterior.joint.joint import Joint, Variable, inclusive
 from mcgui.probability.posterior.joint.laws import (
     BOTTOM,
     FLAT,
     TOP,
+    ZERO,
     Law,
     categorical_law,
     chance_between,
@@ -30,10 +33,10 @@ from mcgui.probability.posterior.joint.laws import (
 from mcgui.probability.posterior.joint.observations import refuse_impossible_data, refuse_impossible_parameters
 from mcgui.probability.program.compiler import Compiler
 from mcgui.probability.program.draws import Bound, bounds_of
+from mcgui.probability.program.shares import counts_in_turn, refuse_impossible_weights
 from mcgui.probability.program.steps import NUMBER, Shape
 from mcgui.probability.program.tape import Value, common_shape
-
-_STEPPED = ("floor", "ceil", "round", "sign", "ifelse", "max", "min", "<", "<=", ">", ">=")  # may equal a number
+from mcgui.probability.program.vector_calls import vector_call
 
 
 @dataclass(frozen=True)
@@ -50,26 +53,30 @@ class JointCompiler(Compiler):
         self.likelihoods: list[Likelihood] = []
         self.laws: list[tuple[Place, Law]] = []
         self.is_complete = False  # from then on, formulas only read the unknowns
+        self.stick_jacobians: list[Value] = []  # from a Dirichlet's unknowns to its shares, as logarithms
+        self._is_in_definition = False
 
     def add(self, statement: Statement) -> None:
-        is_drawn = is_op(as_draws(statement.tree), *FAMILIES, *MODEL_FAMILIES)  # as in x = Normal(0, 1)
+        draw = as_draws(statement.tree)  # as in x = Normal(0, 1)
+        is_drawn = isinstance(draw, Apply) and is_op(draw, *FAMILIES, *MODEL_FAMILIES) and is_plain_prior(draw)
         if statement.sign == "=" and is_drawn and not (self.is_complete or any(map(self.is_data, statement.names))):
             statement = replace(statement, sign="~")
-        self.tape.place = statement.place
+        self.tape.place, self._is_in_definition = statement.place, statement.sign == "="
         with statement.place.blamed():
             if statement.sign == "=":
                 self._refuse_computed_data(statement)
                 super().add(statement)
                 return
             self.bind_letters(statement)
-            if statement.sign:
+            if statement.sign and is_op(statement.tree, "Dirichlet", "Multinomial"):
+                self._add_shares(statement)
+            elif statement.sign:
                 self._add_law(statement)
             else:
-                for condition in _conjuncts(statement.tree):
-                    self._add_condition(condition)
+                add_condition(self, self.joint, statement.tree)
 
     def value(self, node: Node, at_least: Shape = NUMBER) -> Value:
-        if any(is_op(part, "MultiNormal", "resample", "shuffle") for part in descend(node)):
+        if any(is_op(part, *VECTOR_FAMILIES, "resample", "shuffle") for part in descend(node)):
             raise SettingsError("Chains cannot draw this afresh. Give each unknown a line, as in x ~ Normal(0, 1).")
         return super().value(node, at_least)
 
@@ -79,6 +86,7 @@ class JointCompiler(Compiler):
                 "A distribution here would be a fresh draw. Use the model's names; for a prediction, add a line such "
                 "as new ~ Normal(mu, sigma) to the model."
             )
+        refuse_unless_noise(node, self._is_in_definition)
         law = self.law(node, NUMBER)
         name = f"{node.op} draw {len(self.joint.variables) + 1}"
         return lambda shape: self.unknown(name, law, shape).value, law.shape
@@ -117,6 +125,8 @@ class JointCompiler(Compiler):
             return FLAT
         if tree.op == "MultiNormal":
             return multi_normal.vector_law(self.tape, *self._moments(tree))
+        if tree.op in VECTOR_FAMILIES:
+            raise SettingsError(f"{tree.op} can only be a prior or a likelihood, on a line of the model.")
         listed = tree.args[0] if len(tree.args) == 1 else Apply(LIST, tree.args)
         if shape.is_vector and isinstance(listed, Apply) and listed.op == LIST and len(listed.args) > 1:
             weights = [self.value(weight) for weight in listed.args]
@@ -161,6 +171,50 @@ class JointCompiler(Compiler):
                 self._define(name, variable.value, statement)
             if bounds and law is not FLAT:
                 self.joint.terms.append(self.joint.summed(apply("neg", log(self.chance(law, bounds))), shape))
+
+    def _add_shares(self, statement: Statement) -> None:
+        """Adds a Dirichlet or a Multinomial, of one vector or with a name for each category."""
+        tree, names = statement.tree, statement.names
+        assert isinstance(tree, Apply)
+        if statement.truncation:
+            raise SettingsError("This family cannot be truncated. Put the condition on a line of its own.")
+        *size, weights = (self._stored(self.value(arg)) for arg in tree.args)
+        refuse_impossible_weights(self.tape, tree.op, weights)
+        lefts = [self._left(statement, name) for name in names]
+        if all(map(self.is_data, names)):
+            data = self._stored(vector_call(self.tape, LIST, lefts))
+            if data.shape != weights.shape:
+                raise SettingsError(f"{tree.op} needs one value for each of its {weights.shape.length} categories.")
+            if size:
+                law = shares.multinomial_likelihood(self.tape, data, size[0], weights)
+            else:
+                law = shares.dirichlet_likelihood(self.tape, data, weights)
+            self._observe(Likelihood(", ".join(names), statement, data), law, [], data.shape)
+            return
+        if any(map(self.is_data, names)):
+            raise SettingsError(f"The categories of a {tree.op} must be all data or all unknown.")
+        common_shape([lefts[0].shape, weights.shape])
+        self.joint.require(ZERO, weights.tree)
+        vector = self._unknown_counts(names, size[0], weights) if size else self._unknown_shares(names, weights)
+        values = self._components(statement, vector) if len(names) > 1 else [self._stored(vector)]
+        for name, value in zip(names, values, strict=True):
+            self._define(name, value, statement)
+
+    def stick_law(self, weights: Value) -> Law:
+        return self.law_of_terms([Term(shares.stick_betas(self.tape, weights))])
+
+    def _unknown_shares(self, names: Sequence[str], weights: Value) -> Value:
+        law = self.stick_law(weights)
+        sticks = self.unknown(shares.stick_name(names), law, law.shape)
+        vector, jacobian = shares.shares_of(self.tape, sticks.value)
+        self.stick_jacobians.append(jacobian)
+        return vector
+
+    def _unknown_counts(self, names: Sequence[str], size: Value, weights: Value) -> Value:
+        def count(place: int, binomial: Apply) -> Node:
+            return self.unknown("_".join([*names, str(place)]), self.law_of_terms([Term(binomial)]), NUMBER).value.tree
+
+        return counts_in_turn(self.tape, size, weights, count)
 
     def _left(self, statement: Statement, name: str) -> Value:
         if self.is_data(name):
@@ -219,35 +273,7 @@ class JointCompiler(Compiler):
         refuse_impossible_data(self.joint, name, data, law, limits)
         for op, limit in limits:
             if self.joint.unknowns_in(limit):
-                self._require(op, data.tree, limit)
+                require(self.joint, op, data.tree, limit)
         self.joint.terms.append(self.joint.summed(law.log_density(data), shape))
         self.likelihoods.append(likelihood)
-
-    def _require(self, op: str, left: Node, right: Node) -> None:
-        small, large = (left, right) if "<" in op else (right, left)
-        self.joint.require(small, large, is_strict="=" not in op)
-
-    def _add_condition(self, tree: Node) -> None:
-        if isinstance(tree, Apply) and tree.op in ("<", "<=", ">", ">="):
-            left, right = (self.value(side) for side in tree.args)
-            common_shape([left.shape, right.shape])
-            self._require(tree.op, left.tree, right.tree)
-            return
-        value = self.value(tree)
-        if not value.is_condition:
-            self._condition(tree)  # this says what is wrong
-        is_equation = is_op(tree, "==") and not any(is_op(part, *_STEPPED) for part in descend(tree))
-        if is_equation and not all(each.law.is_discrete for each in self.joint.unknowns_in(value.tree)):
-            raise SettingsError(
-                "An equation of continuous unknowns has no chance of holding. Define one of them with “=”; or to "
-                "observe y, write y = 2 and y ~ Normal(mu, 1)."
-            )
-        self.joint.add_wall(value.tree)
-
-
-def _conjuncts(tree: Node) -> Iterator[Node]:
-    if isinstance(tree, Apply) and tree.op in ("and", "all"):
-        for part in tree.args:
-            yield from _conjuncts(part)
-    else:
-        yield tree
+        self.joint.observed.append(self.tape.numbers(data))

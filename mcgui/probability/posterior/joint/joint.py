@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
 from mcgui.language.reading.distribution import ONE
 from mcgui.language.reading.model_lines import Place
@@ -49,6 +50,7 @@ class Joint:
         self.tape = tape
         self.variables: dict[str, Variable] = {}  # by register
         self.terms: list[Value] = []  # besides the variables' priors and fences
+        self.observed: list[Array] = []  # the data of each likelihood
         self.has_walls = False
         self._size = 0
         self._steps: dict[str, Step] = {}

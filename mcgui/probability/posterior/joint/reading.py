@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mcgui.language.model_writing import one_below_another, write_model
 from mcgui.language.reading.model import Statement
-from mcgui.language.syntax.vectors import INDEX, MODEL_FAMILIES
+from mcgui.language.syntax.vectors import INDEX, MODEL_FAMILIES, VECTOR_FAMILIES
 from mcgui.language.tree import Apply, Name, Node, apply, is_op
 from mcgui.language.writing import ProblemStatement, latex_text
 from mcgui.probability.posterior.joint.compiler import JointCompiler
@@ -33,7 +33,7 @@ def write_joint(
 
     lines, ranges = [], []
     for each in statements:
-        length = lengths.get(each.names[0]) if each.sign == "~" and not is_op(each.tree, "MultiNormal") else None
+        length = lengths.get(each.names[0]) if each.sign == "~" and not is_op(each.tree, *VECTOR_FAMILIES) else None
         if length and letter and each.index is None:
             each = replace(each, index=Name(letter), tree=indexed(each.tree))
         index = each.index.name if length and isinstance(each.index, Name) and each.index.name not in lengths else None

@@ -12,11 +12,12 @@ from mcgui.base.arrays import Array, Indices
 from mcgui.base.errors import SettingsError
 from mcgui.language.model_writing import write_statement
 from mcgui.language.reading.model import Statement, in_order
-from mcgui.language.tree import apply
+from mcgui.language.tree import Apply, apply, is_op
 from mcgui.probability.posterior.joint.compiler import JointCompiler
 from mcgui.probability.posterior.joint.graph import Outputs
 from mcgui.probability.posterior.joint.joint import Variable
 from mcgui.probability.posterior.joint.laws import Law, log
+from mcgui.probability.posterior.joint.shares import stick_name
 from mcgui.probability.posterior.layout import Layout
 from mcgui.probability.posterior.spaces import OwnSpace
 from mcgui.probability.posterior.target import TypedLaw
@@ -83,7 +84,9 @@ def _typed_law(compiler: JointCompiler, layout: Layout, line: Statement, is_prop
     joint, terms, stages = compiler.joint, list[Value](), []
     compiler.tape.place = line.place
     with line.place.blamed():
-        variables = [unknown_named(layout, name) for name in line.names]
+        is_dirichlet = is_op(line.tree, "Dirichlet") and not line.truncation
+        sticks = layout.named.get(stick_name(line.names)) if is_dirichlet else None
+        variables = [sticks] if sticks else [unknown_named(layout, name) for name in line.names]
         compiler.bind_letters(line)
         used = [compiler.values[name].tree for name in sorted(line.uses) if name in compiler.values]
         for each in joint.unknowns_in(*used):
@@ -91,8 +94,12 @@ def _typed_law(compiler: JointCompiler, layout: Layout, line: Statement, is_prop
                 raise SettingsError(f"An independent proposal cannot depend on {each.name}. Use numbers and data.")
             if each in variables:
                 raise SettingsError(f"The conditional of {each.name} cannot depend on {each.name}, only on the others.")
-        lefts = [compiler.left_side(line, name) for name in line.names]
-        for variable, left, law in zip(variables, lefts, compiler.laws_for(line, lefts), strict=True):
+        if sticks and isinstance(line.tree, Apply):
+            lefts, laws = [sticks.value], [compiler.stick_law(compiler.value(line.tree.args[0]))]
+        else:
+            lefts = [compiler.left_side(line, name) for name in line.names]
+            laws = compiler.laws_for(line, lefts)
+        for variable, left, law in zip(variables, lefts, laws, strict=True):
             bounds = compiler.bounds(line, variable.name)
             _refuse_mismatch(variable, left, law)
             assert law.draw
@@ -101,7 +108,8 @@ def _typed_law(compiler: JointCompiler, layout: Layout, line: Statement, is_prop
                 terms.append(joint.summed(apply("neg", log(compiler.chance(law, bounds))), left.shape))
                 terms += [Value(log(apply(op, left.tree, limit)), left.shape) for op, limit in bounds]
             draw = truncated_draw(joint.tape, law.terms, bounds, left.shape) if bounds else law.draw(left.shape)
-            stages.append((rows_set_by(compiler, layout, line, variable.name), layout.outputs([draw])))
+            own = layout.rows(sticks) if sticks else rows_set_by(compiler, layout, line, variable.name)
+            stages.append((own, layout.outputs([draw])))
     rows = np.concatenate([rows for rows, _ in stages])
     space = OwnSpace(layout, [term for term in terms if not joint.tape.is_constant(term)])
     return TypedLaw(rows, write_statement(line).text, partial(_drawn, stages, rows), space.log_density)

@@ -14,6 +14,7 @@ from mcgui.language.reading.model import Expression, Statement
 from mcgui.language.tree import Node
 from mcgui.language.writing import write_range
 from mcgui.probability.posterior.joint.compiler import JointCompiler
+from mcgui.probability.posterior.joint.shares import stick_name, sticks_of
 from mcgui.probability.posterior.layout import Layout
 from mcgui.probability.posterior.target import Target
 from mcgui.probability.posterior.typed.laws import rows_set_by
@@ -44,6 +45,11 @@ def named_start(compiler: JointCompiler, layout: Layout, statements: Sequence[St
                 raise SettingsError(f"Write each start as a name and a value: {next(iter(layout.named))} = 1.")
             compiler.bind_letters(statement)
             numbers = _numbers(compiler, statement.tree)
+            if (sticks := layout.named.get(stick_name(statement.names))) and statement.index is None:
+                if len(numbers) != sticks.size + 1:
+                    raise SettingsError(f"Give all {sticks.size + 1} shares, as a list.")
+                start.update(zip(layout.rows(sticks).tolist(), sticks_of(numbers).tolist(), strict=True))
+                continue
             for name in statement.names:
                 rows = rows_set_by(compiler, layout, statement, name)
                 if len(numbers) not in (1, len(rows)):

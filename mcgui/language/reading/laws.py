@@ -1,0 +1,84 @@
+"""Reads what stands right of a “~”, where some spellings mean a distribution that elsewhere mean a number."""
+
+import re
+from collections.abc import Collection
+
+from mcgui.base.errors import QUOTED_CLAUSE, SettingsError
+from mcgui.language.distributions.families import DENSITIES, FAMILIES, FAMILY_SPELLINGS
+from mcgui.language.reading.distribution import ONE, as_draws
+from mcgui.language.syntax.model_parser import parse_in_model
+from mcgui.language.syntax.notation import outside_brackets
+from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS, point_mass
+from mcgui.language.tree import Apply, Node, Number, apply, descend, is_op, joined, names_in, operands
+
+_ZERO = Number(0.0)
+_DENSITY_CALL = re.compile(r"(d[a-z]+)\s*\((\0*)\)(?:\s*[TI]\s*\(\0*\))?")  # with the insides of brackets blanked
+_BUGS_FAMILIES = {"ddexp": "Laplace", "dweib": "Weibull", "dpar": "Pareto", "dchisqr": "ChiSquared"}
+_BUGS_FAMILIES |= {"ddirch": "Dirichlet", "ddirich": "Dirichlet", "dmulti": "Multinomial", "dmnorm": "MultiNormal"}
+_BUGS_DIFFERS = {
+    **dict.fromkeys(("Binomial", "NegativeBinomial", "Multinomial"), "BUGS puts the chance first."),
+    **dict.fromkeys(("Logistic", "Laplace"), "BUGS gives 1/scale."),
+    "StudentT": "BUGS gives the centre, 1/scale² and then df.",
+    "Weibull": "BUGS gives scale^-shape for the scale.",
+    "MultiNormal": "BUGS gives the inverse of the covariance.",
+}
+
+
+def read_law(text: str, names: Collection[str], declared: Collection[str]) -> Node:
+    """Returns the distribution that a line gives to these names."""
+    _refuse_density(text)
+    tree = parse_in_model(text, declared)
+    if _has_family(as_draws(tree, is_law=True)):
+        return _with_point_masses(tree)
+    if own := sorted(names_in(tree) & {*names}):
+        raise SettingsError(
+            "“~” needs a distribution, such as Normal(0, 1). For a formula, write “=”. For a prior in proportion to "
+            f"1/{own[0]}, write log({own[0]}) ~ Flat."
+        )
+    tree = parse_in_model(text, declared, is_logistic_a_law=True)
+    if isinstance(tree, Apply) and tree.op == "Logistic" and isinstance(tree.args[0], Apply) and tree.args[0].names:
+        raise SettingsError(
+            "This is ambiguous. Write y ~ Bernoulli(logistic(…)) or p = logistic(…) for the curve, or "
+            "y ~ Logistic(…, 1) for the distribution."
+        )
+    return tree
+
+
+def _has_family(tree: Node) -> bool:
+    return any(is_op(part, *FAMILIES, *MODEL_FAMILIES) for part in descend(tree))
+
+
+def _with_point_masses(tree: Node) -> Node:
+    """Returns a mixture such as p*0 + (1 − p) Poisson(2) with its 0 as a distribution."""
+    terms = operands(tree, "add")
+    if not all(is_op(term, "mul") for term in terms):
+        return tree
+
+    def component(term: Node) -> Node:
+        factors = operands(term, "mul")
+        if _has_family(term) or _ZERO not in factors:
+            return term
+        return apply("mul", joined("mul", [each for each in factors if each != _ZERO] or [ONE]), point_mass(_ZERO))
+
+    return joined("add", [component(term) for term in terms])
+
+
+def _refuse_density(text: str) -> None:
+    """Refuses `~ dnorm(0, 2)` and its kin, whose arguments mean one thing in R and another in BUGS."""
+    if not (call := _DENSITY_CALL.fullmatch(outside_brackets(text))):
+        return
+    word = call[1]
+    family = DENSITIES.get(word) or FAMILY_SPELLINGS.get(word[1:])
+    name = family.name if family else _BUGS_FAMILIES.get(word) or MODEL_WORDS.get(word[1:], "")
+    inside = text[slice(*call.span(2))]
+    comma = outside_brackets(inside).find(",")
+    if name in ("Normal", "LogNormal") and comma > 0 and len(inside) <= QUOTED_CLAUSE and "=" not in inside:
+        centre, spread = inside[:comma].strip(), inside[comma + 1 :].strip()
+        raise SettingsError(
+            f"R means an sd here, and BUGS a precision, so this is ambiguous. Write {name}({centre}, {spread}) for "
+            f"an sd, or {name}({centre}, 1/sqrt({spread})) for a precision."
+        )
+    if name in FAMILIES or name in MODEL_FAMILIES:
+        usage = f"{name}({', '.join(FAMILIES[name].parameters)})" if name in FAMILIES else MODEL_FAMILIES[name].usage
+        differs = "BUGS gives 1/sd²." if name in ("Normal", "LogNormal") else _BUGS_DIFFERS.get(name, "")
+        raise SettingsError(f"{word} is a density. Right of “~”, name the family: {usage}. {differs}".strip())

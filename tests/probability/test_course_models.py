@@ -147,7 +147,7 @@ def test_guesses_reach_data_that_are_far_from_the_prior():
         ("b[g] ~ Normal(x[g], 1)", "x has a value for each row"),
         ("b[order] ~ Normal(x, 1)", "x has a value for each row"),
         ("s ~ 1/s", "log(s) ~ Flat"),
-        ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1], 1), k = 2..3", "z = cumsum([first, step])"),
+        ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1], 1), k = 2..3", "z = cumsum([first, q step])"),
         ("y ~ a*3 + (1 - a) Poisson(2)", "PointMass"),
         ("x ~ a*0 + (1 - a) Normal(0, 1)", "cannot join counts"),
         ("y ~ Multinomial(3, [a, 1, 1])", "total 2"),

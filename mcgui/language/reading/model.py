@@ -135,7 +135,7 @@ def _refuse_recurrences(statements: Sequence[Statement], known: Collection[str])
         if statement.index and (own := sorted(names_in(statement.tree) & {*statement.names} - whole)):
             raise statement.place.error(
                 f"{own[0]} depends on itself. Add up its steps with cumsum, as in first ~ Normal(0, 10); "
-                f"step[1..29] ~ Normal(0, q); {own[0]} = cumsum([first, step]), or simulate it on the Random walk tab."
+                f"step[1..29] ~ Normal(0, 1); {own[0]} = cumsum([first, q step]), or use the Random walk tab."
             )
 
 

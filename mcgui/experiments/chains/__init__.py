@@ -65,7 +65,7 @@ class Chains(MonteCarloSettings):
     start: str | None = setting(
         Text("scattered"), "Start", "Of every chain, as in x = 3; y = 0. A click sets it.", folded=True, captioned=True
     )
-    chains: int = setting(Count(most=4096), "Chains", "Independent chains.", 128, captioned=True)
+    chains: int = setting(Count(most=4096), "Chains", "Independent chains.", 256, captioned=True)
     iterations: int | None = setting(Count("automatic", most=10**9), "Iterations", "Of each chain, after warm-up.")
     warmup: int | None = setting(
         Count("automatic", least=0, most=10**9),

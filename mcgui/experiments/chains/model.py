@@ -23,7 +23,7 @@ from mcgui.study.sequential import in_stages
 _STAGE_WORK, _LONGEST_STAGE = 1 << 21, 50  # array elements and iterations; frames must keep coming
 _FIRST_STAGE = 4  # iterations, which bring the first frame
 _REVIEW_GROWTH = 2  # so that all the earlier reviews cost no more than the last
-_FIRST_REVIEW = 25  # iterations after warm-up, at least
+_FIRST_REVIEW = 30  # iterations after warm-up, at least
 
 Known = tuple[ExactValues, ...]
 ChainsCase = Case[Sampled, Known]

@@ -11,7 +11,8 @@ from mcgui.experiments.chains.modes import Modes
 from mcgui.probability.posterior.target import Space, Target
 from mcgui.statistics.chains.unseen import Unseen
 
-_MOST_PROBES, _LEAST_PROBES, _WORK = 4096, 512, 1 << 22  # array elements for all of them
+_FOR_EACH_UNKNOWN, _MOST_PROBES, _LEAST_PROBES = 768, 3072, 512
+_WORK = 1 << 22  # array elements for all the probes
 _USUAL_LOG_STRETCH, _LARGEST_LOG_STRETCH = 0.7, 20.0
 _LEAST_LOG_WEIGHT, _LARGEST_LOG_WEIGHT = -200.0, 50.0
 _SMALL_OFFSET = 1e-3  # sds; it keeps a logarithm finite
@@ -26,7 +27,7 @@ _FOR_EACH_MODE = 64
 class TailProbes:
     def __init__(self, target: Target, space: Space, points: Array, rng: np.random.Generator) -> None:
         """Takes draws in free coordinates."""
-        count = int(np.clip(_WORK // target.work, _LEAST_PROBES, _MOST_PROBES))
+        count = max(min(_FOR_EACH_UNKNOWN * len(points), _WORK // target.work, _MOST_PROBES), _LEAST_PROBES)
         rows, kinds = np.arange(count) % len(points), rng.integers(len(_KINDS), size=count)
         picks, preferences = _outer_draws(points, rows, rng)
         moved, log_volumes = _stretched(points, picks, rows, kinds, target.continuous, rng)

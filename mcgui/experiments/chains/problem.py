@@ -16,10 +16,10 @@ from mcgui.probability.posterior.target import Space, Target
 from mcgui.reference.posterior.mode import Landscape
 
 _MOST_FRAMES = 3000  # every iteration has one, up to so many
-_MANY_CHAINS = 64  # with fewer, tuning and the estimates need more iterations of each
+_MANY_CHAINS = 128  # with fewer, tuning and the estimates need more iterations of each
 _EASY_UNKNOWNS = 3  # beyond these, the defaults grow as a sampler slows
 _MOST_GROWTH = 10
-_IF_HARD = 2  # times as long, since chains must find their way into tails that their starts did not cover
+_IF_HARD = 2.5  # times as long, since chains must find their way into tails that their starts did not cover
 
 
 @dataclass(frozen=True, eq=False)

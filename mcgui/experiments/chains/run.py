@@ -60,7 +60,8 @@ class Run:
         """Takes the held iterations, which are all in one space, and all of warm-up or all after it."""
         held, self._held = self._held, []
         places, transitions = np.array([at for at, _, _ in held]), [transition for _, transition, _ in held]
-        chosen = np.flatnonzero(np.isin(places, self._problem.checkpoints))
+        checkpoints = self._problem.checkpoints
+        chosen = np.flatnonzero(checkpoints[checkpoints.searchsorted(places)] == places)
         rows, self._frames = slice(self._frames, self._frames + len(chosen)), self._frames + len(chosen)
         is_counted = self._done >= self._problem.warmup
         if not (is_counted or self._recorder):

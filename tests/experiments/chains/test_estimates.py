@@ -73,7 +73,7 @@ def test_shown_estimates_come_first_and_in_order():
 def test_samplers_side_by_side_cost_the_same():
     metropolis, langevin = named(run(Chains(sampler="metropolis, langevin", iterations=100)), "mean")[:2]
     assert (metropolis.case, langevin.case) == ("x, metropolis", "x, langevin")
-    assert metropolis.n == 2 * langevin.n == 2 * 128 * 100
+    assert metropolis.n == 2 * langevin.n == 2 * 256 * 100
 
 
 def test_a_typed_scale_is_in_the_users_units_and_is_not_tuned():
@@ -84,7 +84,7 @@ def test_a_typed_scale_is_in_the_users_units_and_is_not_tuned():
 def test_precision_ends_the_run():
     (mean,) = named(run(Chains(target="Normal(0, 1)", precision=0.02)), "mean")
     assert 0.02 < mean.high - mean.low <= 0.04
-    assert mean.n < 128 * 1000
+    assert mean.n < 256 * 500
 
 
 def test_watching_does_not_change_the_numbers():

@@ -19,7 +19,7 @@ class DiscreteMetropolis(Sampler):
     """It works on the user's own values. A jump past one end of a finite range comes in at the other."""
 
     label = "Metropolis"
-    iterations, warmup = 1000, 200
+    iterations, warmup = 800, 160
 
     def __init__(self, target: Target, blocks: Sequence[DiscreteBlock], scale: float | None = None) -> None:
         super().__init__(target, target.own, Metric(np.empty((0, 1)), np.empty((0, 0))), scale)

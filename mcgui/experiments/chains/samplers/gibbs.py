@@ -46,7 +46,7 @@ class Gibbs(Sampler):
     """A Metropolis–Hastings test follows each draw, so that neither a grid nor a rounded number can bias it."""
 
     label = "Gibbs"
-    iterations, warmup, slowing = 400, 80, 0.25
+    iterations, warmup, slowing = 300, 60, 0.25
     is_local = False
 
     def step(self, rng: np.random.Generator, position: Position) -> Transition:

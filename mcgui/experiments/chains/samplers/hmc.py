@@ -41,7 +41,7 @@ def step_sizes(rng: np.random.Generator, sampler: Sampler, chains: int) -> Array
 
 class Hamiltonian(Sampler):
     label = "Hamiltonian"
-    iterations, warmup = 200, 30
+    iterations, warmup = 150, 20
     uses_gradient = True
 
     def first_step_size(self) -> float:
@@ -81,13 +81,16 @@ class Hamiltonian(Sampler):
         root, size = self.metric.root, self.metric.size
         assert start.gradient is not None
         # The velocity is the momentum times the step size, which saves a product at each leap.
-        kicks = sizes * sizes
-        velocity = sizes * momentum + kicks / 2 * (root.T @ start.gradient[:size])
-        points = [start.points, shifted(start.points, root @ velocity)]
+        sizes = sizes[None].repeat(size, axis=0)
+        kicks, pull, gradient = sizes * sizes, root.T.copy(), self.space.gradient
+        velocity = sizes * momentum + kicks / 2 * pull.dot(start.gradient[:size])
+        points = [start.points, shifted(start.points, root.dot(velocity))]
         for _ in range(leaps - 1):
             raise_if_cancelled()
-            velocity += kicks * (root.T @ self.space.gradient(points[-1])[:size])
-            points.append(shifted(points[-1], root @ velocity))
+            kick = pull.dot(gradient(points[-1])[:size])
+            kick *= kicks
+            velocity += kick
+            points.append(shifted(points[-1], root.dot(velocity)))
         end = self.at(points[-1])
         assert end.gradient is not None
-        return end, velocity / sizes + sizes / 2 * (root.T @ end.gradient[:size]), first_path(*points)
+        return end, velocity / sizes + sizes / 2 * pull.dot(end.gradient[:size]), first_path(*points)

@@ -20,7 +20,7 @@ class Independence(Sampler):
     """It proposes from the typed proposal, from a normal with the typed scale, or from a t that warm-up fits."""
 
     label = "Independence"
-    iterations, warmup, slowing = 1000, 200, 0.5
+    iterations, warmup, slowing = 800, 160, 0.5
     is_local = False
 
     def step(self, rng: np.random.Generator, position: Position) -> Transition:

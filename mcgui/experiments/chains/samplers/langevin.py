@@ -19,7 +19,7 @@ from mcgui.experiments.chains.state import Move
 
 class Langevin(Sampler):
     label = "Langevin"
-    iterations, warmup, slowing = 600, 150, 0.35
+    iterations, warmup, slowing = 500, 120, 0.35
     uses_gradient = True
 
     # The optimal step and rate of Roberts and Rosenthal.

@@ -11,7 +11,7 @@ from mcgui.experiments.chains.state import Move
 
 class Metropolis(Sampler):
     label = "Metropolis"
-    iterations, warmup, slowing = 1000, 200, 0.8
+    iterations, warmup, slowing = 800, 160, 0.8
 
     # The optimal step and rates of Gelman, Roberts and Gilks: 0.44 in one unknown, falling to 0.234.
     def first_step_size(self) -> float:

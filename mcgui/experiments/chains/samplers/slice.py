@@ -13,7 +13,7 @@ _MOST_TRIES = 100  # each about halves the bracket, so by then it is only roundi
 
 class SliceSampler(Sampler):
     label = "Slice"
-    iterations, warmup, slowing = 300, 60, 0.25
+    iterations, warmup, slowing = 200, 50, 0.25
     is_local = False
 
     def first_step_size(self) -> float:

@@ -14,7 +14,7 @@ from mcgui.reference.posterior.mode import Mode
 from mcgui.reference.posterior.surface import Surface
 
 MOST_DIMENSIONS = 3
-SETTLED = 3e-5  # grids that agree this well, in sds, do not do so by chance
+SETTLED = 3e-6  # grids that agree this well, in sds, do not do so by chance
 _BUDGET = 30_000_000  # array elements in the density, for all the grids together
 _MOST_NODES = {0: 200_000, 1: 20_000, 2: 60_000, 3: 60_000}  # likewise, by the dimensions; 0 if all are discrete
 _MODE_ELEMENTS = 40  # what each mode adds to the cost of a node

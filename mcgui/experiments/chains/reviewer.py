@@ -29,7 +29,6 @@ ACCEPTED, _LOG_DENSITY = -2, -1  # these follow the shown quantities
 _KEPT_DRAWS, _LEAST_KEPT, _MOST_KEPT = 1 << 19, 64, 1 << 16  # numbers in all, and iterations
 _KEPT_POINTS, _LEAST_KEPT_POINTS = 1024, 16  # points of all chains, and iterations
 _MOST_LAGS = 200
-_MOST_HIDDEN_R_HAT = 1.2  # of an unknown that is not on show, which matters only through those that are
 _FEW_HITS = 20  # effective ones; with fewer, a t interval for a probability covers too little
 
 Failure = tuple[Diagnostic, Mask]
@@ -121,7 +120,7 @@ class Reviewer:
         hidden, is_apart = split_r_hat(*self._points.batches(), self._points.stride), found.r_hat > checks.MOST_R_HAT
         is_apart[ACCEPTED:] = False
         is_stuck = not found.value[MEAN_ROW, ACCEPTED]
-        if not (is_stuck or is_apart.any() or (hidden > _MOST_HIDDEN_R_HAT).any()):
+        if not (is_stuck or is_apart.any() or (hidden > checks.MOST_R_HAT).any()):
             return []
         advice, has_modes = self._advice, np.count_nonzero(~self._is_missed) > 1
         fix, limit = advice.modes if has_modes else f"Run more iterations. {advice.mixing}", short(checks.MOST_R_HAT)

@@ -108,6 +108,7 @@ def main():
         print("\nMarkov chains are left out: they need `jags` on the PATH, and CmdStan's folder in CMDSTAN.")
         return
     ratios = compare(f"Markov chains, to an effective sample size of {ESS:,} on {CORES} cores", SMALL)
-    mean = geometric_mean(ratios) if all(ratios) else 0
-    print(f"\nGeometric mean {mean:.1f}× (target 3×); least {min(ratios):.1f}× (target 1.2×).")
-    compare("Markov chains, large models", LARGE)
+    every = ratios + compare("Markov chains, large models", LARGE)
+    small, overall = (geometric_mean(each) if all(each) else 0 for each in (ratios, every))
+    print(f"\nGeometric mean {overall:.1f}× (target 3×), and {small:.1f}× over the small models alone.")
+    print(f"The least is {min(every):.1f}× (target 1.2×).")

@@ -56,3 +56,30 @@ def test_a_fault_in_the_worker_leaves_the_app_usable(window, qtbot, settle, monk
         qtbot.waitUntil(lambda: "ZeroDivisionError" in window.banner.message.text())
     type_into(qtbot, window.tab, "formula", "2x")
     assert settle(window.tab).estimates[0].exact == 1
+
+
+def test_restart_leaves_a_paused_run_paused_and_a_playing_one_playing(window, settle):
+    player = window.tab.player
+    settle(window.tab)
+    player.seek(5)
+    player.restart()
+    assert (player.target, player.playing) == (0, False)
+    player.seek(5, playing=True)
+    player.restart()
+    assert (player.target, player.playing) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("move", "speed", "is_played"),
+    [("step", 1, True), ("toggle", 1 / 16, True), ("toggle", 1, False), ("finish", 1 / 16, False)],
+)
+def test_a_step_is_played_after_step_and_at_low_speed(move, speed, is_played, window, qtbot, settle):
+    player, phases = window.tab.player, []
+    player.seek(5)
+    settle(window.tab, finish=False)
+    player.changed.connect(lambda: phases.append(player.phase))
+    player.speed = speed
+    getattr(player, move)()
+    qtbot.waitUntil(lambda: player.frame > 5, timeout=30_000)
+    assert (0 in phases) == is_played
+    qtbot.waitUntil(lambda: player.phase > 0, timeout=30_000)

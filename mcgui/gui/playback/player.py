@@ -20,6 +20,9 @@ _FAIR_TRIAL, _HOPELESS_PACE = 0.4, 0.25
 _LONGEST_TICK = 0.1  # seconds; a stall in the window must not make the playhead leap
 _FEWEST_FRAMES = 20  # a shorter run plays at the pace of this many, or it would crawl
 _LOOK_AHEAD = 0.3  # seconds of playing that the worker keeps ready
+_STEP_SECONDS = 0.9  # that the stages of one step take to play
+_QUICKEST_STEP = 0.2  # seconds; the stages of steps that come faster cannot be followed, so they show at once
+_STAGED_SHARE = 0.7  # of a frame's time in slow play, which leaves the rest to look at the finished step
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Player(QObject):
     began = Signal(object)  # the request whose run is now on show
     failed = Signal(object, object)  # a request and its exception
     changed = Signal()
+    phased = Signal()  # only the phase has changed
     delayed = Signal()  # a request is taking long enough to be worth a word
 
     def __init__(self, parent: QObject) -> None:
@@ -42,11 +46,14 @@ class Player(QObject):
         self.snapshot: AnySnapshot | None = None
         self.problem: Typeset | None = None
         self.frame = 0
+        self.phase = 1.0  # how much of the step to this frame has been played, from 0 to 1
         self.playing = False
         self.speed = 1.0
         self.awaited: Request | None = None
         self._position = 0.0  # in frames; ahead of `frame` while the worker catches up
         self._cue, self._asked, self._began = Cue(), 0.0, 0.0
+        self._stepped = 0.0  # when Step was last pressed
+        self._step_seconds = 0.0  # that a move to the next frame takes to play; 0 shows it at once
         self._shown: Request | None = None
         self._failure: object = None
         self._drawn: object = None
@@ -74,6 +81,7 @@ class Player(QObject):
             and latest[0] is self._shown
             and not (self.awaited or self.playing)
             and self.frame == self.target
+            and self.phase == 1
         )
 
     def start(self, plan: Callable[[], AnyStudy], cue: Cue) -> Request:
@@ -101,6 +109,7 @@ class Player(QObject):
 
     def seek(self, frame: int, playing: bool = False) -> None:
         self._position, self.playing = float(min(max(frame, 0), self.last)), playing
+        self._step_seconds = 0.0
         self._cue = Cue(playing, self._position / max(self.last, 1) if self.last else float(frame > 0))
         self._wake()
 
@@ -111,10 +120,13 @@ class Player(QObject):
             self.seek(0 if self.frame == self.last else self.frame, playing=True)
 
     def restart(self) -> None:
-        self.seek(0, playing=True)
+        """Goes back to the first frame, and plays on only if it was playing."""
+        self.seek(0, playing=self.playing)
 
     def step(self, frames: int = 1) -> None:
         self.seek(self.frame + frames)
+        self._step_seconds = _STEP_SECONDS if self._clock > self._stepped + _QUICKEST_STEP else 0.0
+        self._stepped = self._clock
 
     def finish(self) -> None:
         self.seek(self.last + 1)
@@ -155,10 +167,18 @@ class Player(QObject):
             if snapshot.frames and (ready or hopeless or waited > 1):
                 self.snapshot, self._shown, self.awaited, self._began = snapshot, request, None, now
                 self._position, self.playing = round(position), cue.playing
-                self.frame = min(self.target, snapshot.frames - 1)
+                self.frame, self.phase = min(self.target, snapshot.frames - 1), 1.0
                 self.began.emit(request)
                 if failure and failure[0] is request:
                     self._failure = None  # it failed after its first frames, and must say so again now that they show
+
+    def _move_playhead(self, frame: int, elapsed: float) -> None:
+        """Moves to a frame. A move to the very next one starts its step, which later calls play on."""
+        if not self._step_seconds or frame not in (self.frame, self.frame + 1):
+            self.phase = 1.0
+        else:
+            self.phase = 0.0 if frame > self.frame else min(self.phase + elapsed / self._step_seconds, 1.0)
+        self.frame = frame
 
     def _tick(self) -> None:
         now = time.perf_counter()
@@ -171,7 +191,9 @@ class Player(QObject):
         rate = max(self.last, _FEWEST_FRAMES) / _WATCH_SECONDS * self.speed
         if self.playing:
             self._position = max(self._position, min(self._position + rate * elapsed, snapshot.frames))
-        self.frame = max(0, min(self.target, snapshot.frames - 1))
+            self._step_seconds = min(_STAGED_SHARE / rate, _STEP_SECONDS) if rate < 1 / _QUICKEST_STEP else 0.0
+        phase = self.phase
+        self._move_playhead(max(0, min(self.target, snapshot.frames - 1)), elapsed)
         self.playing &= self.frame < self.last
         latest = self._worker.latest
         if latest and latest[0] is self._shown:
@@ -186,6 +208,8 @@ class Player(QObject):
         if state != self._drawn and snapshot.frames:
             self._drawn = state
             self.changed.emit()
+        elif phase != self.phase:
+            self.phased.emit()
         if self.awaited or (now < self._asked + 2 * _SETTLE and not self.playing):
             interval = _EAGER_MS
         elif self.frame < self.target:

@@ -18,6 +18,8 @@ from mcgui.gui.tab.form import Form
 from mcgui.gui.tab.results import Results
 from mcgui.gui.tab.strip import Strip
 from mcgui.gui.tab.transport import Transport
+from mcgui.plots.marks import Plot
+from mcgui.plots.stages import part_way
 from mcgui.study.frame import Frame, Framing, Zoom, captioned
 from mcgui.study.repeat import Repeat
 from mcgui.study.settings import ExperimentSettings
@@ -37,6 +39,7 @@ class Tab(QWidget):
         self.framing = Framing()
         self._unchecked: Saved | None = None  # an opened file, until its replay has been compared with it
         self._cards_at = 0.0
+        self._plots: tuple[Plot, ...] = ()  # of the frame on show, with its whole step
         self._queued: list[Callable[[Frame], object]] = []
         self._theme, self._look = "light", ("", 0.0)
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
@@ -49,6 +52,7 @@ class Tab(QWidget):
         self.editor.refused.connect(self._refused)
         self.player.changed.connect(self.redraw)
         self.player.changed.connect(self._run_queued)
+        self.player.phased.connect(self._show_plots)
         self.player.delayed.connect(lambda: self.strip.show_words("Preparing the run…"))
         self.transport.touched.connect(self.form.commit)
         self.transport.repeat_wanted.connect(self.editor.toggle_repeat)
@@ -138,7 +142,8 @@ class Tab(QWidget):
         player, now = self.player, time.perf_counter()
         moving = player.playing or player.frame < player.target
         view = frame.view(passing=moving)
-        self.canvas.show_plots(view.plots)
+        self._plots = view.plots
+        self._show_plots()
         self.transport.show_playhead(view.progress)
         if player.problem:
             self.results.show_problem(player.problem)
@@ -150,6 +155,9 @@ class Tab(QWidget):
             difference, self._unchecked = self._unchecked.difference(frame.estimates), None
             if difference:
                 self.told.emit(difference)
+
+    def _show_plots(self) -> None:
+        self.canvas.show_plots(part_way(self._plots, self.player.phase))
 
     def _strip_text(self, notes: tuple[str, ...]) -> str:
         """Returns the line above the plots. While the form is hidden, its title and numbers come before any note."""

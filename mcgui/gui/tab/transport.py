@@ -22,7 +22,7 @@ class Transport(QFrame):
         super().__init__()
         self.setObjectName("bar")
         self._player, self._widest, self._zoom = player, "", 1.0
-        restart = button("Restart", player.restart, "Play from the first draw (Home)")
+        restart = button("Restart", player.restart, "Back to the first draw (Home)")
         self.play = button("Pause", player.toggle, "Play or pause (Space)", "primary")
         self.play.setMinimumWidth(76)
         step, finish = (

@@ -8,7 +8,7 @@ from mcgui.statistics.checks import UNSEEN_TOLERANCE
 
 MOST_R_HAT = 1.1  # each chain is then about ten autocorrelation times long
 _LEAST_ESS = 10 * LEAST_UNITS  # so that a stretch of a lone chain is as long
-_LEAST_BEYOND = 5  # effective draws on the far side of a quantile
+_LEAST_BEYOND = 10  # effective draws on the far side of a quantile
 _DRIFT = 4.5  # standard errors; by chance, one stretch in 100,000 is so far out
 _EARLY_HALVINGS = 6  # the first half of a run is tested, its first quarter, and so on
 # Tail indices, a little below those at which the mean, the variance and the fourth moment end.

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from mcgui import Chains, run
-from mcgui.experiments.chains import model
+from mcgui.experiments.chains import model, reviewer
+from mcgui.experiments.chains.starts import scattered
+from mcgui.statistics.chains import checks
 from mcgui.statistics.chains.history import History
 from mcgui.statistics.chains.measures import measure
 from mcgui.statistics.chains.unseen import Unseen, allow_for
@@ -30,7 +32,8 @@ CASES = {
     "a missed tail": (TAIL, "mean", "far beyond"),
     "a missed tail's probability": (TAIL | {"show": "x > 5"}, "probability", "far beyond"),
     "no mean": (NORMAL | {"show": "1/x"}, "mean", "thin out so slowly"),
-    "no fourth moment": ({"target": "t(3)"}, "sd", "fourth moment|far beyond"),
+    "a far quantile of a short chain": (NORMAL | {"chains": 1, "iterations": 1100}, "2.5% quantile", "too small"),
+    "an infinite value": (NORMAL | {"show": "1/(x > 0)"}, "mean", "infinite value"),
     "a constant": (NORMAL | {"show": "max(x, 1e9)"}, "mean", "same value"),
 }
 
@@ -45,7 +48,34 @@ def test_an_interval_is_withheld_with_its_reason(name):
     settings, estimate_name, words = CASES[name]
     estimate = next(each for each in run(Chains(**settings)).estimates if each.name == estimate_name)
     assert estimate.low is None
-    assert any(part in estimate.notes[0] for part in words.split("|")), estimate.notes
+    assert words in estimate.notes[0]
+
+
+def test_the_pull_of_a_start_is_found_even_if_no_drift_shows(monkeypatch):
+    monkeypatch.setattr(checks, "is_drifting", lambda found: np.zeros(len(found.ess), dtype=bool))
+    assert "not forgotten" in run(Chains(**CASES["a far start"][0])).estimates[0].notes[0]
+
+
+def test_the_probes_alone_find_that_there_is_no_fourth_moment(monkeypatch):
+    monkeypatch.setattr(checks, "_NO_FOURTH_MOMENT", 9)
+    mean, sd = run(Chains(target="t(3.5)", sampler="hmc")).estimates[:2]
+    assert mean.low is not None and "far beyond" in sd.notes[0]
+
+
+def test_the_tail_index_alone_finds_that_there_is_no_fourth_moment(monkeypatch):
+    monkeypatch.setattr(reviewer.Reviewer, "_unseen", lambda self: ())
+    mean, sd = run(Chains(target="Uniform(0, 1)", show="x^-0.33", sampler="slice")).estimates[:2]
+    assert mean.low is not None and "fourth moment" in sd.notes[0]
+
+
+def test_warm_up_gives_a_lost_chain_a_new_start(monkeypatch):
+    def one_lost(*arguments):
+        values = scattered(*arguments)
+        values[:, -1] = 1e6
+        return values
+
+    monkeypatch.setattr("mcgui.experiments.chains.mover.scattered", one_lost)
+    assert run(Chains(**NORMAL)).estimates[0].low is not None
 
 
 def test_a_mode_too_light_to_matter_withholds_nothing():

@@ -14,21 +14,16 @@ from mcgui.base.errors import SettingsError
 from mcgui.plots.charts import beyond, density_line
 from mcgui.plots.marks import Axis, Band, Bars, Drag, Line, Mark, Plot, Points, Role, Rule
 from mcgui.plots.ranges import calm, from_zero, padded, robust_top, top_above
+from mcgui.plots.roles import HIGHLIGHT, TAIL
 from mcgui.probability.distribution import Distribution
 from mcgui.reference.density import Density
 from mcgui.statistics.empirical import Bins, EmpiricalDistribution
 
-HIGHLIGHT, TAIL = 1, 3  # the roles of the latest run and of a shaded tail, wherever they are shown
-_SERIES = (0, 2, 4, 5, 6)  # the roles that are left for quantities
 _USUAL_ROOM = 1.05  # above the tallest bar of the opening draws
 _LEAST_FOR_CENTRAL = 40  # draws; with fewer, none lies outside the central 95%
 _DISCRETE_FILL = 0.7  # of the step between values, so that their bars stand apart
 _MARKED = 0.9  # of the height; the remark in the corner has the rest
 _MOST_APART = 40  # bars; more would be too thin with gaps between them
-
-
-def series_role(index: int) -> int:
-    return _SERIES[index % len(_SERIES)]
 
 
 @dataclass(frozen=True, eq=False)

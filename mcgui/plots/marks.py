@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Range
 
-# A colour role: a series number, which also picks a marker and a dash, or a fixed meaning.
+# A colour role: a series number, which also picks a marker, or a fixed meaning. `roles.py` names them.
 Role: TypeAlias = int | Literal["ink", "muted", "bad"]
 # New values of settings. A function gives its value from the text now in the field, so quick edits add up.
 Changes: TypeAlias = Mapping[str, object]
@@ -72,6 +72,7 @@ class Bars(Mark):
 
     edges: Array
     heights: Array
+    outline: bool = False  # a line along the tops, so that what lies behind shows
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from mcgui.base.arrays import Array, Counts, Mask
 from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.reviewer import ACCEPTED
 from mcgui.experiments.chains.state import Recorded
-from mcgui.plots.distribution import series_role
+from mcgui.plots.roles import series_role
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.exact import ExactValues
 from mcgui.statistics.chains.measures import LEVELS, MEAN_ROW, SD_ROW

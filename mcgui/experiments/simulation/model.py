@@ -12,8 +12,9 @@ from mcgui.experiments.simulation.runs import Simulated, first_number, simulate
 from mcgui.experiments.simulation.tail import TailCondition
 from mcgui.experiments.simulation.views import MOST_HISTOGRAMS, Views
 from mcgui.language.tree import Number, apply
-from mcgui.plots.distribution import TAIL, Overlay, series_role
+from mcgui.plots.distribution import Overlay
 from mcgui.plots.marks import Plot, Table
+from mcgui.plots.roles import TAIL, series_role
 from mcgui.plots.summary_table import summary_table
 from mcgui.probability.program.program import Program
 from mcgui.reference.quantity import QuantityReference, program_references, quantity_reference

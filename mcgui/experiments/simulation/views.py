@@ -10,9 +10,10 @@ from mcgui.experiments.simulation.runs import Simulated, first_number
 from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import count_axis, gridded, placed, running_plot, tiled
-from mcgui.plots.distribution import HIGHLIGHT, Overlay, cumulative_plot, histogram_plot, qq_plot, series_role
+from mcgui.plots.distribution import Overlay, cumulative_plot, histogram_plot, qq_plot
 from mcgui.plots.marks import Axis, Mark, Plot, Points
 from mcgui.plots.ranges import calm, padded, settled_range
+from mcgui.plots.roles import HIGHLIGHT, series_role
 from mcgui.probability.program.program import Program, Traced
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary_estimates import MEAN, PROBABILITY

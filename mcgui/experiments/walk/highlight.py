@@ -8,9 +8,9 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Range
 from mcgui.base.numbers import short
-from mcgui.plots.distribution import HIGHLIGHT
 from mcgui.plots.marks import Changes, Line, Mark, Points
 from mcgui.plots.ranges import calm, padded
+from mcgui.plots.roles import HIGHLIGHT
 from mcgui.study.model import Page
 
 WALK_PAGE, FOLLOW_PAGE = Page(key="Walk", label="Walk"), Page(key="Follow", label="Follow one walker")

@@ -36,6 +36,8 @@ def _keys(marks: tuple[Mark, ...]) -> tuple[Key, ...]:
             style = "fill" if isinstance(mark, Area | Band | Bars | Regions) else ""
             if isinstance(mark, Line | Rule):
                 style = "dashes" if mark.dashed else "line"
+            elif isinstance(mark, Bars) and mark.outline:
+                style = "line"
             shaped = isinstance(mark, Points) or (isinstance(mark, Line) and (mark.markers or mark.shaped))
             keys[mark.label] = Key(mark.label, mark.role, style, shape_of(mark) if shaped else "", mark.opacity)
     return tuple(keys.values())

@@ -16,6 +16,7 @@ from mcgui.gui.drawing.theme import Theme, write
 from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 
 _HATCH = 7.0
+_WASH = 0.06  # the opacity inside an outline or behind a hatch
 _OFF_PAGE = 2000.0
 _ARROW_LENGTH, _ARROW_WIDTH = 8.0, 0.42  # of its head: in pixels, and to each side as a share of that
 _ARROW_GAP = 5.0  # leaves room for a marker at the point
@@ -199,7 +200,7 @@ class Brush:
                 inside = np.union1d(inside, along[(along > left) & (along < right)])
                 outline = np.append(np.interp(inside, along, edges[0]), np.interp(inside, along, edges[1])[::-1])
                 along, outline = inside, np.clip(outline, top - _OFF_PAGE, bottom + _OFF_PAGE)
-            fill = self.theme.colour(band.role, 0.06) if band.hatched else colour
+            fill = self.theme.colour(band.role, _WASH) if band.hatched else colour
             self._fill(polygon(np.append(along, along[::-1]), outline), fill, smooth=not self.quick)
 
     def _fill(self, shape: QPolygonF, colour: QColor, smooth: bool) -> None:
@@ -231,14 +232,18 @@ class Brush:
         edges = np.minimum(np.maximum(self.x(bars.edges), left), right)
         tops = np.maximum(np.fmin(self.y(np.nan_to_num(bars.heights)), bottom), top)
         base = min(max(self.y.place(0.0), top), bottom)
-        gap = 0.5 if edges[-1] - edges[0] > 6 * len(tops) else 0.0
+        gap = 0.5 if edges[-1] - edges[0] > 6 * len(tops) and not bars.outline else 0.0
         if gap:
             x = (edges.repeat(4)[2:-2].reshape(-1, 4) + np.array([gap, gap, -gap, -gap])).ravel()
             y = tops.repeat(4)
             y[::4] = y[3::4] = base
         else:
             x, y = edges.repeat(2), np.concatenate([[base], tops.repeat(2), [base]])
-        self._fill(polygon(x, y), colour, not self.quick)
+        if bars.outline:
+            self._fill(polygon(x, y), self.theme.colour(bars.role, _WASH), not self.quick)
+            self._stroke(x, y, self.theme.colour(bars.role), 1.4 * self.enlarge, dashed=False)
+        else:
+            self._fill(polygon(x, y), colour, not self.quick)
 
     def _image(self, mark: Regions) -> None:
         """Paints an image resampled to the plot, which also serves log axes and any zoom."""

@@ -39,7 +39,7 @@ def pen(colour: QColor, width: float, dashed: bool = False) -> QPen:
 
 def shape_of(mark: Mark) -> str:
     own = mark.shape if isinstance(mark, Points) else "series"
-    return own if own != "series" else _SHAPES[mark.role % len(_SHAPES) if isinstance(mark.role, int) else 0]
+    return own if own != "series" else _SHAPES[max(mark.role, 0) % len(_SHAPES) if isinstance(mark.role, int) else 0]
 
 
 def paint_markers(

@@ -1,4 +1,4 @@
-"""Colours and fonts. Series use the Okabe–Ito palette, which colour-blind readers can tell apart."""
+"""Colours and fonts. The palette starts from Okabe and Ito's, and colour-blind readers can tell all of it apart."""
 
 import sys
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QPainter
 
 from mcgui.plots.marks import Role
+from mcgui.plots.roles import HIGHLIGHT, TAIL
 
 
 @dataclass(frozen=True)
@@ -19,22 +20,28 @@ class Theme:
     border: str
     grid: str
     bad: str
+    highlight: str
+    tail: str
     series: tuple[str, ...]
 
     def colour(self, role: Role, opacity: float = 1.0) -> QColor:
-        colour = QColor(self.series[role % len(self.series)] if isinstance(role, int) else getattr(self, role))
+        if isinstance(role, str):
+            colour = QColor(getattr(self, role))
+        else:
+            reserved = {HIGHLIGHT: self.highlight, TAIL: self.tail}
+            colour = QColor(reserved.get(role) or self.series[role % len(self.series)])
         colour.setAlphaF(opacity)
         return colour
 
 
 THEMES = {
     "light": Theme(
-        "#ffffff", "#f4f6f8", "#1c2430", "#5b6878", "#ced5de", "#edf0f4", "#c24a00",
-        ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#6b6b6b"),
+        "#ffffff", "#f4f6f8", "#1c2430", "#5b6878", "#ced5de", "#edf0f4", "#b10045", "#d55e00", "#f07bb5",
+        ("#0072b2", "#00a574", "#5416a1", "#d4ac00", "#a672ff", "#6b2f0a", "#12c2dc", "#8a8a8a"),
     ),
     "dark": Theme(
-        "#171b21", "#20262e", "#e8ecf1", "#9aa7b6", "#3b4552", "#232932", "#ff8f4d",
-        ("#56b4e9", "#f0803c", "#1fc493", "#e08fbd", "#f0e442", "#3d8fd1", "#b392d6", "#b5b5b5"),
+        "#171b21", "#20262e", "#e8ecf1", "#9aa7b6", "#3b4552", "#232932", "#fa4468", "#f0803c", "#da8bbb",
+        ("#56b4e9", "#0ca285", "#8a5cff", "#ffcf2a", "#b73ea6", "#94622e", "#85e0c4", "#b5b5b5"),
     ),
 }  # fmt: skip
 

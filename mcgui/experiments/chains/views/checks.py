@@ -9,8 +9,8 @@ from mcgui.experiments.chains.views.playhead import Playhead, thinned, written
 from mcgui.experiments.chains.views.stage import Stage
 from mcgui.experiments.chains.views.traces import against_iteration, so_far
 from mcgui.plots.charts import apart, balanced
-from mcgui.plots.distribution import HIGHLIGHT, series_role
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points, Rule
+from mcgui.plots.roles import HIGHLIGHT, series_role
 
 _MOST_CURVES, _MOST_RANKED = 4, 4  # quantities, and chains
 _MOST_RANK_PLOTS = 3

@@ -11,8 +11,8 @@ from mcgui.experiments.chains.state import MOST_IN_CLOUD
 from mcgui.experiments.chains.views.moves import move_marks, without_stays
 from mcgui.experiments.chains.views.playhead import BEST, Playhead
 from mcgui.experiments.chains.views.stage import Stage
-from mcgui.plots.distribution import HIGHLIGHT
 from mcgui.plots.marks import Bars, Line, Mark, Plot, Points, Remark
+from mcgui.plots.roles import HIGHLIGHT
 
 _TRAIL = {True: (1, 2, 4), False: (3, 7, 12)}  # moves at which it fades: on a curve, or in the plane
 _OPACITIES = (0.9, 0.5, 0.22)

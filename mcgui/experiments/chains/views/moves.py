@@ -8,8 +8,8 @@ from mcgui.base.arrays import Array
 from mcgui.experiments.chains.state import Move, Slice
 from mcgui.experiments.chains.views.playhead import Playhead
 from mcgui.experiments.chains.views.stage import Stage
-from mcgui.plots.distribution import HIGHLIGHT
 from mcgui.plots.marks import Line, Mark, Points
+from mcgui.plots.roles import HIGHLIGHT
 
 _ANGLES = np.linspace(0, math.tau, 65)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])

@@ -16,7 +16,7 @@ from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.samplers.table import LABELS
 from mcgui.experiments.chains.state import Move, Recorded
 from mcgui.language.writing import pretty
-from mcgui.plots.distribution import series_role
+from mcgui.plots.roles import series_role
 from mcgui.statistics.chains.review import Review
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary_estimates import MEAN, PROBABILITY

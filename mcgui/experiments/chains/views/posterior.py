@@ -13,9 +13,10 @@ from mcgui.experiments.chains.views.density import Curve, smoothed_contours
 from mcgui.experiments.chains.views.playhead import Playhead, thinned, written
 from mcgui.experiments.chains.views.table import spread_label
 from mcgui.plots.charts import apart, balanced, said_once
-from mcgui.plots.distribution import HIGHLIGHT, histogram_plot
+from mcgui.plots.distribution import histogram_plot
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points, Remark, Rule
 from mcgui.plots.ranges import calm, padded
+from mcgui.plots.roles import HIGHLIGHT
 from mcgui.probability.posterior.target import Fit
 from mcgui.statistics.empirical import Bins, EmpiricalDistribution
 

@@ -14,9 +14,9 @@ from mcgui.experiments.chains.views.axes import bulk, giving_way, within_support
 from mcgui.experiments.chains.views.density import Curve, curve, exact_contours, smoothed_contours
 from mcgui.experiments.chains.views.playhead import Playhead, written
 from mcgui.plots.charts import filled
-from mcgui.plots.distribution import HIGHLIGHT
 from mcgui.plots.marks import Axis, Changes, Line, Mark, Points
 from mcgui.plots.ranges import from_zero, padded, robust_top
+from mcgui.plots.roles import HIGHLIGHT
 from mcgui.probability.posterior.target import Unknown
 
 OPENING = 32  # iterations that set the axes where there is no pilot

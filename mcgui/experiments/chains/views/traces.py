@@ -11,9 +11,9 @@ from mcgui.experiments.chains.views.axes import bulk, giving_way
 from mcgui.experiments.chains.views.playhead import BEST, Playhead, written
 from mcgui.experiments.chains.views.stage import OPENING
 from mcgui.plots.charts import bands
-from mcgui.plots.distribution import HIGHLIGHT
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Rule
 from mcgui.plots.ranges import calm, decades, padded
+from mcgui.plots.roles import HIGHLIGHT
 
 T = TypeVar("T", bound=np.generic)
 _MOST_POINTS, _MOST_CHAINS = 1000, 4  # of a trace; more would only be ink

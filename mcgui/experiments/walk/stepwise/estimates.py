@@ -14,7 +14,7 @@ from mcgui.experiments.walk.stepwise.pilot import Trend, trends_of
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import CrossSection, Measured
 from mcgui.language.tree import Name, Number
-from mcgui.plots.distribution import series_role
+from mcgui.plots.roles import series_role
 from mcgui.probability.program.steps import Compute, Step
 from mcgui.probability.program.tape import Value
 from mcgui.reference.exact import Exact

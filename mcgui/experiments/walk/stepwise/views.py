@@ -15,9 +15,10 @@ from mcgui.experiments.walk.stepwise.picture import Picture
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import CrossSection, Progress, spread_of
 from mcgui.plots.charts import histogram
-from mcgui.plots.distribution import histogram_plot, series_role
+from mcgui.plots.distribution import histogram_plot
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points, Remark
 from mcgui.plots.ranges import calm, decades, from_zero
+from mcgui.plots.roles import series_role
 from mcgui.reference.propagation import ExactWalk
 from mcgui.statistics.empirical import EmpiricalDistribution
 

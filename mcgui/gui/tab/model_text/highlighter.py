@@ -14,10 +14,10 @@ def qt_length(text: str) -> int:
 
 
 def _colours(theme: Theme) -> dict[Kind, QColor]:
-    green = theme.colour(2).darker(_DARKER_ON_WHITE) if theme == THEMES["light"] else theme.colour(2)
+    green = theme.colour(1).darker(_DARKER_ON_WHITE) if theme == THEMES["light"] else theme.colour(1)
     return {
         "distribution": theme.colour(0),
-        "function": theme.colour(6),
+        "function": theme.colour(2),
         "declared": green,
         "comment": theme.colour("muted"),
     }

@@ -1,4 +1,4 @@
-"""Where the icon, the examples and the Sobol table are."""
+"""Where the icon, the typefaces, the examples and the Sobol table are."""
 
 from pathlib import Path
 

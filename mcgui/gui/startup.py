@@ -62,7 +62,7 @@ def application(headless: bool) -> QApplication:
     if existing := QApplication.instance():
         return existing  # type: ignore[return-value]
     if sys.platform != "linux":
-        return QApplication(["mcgui"])  # there is always a desktop, and the offscreen platform has no fonts
+        return QApplication(["mcgui"])  # there is always a desktop, and its fonts cover Japanese
     if headless:
         return QApplication(["mcgui", "-platform", "offscreen"])
     if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image, ImageFilter
 
 from mcgui import Integration, Walk, example, run
+from mcgui.base.assets import RESOURCES
 from mcgui.gui.drawing.scales import Scale, clipped, ticks
 from mcgui.study.frame import Framing, Zoom
 
@@ -46,7 +48,13 @@ def test_other_renderers_show_what_the_png_shows(name, style, tmp_path):
     result = framed(name, style)
     for suffix in ("png", "svg", "pdf"):
         result.save(tmp_path / f"figure.{suffix}", theme="dark" if style == "log" else "light")
-    subprocess.run(["rsvg-convert", "-w", "2560", "figure.svg", "-o", "svg.png"], cwd=tmp_path, check=True)
+    (fonts := tmp_path / "fonts.conf").write_text(
+        f"<fontconfig><dir>{RESOURCES / 'fonts'}</dir><cachedir>{tmp_path}</cachedir></fontconfig>", encoding="utf-8"
+    )
+    with_inter = os.environ | {"FONTCONFIG_FILE": str(fonts)}
+    subprocess.run(
+        ["rsvg-convert", "-w", "2560", "figure.svg", "-o", "svg.png"], cwd=tmp_path, check=True, env=with_inter
+    )
     subprocess.run(["pdftoppm", "-png", "-singlefile", "-r", "192", "figure.pdf", "pdf"], cwd=tmp_path, check=True)
     ours = blurred(tmp_path / "figure.png")
     assert ours.std() > 3

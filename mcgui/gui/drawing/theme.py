@@ -1,14 +1,18 @@
 """Colours and fonts. The palette starts from Okabe and Ito's, and colour-blind readers can tell all of it apart."""
 
-import sys
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetricsF, QPainter
+from PySide6.QtCore import QPointF, QTextBoundaryFinder
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter
 
+from mcgui.base.assets import RESOURCES
 from mcgui.plots.marks import Role
 from mcgui.plots.roles import HIGHLIGHT, TAIL
+
+_UTF16 = "utf-16-le"
 
 
 @dataclass(frozen=True)
@@ -47,33 +51,39 @@ THEMES = {
 
 
 @cache
-def family() -> str:
-    if sys.platform == "linux" and QFontDatabase.hasFamily("Noto Sans"):
-        return "Noto Sans"
-    return QFontInfo(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)).family()
+def _families() -> list[str]:
+    """Loads the bundled typefaces, and returns their names. The second has the few symbols that the first lacks."""
+    for path in sorted((RESOURCES / "fonts").glob("*.[ot]tf")):
+        QFontDatabase.addApplicationFontFromData(path.read_bytes())
+    return ["Inter", "DejaVu Sans Mono"]
 
 
 @cache
-def font(pixels: int, bold: bool = False) -> QFont:
-    """Returns an unhinted font, so that text takes the same room on screen, at any scale and in vector formats."""
-    result = QFont(family())
+def font(pixels: int, bold: bool = False, tabular: bool = False) -> QFont:
+    """Returns an unhinted font, so that text takes the same room on screen, at any scale and in vector formats.
+
+    Tabular digits have one width, so a number that changes holds still. Stills do without them, as SVG cannot ask
+    for them and they would be copied out of a PDF as other characters.
+    """
+    result = QFont(_families())
     result.setPixelSize(pixels)
     result.setBold(bold)
     result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    result.setFeature(QFont.Tag("tnum"), tabular)
+    result.setFeature(QFont.Tag("calt"), False)  # or a typed 2*3 or x<-1 would be drawn as other symbols
     return result
 
 
 def fixed_font(pixels: int) -> QFont:
     """Returns a font of even widths, for a model or a table."""
-    result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    result.setStyleHint(QFont.StyleHint.Monospace)
+    result = QFont(_families()[::-1])
     result.setPixelSize(pixels)
     return result
 
 
 @lru_cache(maxsize=4096)
-def text_width(text: str, pixels: int, bold: bool = False) -> float:
-    return QFontMetricsF(font(pixels, bold)).horizontalAdvance(text)
+def text_width(text: str, pixels: int, bold: bool = False, tabular: bool = False) -> float:
+    return QFontMetricsF(font(pixels, bold, tabular)).horizontalAdvance(text)
 
 
 def elided(text: str, width: float, pixels: int, bold: bool = False) -> str:
@@ -85,14 +95,31 @@ def elided(text: str, width: float, pixels: int, bold: bool = False) -> str:
     return text + "…"
 
 
-def wrapped(text: str, width: float, pixels: int, most: int = 99) -> list[str]:
-    lines: list[str] = []
+def _pieces(text: str) -> Iterator[str]:
+    """Yields the parts between which a line may break: words, or single characters in Japanese and Chinese."""
     for word in text.split():
-        if lines and text_width(f"{lines[-1]} {word}", pixels) <= width:
-            lines[-1] += f" {word}"
+        if all(unicodedata.east_asian_width(character) not in "WF" for character in word):
+            yield f" {word}"
+            continue
+        # Qt knows which characters may not start or end a line, and counts in UTF-16.
+        finder, units, start = QTextBoundaryFinder(QTextBoundaryFinder.BoundaryType.Line, word), word.encode(_UTF16), 0
+        while (stop := finder.toNextBoundary()) > 0:
+            yield " " * (not start) + units[2 * start : 2 * stop].decode(_UTF16)
+            start = stop
+
+
+def wrapped(text: str, width: float, pixels: int, most: int = 99) -> list[str]:
+    """Returns at most `most` lines, the last cut short if the text needs more."""
+    lines: list[str] = []
+    for piece in _pieces(text):
+        if lines and text_width(lines[-1] + piece, pixels) <= width:
+            lines[-1] += piece
+        elif len(lines) < most:
+            lines.append(piece.lstrip())
         else:
-            lines.append(elided(word, width, pixels))
-    return lines if len(lines) <= most else [*lines[: most - 1], elided(" ".join(lines[most - 1 :]), width, pixels)]
+            lines[-1] += piece
+            break
+    return [elided(line, width, pixels) for line in lines]
 
 
 def write(
@@ -104,8 +131,9 @@ def write(
     pixels: int,
     align: float = 0,
     bold: bool = False,
+    tabular: bool = False,
 ) -> None:
     """Writes plain text, centred on `y`. `align` is 0 to start at `x`, 1/2 to centre on it and 1 to end there."""
-    painter.setFont(font(pixels, bold))
+    painter.setFont(font(pixels, bold, tabular))
     painter.setPen(QColor(colour))
-    painter.drawText(QPointF(x - (align and align * text_width(text, pixels, bold)), y + 0.36 * pixels), text)
+    painter.drawText(QPointF(x - (align and align * text_width(text, pixels, bold, tabular)), y + 0.36 * pixels), text)

@@ -14,6 +14,7 @@ from mcgui.study.frame import Frame, Look, caption
 
 _DOTS_PER_INCH = 96
 _METRES_PER_INCH = 0.0254
+_FAMILIES = b"Inter, Helvetica, Arial, sans-serif"  # the next two are narrower than Inter, so no text runs into another
 _PNG_QUALITY = 70  # PNG is lossless, so this only trades file size for speed
 
 
@@ -55,7 +56,7 @@ def svg(frame: Frame, look: Look) -> bytes:
     text = bytes(buffer.data().data())
     # Qt opens a group at every change of pen, most of them empty, and names no font to fall back on.
     text = re.sub(rb"<g [^<>]*>\s*</g>\s*", b"", text)
-    text = re.sub(rb'(<(?:g|text) [^<>]*font-family="[^"]*)"', rb'\1, sans-serif"', text)
+    text = re.sub(rb'(<(?:g|text) [^<>]*font-family=")[^"]*', rb"\1" + _FAMILIES, text)
     text = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]", b"", text)
     return into_svg(text, Saved.of(frame).text())
 

@@ -1,11 +1,11 @@
 """The look of the widgets. Qt's own colour scheme switch does nothing on some desktops, so the palette is set here."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from mcgui.base.assets import RESOURCES
-from mcgui.gui.drawing.theme import THEMES, family
+from mcgui.gui.drawing.theme import THEMES, font
 
 _SHEET = """
 #side {{ background: {side}; }}
@@ -100,11 +100,9 @@ def apply_style(name: str) -> str:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.border))
     palette.setColor(role.PlaceholderText, theme.colour("muted", 0.6))
-    text = QFont(family())
-    text.setPixelSize(13)
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("fusion")
-    QApplication.setFont(text)
+    QApplication.setFont(font(13))
     QApplication.setPalette(palette)
     return _SHEET.format(
         **vars(theme), accent=theme.series[0], chevron=resource("chevron.svg"), tick=resource("tick.svg")

@@ -66,8 +66,8 @@ class Transport(QFrame):
 
     def enlarge(self, zoom: float) -> None:
         self._zoom, pixels = zoom, round(13 * zoom)
-        self.progress.setFont(font(pixels))
-        self.progress.setFixedWidth(round(text_width(self._widest, pixels)) + 14)
+        self.progress.setFont(font(pixels, tabular=True))
+        self.progress.setFixedWidth(round(text_width(self._widest, pixels, tabular=True)) + 14)
 
     def show_playhead(self, progress: str) -> None:
         player = self._player

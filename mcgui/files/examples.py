@@ -1,6 +1,7 @@
 """The examples, which are ordinary experiment files. Their numbers give the teaching order."""
 
 import difflib
+import tomllib
 from functools import cache
 
 from mcgui.base.assets import RESOURCES
@@ -14,6 +15,14 @@ _MOST_QUOTED = 60  # characters of an unknown name that are matched, and repeate
 def examples() -> dict[str, Saved]:
     found = sorted((RESOURCES / "examples").glob("*.json"))
     return {file.stem.partition("-")[2]: from_text(file.read_bytes()) for file in found}
+
+
+@cache
+def chapters() -> dict[str, list[str]]:
+    """Returns the names of the examples in each chapter of a course."""
+    listed = tomllib.loads((RESOURCES / "examples" / "chapters.toml").read_text(encoding="utf-8"))
+    others = [name for name in examples() if not any(name in names for names in listed.values())]
+    return listed | ({"More examples": others} if others else {})
 
 
 def examples_of(experiment: str) -> dict[str, Saved]:

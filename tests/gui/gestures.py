@@ -6,7 +6,7 @@ Key, LEFT, CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.Cont
 
 
 def type_into(qtbot, tab, name, text):
-    line = tab.form.fields[name].line
+    line = tab.form.fields[name].box
     line.setFocus()
     line.selectAll()
     qtbot.keyClicks(line, text)

@@ -1,5 +1,3 @@
-from PySide6.QtWidgets import QAbstractSlider
-
 from mcgui import Integration, Walk, run
 from mcgui.files.experiment import Saved
 from tests.gui.gestures import type_into
@@ -27,7 +25,7 @@ def test_a_slider_reruns_in_place_and_undoes_as_one(open_window, qtbot, settle):
     assert settle(tab).snapshot.study.settings.kappa == 0
     tab.editor.undo(+1)
     settle(tab)
-    assert tab.form.fields["kappa"].line.text() == "3"
+    assert tab.form.fields["kappa"].value() == "3"
 
 
 def test_choosing_a_method_asks_for_what_it_needs(window, qtbot, settle):
@@ -59,6 +57,6 @@ def test_a_whole_integral_is_split_between_the_fields(window, qtbot, settle):
 
 def test_the_slider_of_a_count_takes_whole_steps(open_window, qtbot, settle):
     tab = open_window(Saved(Integration(formula="x", over="x ~ Binomial(n, 0.5)", parameters="n = 10"))).tab
-    (slider,) = tab.form.fields["parameters"].findChildren(QAbstractSlider)
+    (slider,) = tab.form.fields["parameters"].sliders()
     slider.setValue(137)
     assert settle(tab).estimates[0].exact == 7

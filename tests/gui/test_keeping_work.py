@@ -18,7 +18,7 @@ from mcgui.settings.tables.table import read_table
 
 
 def type_without_enter(qtbot, tab, name, text):
-    line = tab.form.fields[name].line
+    line = tab.form.fields[name].box
     line.setFocus()
     line.selectAll()
     qtbot.keyClicks(line, text)

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QPlainTextEdit, QScrollBar
 
 from mcgui import Integration, run
 from mcgui.experiments import EXPERIMENTS
@@ -24,14 +24,14 @@ def test_each_tab_plays_and_ends_on_the_numbers_of_python(name, window, qtbot, s
         assert settle(tab).estimates == run(tab.editor.settings).estimates
     assert window.minimumSizeHint().width() <= 1366
     assert window.minimumSizeHint().height() <= 700
-    kinds = (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
+    kinds = (QAbstractButton, QAbstractSlider, QComboBox, QPlainTextEdit)
     controls = [each for kind in kinds for each in tab.findChildren(kind) if each.isVisible()]
     assert all(each.accessibleName() for each in controls if not isinstance(each, QScrollBar))
 
 
 def test_keys_do_not_work_the_transport_while_typing(window, qtbot, settle):
     settle(window.tab)
-    line = window.tab.form.fields["formula"].line
+    line = window.tab.form.fields["formula"].box
     line.setFocus()
     for key in (Key.Key_Left, Key.Key_Space):
         qtbot.keyClick(line, key)

@@ -9,8 +9,8 @@ def test_presentation_mode_and_the_gallery(window, qtbot, settle):
     assert settle(window.tab).snapshot.study.settings == example("quarter-circle").settings
     qtbot.keyClick(window, Key.Key_Escape)
     gallery = window.show_gallery()
-    assert not any(gallery.list.item(row).icon().pixmap(40).isNull() for row in range(gallery.list.count()))
-    gallery.list.itemClicked.emit(gallery.list.item(27))
+    assert not any(tile.icon().pixmap(40).isNull() for tile in gallery.tiles.values())
+    gallery.list.itemClicked.emit(gallery.tiles["one-path"])
     assert window.tab.kind is Walk
 
 

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 from mcgui import run
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.examples import examples
-from mcgui.gui.tab.fields import ChoiceField, ChoicesField, TextField
+from mcgui.gui.tab.fields import ChoiceField, ChoicesField
+from mcgui.gui.tab.text.field import TextField
 from mcgui.study.frame import Look, Zoom
 
 ACTIONS = int(os.environ.get("MCGUI_STRESS", "250"))
@@ -40,7 +41,7 @@ TEXTS = {
 }
 LAWS = ["N(0, 1)", "Beta(0.5, 0.5)", "Cauchy(0, 3)", "Gamma(2, 1)", "Poisson(theta)", "fitted", "N(theta, 1)", ""]
 TEXTS |= dict.fromkeys(["prior", "likelihood", "proposal", "candidate", "distributions"], LAWS)
-BLOCKING = ("Open…", "Save experiment…", "Export…", "Quit", "Example gallery…", "Typing and keys…")
+BLOCKING = ("Open…", "Save experiment…", "Export…", "Quit", "Example gallery…", "Functions, typing and keys…")
 BLOCKING += ("Full screen",) * (os.environ["QT_QPA_PLATFORM"] == "offscreen")  # which has no real screen to fill
 
 
@@ -49,11 +50,11 @@ def edit(window, rng):
         [each for each in window.tab.form.fields.items() if each[1].isVisible() or rng.random() < 0.2]
         or [("seed", window.tab.form.fields["seed"])]
     )
-    if isinstance(field, TextField) and field.slider and rng.random() < 0.5:
-        field.slider.setValue(rng.randrange(200))
+    if field.sliders() and rng.random() < 0.5:
+        rng.choice(field.sliders()).setValue(rng.randrange(200))
     elif isinstance(field, TextField):
-        field.line.setText(rng.choice(TEXTS.get(name, NUMBERS)))
-        field.line.editingFinished.emit()
+        field.box.setPlainText(rng.choice(TEXTS.get(name, NUMBERS)))
+        field.box.finished.emit()
     elif isinstance(field, ChoicesField):
         rng.choice(list(field.boxes.values())).click()
     elif isinstance(field, ChoiceField):

@@ -12,6 +12,7 @@ _SHEET = """
 QSplitter::handle {{ background: {side}; }}
 QSplitter::handle:hover {{ background: {accent}; }}
 #bar {{ background: {side}; border-top: 1px solid {border}; }}
+#note {{ border-top: 1px solid {border}; }}
 #top {{ border-bottom: 1px solid {border}; }}
 #banner {{ background: {side}; border: 1px solid {accent}; border-radius: 6px; }}
 #caption {{ color: {muted}; font-size: 12px; }}
@@ -24,8 +25,11 @@ QLineEdit, QComboBox, QPushButton {{
     background: {paper}; border: 1px solid {border}; border-radius: 5px; padding: 4px 7px; min-height: 18px;
 }}
 QLineEdit:focus, QComboBox:focus, QPushButton:focus, QPushButton:hover {{ border-color: {accent}; }}
-QPlainTextEdit, QTreeWidget, #summary {{ background: {paper}; border: 1px solid {border}; border-radius: 5px; }}
+QPlainTextEdit, QTreeWidget, QListWidget, QTextBrowser, #summary {{
+    background: {paper}; border: 1px solid {border}; border-radius: 5px;
+}}
 QPlainTextEdit, QTreeWidget {{ padding: 2px 3px; }}
+QPlainTextEdit#line {{ padding: 1px 3px 0; }}
 QPlainTextEdit:focus {{ border-color: {accent}; }}
 #summary {{ padding: 4px; }}
 QTreeWidget::item {{ padding: 2px 10px 2px 2px; }}
@@ -33,6 +37,7 @@ QHeaderView::section {{
     background: {paper}; color: {muted}; border: none; border-bottom: 1px solid {border}; padding: 3px 10px 3px 5px;
 }}
 QPushButton {{ padding: 5px 12px; }}
+#bar QPushButton {{ padding: 5px 9px; }}
 QPushButton:pressed {{ background: {grid}; }}
 QPushButton#primary {{ background: {accent}; border-color: {accent}; color: {paper}; font-weight: bold; }}
 QPushButton#primary:disabled {{ background: {border}; border-color: {border}; }}
@@ -40,6 +45,15 @@ QPushButton#primary:focus {{ border-color: {ink}; }}
 QPushButton#link {{ background: none; border: none; color: {accent}; padding: 0; text-align: left; font-size: 12px; }}
 QPushButton#link:disabled {{ color: {border}; }}
 QPushButton#link:focus {{ text-decoration: underline; }}
+QComboBox {{ combobox-popup: 0; }}
+QComboBox QListView, QMenu {{ background: {paper}; border: 1px solid {border}; outline: none; }}
+QComboBox QListView::item, #contents::item {{ padding: 4px 5px; }}
+#contents {{ border: none; outline: none; }}
+#contents::item:selected {{ background: {accent}; color: {paper}; border-radius: 4px; }}
+QMenu {{ padding: 3px; }}
+QMenu::item {{ padding: 4px 20px 4px 12px; }}
+QMenu::separator {{ height: 1px; margin: 3px 8px; background: {border}; }}
+QComboBox QListView::item:selected, QMenu::item:selected {{ background: {accent}; color: {paper}; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
 QComboBox::down-arrow {{ image: url("{chevron}"); width: 10px; height: 10px; }}
 QCheckBox::indicator {{

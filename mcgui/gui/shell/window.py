@@ -142,8 +142,10 @@ class Window(QMainWindow):
         gallery.open()
         return gallery
 
-    def show_guide(self) -> None:
-        Guide(self).show()
+    def show_guide(self) -> Guide:
+        guide = Guide(self)
+        guide.show()
+        return guide
 
     def set_theme(self, choice: str) -> None:
         self.preferences.theme = choice

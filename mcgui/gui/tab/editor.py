@@ -77,7 +77,7 @@ class Editor(QObject):
     @property
     def heading(self) -> tuple[str, str]:
         """Returns the title and the note of what was opened, while they still describe the problem on show."""
-        edited = self.settings.differences(self.source.settings) - {"seed"}
+        edited = self.settings.differences(self.source.settings) - {"seed", "repeats"}
         return ("", "") if edited else (self.source.title, self.source.note)
 
     @property

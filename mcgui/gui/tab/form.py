@@ -1,36 +1,49 @@
 """The settings column: an example picker, the fields, and a note on what to watch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from secrets import randbelow
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from mcgui.base.errors import SettingsError
 from mcgui.files.examples import examples_of
-from mcgui.gui.controls import Picker, button, label, row
+from mcgui.gui.controls import Picker, button, column, label, row, tooltip
 from mcgui.gui.drawing.theme import Theme
 from mcgui.gui.tab.data.field import DataField
-from mcgui.gui.tab.fields import ChoiceField, ChoicesField, ColumnsField, Field, ParametersField, TableField, TextField
-from mcgui.gui.tab.model_text.field import ModelField
+from mcgui.gui.tab.fields import ChoiceField, ChoicesField, ColumnsField, Field, TableField
+from mcgui.gui.tab.sliders import ValueSlider
+from mcgui.gui.tab.text.box import FORMULA, MODEL, NUMBER
+from mcgui.gui.tab.text.field import TextField
+from mcgui.gui.tab.text.numbers import ParametersField, SliderField
 from mcgui.settings.fields import Spec
-from mcgui.settings.kinds import Choice, Choices, ColumnNames, Count, Data, DataTable, ModelText
+from mcgui.settings.kinds import Choice, Choices, ColumnNames, Count, Data, DataTable, ModelText, Quantity
+from mcgui.settings.slider import Slider
 from mcgui.study.settings import ExperimentSettings
 
 _SEEDS = 1_000_000  # a new seed is short enough to read from a caption and type again
 _LAYOUT_MS = 30  # lets the form make room for an error before scrolling to it
+_AROUND_ERROR = 36  # pixels kept in view, for the offer under a message
+_TALLEST_NOTE = 170  # pixels; a file may have a note of any length, whose tooltip has the rest
 # A new slider starts at 1, except where its name suggests a chance or a size.
 _FIRST_VALUES = {"p": 0.5, "q": 0.5, "prob": 0.5, "rho": 0.5, "n": 10, "N": 10}
 # Shared settings, where a tab's own would leave a laptop's screen no room for the note.
 _ALSO_FOLDED = {"chains": ("parameters", "seed")}
 
 
-def _field_for(name: str, spec: Spec, has_parameters: bool) -> Field:
+def _field_for(name: str, specs: Mapping[str, Spec]) -> Field:
+    spec, has_parameters = specs[name], "parameters" in specs
+    has_models = any(isinstance(each.kind, ModelText) for each in specs.values())
     match spec.kind:
         case ModelText():
-            return ModelField(spec, offers_sliders=has_parameters)
+            return TextField(spec, MODEL, has_parameters, has_models)
+        case Quantity(slider=Slider() as span):
+            return SliderField(spec, span, has_parameters)
+        case Quantity() | Count():
+            return TextField(spec, NUMBER, has_parameters and isinstance(spec.kind, Quantity), has_models)
         case DataTable():
             return DataField(spec)
         case Data():
@@ -41,7 +54,7 @@ def _field_for(name: str, spec: Spec, has_parameters: bool) -> Field:
             return ChoicesField(spec, spec.kind)
         case Choice():
             return ChoiceField(spec, spec.kind)
-    return ParametersField(spec) if name == "parameters" else TextField(spec)
+    return ParametersField(spec) if name == "parameters" else TextField(spec, FORMULA, has_parameters, has_models)
 
 
 def _rows(fields: Sequence[Field]) -> list[list[Field]]:
@@ -58,20 +71,17 @@ def _rows(fields: Sequence[Field]) -> list[list[Field]]:
     return rows
 
 
-class Form(QScrollArea):
+class Form(QFrame):
     edited = Signal(bool)  # True from a slider
     paused = Signal()  # in typing, which may be half done
     typing_ended = Signal()
+    filled = Signal()
     example_chosen = Signal(str)
     carry_wanted = Signal(object)
 
     def __init__(self, kind: type[ExperimentSettings]) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self.setObjectName("side")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setMinimumWidth(300)
         self.setMaximumWidth(800)
         self._settings: ExperimentSettings | None = None
         self._shown: dict[str, str] = {}
@@ -79,21 +89,19 @@ class Form(QScrollArea):
         self._unfolded = False
         self.examples = Picker("Example", {name: saved.title for name, saved in examples_of(kind.experiment).items()})
         self.examples.setPlaceholderText("Your own problem")
+        self.examples.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.examples.setMinimumContentsLength(0)
         self.examples.activated.connect(lambda: self.example_chosen.emit(self.examples.currentData()))
         specs = kind.specs()
         specs |= {name: replace(specs[name], folded=True) for name in _ALSO_FOLDED.get(kind.experiment, ())}
-        self.fields = {name: _field_for(name, spec, "parameters" in specs) for name, spec in specs.items()}
+        self.fields = {name: _field_for(name, specs) for name in specs}
         self._more = button("More settings", self._toggle_more, style="link")
-        self._heading, self._note = label("What to watch", "heading"), label(style="caption", wrap=True)
+        self.note = label(style="caption", wrap=True)
+        self.note.setMaximumHeight(_TALLEST_NOTE)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         seed = self.fields["seed"]
         assert isinstance(seed, TextField)
         seed.row.addWidget(button("New seed", self.new_seed, "The same problem with other random numbers"))
-        body = QWidget()
-        body.setObjectName("side")
-        column = QVBoxLayout(body)
-        column.setContentsMargins(14, 10, 14, 10)
-        column.setSpacing(7)
-        column.addWidget(self.examples)
         for field in self.fields.values():
             field.committed.connect(self.commit)
             field.slid.connect(lambda: self.edited.emit(True))
@@ -101,18 +109,43 @@ class Form(QScrollArea):
             field.paused.connect(self.paused)
             field.slider_wanted.connect(self._add_slider)
             field.carry_wanted.connect(self.carry_wanted)
+        self.scroller, self._foot = self._scrolling_fields(), QFrame()
+        self._lay_out()
+        self._show_fields()
+
+    def _scrolling_fields(self) -> QScrollArea:
+        body = QWidget()
+        body.setObjectName("side")
+        lines = QVBoxLayout(body)
+        lines.setContentsMargins(14, 0, 14, 4)
+        lines.setSpacing(5)
         for folded in (False, True):
             for abreast in _rows([field for field in self.fields.values() if field.spec.folded == folded]):
-                column.addLayout(line := row())
+                lines.addLayout(line := row())
                 for field in abreast:
                     line.addWidget(field, 1, Qt.AlignmentFlag.AlignTop if len(abreast) > 1 else Qt.AlignmentFlag(0))
             if not folded:
-                column.addWidget(self._more)
-        column.addStretch()
-        column.addWidget(self._heading)
-        column.addWidget(self._note)
-        self.setWidget(body)
-        self._show_fields()
+                lines.addWidget(self._more)
+        lines.addStretch()
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setObjectName("side")
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setMinimumWidth(300)
+        scroller.setWidget(body)
+        return scroller
+
+    def _lay_out(self) -> None:
+        """Keeps the picker and the note in view, however many fields scroll between them."""
+        head = QWidget()
+        head.setLayout(picker := row(self.examples))
+        picker.setContentsMargins(14, 8, 14, 6)
+        self._foot.setObjectName("note")
+        self._foot.setLayout(note := column(label("What to watch", "heading"), self.note))
+        note.setContentsMargins(14, 6, 14, 8)
+        note.setSpacing(2)
+        self.setLayout(column(head, self.scroller, self._foot, stretch=1))
 
     def changes(self) -> dict[str, str]:
         """Returns what the fields hold that the running settings do not."""
@@ -181,20 +214,24 @@ class Form(QScrollArea):
                 self._shown[name] = field.value()
         self._share_names()
         self.show_error(None)
+        self.filled.emit()
+
+    def sliders(self) -> list[ValueSlider]:
+        return [slider for field in self.fields.values() if not field.isHidden() for slider in field.sliders()]
 
     def show_error(self, error: SettingsError | None) -> None:
         for name, field in self.fields.items():
             field.show_error(error if error and error.setting == name else None)
         self._show_fields()
         if error and error.setting in self.fields:
-            QTimer.singleShot(
-                _LAYOUT_MS, self, lambda: self.ensureWidgetVisible(self.fields[error.setting].error, 0, 20)
-            )
+            message = self.fields[error.setting].error
+            QTimer.singleShot(_LAYOUT_MS, self, lambda: self.scroller.ensureWidgetVisible(message, 0, _AROUND_ERROR))
 
     def show_note(self, example: str | None, note: str) -> None:
         self.examples.select(example)
-        self._note.setText(note)
-        self._heading.setVisible(bool(note))
+        self.note.setText(re.sub(r"\n+", "\n", note))
+        self.note.setToolTip(tooltip(note))
+        self._foot.setVisible(bool(note))
 
     def _toggle_more(self) -> None:
         self._unfolded = not self._unfolded

@@ -16,6 +16,7 @@ from mcgui.gui.tab.canvas import Canvas
 from mcgui.gui.tab.editor import Editor
 from mcgui.gui.tab.form import Form
 from mcgui.gui.tab.results import Results
+from mcgui.gui.tab.sliders import SliderBar
 from mcgui.gui.tab.strip import Strip
 from mcgui.gui.tab.transport import Transport
 from mcgui.plots.marks import Plot
@@ -47,7 +48,9 @@ class Tab(QWidget):
         self.transport = Transport(self.player, repeats="repeats" in kind.specs())
         self.strip = Strip()
         self.pages, self.notes = self.strip.pages, self.strip.notes
+        self.slider_bar = SliderBar()
         self._lay_out()
+        self.form.filled.connect(self._show_sliders)
         self.editor.began.connect(self._began)
         self.editor.refused.connect(self._refused)
         self.player.changed.connect(self.redraw)
@@ -68,7 +71,7 @@ class Tab(QWidget):
         self._split.setStretchFactor(1, 1)
         self._split.splitterMoved.connect(lambda width: self.form_resized.emit(width))
         stage.setLayout(column(self.results, self.strip, self.canvas, stretch=2))
-        self.setLayout(column(self._split, self.transport))
+        self.setLayout(column(self._split, self.slider_bar, self.transport))
 
     def set_form_width(self, width: int) -> None:
         self._split.setSizes([min(max(width, 0), self.form.maximumWidth()), 1])
@@ -92,7 +95,11 @@ class Tab(QWidget):
             self.transport.enlarge(zoom)
             self.results.restyle(self._theme, zoom)
             self.canvas.restyle(self._theme, zoom)
+            self._show_sliders()
             self.redraw()
+
+    def _show_sliders(self) -> None:
+        self.slider_bar.show_sliders(self.form.sliders() if self.form.isHidden() else [], self._look[1])
 
     @property
     def frame(self) -> Frame | None:

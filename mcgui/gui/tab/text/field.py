@@ -1,21 +1,25 @@
-"""The field of a model: it runs what is typed, shows where it is wrong, and offers a slider for an unknown name."""
+"""The field of a typed setting: it shows where the text is wrong, and offers a slider for an unknown name."""
 
 import re
+from typing import Any
 
 from PySide6.QtCore import QTimer
 
 from mcgui.base.errors import SettingsError, UnknownNameError
-from mcgui.gui.controls import button, tooltip
+from mcgui.gui.controls import button, row, tooltip
 from mcgui.gui.drawing.theme import Theme
 from mcgui.gui.tab.fields import Field
-from mcgui.gui.tab.model_text.box import ModelBox
-from mcgui.gui.tab.model_text.words import declared_names
+from mcgui.gui.tab.text.box import FORMULA, MODEL, Manner, TextBox
+from mcgui.gui.tab.text.words import declared_names
 from mcgui.language.reading.parameters import read_parameters
 from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import tidy_lines
 
 _PAUSE_MS = 700  # longer than the gaps within a word or a number
-_KEYS = "Enter makes a new line, Ctrl+Enter runs it, and Tab completes a name."
+_KEYS = {
+    FORMULA: "Enter runs it, and Tab completes a name.",
+    MODEL: "Enter makes a new line, Ctrl+Enter runs it, and Tab completes a name.",
+}
 
 
 def _marked(typed: str, stored: str, position: int) -> tuple[int, int]:
@@ -42,21 +46,23 @@ def _slider_name(error: SettingsError | None) -> str:
     return error.name
 
 
-class ModelField(Field):
-    def __init__(self, spec: Spec, offers_sliders: bool) -> None:
+class TextField(Field):
+    """`has_parameters` and `has_models` say whether the tab has such settings."""
+
+    def __init__(self, spec: Spec, manner: Manner, has_parameters: bool, has_models: bool) -> None:
         super().__init__(spec)
-        self._offers_sliders, self._unknown = offers_sliders, ""
-        self.box = ModelBox()
+        self._offers_sliders, self._unknown, self._value = has_parameters, "", ""
+        self.box = TextBox(manner, has_models)
         self.box.setPlaceholderText(spec.kind.placeholder)
         self.box.setAccessibleName(spec.label)
-        self.box.setToolTip(tooltip(f"{spec.help} {_KEYS}"))
+        self.box.setToolTip(tooltip(f"{spec.help} {_KEYS.get(manner, '')}"))
         self.box.typed.connect(self._typed)
         self.box.finished.connect(self._finished)
-        self.body.addWidget(self.box)
+        self.row = row(self.box)
+        self.body.addLayout(self.row)
         self.slider_offer = button("", lambda: self.slider_wanted.emit(self._unknown), style="link")
         self.outer.addWidget(self.slider_offer)
         self.slider_offer.hide()
-        self._value = ""
         self.pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self.pause.timeout.connect(self.paused)
 
@@ -66,7 +72,7 @@ class ModelField(Field):
             return
         self.show_error(None)  # it was about other text
         self.typed.emit()
-        if self._value:
+        if self._value and not self.box.manner.enter_runs:
             self.pause.start()
         else:
             self.pause.stop()  # running nothing would bring the default back under the user's hands
@@ -75,18 +81,27 @@ class ModelField(Field):
         self.pause.stop()
         self.committed.emit()
 
+    def slide_to(self, text: str) -> None:
+        self._show_text(text)
+        self.slid.emit()
+
     def value(self) -> str:
         return self._value
 
-    def show_value(self, value: str | None) -> None:
-        """Leaves the same text alone, with its cursor, its undo and the new line that has just been begun."""
-        if tidy_lines(value or "") != self._value:
+    def _show_text(self, text: str) -> None:
+        """Leaves the same text alone, with its cursor and the new line that has just been begun."""
+        if tidy_lines(text) != self._value:
             self.pause.stop()
-            self._value = tidy_lines(value or "")
+            self._value = tidy_lines(text)
             self.box.show_text(self._value)
 
+    def show_value(self, value: Any) -> None:
+        self._show_text(value if isinstance(value, str) else "" if value is None else self.spec.kind.show(value))
+        if self.box.manner.enter_runs:
+            self.box.document().clearUndoRedoStacks()  # it has been run, so undo is now the settings'
+
     def names(self) -> frozenset[str]:
-        return declared_names(self._value)
+        return declared_names(self._value) if self.box.manner.is_code else frozenset()
 
     def know(self, names: frozenset[str]) -> None:
         self.box.know(names)

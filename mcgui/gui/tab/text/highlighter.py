@@ -1,9 +1,9 @@
-"""Colours a model's words."""
+"""Colours the words of a formula or a model."""
 
 from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextDocument
 
 from mcgui.gui.drawing.theme import THEMES, Theme
-from mcgui.gui.tab.model_text.words import Kind, coloured_spans
+from mcgui.gui.tab.text.words import Kind, coloured_spans
 
 _DARKER_ON_WHITE = 135  # per cent; the series' green is too pale for small text
 

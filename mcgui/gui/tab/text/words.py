@@ -1,13 +1,14 @@
-"""The words of a model, judged by their look alone, since text that is being typed seldom parses."""
+"""The words of a formula or a model, judged by their look alone, since text that is being typed seldom parses."""
 
 import re
 from collections.abc import Collection, Iterator
 from typing import Literal, TypeAlias
 
+from mcgui.language.catalogue import catalogue
 from mcgui.language.distributions.families import FAMILIES, FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.syntax.links import LINK_WORDS, LINKS
-from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS, VECTOR_FUNCTIONS
+from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS
 
 Kind: TypeAlias = Literal["distribution", "function", "declared", "comment"]
 
@@ -16,20 +17,14 @@ _FAMILIES = frozenset({*FAMILY_SPELLINGS, *(word for word, name in MODEL_WORDS.i
 _FUNCTIONS = frozenset(
     {*SPELLINGS, *LINK_WORDS, "logistic", *(word for word, name in MODEL_WORDS.items() if name not in MODEL_FAMILIES)}
 )
-# How each built-in is listed among the completions.
-_USAGES = {
-    **{name: f"{name}({', '.join(family.parameters)})" for name, family in FAMILIES.items()},
-    **{name: f"{name}(…)" for name in SPELLINGS},
-    **{name: signature.usage for name, signature in (MODEL_FAMILIES | VECTOR_FUNCTIONS).items()},
-}
 _WORD = re.compile(rf"(?<![^\W\d])(?!(?<=[0-9.])[eE][-+]?[0-9])({NAME})(\s*\()?")  # not the e of 1e-3
-_DECLARATION = re.compile(r"([^~=<>()]*)(?:~|<-|=(?!=))")
+_DECLARATION = re.compile(r"(?!\s*for\b)([^~=<>()]*?)(?:~|<-|=(?!=)|∈|\s(?:in|from)\s)")
 _LINKED = re.compile(rf"^\s*(?:{'|'.join(LINKS)})\s*\(([^()]*)\)")  # as in logit(p) = …
 _LEAST_TYPED = 2  # letters before names are offered; one is usually a whole name
 
 
 def declared_names(text: str) -> frozenset[str]:
-    """Returns the names to the left of each ~, = or <-."""
+    """Returns the names to the left of each ~, =, <- or “in”."""
     statements = [_LINKED.sub(r"\1", each) for each in re.split("[\n;]", re.sub("#.*", "", text))]
     lefts = [found[1] for found in map(_DECLARATION.match, statements) if found and not found[1].endswith("!")]
     return frozenset(name for left in lefts for name in re.findall(NAME, re.sub(r"\[[^\[\]]*\]", "", left)))
@@ -56,10 +51,11 @@ def coloured_spans(line: str, declared: Collection[str]) -> Iterator[tuple[int, 
         yield len(code), len(line), "comment"
 
 
-def completions(start: str, declared: Collection[str]) -> list[str]:
+def completions(start: str, declared: Collection[str], in_models: bool) -> list[str]:
     """Returns the names that begin so, each built-in with its arguments. A declared name is complete as it is."""
     if len(start) < _LEAST_TYPED or start in declared:
         return []
-    built_in = sorted(name for name in _USAGES if name.casefold().startswith(start.casefold()))
+    usages = (usage for entry in catalogue() if in_models or not entry.only_in_models for usage in entry.usages)
+    built_in = sorted(usage for usage in usages if usage.casefold().startswith(start.casefold()))
     own = sorted(name for name in declared if name.casefold().startswith(start.casefold()))
-    return sorted([*own, *map(_USAGES.__getitem__, built_in)], key=lambda each: not each.startswith(start))
+    return sorted([*own, *built_in], key=lambda each: not each.startswith(start))

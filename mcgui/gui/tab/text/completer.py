@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QAbstractItemView, QCompleter, QPlainTextEdit
 
 from mcgui.gui.drawing.theme import Theme
-from mcgui.gui.tab.model_text.highlighter import qt_length
-from mcgui.gui.tab.model_text.words import NAME, completions
+from mcgui.gui.tab.text.highlighter import qt_length
+from mcgui.gui.tab.text.words import NAME, completions
 
 _LONGEST_NAME = 40  # characters before the cursor that are searched for the word
 _MOST_VISIBLE = 8
@@ -16,8 +16,9 @@ _MARGIN = 28  # pixels for the padding and a scroll bar
 
 
 class Completer(QCompleter):
-    def __init__(self, box: QPlainTextEdit) -> None:
+    def __init__(self, box: QPlainTextEdit, in_models: bool) -> None:
         super().__init__(box)
+        self._in_models = in_models
         self._box, self._offered, self._typed = box, QStringListModel(self), ""
         self.setModel(self._offered)
         self.setWidget(box)
@@ -47,7 +48,7 @@ class Completer(QCompleter):
         before = cursor.selectedText()
         word = None if is_inside or "#" in before else re.search(f"{NAME}$", before[-_LONGEST_NAME:])
         self._typed = word[0] if word else ""
-        self._offered.setStringList(names := completions(self._typed, declared))
+        self._offered.setStringList(names := completions(self._typed, declared, self._in_models))
         if not names:
             self.list.hide()
             return
@@ -58,7 +59,7 @@ class Completer(QCompleter):
         self.list.setCurrentIndex(QModelIndex())
 
     def takes(self, event: QKeyEvent) -> bool:
-        """Acts on a key that is the open list's. Enter is a new line, unless the arrows have chosen a name."""
+        """Acts on a key that is the open list's. Enter is the box's, unless the arrows have chosen a name."""
         if not self.list.isVisible():
             return False
         chosen, is_enter = self.list.currentIndex().data(), event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -1,1 +1,0 @@
-"""The editor of a model: lines of text, coloured and completed."""

@@ -68,12 +68,13 @@ class Entry:
 
 def _distribution(family: Family) -> Entry:
     parameters = (name if default is None else f"{name}={default:g}" for name, default in family.parameters.items())
-    keywords = [f"{word} for {name}" for word, name in family.keywords.items()]
-    keywords += [f"{word} in place of {name}" for word, (name, _) in family.conversions.items()]
+    renamed = {name: [word for word, meant in family.keywords.items() if meant == name] for name in family.parameters}
+    keywords = [f"{name} is also {' or '.join(words)}" for name, words in renamed.items() if words]
+    keywords += [f"{' or '.join(family.conversions)} can be given by name"] if family.conversions else []
     remarks = (
-        f"Needs {family.requirement}." if family.requirement else "",
-        f"Takes {', '.join(keywords)}." if keywords else "",
-        "Density, distribution function and quantile: {}, {}, {}.".format(*(each + family.r_name for each in "dpq")),
+        f"Needs {family.requirement}" if family.requirement else "",
+        "; ".join(keywords),
+        "Density {}, cdf {}, quantile {}".format(*(letter + family.r_name for letter in "dpq")),
     )
     in_r = ", ".join(each for each in family.r_order or family.parameters if each in family.parameters)
     return Entry(
@@ -81,7 +82,7 @@ def _distribution(family: Family) -> Entry:
         f"{family.name}({', '.join(parameters)})",
         "Discrete distributions" if family.discrete else "Continuous distributions",
         tuple(alias.capitalize() for alias in family.aliases),
-        " ".join(filter(None, remarks)),
+        "\n".join(filter(None, remarks)),
         usages=(
             f"{family.name}({', '.join(family.parameters)})",
             *(f"{letter}{family.r_name}({first}, {in_r})" for letter, first in ("dx", "pq", "qp")),

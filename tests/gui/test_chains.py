@@ -44,7 +44,7 @@ def test_every_page_and_a_step(open_window, settle):
 @pytest.mark.parametrize("name", ["mean-and-spread", "gibbs", "eight-schools"])
 def test_the_form_and_its_note_fit_a_laptop(qtbot, open_window, name):
     form = open_window(example(name)).tab.form
-    qtbot.waitUntil(lambda: form.verticalScrollBar().maximum() == 0)
+    qtbot.waitUntil(lambda: form.scroller.verticalScrollBar().maximum() == 0)
     assert form.fields["chains"].y() == form.fields["iterations"].y()
 
 

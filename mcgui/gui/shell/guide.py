@@ -44,9 +44,10 @@ def _table(entries: Iterable[Entry], rule: str) -> str:
         rows.append(f'<tr><td colspan="3" {cell}><h3>{group}</h3></td></tr>')
         for entry in members:
             also = f"Also {', '.join(entry.spellings)}" if entry.spellings else ""
+            remark = html.escape(entry.remark).replace("\n", "<br>")
             rows.append(
                 f'<tr><td width="33%" {cell}><span style="{code}">{html.escape(entry.signature)}</span></td>'
-                f'<td width="20%" {cell}>{html.escape(also)}</td><td {cell}>{html.escape(entry.remark)}</td></tr>'
+                f'<td width="20%" {cell}>{html.escape(also)}</td><td {cell}>{remark}</td></tr>'
             )
     return f'<table width="100%" cellpadding="5" style="border-collapse: collapse">{"".join(rows)}</table>'
 

@@ -54,6 +54,12 @@ def short(value: float, digits: int = 4) -> str:
     return (number.rstrip("0").rstrip(".") if "." in number else number) + times + scale
 
 
+def told_apart(first: float, second: float, least: int = 3) -> tuple[str, str]:
+    """Returns two numbers with enough digits to show which is the larger, unless they are as good as equal."""
+    pairs = ((short(first, digits), short(second, digits)) for digits in range(least, 9))
+    return next((pair for pair in pairs if pair[0] != pair[1]), (short(first, least), short(second, least)))
+
+
 def plus_minus(value: float, half_width: float) -> str:
     """Returns text like `0.970 ± 0.011`: two digits of the uncertainty, and the value to the same place."""
     if half_width <= _NEGLIGIBLE_WIDTH * abs(value):

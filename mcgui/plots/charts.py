@@ -18,6 +18,7 @@ from mcgui.statistics.intervals import whole_path
 FIRST_SHOWN = 10.0  # draws; before it, a running estimate is too wild to be worth a decade of the axis
 _LONG_RUN = 1000  # draws; a shorter run cannot spare its first decade
 _MOST_MARKERS = 80  # on a discrete density; more would run together
+_LEADING = 0.56  # share of the width that a leading plot takes
 _LEAST_TOTAL = 1e-300  # spares an empty histogram a division by zero
 _MOST_WEIGHTS = 20_000  # the latest are sorted for each picture, so this bounds its cost
 _LEAST_SHARE = 1e-4  # where their axis starts: two draws of that many
@@ -149,6 +150,13 @@ def said_once(plots: Sequence[Plot]) -> list[Plot]:
 def gridded(plots: Sequence[Plot]) -> list[Plot]:
     """Lays out plots in one row of up to three, or in two rows."""
     return tiled(plots, len(plots) if len(plots) <= 3 else math.ceil(len(plots) / 2))
+
+
+def led(plots: Sequence[Plot]) -> list[Plot]:
+    """Lays out the first plot large, and the others in a column beside it."""
+    if len(plots) == 1:
+        return tiled(plots, 1)
+    return [*placed(plots[:1], 1, (0, 0, _LEADING, 1)), *placed(plots[1:], 1, (_LEADING, 0, 1 - _LEADING, 1))]
 
 
 def balanced(plots: Sequence[Plot]) -> list[Plot]:

@@ -94,12 +94,15 @@ def _tail_marks(tail: Tail, edges: Array, heights: Array, is_discrete: bool) -> 
 
 def _landing(latest: float, edges: Array, heights: Array, draws: EmpiricalDistribution, top: float) -> list[Mark]:
     """Returns the latest draw's share of its bar, and a dot on the axis at its value."""
-    dot = Points(np.array([latest]), np.array([0.02 * top]), 9.0, "dot", role=HIGHLIGHT, label="Latest")
+    dot = Points(np.array([latest]), np.array([0.02 * top]), 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=2)
     if not 0 <= (bar := int(edges.searchsorted(latest, "right")) - 1) < len(heights):
         return [dot]
     own = _bars(edges[bar : bar + 2], heights[bar : bar + 1], draws.bins.is_discrete, HIGHLIGHT, 1.0)
     one_draw = 1 / draws.total / (1.0 if draws.bins.is_discrete else edges[bar + 1] - edges[bar])
-    return [Band(own.edges, np.full(2, heights[bar] - one_draw), np.full(2, heights[bar]), role=HIGHLIGHT), dot]
+    return [
+        Band(own.edges, np.full(2, heights[bar] - one_draw), np.full(2, heights[bar]), role=HIGHLIGHT, stage=3),
+        dot,
+    ]
 
 
 def histogram_plot(

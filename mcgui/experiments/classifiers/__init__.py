@@ -40,18 +40,23 @@ class Classifiers(ExperimentSettings):
     c: float | str | None = setting(
         Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 1000, log=True)),
         "Penalty C",
-        "Larger fits the points harder.",
+        "The cost of a point on the wrong side. Larger follows the points more closely.",
     )
     gamma: float | str | None = setting(
         Quantity(least=1e-6, most=1e6, slider=Slider(0.01, 100, log=True)),
         "Kernel γ",
-        "Larger makes the kernel narrower.",
+        "Larger shortens the reach of each point, so the boundary can bend more.",
     )
     lift: str | None = setting(Text("x1^2 + x2^2"), "Lift", "A third coordinate, as a formula in x1 and x2.")
     angle: float | str | None = setting(
         Quantity(slider=Slider(0, 360)), "View angle", "Turns the lifted view, in degrees."
     )
-    brush: int = setting(Count(most=8), "Clicks add class number", "A click on a point removes it.", 1)
+    brush: int = setting(
+        Count(most=8),
+        "Class of new points",
+        "A click on the plot adds a point to this class: 1 is the first in the legend. A click on a point removes it.",
+        1,
+    )
     splits: int = setting(
         Count(most=10_000), "Splits", "Random splits, with 30% of each class for testing.", 200, folded=True
     )

@@ -65,6 +65,14 @@ class Plane:
         slack = np.maximum(0, 1 - (2 * self.classes - 1) * model.decision_function(self.scaled))
         return replace(fit, support=support, slack=np.where(slack > _LEAST_SLACK, slack, 0.0), margin=2 / length)
 
+    def line_of(self, model: Any, scaler: Scaler) -> Array | None:
+        """Returns the straight boundary, if it has one, of a model that saw the points through another scaler."""
+        weights = getattr(model, "coef_", np.empty(0))
+        if weights.shape != (1, 2) or np.linalg.norm(weights) < _LEAST_LENGTH:
+            return None
+        intercept = model.intercept_ + weights @ scaler(self.scaler.centre)
+        return np.append(weights * self.scaler.width / scaler.width, intercept)
+
     def level(self, plane: Array, score: float) -> Array:
         """Returns x and y of the line that has this score, through enough points to bend on log axes."""
         normal = plane[:2] / (plane[:2] @ plane[:2])

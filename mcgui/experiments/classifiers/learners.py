@@ -85,6 +85,11 @@ def _lessons(points: int, frames: int, rng: np.random.Generator) -> Indices:
     return np.concatenate([rng.permutation(points) for _ in range(max(_EPOCHS, -(-frames // points)))])
 
 
+def lessons(points: int, frames: int, rng: np.random.Generator) -> list[Indices]:
+    """Returns the points that the pictured perceptron meets in each frame."""
+    return np.array_split(_lessons(points, frames, rng), frames)
+
+
 def _pupil() -> Any:
     return _learner("perceptron", 1.0, 1.0, 0, 0).set_params(shuffle=False)
 
@@ -92,7 +97,7 @@ def _pupil() -> Any:
 def learning(features: Array, classes: Indices, frames: int, rng: np.random.Generator) -> Iterator[Array]:
     """Yields the perceptron's weights, with the intercept last, after each few points of several passes."""
     model, known = _pupil(), np.unique(classes)
-    for rows in np.array_split(_lessons(len(classes), frames, rng), frames):
+    for rows in lessons(len(classes), frames, rng):
         model.partial_fit(features[rows], classes[rows], classes=known)
         yield np.column_stack([model.coef_, model.intercept_])
 

@@ -35,7 +35,7 @@ def lifted_plot(views: Views, fit: Fit | None, degrees: float) -> Plot:
     marks: list[Mark] = [Line(*project(np.reshape(edges, (-1, 3))), 1.0, role="muted", opacity=0.5)]
     if fit and fit.plane is not None:
         weights, offset = fit.plane[:3] * half, fit.plane[3] + fit.plane[:3] @ centre
-        marks.append(Line(*project(_mesh(weights, offset)), 1.0, role=2, opacity=0.8, label="Separating plane"))
+        marks.append(Line(*project(_mesh(weights, offset)), 1.0, opacity=0.55, label="Separating plane"))
     box = (scaled - centre) / half
     marks += [
         Points(*project(box[views.plane.classes == role]), 6.0, role=role, label=name)

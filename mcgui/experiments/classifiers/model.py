@@ -1,6 +1,6 @@
 """Classifiers fitted to all the points for the pictures, and to random splits for the accuracy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,15 +14,26 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.classifiers.accuracy import SCOPE, Scores, running_accuracy
 from mcgui.experiments.classifiers.data import DATA_SETS, load
 from mcgui.experiments.classifiers.fits import Fit, Plane
-from mcgui.experiments.classifiers.learners import LABELS, Scaler, fitted, held_out, is_loaded, learned, learning, split
+from mcgui.experiments.classifiers.learners import (
+    LABELS,
+    Scaler,
+    fitted,
+    held_out,
+    is_loaded,
+    learned,
+    learning,
+    lessons,
+    split,
+)
 from mcgui.experiments.classifiers.lifted import lifted_plot
+from mcgui.experiments.classifiers.splits import Split, halo, narrate, split_marks
 from mcgui.experiments.classifiers.views import Views, accuracy_plots
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Name, substitute
 from mcgui.language.writing import ProblemStatement, write
 from mcgui.plots.cards import estimate_card
-from mcgui.plots.charts import gridded
-from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.plots.charts import led, said_once
+from mcgui.plots.marks import Card, Entry, Mark, Plot
 from mcgui.plots.ranges import padded
 from mcgui.settings.kinds import column_names
 from mcgui.settings.scope import Scope
@@ -60,6 +71,8 @@ class Trials:
     final: Mapping[str, float]  # the accuracy of each fit to all the points, on them
     fits: Mapping[str, Fit | None]  # None where the fit did not converge
     weights: tuple[Array, ...]  # the perceptron's, at each checkpoint
+    splits: tuple[Split, ...] = ()  # the last before each checkpoint
+    lessons: Sequence[Indices] = ()  # the points that gave the perceptron each of its weights
 
 
 ClassifiersCase = Case[Trials, None]
@@ -132,20 +145,27 @@ class ClassifiersModel(Model[Trials, None]):
         shown = [name for name in self.names if detail and name != "perceptron"]
         fits = {name: models[name] and self.plane.fit(models[name]) for name in shown}
         learning_steps = learning(scaled, self.classes, len(self.checkpoints), stream.generator())
-        weights = list[Array]()
+        met = lessons(len(scaled), len(self.checkpoints), stream.generator())
+        weights, splits = list[Array](), list[Split]()
         for index in range(total):
             rng = stream.generator(index)
             testing, seed = split(self.classes, rng), int(rng.integers(2**31))
-            features = Scaler.of(self.plane.features[~testing])(self.plane.features)
+            scaler = Scaler.of(self.plane.features[~testing])
+            features, missed, planes = scaler(self.plane.features), {}, {}
             for column, name in enumerate(self.names):
                 # Leaving out only the splits that fail would bias the mean, so one failure ends the estimate.
                 has_failed = index > 0 and np.isnan(accuracy[index - 1, column])
                 model = None if has_failed else self._fitted(name, features[~testing], self.classes[~testing], seed)
                 hits = self._hits(model, features)
                 accuracy[index, column], overall[index, column] = hits[testing].mean(), hits.mean()
-            if detail and "perceptron" in self.names and index + 1 in self.checkpoints:
-                weights.append(next(learning_steps))
-            yield Trials(index + 1, accuracy[: index + 1], overall[: index + 1], final, fits, tuple(weights))
+                if detail and model:
+                    missed[name] = np.flatnonzero(testing & np.logical_not(hits))
+                    planes[name] = self.plane.line_of(model, scaler)
+            if detail and index + 1 in self.checkpoints:
+                splits.append(Split(np.flatnonzero(testing), missed, planes))
+                weights += [next(learning_steps)] if "perceptron" in self.names else []
+            done = index + 1
+            yield Trials(done, accuracy[:done], overall[:done], final, fits, tuple(weights), tuple(splits), met)
 
     def examine(self) -> None:
         return
@@ -156,12 +176,26 @@ class ClassifiersModel(Model[Trials, None]):
     def _accuracy(self, state: Trials, column: int, name: str) -> RunningEstimate:
         scores = Scores(state.accuracy[:, column], state.overall[:, column], state.final.get(name, np.nan))
         running = running_accuracy(name, scores, len(self.classes))
-        return replace(running, role=list(LABELS).index(name), notes=tuple(filter(None, [self.data.remark])))
+        role = len(self.data.classes) + column  # the first colours mean the classes
+        return replace(running, role=role, notes=tuple(filter(None, [self.data.remark])))
 
     def _fit(self, state: Trials, name: str, at: int) -> Fit | None:
         if name == "perceptron" and state.weights:
             return self.plane.linear_fit(state.weights[self.checkpoints.searchsorted(at)])
         return state.fits.get(name)
+
+    def _step_marks(self, state: Trials, name: str, at: int) -> list[Mark]:
+        """Returns what the latest step did. The last picture is left to the fit to all the points."""
+        row = int(self.checkpoints.searchsorted(at))
+        if row >= len(state.splits) or at == self.checkpoints[-1]:
+            return []
+        if name == "perceptron":
+            return [halo(self.data.points[state.lessons[row]], "Just learnt from")]
+        return split_marks(state.splits[row], name, self.data.points, self.plane)
+
+    def narration(self, case: ClassifiersCase, at: int) -> str:
+        row, splits = int(self.checkpoints.searchsorted(at)), case.state.splits
+        return narrate(splits[row], len(self.classes), case.running_estimates, at) if row < len(splits) else ""
 
     def plots(self, case: ClassifiersCase, at: int, page: Page) -> list[Plot]:
         if page == _ACCURACY_PAGE:
@@ -173,10 +207,11 @@ class ClassifiersModel(Model[Trials, None]):
         fits = [self._fit(case.state, name, at) for name in names]
         failures = [name in case.state.fits and fit is None for name, fit in zip(names, fits, strict=True)]
         plots = list(map(self.views.regions, names, fits, failures))
+        plots = [replace(plot, marks=(*plot.marks, *self._step_marks(case.state, plot.key, at))) for plot in plots]
         if page != _LIFT_PAGE:
-            return gridded(plots)
+            return led(said_once(plots))
         solid = lifted_plot(self.views, fits[0], self.options.angle + 360 * (at / self.checkpoints[-1] - 1))
-        return [replace(solid, cell=(0, 0, 0.55, 1)), replace(plots[0], cell=(0.55, 0, 0.45, 1))]
+        return led(said_once([solid, plots[0]]))
 
     def cards(self, case: ClassifiersCase, at: int, page: Page) -> list[Card]:
         cards = [

@@ -41,7 +41,7 @@ class Views:
         marks += [*self.dots, *[Remark("no boundary: the fit did not converge")] * has_failed]
         if fit and len(fit.support):
             x, y = self.data.points[fit.support].T
-            marks.append(Points(x, y, 11.0, "ring", opacity=0.6, label="Support"))
+            marks.append(Points(x, y, 11.0, "ring", opacity=0.6, label="Support vector"))
         return Plot(name, LABELS[name], self.x, self.y, tuple(marks), click=self._click)
 
     def _boundary(self, fit: Fit, plane: Array) -> list[Mark]:
@@ -88,7 +88,8 @@ def accuracy_plots(
                 running.case,
                 running.role,
             ),
-            opacity=0.45,
+            opacity=0.45 if len(named) == 1 else 1.0,
+            outline=len(named) > 1,
         )
         for running, column in zip(named, accuracy.T, strict=True)
     ]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
+from mcgui.experiments.distributions.narration import narrate
 from mcgui.experiments.distributions.source import Drawn, LawSource, ModelSource, Source
-from mcgui.experiments.distributions.views import Views
+from mcgui.experiments.distributions.views import MOST_HISTOGRAMS, Views
 from mcgui.language.syntax.notation import normalise, split_outside_brackets
 from mcgui.language.writing import ProblemStatement
 from mcgui.plots.marks import Plot, Table
@@ -18,6 +19,7 @@ from mcgui.statistics.summary_estimates import MEAN, summary_estimates
 from mcgui.study.model import Case, Model, Page, Together, in_step, timeline
 
 _DRAWS_PAGE = Page(key="Draws", label="Draws")
+_HISTOGRAMS_PAGE = Page(key="histograms", label="All histograms")
 _SAMPLE_MEANS_PAGE = Page(key="Sample means", label="Sample means")
 _CUMULATIVE_PAGE = Page(key="cumulative", label="Cumulative and Q–Q")
 
@@ -51,7 +53,6 @@ def _on_one_line(model: ProblemStatement) -> ProblemStatement:
 
 
 class DistributionsModel(Model[Together[Drawn], References]):
-    pages = (_DRAWS_PAGE, _SAMPLE_MEANS_PAGE, _CUMULATIVE_PAGE)
     panel_rows = 3
 
     def __init__(self, scope: Scope, text: str, draws: int, sample_size: int, path_band: bool) -> None:
@@ -73,6 +74,8 @@ class DistributionsModel(Model[Together[Drawn], References]):
         self.reading = ProblemStatement(
             "; ".join(each.text for each in readings), r",\quad ".join(each.latex for each in readings)
         )
+        has_more = len(self.sources) > MOST_HISTOGRAMS
+        self.pages = (_DRAWS_PAGE, *[_HISTOGRAMS_PAGE] * has_more, _SAMPLE_MEANS_PAGE, _CUMULATIVE_PAGE)
         self.checkpoints, self.path_band = timeline(draws), path_band
         self._is_one_of_many = scope.is_one_of_many
 
@@ -96,11 +99,16 @@ class DistributionsModel(Model[Together[Drawn], References]):
         by_source = sorted(case.running_estimates, key=lambda running: running.role)
         return [summary_table(by_source, at, self._is_one_of_many)]
 
+    def narration(self, case: DistributionsCase, at: int) -> str:
+        return narrate(case.state.parts, case.leading, at)
+
     @cached_property
     def _views(self) -> Views:
         return Views(self.sources, self.checkpoints)
 
     def plots(self, case: DistributionsCase, at: int, page: Page) -> list[Plot]:
+        if page == _HISTOGRAMS_PAGE:
+            return self._views.histograms(case.state.parts, at)
         if page == _SAMPLE_MEANS_PAGE:
             return self._views.sample_means(case.state.parts, case.reference, at)
         if page == _CUMULATIVE_PAGE:

@@ -8,14 +8,26 @@ import numpy as np
 
 from mcgui.base.arrays import Counts
 from mcgui.experiments.distributions.source import Drawn, Source
-from mcgui.plots.charts import beyond, count_axis, gridded, histogram, normal_line, running_plot, tiled
+from mcgui.plots.charts import (
+    beyond,
+    count_axis,
+    gridded,
+    histogram,
+    led,
+    normal_line,
+    placed,
+    running_plot,
+    said_once,
+    tiled,
+)
 from mcgui.plots.distribution import cumulative_plot, histogram_plot, qq_plot
 from mcgui.plots.marks import Axis, Plot, Points
 from mcgui.plots.ranges import decades, from_zero, padded, top_above
 from mcgui.reference.quantity import QuantityReference
 from mcgui.statistics.estimate import RunningEstimate
 
-_UPPER = 0.48  # share of the height that the histograms take
+MOST_HISTOGRAMS = 4  # on the first page; with more distributions, another page has them all
+_UPPER, _TAILS_WIDTH = 0.46, 0.38  # shares of the page: the histograms' height, and what the running means leave
 
 
 class Views:
@@ -29,14 +41,20 @@ class Views:
 
     def drawn(self, parts: Sequence[Drawn], means: Sequence[RunningEstimate], at: int, path_band: bool) -> list[Plot]:
         running_chart = running_plot(means, at, self.draws, "mean", "Running means", path_band)
+        histograms = said_once([self._histogram(role, drawn, at) for role, drawn in enumerate(parts[:MOST_HISTOGRAMS])])
+        if len(parts) == 1:
+            return led([*histograms, running_chart, self._tails(parts, at)])
         return [
-            *(self._histogram(role, drawn, at) for role, drawn in enumerate(parts)),
-            replace(running_chart, cell=(0.5, _UPPER, 0.5, 1 - _UPPER)),
-            replace(self._tails(parts, at), cell=(0, _UPPER, 0.5, 1 - _UPPER)),
+            *placed(histograms, len(histograms), (0, 0, 1, _UPPER)),
+            replace(running_chart, cell=(0, _UPPER, 1 - _TAILS_WIDTH, 1 - _UPPER)),
+            replace(self._tails(parts, at), cell=(1 - _TAILS_WIDTH, _UPPER, _TAILS_WIDTH, 1 - _UPPER)),
         ]
 
+    def histograms(self, parts: Sequence[Drawn], at: int) -> list[Plot]:
+        return gridded(said_once([self._histogram(role, drawn, at) for role, drawn in enumerate(parts)]))
+
     def _histogram(self, role: int, drawn: Drawn, at: int) -> Plot:
-        summary, width = drawn.summary, 1 / len(self.sources)
+        summary = drawn.summary
         plot = histogram_plot(
             f"histogram {role + 1}",
             "x",
@@ -45,15 +63,16 @@ class Views:
             role,
             central=summary.central(at),
             overlay=self.densities[role],
+            latest=float(summary.latest[summary.row(at)]),
         )
-        return replace(plot, title=self.sources[role].label, cell=(role * width, 0, width, _UPPER))
+        return replace(plot, title=self.sources[role].label)
 
     def _tails(self, parts: Sequence[Drawn], at: int) -> Plot:
         dots, rows = [], self.checkpoints.searchsorted(at) + 1
         for role, (source, drawn) in enumerate(zip(self.sources, parts, strict=True)):
             distances = np.abs(drawn.summary.ranges[:rows] - source.spread.centre).max(axis=1)
             x = self.checkpoints[:rows].astype(float)
-            dots.append(Points(x, distances, 3.5, role=role, label=source.label, opacity=0.8))
+            dots.append(Points(x, distances, 3.5, role=role, label=source.label, legend=False, opacity=0.8))
         widths = [source.width for source in self.sources]
         span = decades(min(widths) / 20, max(widths), [each.y.max() for each in dots])
         y = Axis("distance from the centre", span, log=True)

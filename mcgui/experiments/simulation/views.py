@@ -9,7 +9,7 @@ from mcgui.base.arrays import Array, Range
 from mcgui.experiments.simulation.runs import Simulated, first_number
 from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
-from mcgui.plots.charts import count_axis, gridded, placed, running_plot, tiled
+from mcgui.plots.charts import count_axis, gridded, led, placed, running_plot, tiled
 from mcgui.plots.distribution import Overlay, cumulative_plot, histogram_plot, qq_plot
 from mcgui.plots.marks import Axis, Mark, Plot, Points
 from mcgui.plots.ranges import calm, padded, settled_range
@@ -20,7 +20,7 @@ from mcgui.statistics.summary_estimates import MEAN, PROBABILITY
 
 MOST_HISTOGRAMS = 2  # on the first page; with more quantities, another page has them all
 _MOST_CUMULATIVE = 4  # numbers on that page
-_MAIN_WIDTH, _SCATTER_WIDTH = 0.56, 0.43  # shares of the page, for a lone histogram and for a scatter
+_SCATTER_WIDTH = 0.43  # share of the page
 _LIKE_RANGES = 1.5  # a scatter whose axes are within this factor gets one scale, so that a round cloud looks round
 _MOST_POINTS = 3000  # of a scatter; more would hide its shape
 _SHARED_AXIS = 2.5  # running estimates share a plot if its range is then within so many times that of the widest
@@ -52,10 +52,7 @@ class Views:
         histograms = [self._histogram(state, index, at) for index in shown]
         beside = [self._running(running_estimates, at), *self._vector(state, at)]
         if len(histograms) == 1:
-            return [
-                replace(histograms[0], cell=(0, 0, _MAIN_WIDTH, 1)),
-                *placed(beside, 1, (_MAIN_WIDTH, 0, 1 - _MAIN_WIDTH, 1)),
-            ]
+            return led([*histograms, *beside])
         right = 1 - _SCATTER_WIDTH
         return [
             replace(self._scatter(state, at), cell=(0, 0, _SCATTER_WIDTH, 1)),
@@ -131,7 +128,9 @@ class Views:
             )
         else:
             marks.append(Points(x, y, 3.5, "dot", role=0, opacity=0.45))
-        marks.append(Points(across.latest[[row]], up.latest[[row]], 9.0, "dot", role=HIGHLIGHT, label="Latest"))
+        marks.append(
+            Points(across.latest[[row]], up.latest[[row]], 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=2)
+        )
         x_axis, y_axis = (
             Axis(self._labels[index], padded(state.summaries[index].bins.edges, margin=0.01))
             for index in self._numbers[:2]
@@ -158,7 +157,7 @@ class Views:
 
 def _elements(name: str, values: Array, span: Range, at: int) -> Plot:
     places = np.arange(1.0, len(values) + 1)
-    dots = Points(places, values, 6.0, "dot", role=HIGHLIGHT)
+    dots = Points(places, values, 6.0, "dot", role=HIGHLIGHT, stage=1)
     return Plot("run", f"{name} in run {at:,}", Axis("element", (0, len(values) + 1)), Axis(name, span), (dots,))
 
 
@@ -170,7 +169,7 @@ def _shuffled(source: Array, values: Array, span: Range, at: int) -> Plot:
     places = np.arange(1.0, len(source) + 1)
     marks = (
         Points(places, source, 10.0, "ring", role="muted", label="Data"),
-        Points(places, values, 6.0, "dot", role=HIGHLIGHT, label="Shuffled"),
+        Points(places, values, 6.0, "dot", role=HIGHLIGHT, label="Shuffled", stage=1),
     )
     return Plot("run", f"Run {at:,}", Axis("element", (0, len(source) + 1)), Axis("value", span), marks)
 
@@ -181,7 +180,7 @@ def _resampled(source: Array, values: Array, span: Range, at: int) -> Plot:
     times = np.arange(1.0, len(ordered) + 1) - ordered.searchsorted(ordered)
     marks = (
         Points(source, np.zeros(len(source)), 9.0, "ring", role="muted", label="Data"),
-        Points(ordered, times, 8.0, "dot", role=HIGHLIGHT, label="Drawn"),
+        Points(ordered, times, 8.0, "dot", role=HIGHLIGHT, label="Drawn", stage=1),
     )
     y = Axis("times drawn", (-0.6, max(_USUAL_REPEATS, times.max(initial=0)) + 0.6))
     return Plot("run", f"Run {at:,}", Axis("value", span), y, marks)

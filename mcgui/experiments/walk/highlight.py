@@ -15,6 +15,9 @@ from mcgui.study.model import Page
 
 WALK_PAGE, FOLLOW_PAGE = Page(key="Walk", label="Walk"), Page(key="Follow", label="Follow one walker")
 
+CHOICE_STAGE, _MOVE_STAGE, _ARRIVAL_STAGE = 1, 2, 3
+OPENING_STEPS = 30  # are shown close up, since one step is a pixel or two on the axes of a whole run
+
 _AGES = (0, 0.4, 0.65, 0.82, 0.93, 1)  # the shares of the path at which it grows stronger
 _OPACITIES = {True: (0.2, 0.32, 0.5, 0.75, 1.0), False: (0.5, 0.62, 0.75, 0.88, 1.0)}  # in the plane, or against time
 _REACH = 10.0  # pixels within which a click chooses a walker
@@ -27,9 +30,14 @@ def until(path: Array, at: int) -> Array:
     return path[: path[:, 0].searchsorted(at, side="right")]
 
 
+def is_opening(at: int, steps: int) -> bool:
+    """Returns whether the axes show only the first steps. A short run has no need of that."""
+    return at <= OPENING_STEPS < steps / 2
+
+
 def trail(x: Array, y: Array, in_plane: bool) -> list[Mark]:
-    """Returns a path that fades with age, and its head. It fades most in the plane, where it crosses itself."""
-    cuts = [math.floor(age * (len(x) - 1)) for age in _AGES]
+    """Returns a path that fades with age, most of all in the plane, and then its latest step and its head."""
+    cuts = [math.floor(age * max(len(x) - 2, 0)) for age in _AGES]
     marks: list[Mark] = []
     for (start, stop), opacity in zip(pairwise(cuts), _OPACITIES[in_plane], strict=True):
         part, is_newest = slice(start, stop + 1), opacity == 1
@@ -37,8 +45,10 @@ def trail(x: Array, y: Array, in_plane: bool) -> list[Mark]:
         marks.append(Line(x[part], y[part], width, role=HIGHLIGHT, opacity=opacity, label="One path", legend=is_newest))
     return [
         *marks,
-        Points(x[-1:], y[-1:], 12.0, "dot", legend=False),
-        Points(x[-1:], y[-1:], 9.0, "dot", role=HIGHLIGHT, label="Head", legend=False),
+        Points(x[-2:-1], y[-2:-1], 5.0, "dot", role=HIGHLIGHT, label="Latest step", legend=False),
+        Line(x[-2:], y[-2:], 2.4, role=HIGHLIGHT, label="Latest step", legend=False, stage=_MOVE_STAGE),
+        Points(x[-1:], y[-1:], 12.0, "dot", legend=False, stage=_ARRIVAL_STAGE),
+        Points(x[-1:], y[-1:], 9.0, "dot", role=HIGHLIGHT, label="Head", legend=False, stage=_ARRIVAL_STAGE),
     ]
 
 

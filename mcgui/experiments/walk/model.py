@@ -12,6 +12,7 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.walk.highlight import FOLLOW_PAGE, WALK_PAGE, moves_between, until
 from mcgui.experiments.walk.rules import AVOGADRO, Brownian, Rule
 from mcgui.experiments.walk.simulation import History, Simulation, frames
+from mcgui.experiments.walk.step import step_in_words
 from mcgui.experiments.walk.views import Views
 from mcgui.plots.cards import estimate_card
 from mcgui.plots.marks import Card, Entry, Plot
@@ -110,9 +111,11 @@ class WalkModel(Model[History, None]):
 
     def narration(self, case: WalkCase, at: int) -> str:
         path = until(case.state.path, at)
-        (since, *before), (_, *after) = (path[-2:] * [1, *[self.rule.drawn_length] * self.rule.dimensions]).tolist()
-        steps = f"Step {at:,}" if since == at - 1 else f"Steps {since + 1:,.0f} to {at:,}"
-        return f"{steps}: walker {self.highlighted + 1:,} {moves_between(before, after)}."
+        path, walker = path[-3:], f"walker {self.highlighted + 1:,}"
+        places, since = path[:, 1:] * self.rule.drawn_length, path[-2, 0]
+        if since < at - 1:
+            return f"Steps {since + 1:,.0f} to {at:,}: {walker} {moves_between(*places[-2:].tolist())}."
+        return f"Step {at:,}: {walker} {step_in_words(self.rule, places[path[:, 0] >= at - 2].tolist())}."
 
     def cards(self, case: WalkCase, at: int, page: Page) -> list[Card]:
         msd, diffusion, *number = case.running_estimates

@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
+from mcgui.base.caching import cached_property
 from mcgui.experiments.walk import rules
-from mcgui.experiments.walk.highlight import choosing, close_up, trail, until
+from mcgui.experiments.walk.highlight import OPENING_STEPS, choosing, close_up, is_opening, trail, until
 from mcgui.experiments.walk.simulation import BINS, History, x_bins
-from mcgui.plots.charts import apart, beyond, estimate_marks, histogram, normal_line
+from mcgui.experiments.walk.step import choices
+from mcgui.plots.charts import apart, beyond, estimate_marks, histogram, led, normal_line
 from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import decades, from_zero, padded
+from mcgui.plots.roles import HIGHLIGHT
 from mcgui.statistics.estimate import RunningEstimate
 
 _COMPANIONS = 13  # paths drawn behind the highlighted one, on a line
@@ -44,22 +47,34 @@ class Views:
         )
         self.y_range = padded(-across, across, margin=0.03)
 
+    @cached_property
+    def _opening(self) -> "Views":
+        """Returns the views of a run that ends after its first steps."""
+        first = np.union1d(self.checkpoints[self.checkpoints < OPENING_STEPS], [OPENING_STEPS])
+        return Views(self.rule, first, self.walkers, self.highlighted)
+
     def _mean_marks(self, running: RunningEstimate, at: int, label: str) -> list[Mark]:
         under, over = estimate_marks(running.scaled(self.area), at, label)
         return [replace(mark, x=mark.x * self.rule.seconds) for mark in under + over if isinstance(mark, Line | Band)]
 
     def walk(self, state: History, msd: RunningEstimate, at: int, is_following: bool) -> list[Plot]:
+        is_close = is_opening(at, int(self.checkpoints[-1]))
+        return (self._opening if is_close else self)._walk(state, msd, at, is_following, is_close or is_following)
+
+    def _walk(self, state: History, msd: RunningEstimate, at: int, is_following: bool, is_close: bool) -> list[Plot]:
         frame = int(self.checkpoints.searchsorted(at))
         steps, *path = until(state.path, at).T
         path = [column * self.length for column in path]
+        possible = choices(self.rule, steps, path) if is_close else []
         if self.rule.dimensions == 1:
-            picture = self._on_line(state, steps, path[0], frame)
+            picture = self._on_line(state, steps, path[0], frame, possible)
         else:
             x, y = state.cloud[frame].reshape(2, -1) * self.length
             shown = "Walkers" if self.walkers == len(x) else f"{len(x):,} of {self.walkers:,} walkers"
             marks = (
                 Points(x, y, 3.4, "dot", role=0, opacity=0.5, label=shown, legend=self.walkers > 1),
                 Points(np.zeros(1), np.zeros(1), 8.0, "ring", label="Start", legend=False),
+                *possible,
                 *trail(path[0], path[1], in_plane=True),
             )
             x_axis, y_axis = Axis(f"x{self.in_length}", self.x_range), Axis(f"y{self.in_length}", self.y_range)
@@ -69,7 +84,6 @@ class Views:
                 x_axis,
                 y_axis,
                 marks,
-                LEFT,
                 equal_aspect=True,
                 click=choosing(x, y, self.highlighted),
             )
@@ -78,17 +92,15 @@ class Views:
             picture = replace(picture, key="follow", x=replace(picture.x, range=across), y=replace(picture.y, range=up))
         every = 1 + len(state.path) // 1000 if self.checkpoints[-1] > 1000 else 1
         squared: Array = sum(np.square(column[::every]) for column in path)  # type: ignore[assignment]
-        one = Line(steps[::every] * self.rule.seconds, squared, 1.0, role=1, label="One path")
+        one = Line(steps[::every] * self.rule.seconds, squared, 1.0, role=HIGHLIGHT, label="One path")
         mean = self._mean_marks(msd, at, "Mean of walkers") if self.walkers > 1 else []
         top = self.msd[-1] * (1.1 if self.mean[-1] > 3 * self.sd[-1] else 1.6)
         top *= 1.5 ** max(0, math.ceil(math.log(max(squared.max() / top, 1e-9), 1.5)))
         y = Axis(f"squared distance{self.in_area}", from_zero(top / 1.1))
-        return [
-            picture,
-            Plot("distance", "Squared distance against time", self.time, y, (self.theory, one, *mean), RIGHT),
-        ]
+        distance = Plot("distance", "Squared distance against time", self.time, y, (self.theory, one, *mean))
+        return led([picture, distance])
 
-    def _on_line(self, state: History, steps: Array, path: Array, frame: int) -> Plot:
+    def _on_line(self, state: History, steps: Array, path: Array, frame: int, possible: list[Mark]) -> Plot:
         rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.checkpoints) // 150), frame))
         times, others = (
             np.append(0.0, self.checkpoints[rows]),
@@ -98,6 +110,7 @@ class Views:
         marks = (
             self.envelope,
             Line(x, y, 1.0, role=0, opacity=0.4, label="Other walkers", legend=self.walkers > 1),
+            *possible,
             *trail(steps, path, in_plane=False),
         )
         return Plot(
@@ -106,7 +119,6 @@ class Views:
             self.time,
             Axis("position", self.x_range),
             marks,
-            LEFT,
             click=choosing(times, others, self.highlighted),
         )
 

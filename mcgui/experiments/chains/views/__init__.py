@@ -1,7 +1,6 @@
 """The pages of Markov chains."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from mcgui.base.arrays import Array
 from mcgui.base.caching import cached_property
@@ -16,13 +15,13 @@ from mcgui.experiments.chains.views.posterior import posterior_page
 from mcgui.experiments.chains.views.stage import Stage, fixed_stage, stage_of_draws
 from mcgui.experiments.chains.views.table import annealing_cards, results_table
 from mcgui.experiments.chains.views.traces import best_plot, running_mean_plot, temperature_plot, trace_plot
-from mcgui.plots.charts import placed, said_once, tiled
+from mcgui.plots.charts import led, placed, said_once, tiled
 from mcgui.plots.marks import AnyCard, Plot
 from mcgui.reference.posterior.marginal import marginal
 from mcgui.study.model import AnyCase, Page
 
 SAMPLING, CHECKS = Page("sampling", "Sampling"), Page("checks", "Checks")
-_MAIN_WIDTH, _MAIN_HEIGHT = 0.56, 0.6  # shares of the page: for one sampler's cloud, and for a row of several
+_MAIN_HEIGHT = 0.6  # share of the page, for a row of several samplers' clouds
 _MOST_ABREAST = 3
 
 
@@ -84,8 +83,7 @@ class Views:
             beside = [temperature_plot(now), best_plot(now)]
         else:
             beside = [trace_plot("trace", now, self._pilot), running_mean_plot([now])]
-        main = replace(cloud_plot("chains", now, self._stage(now)), cell=(0, 0, _MAIN_WIDTH, 1))
-        upper, lower = placed(beside, 1, (_MAIN_WIDTH, 0, 1 - _MAIN_WIDTH, 1))
+        main, upper, lower = led([cloud_plot("chains", now, self._stage(now)), *beside])
         compares_scales = self._problem.scale is not None and not self._problem.is_annealing
         return [main, upper, lower] if compares_scales else [main, lower, upper]
 

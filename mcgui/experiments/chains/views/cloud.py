@@ -2,17 +2,18 @@
 
 import math
 from bisect import bisect_right
+from dataclasses import replace
 
 import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.numbers import short
 from mcgui.experiments.chains.state import MOST_IN_CLOUD
-from mcgui.experiments.chains.views.moves import move_marks, without_stays
+from mcgui.experiments.chains.views.moves import VERDICT_STAGE, move_marks, without_stays
 from mcgui.experiments.chains.views.playhead import BEST, Playhead
 from mcgui.experiments.chains.views.stage import Stage
 from mcgui.plots.marks import Bars, Line, Mark, Plot, Points, Remark
-from mcgui.plots.roles import HIGHLIGHT
+from mcgui.plots.roles import HIGHLIGHT, REJECTED
 
 _TRAIL = {True: (1, 2, 4), False: (3, 7, 12)}  # moves at which it fades: on a curve, or in the plane
 _OPACITIES = (0.9, 0.5, 0.22)
@@ -71,8 +72,10 @@ def _trail(now: Playhead, stage: Stage) -> list[Mark]:
         marks.append(Line(*_cornered(now, *part), 1.3, role=HIGHLIGHT, opacity=opacity, label="Trail", legend=False))
         marks.append(Points(*part, 4.5, "dot", role=HIGHLIGHT, opacity=opacity, label="Trail", legend=False))
     if now.move.log_ratio is not None:
-        refused = stage.places(run.refused[max(0, now.row + 1 - _REFUSALS) : now.row + 1].T)
-        marks.append(Points(*refused, 7.0, "cross", role="muted", opacity=0.8, label="Rejected"))
+        x, y = stage.places(run.refused[max(0, now.row + 1 - _REFUSALS) : now.row + 1].T)
+        earlier = Points(*stage.in_view(x[:-1], y[:-1]), 7.0, "cross", role=REJECTED, opacity=0.8, label="Rejected")
+        x, y = stage.in_view(x[-1:], y[-1:])
+        marks += [earlier, replace(earlier, x=x, y=y, legend=False, stage=VERDICT_STAGE)]
     return marks
 
 
@@ -99,6 +102,6 @@ def cloud_plot(key: str, now: Playhead, stage: Stage) -> Plot:
     marks += [*_others(now, stage), *_trail(now, stage), *move_marks(now, stage)]
     marks += _best(now, stage) if now.problem.is_annealing else []
     head = stage.places(now.run.cloud[now.row, :, :1])
-    marks += [Points(*head, 10.0, "dot", role=HIGHLIGHT, label="One chain")]
-    marks += [] if stage.is_exact or not stage.marks else [Remark("contours of the draws")]
+    marks += [Points(*head, 10.0, "dot", role=HIGHLIGHT, label="One chain", stage=VERDICT_STAGE)]
+    marks += [] if stage.is_exact or not stage.marks else [Remark("shaded where the draws are dense")]
     return Plot(key, _title(now, stage), stage.x, stage.y, tuple(marks), click=stage.click)

@@ -10,6 +10,7 @@ from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.views.pilot import affordable
 from mcgui.plots.contours import filled_contours
 from mcgui.plots.marks import Area, Mark
+from mcgui.plots.ranges import padded
 
 _FEWEST_NODES, _MOST_NODES = 60, 600  # of a curve
 _FEWEST_ACROSS, _MOST_ACROSS = 30, 130  # nodes along a side of the grid for contours
@@ -78,8 +79,11 @@ def _grid(draws: Array, spans: list[Range], count: int) -> tuple[Array, Array, f
     return np.linspace(*spans[0], count), np.linspace(low, high, count), slope
 
 
-def _sheared(areas: list[Area], slope: float) -> list[Mark]:
-    return [replace(area, y=area.y + slope * area.x) for area in areas]
+def _sheared(areas: list[Area], slope: float, bounds: list[Range]) -> list[Mark]:
+    """Returns the areas in x and y, cut off at the bounds of each."""
+    return [
+        replace(area, x=np.clip(area.x, *bounds[0]), y=np.clip(area.y + slope * area.x, *bounds[1])) for area in areas
+    ]
 
 
 def exact_contours(problem: Problem, draws: Array, spans: list[Range]) -> list[Mark] | None:
@@ -95,13 +99,18 @@ def exact_contours(problem: Problem, draws: Array, spans: list[Range]) -> list[M
     logs = target.own.log_density(values.reshape(2, -1))
     if problem.is_annealing:
         logs = _RANK_POWER * np.log(np.sort(logs).searchsorted(logs) / len(logs))
-    return _sheared(filled_contours(x, y, logs.reshape(count, count)), slope)
+    unknowns = [target.unknowns[row] for row in problem.plotted]
+    bounds = [(each.low - each.is_discrete / 2, each.high + each.is_discrete / 2) for each in unknowns]
+    return _sheared(filled_contours(x, y, logs.reshape(count, count)), slope, bounds)
 
 
 def smoothed_contours(draws: Array, spans: list[Range]) -> list[Mark]:
     """Returns the contours of a kernel estimate from a row of draws for each axis, without the ragged outermost."""
     if draws.shape[1] < _LEAST_SMOOTHED:
         return []
+    # They end where the draws do, which respects the bounds of a formula as well as those of an unknown.
+    bounds = [padded(values, margin=0) for values in draws]
+    spans = [padded(np.clip(span, *bound), margin=0) for span, bound in zip(spans, bounds, strict=True)]
     x, y, slope = _grid(draws, spans, _SMOOTHED_ACROSS)
     cells, kernels = [], []
     for nodes, values in ((x, draws[0]), (y, draws[1] - slope * draws[0])):
@@ -111,4 +120,4 @@ def smoothed_contours(draws: Array, spans: list[Range]) -> list[Mark]:
         kernels.append(np.exp(-0.5 * np.square((np.arange(len(nodes)) - np.arange(len(nodes))[:, None]) / width)))
     up, across = (kernel / kernel.sum(axis=0) for kernel in reversed(kernels))  # or a bound would look like a slope
     counts = np.histogram2d(cells[1], cells[0], np.arange(_SMOOTHED_ACROSS + 1) - 0.5)[0]
-    return _sheared(filled_contours(x, y, np.log(up.T @ counts @ across))[1:], slope)
+    return _sheared(filled_contours(x, y, np.log(up.T @ counts @ across))[1:], slope, bounds)

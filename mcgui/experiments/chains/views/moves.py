@@ -8,14 +8,17 @@ from mcgui.base.arrays import Array
 from mcgui.experiments.chains.state import Move, Slice
 from mcgui.experiments.chains.views.playhead import Playhead
 from mcgui.experiments.chains.views.stage import Stage
-from mcgui.plots.marks import Line, Mark, Points
-from mcgui.plots.roles import HIGHLIGHT
+from mcgui.plots.marks import Line, Mark, Points, Role
+from mcgui.plots.roles import FAULT, HIGHLIGHT
 
 _ANGLES = np.linspace(0, math.tau, 65)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 _SDS = np.linspace(-3, 3, 61)
 _PROPOSAL_HEIGHT = 0.16  # of the plot, at which a proposal's curve is drawn
 _ALONG = np.linspace(0, 1, 17)  # a bracket is curved where the sampler's coordinates are not the user's
+# The stages of a move: what it may do, each update of a slice, the way that it goes, and the verdict.
+_PROPOSAL_STAGE, _SLICE_STAGES = 1, 3
+_PATH_STAGE, VERDICT_STAGE = 10**6, 10**6 + 1
 _NUDGE = 1e-4  # of a bracket, over which the stretch of those coordinates is measured
 
 
@@ -45,7 +48,7 @@ def _proposal(now: Playhead, stage: Stage) -> list[Mark]:
         density = np.exp(-(_SDS**2) / 2) / np.abs(np.gradient(x))
         low, high = stage.y.range
         y = low + _PROPOSAL_HEIGHT * (high - low) * density / density.max()
-    return [Line(x, y, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal")]
+    return [Line(x, y, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal", stage=_PROPOSAL_STAGE)]
 
 
 def _along(now: Playhead, start: Array, row: int, places: Array) -> Array:
@@ -65,16 +68,18 @@ def _slice(now: Playhead, stage: Stage, index: int, update: Slice) -> list[Mark]
     places = np.concatenate([low + (high - low) * _ALONG, update.tries, start[[update.row]]])
     x, y = stage.places(_along(now, start, update.row, places))
     marks: list[Mark] = []
+    level, stepping, trying = (1 + _SLICE_STAGES * index + turn for turn in range(_SLICE_STAGES))
     if stage.curve:
         stretch = np.abs(_along(now, start, update.row, places + _NUDGE * (high - low))[0] - x)
         top, y = y[-1], y[-1] * level_share(now.move) * stretch[-1] / stretch
-        way = np.array([top, y[-1], np.nan, y[-2], stage.curve(x[-2:-1])[0]])
-        marks.append(Line(x[[-1, -1, -1, -2, -2]], way, 1.4, arrow=True, label="Move", legend=False))
+        rise = np.array([y[-2], stage.curve(x[-2:-1])[0]])
+        marks.append(Line(x[[-1, -1]], np.array([top, y[-1]]), 1.4, label="Level", legend=False, stage=level))
+        marks.append(Line(x[[-2, -2]], rise, 1.4, arrow=True, label="Move", legend=False, stage=_PATH_STAGE))
     bracket, ends, missed = slice(len(_ALONG)), [0, len(_ALONG) - 1], slice(len(_ALONG), -2)
     return [
-        Line(x[bracket], y[bracket], 1.2, dashed=not stage.curve, role=HIGHLIGHT, label="Bracket"),
-        Points(x[ends], y[ends], 5.0, "dot", role=HIGHLIGHT, label="Bracket", legend=False),
-        Points(x[missed], y[missed], 9.0, "cross", label="Missed"),
+        Line(x[bracket], y[bracket], 1.2, dashed=not stage.curve, role=HIGHLIGHT, label="Bracket", stage=stepping),
+        Points(x[ends], y[ends], 5.0, "dot", role=HIGHLIGHT, label="Bracket", legend=False, stage=stepping),
+        Points(x[missed], y[missed], 9.0, "cross", label="Missed", stage=trying),
         *marks,
     ]
 
@@ -86,8 +91,11 @@ def move_marks(now: Playhead, stage: Stage) -> list[Mark]:
         marks += _slice(now, stage, index, update) if update.row in now.problem.plotted else []
     x, y = without_stays(*stage.places(plotted_values(now, move.path)))
     if not (move.slices and stage.curve):
-        marks.append(Line(x, y, 1.4, arrow=True, role="bad" if move.diverged else "ink", label="Move", legend=False))
-    marks.append(Points(x[:-1], y[:-1], 4.5, "dot", label="Move", legend=False))
+        role: Role = FAULT if move.diverged else "ink"
+        marks.append(Line(x, y, 1.4, arrow=True, role=role, label="Move", legend=False, stage=_PATH_STAGE))
+    marks.append(Points(x[:1], y[:1], 7.0, "dot", role=HIGHLIGHT, label="From", legend=False))
+    marks.append(Points(x[1:-1], y[1:-1], 4.5, "dot", label="Move", legend=False, stage=VERDICT_STAGE))
     if not move.accepted:
-        marks.append(Points(x[-1:], y[-1:], 10.0, "ring", label="Proposed", legend=False))
+        end = stage.in_view(x[-1:], y[-1:])
+        marks.append(Points(*end, 12.0, "ring", label="Proposed", legend=False, stage=VERDICT_STAGE))
     return marks

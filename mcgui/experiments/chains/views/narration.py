@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mcgui.base.numbers import LOG_LARGEST, percent, short
+from mcgui.base.numbers import LOG_LARGEST, percent, short, told_apart
 from mcgui.experiments.chains.state import MOST_OF_MOVE
 from mcgui.experiments.chains.views.moves import level_share
 from mcgui.experiments.chains.views.playhead import Playhead, written
@@ -21,10 +21,9 @@ def _verdict(now: Playhead, ratio_name: str) -> str:
         return "the density at the proposal is zero, so the move is rejected"
     if move.log_ratio >= 0:
         ratio = "huge" if move.log_ratio > LOG_LARGEST else short(math.exp(move.log_ratio), 3)
-        return f"the {ratio_name} is {ratio} ≥ 1, so the move is accepted"
-    pair = math.exp(move.log_ratio), float(move.uniform)
-    digits = next((digits for digits in range(2, 8) if short(pair[0], digits) != short(pair[1], digits)), 8)
-    ratio, uniform = (short(each, digits) for each in pair)
+        ratio = f"{ratio} ≥ 1" if ratio != "1" else "just over 1" if move.log_ratio else ratio
+        return f"the {ratio_name} is {ratio}, so the move is accepted"
+    ratio, uniform = told_apart(math.exp(move.log_ratio), float(move.uniform), least=2)
     return (
         f"the {ratio_name} is {ratio} and u = {uniform}, so the move is {'accepted' if move.accepted else 'rejected'}"
     )

@@ -20,6 +20,7 @@ from mcgui.plots.roles import HIGHLIGHT
 from mcgui.probability.posterior.target import Unknown
 
 OPENING = 32  # iterations that set the axes where there is no pilot
+_MARKER_ROOM = 0.015  # of an axis, which is half a marker on a plot of usual size
 _HEADROOM = 1.1  # for bars above the curve
 _TALLEST_PROPOSAL = 1.5  # times the target; a taller one is cut
 _MOST_MARKERS = 80  # on a discrete target; more would run together
@@ -37,6 +38,13 @@ class Stage:
     def places(self, values: Array) -> tuple[Array, Array]:
         """Returns where values are drawn: in the plane, or on the curve."""
         return values[0], self.curve(values[0]) if self.curve else values[1]
+
+    def in_view(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """Returns the places whose markers fit inside the axes. On a curve, one at no height stands on the axis."""
+        (left, right), (bottom, top) = (padded(axis.range, margin=-_MARKER_ROOM) for axis in (self.x, self.y))
+        y = np.clip(y, bottom, top) if self.curve else y
+        inside = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+        return x[inside], y[inside]
 
     def click(self, x: float, y: float, pixel_x: float, pixel_y: float) -> Changes:
         """Returns the start at a place, to the digits that a pixel can tell, or nothing outside the support."""
@@ -66,6 +74,8 @@ def _axes(problem: Problem, spans: list[Range]) -> list[Axis]:
         unknown, start = problem.target.unknowns[row], (problem.target.start or {}).get(row, low)
         wide = padded(low, high, start)
         span = wide[0] if start < low else low, wide[1] if start > high else high
+        if len(spans) > 1:
+            span = padded(span, margin=_MARKER_ROOM / (1 - 2 * _MARKER_ROOM))  # for a point at a bound
         axes.append(Axis(written(unknown.label), span, whole=unknown.is_discrete))
     return axes
 

@@ -14,7 +14,7 @@ from mcgui.experiments.walk.stepwise.pilot import Trend, trends_of
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import CrossSection, Measured
 from mcgui.language.tree import Name, Number
-from mcgui.plots.roles import series_role
+from mcgui.plots.roles import TAIL, series_role
 from mcgui.probability.program.steps import Compute, Step
 from mcgui.probability.program.tape import Value
 from mcgui.reference.exact import Exact
@@ -27,7 +27,7 @@ from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary import QUANTILES, stacked
 from mcgui.statistics.summary_estimates import MEAN, PROBABILITY, SD, summary_estimates
 
-STOPPED, STOPPED_ROLE = "stopped", 3
+STOPPED, STOPPED_ROLE = "stopped", TAIL
 _SOURCE = "by propagating probabilities"
 _ROUNDING = 1e-15  # of an exact value's size, at each step
 _MORE_STEPS = "Take more steps. If it keeps moving, it may have no limit."

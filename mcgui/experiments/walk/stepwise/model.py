@@ -17,7 +17,7 @@ from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import Progress, Run
 from mcgui.experiments.walk.stepwise.views import Charts
 from mcgui.language.syntax.model_parser import model_name
-from mcgui.plots.charts import gridded, tiled
+from mcgui.plots.charts import gridded, led, tiled
 from mcgui.plots.marks import Plot, Table
 from mcgui.plots.summary_table import summary_table
 from mcgui.reference.propagation import ExactWalk
@@ -29,7 +29,6 @@ from mcgui.study.model import Case, Model, Page
 _SPREAD_PAGE = Page(key="Spread", label="Spread")
 _DISTRIBUTION_PAGE = Page(key="Distribution", label="Distribution")
 _STOPPING_PAGE = Page(key="Stopping", label="Stopping times")
-_PICTURE, _UPPER, _LOWER = (0, 0, 0.6, 1), (0.6, 0, 0.4, 0.5), (0.6, 0.5, 0.4, 0.5)
 
 StepwiseCase = Case[Progress, WalkReference]
 
@@ -98,8 +97,7 @@ class StepwiseModel(Model[Progress, WalkReference]):
         if page == _STOPPING_PAGE:
             shares = [charts.still_walking(state, at, exact, log) for log in (False, True)]
             return tiled([*shares, *(charts.stopping_times(state, at, log) for log in (False, True))], 2)
-        plots = [self._picture.plot(state, at), *self._beside_picture(state, at, exact)]
-        return [replace(plot, cell=cell) for plot, cell in zip(plots, (_PICTURE, _UPPER, _LOWER), strict=True)]
+        return led([self._picture.plot(state, at), *self._beside_picture(state, at, exact)])
 
     def _beside_picture(self, state: Progress, at: int, exact: ExactWalk | None) -> list[Plot]:
         # A condition's two bars say no more than the table does.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mcgui.experiments.walk.highlight import moves_between, written
+from mcgui.experiments.walk.highlight import until, written
+from mcgui.experiments.walk.step import step_in_words
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import Progress
 from mcgui.language.tree import Name
@@ -22,7 +23,11 @@ def narrate(problem: Problem, state: Progress, at: int, highlighted: int) -> str
         return f"At step {move.step:,}, {walker} stopped with {place}."
     ending = " It stops." * bool(state.stopped_at[highlighted] == at)
     if problem.built_in:
-        return f"Step {at:,}: {walker} {moves_between([*move.before.values()], [*move.after.values()])}.{ending}"
+        places = [[*move.before.values()], [*move.after.values()]]
+        if tuple(state.recording.cloud) == variables:
+            path = until(state.recording.path, at)[-3:]
+            places = path[path[:, 0] == at - 2, 1:].tolist() + places
+        return f"Step {at:,}: {walker} {step_in_words(problem.built_in, places)}.{ending}"
     changes = ", ".join(_change(name, move) for name in variables)
     drawn = _drawn(problem.recurrence, move)
     return f"Step {at:,}, {walker}: {f'{drawn}; ' * bool(drawn)}{changes}.{ending}"

@@ -13,8 +13,9 @@ from mcgui.base.arrays import Array, Mask, Range
 from mcgui.base.caching import cached_property
 from mcgui.base.numbers import magnitude
 from mcgui.base.streams import PILOT
-from mcgui.experiments.walk.highlight import choosing, close_up, trail, until
+from mcgui.experiments.walk.highlight import OPENING_STEPS, choosing, close_up, is_opening, trail, until
 from mcgui.experiments.walk.simulation import CLOUD, frames
+from mcgui.experiments.walk.step import choices
 from mcgui.experiments.walk.stepwise.boundaries import RADIUS, Boundary
 from mcgui.experiments.walk.stepwise.estimates import STOPPED_ROLE
 from mcgui.experiments.walk.stepwise.pilot import pilot_of
@@ -28,7 +29,7 @@ from mcgui.probability.program.program import value_in
 from mcgui.probability.program.steps import is_random, run_steps
 
 _COMPANIONS, _COMPANION_POINTS = 20, 140  # paths drawn against time behind the highlighted one
-_BOUNDARY_ROLES = (STOPPED_ROLE, 2, 4, 5, 6)
+_BOUNDARY_ROLES = (STOPPED_ROLE, 2, 3, 4, 5)
 _GRID = 320  # cells of the stopping region along each axis
 _MOVING_GRID = 160  # where it is worked out again for every frame
 _IN_VIEW = 0.99  # of the walkers, on each side
@@ -66,15 +67,27 @@ class Picture:
         latest = min(at, float(state.stopped_at[:CLOUD].max()))
         while end < latest:
             end *= _LATER_STOPS
-        return math.ceil(min(end, self._problem.steps))
+        last = math.ceil(min(end, self._problem.steps))
+        return OPENING_STEPS if is_opening(at, last) else last
 
     def time(self, state: Progress, at: int) -> Axis:
         return Axis("steps", (0.0, 1.015 * self.horizon(state, at)))
 
+    def _is_close(self, state: Progress, at: int) -> bool:
+        return self.horizon(state, at) == OPENING_STEPS
+
     @cached_property
     def _usual(self) -> dict[str, Range]:
-        """Returns the range of each variable that the pilot and the boundaries lead one to expect."""
-        cloud, usual = pilot_of(self._problem).cloud, {}
+        return self._expected(self._problem.steps)
+
+    @cached_property
+    def _opening(self) -> dict[str, Range]:
+        return self._expected(OPENING_STEPS)
+
+    def _expected(self, last: int) -> dict[str, Range]:
+        """Returns the range of each variable until a step, that the pilot and the boundaries lead one to expect."""
+        pilot, usual = pilot_of(self._problem), {}
+        cloud = {name: table[: pilot.steps.searchsorted(last, "right")] for name, table in pilot.cloud.items()}
         for name in self._plotted:
             own = [each.value for each in self._boundaries if each.variable == name]
             radii = [
@@ -88,7 +101,8 @@ class Picture:
     def range_of(self, name: str, state: Progress, at: int) -> Range:
         """Returns the usual range, widened in rare steps if the walkers or the highlighted path have left it."""
         assert state.recording
-        row, (low, high) = int(self._steps.searchsorted(at)), self._usual[name]
+        row = int(self._steps.searchsorted(at))
+        low, high = (self._opening if self._is_close(state, at) else self._usual)[name]
         path = until(state.recording.path, at)[:, 1 + self._plotted.index(name)]
         # A frame at a power of two stands for the past, so that the range seldom shrinks again.
         seen = np.append(_bulk(state.recording.cloud[name][[row, 2 ** (row.bit_length() - 1)]]), path)
@@ -191,6 +205,9 @@ class Picture:
         going = ~has_stopped
         marks.append(Points(x[going], y[going], 3.4, "dot", role=0, opacity=0.5, label=label, legend=self._walkers > 1))
         marks += self._frozen(x, y, places, has_stopped)
+        rule = self._problem.built_in
+        if rule and rule.dimensions == len(path) and steps[-1] == at and (is_following or self._is_close(state, at)):
+            marks += choices(rule, steps, path)
         marks += trail(path[0] if self._in_plane else steps, path[-1], self._in_plane)
         click = choosing(x, y, self._highlighted)
         key, title = ("follow", f"Walker {self._highlighted + 1:,}") if is_following else ("walk", "The walk")

@@ -1,0 +1,40 @@
+"""The latest draws in words: their values, where they landed, and how the means moved."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcgui.base.numbers import short, told_apart
+from mcgui.experiments.distributions.source import Drawn
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.summary import Summary
+
+_MOST_TOLD = 2  # distributions; there is one line for them
+
+
+def _landing(summary: Summary, at: int, is_alone: bool) -> str:
+    """Returns the draw with the bar that it joined. Beside others, there is room only to say that it joined none."""
+    draw, edges = float(summary.latest[summary.row(at)]), summary.distribution(at).bars()[0]
+    if not edges[0] <= draw < edges[-1]:
+        return f"{short(draw, 3)}, beyond the axis"
+    if summary.bins.is_discrete:
+        return f"{short(draw, 15)}"
+    bar = int(edges.searchsorted(draw, "right"))
+    low, high = told_apart(edges[bar - 1], edges[bar])
+    return f"{told_apart(draw, edges[bar])[0]}" + f", in the bar from {low} to {high}" * is_alone
+
+
+def narrate(parts: Sequence[Drawn], means: Sequence[RunningEstimate], at: int) -> str:
+    """Returns the line for the distributions whose means moved most."""
+    row = parts[0].summary.row(at)
+    since = int(means[0].at[row - 1]) if row else 0
+    moves = [mean.value[[max(row - 1, 0), row]] for mean in means]
+    largest = np.argsort([-abs(after - before) for before, after in moves], kind="stable")[:_MOST_TOLD]
+    told = []
+    for index in sorted(largest):
+        before, after = told_apart(*moves[index])
+        moved = f"mean {before} → {after}" if before != after else f"mean {after}"
+        gives = "gives" if since == at - 1 else "ends on"
+        told.append(f"{means[index].case} {gives} {_landing(parts[index].summary, at, len(parts) == 1)} ({moved})")
+    draws = f"Draw {at:,}" if since == at - 1 else f"Draws {since + 1:,} to {at:,}"
+    return f"{draws}: {'; '.join(told)}."

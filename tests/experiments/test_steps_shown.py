@@ -1,0 +1,144 @@
+"""What Step shows and says on the tabs of walks, simulations, distributions, classifiers and chains."""
+
+import re
+
+import numpy as np
+import pytest
+
+from mcgui import Chains, Classifiers, Distributions, Simulation, Walk
+from mcgui.base.numbers import told_apart
+from mcgui.experiments.chains.views.density import smoothed_contours
+from mcgui.plots.marks import Area, Bars
+from mcgui.study.planning import plan
+
+SHORT = {"chains": 16, "warmup": 12, "iterations": 40}
+
+
+def finished(settings):
+    return plan(settings).run_to(None)
+
+
+def marked(plot, label):
+    return [mark for mark in plot.marks if mark.label == label]
+
+
+def numbers(text):
+    return [float(each) for each in re.findall(r"-?[0-9]+(?:\.[0-9]+)?", text.replace("−", "-"))]
+
+
+def in_order(view):
+    """Returns the labels of the marks that are played, each once, in their turns."""
+    staged = sorted((mark for plot in view.plots for mark in plot.marks if mark.stage), key=lambda mark: mark.stage)
+    return list(dict.fromkeys(mark.label for mark in staged if mark.label))
+
+
+def test_close_numbers_get_the_digits_that_tell_them_apart():
+    assert told_apart(0.12341, 0.12349) == ("0.1234", "0.1235")
+    assert told_apart(0.1 + 0.2, 0.3) == ("0.3", "0.3")
+
+
+@pytest.mark.parametrize("more", [{}, {"show": "x"}])
+def test_a_walk_names_the_coin_the_direction_and_the_turn_that_it_drew(more):
+    coin, lattice, turning = (
+        finished(Walk(model=model, steps=12, walkers=5, **own, **more))
+        for model, own in (("simple", {}), ("lattice", {}), ("turning", {"kappa": 2}))
+    )
+    compass = {(1, 0): "east", (-1, 0): "west", (0, 1): "north", (0, -1): "south"}
+    for frame in range(1, 12):
+        *_, before, after = numbers(line := coin.view(frame).narration)
+        assert ("heads" if after > before else "tails") in line
+        *_, x, y, next_x, next_y = numbers(line := lattice.view(frame).narration)
+        assert compass[next_x - x, next_y - y] in line
+        *_, turn, heading, x, y, next_x, next_y = numbers(line := turning.view(frame).narration)
+        assert np.degrees(np.arctan2(next_y - y, next_x - x)) == pytest.approx(heading, abs=0.7)
+        earlier = numbers(turning.view(frame - 1).narration)[-5]
+        assert (earlier + turn * (1 if "left" in line else -1) - heading) % 360 == 0
+
+
+@pytest.mark.parametrize("more", [{}, {"show": "x"}])
+def test_the_first_steps_are_close_up_and_take_one_of_the_possible_places(more):
+    snapshot = finished(Walk(model="lattice", walkers=5, **more))
+    view = snapshot.view(4)
+    assert in_order(view) == ["Possible steps", "Latest step", "Head"]
+    (possible,), (head,) = marked(view.plots[0], "Possible steps"), marked(view.plots[0], "Head")
+    assert (head.x[0], head.y[0]) in zip(possible.x, possible.y, strict=True)
+    assert np.ptp(view.plots[0].x.range) < np.ptp(snapshot.view().plots[0].x.range) / 3
+
+
+def test_a_run_shows_its_vector_and_then_lands():
+    view = finished(Simulation(model="m = mean(resample(y))", data="y\n1\n2\n4\n8", draws=20)).view(5)
+    assert in_order(view) == ["Drawn", "Latest"]
+
+
+def test_a_draw_is_told_with_its_bar_and_the_move_of_the_mean():
+    snapshot = finished(Distributions(distributions="Normal(0, 1)", draws=30))
+    draws = snapshot.content[0].state.parts[0].summary.first
+    for count in range(2, 20):
+        view = snapshot.view(count - 1)
+        *_, draw, low, high, before, after = numbers(view.narration)
+        assert low <= draw <= high
+        expected = draws[count - 1], draws[: count - 1].mean(), draws[:count].mean()
+        assert (draw, before, after) == pytest.approx(expected, rel=0.01)
+        assert marked(view.plots[0], "Latest")[0].x == draws[count - 1]
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_distributions_open_on_six_plots_at_most_and_one_leads(count):
+    snapshot = finished(Distributions(distributions="; ".join(f"Poisson({k + 1})" for k in range(count)), draws=20))
+    *others, second, first = sorted(plot.cell[2] * plot.cell[3] for plot in snapshot.view().plots)
+    assert len(others) <= 4
+    assert first > 1.3 * second
+    pages = [snapshot.view(page=page.key) for page in snapshot.study.pages]
+    assert any(plot.key == f"histogram {count}" for view in pages for plot in view.plots)
+
+
+def test_a_split_shows_the_fit_that_missed_the_points_it_names():
+    snapshot = finished(Classifiers(data="iris-pair", model="logistic", splits=8))
+    accuracy = snapshot.content[0].state.accuracy[:, 0]
+    for frame in range(7):
+        view = snapshot.view(frame)
+        assert in_order(view) == ["Held out", "Fit to the rest", "Missed"]
+        held, line, missed = (marked(view.plots[0], label)[0] for label in in_order(view))
+        assert numbers(view.narration)[:4] == [frame + 1, 70, len(held.x), len(missed.x)]
+        assert 1 - len(missed.x) / len(held.x) == pytest.approx(accuracy[frame])
+        model = snapshot.content[0].model
+        x, y = model.data.points[tested := snapshot.content[0].state.splits[frame].tested].T
+        is_above = y > np.interp(x, *np.array([line.x, line.y])[:, line.x.argsort()])
+        assert np.count_nonzero(is_above != model.classes[tested]) == len(missed.x)
+    assert not in_order(snapshot.view())
+
+
+def test_models_have_other_colours_than_classes_and_their_histograms_are_outlines():
+    snapshot = finished(Classifiers(splits=3))
+    bars = [mark for mark in snapshot.view(page="Accuracy").plots[1].marks if isinstance(mark, Bars)]
+    assert [(each.role, each.outline) for each in bars] == [(3, True), (4, True), (5, True)]
+
+
+@pytest.mark.parametrize(
+    ("sampler", "order"),
+    [("metropolis", ["Proposal", "Move"]), ("slice", ["Level", "Bracket", "Missed", "Move"]), ("hmc", ["Move"])],
+)
+def test_a_chain_moves_in_the_order_of_its_algorithm_and_the_verdict_is_last(sampler, order):
+    view = finished(Chains(target="Normal(0, 1)", sampler=sampler, **SHORT)).view(20)
+    assert in_order(view)[: len(order)] == order
+    assert marked(view.plots[0], "One chain")[0].stage == max(mark.stage for mark in view.plots[0].marks)
+
+
+@pytest.mark.parametrize("slope", [0, 3])
+def test_contours_of_draws_keep_within_their_bounds(slope):
+    x, noise = np.random.default_rng(1).exponential(size=(2, 2000))
+    areas = smoothed_contours(np.array([x, noise + slope * x]), [(-2, 8), (-4, 20)])
+    assert all(isinstance(area, Area) and np.nanmin([area.x, area.y]) >= 0 for area in areas)
+    assert np.nanmin(areas[0].x) < 0.05
+
+
+@pytest.mark.parametrize("problem", [{"target": "Normal(0, 1)"}, {"model": "a, b ~ Exponential(1)"}])
+def test_no_rejected_point_is_on_the_edge(problem):
+    snapshot, count = finished(Chains(**problem, sampler="metropolis", scale=4, **SHORT)), 0
+    for frame in range(snapshot.frames):
+        plot = snapshot.view(frame).plots[0]
+        for mark in marked(plot, "Rejected") + marked(plot, "Proposed"):
+            count += len(mark.x)
+            for values, (low, high) in ((mark.x, plot.x.range), (mark.y, plot.y.range)):
+                assert (np.abs((values - low) / (high - low) - 0.5) < 0.49).all()
+    assert count

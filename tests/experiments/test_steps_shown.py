@@ -75,8 +75,8 @@ def test_a_draw_is_told_with_its_bar_and_the_move_of_the_mean():
     draws = snapshot.content[0].state.parts[0].summary.first
     for count in range(2, 20):
         view = snapshot.view(count - 1)
-        *_, draw, low, high, before, after = numbers(view.narration)
-        assert low <= draw <= high
+        draw, *bar, before, after = numbers(view.narration.split("gives")[1])
+        assert bar[0] <= draw <= bar[1] if bar else "beyond the axis" in view.narration
         expected = draws[count - 1], draws[: count - 1].mean(), draws[:count].mean()
         assert (draw, before, after) == pytest.approx(expected, rel=0.01)
         assert marked(view.plots[0], "Latest")[0].x == draws[count - 1]

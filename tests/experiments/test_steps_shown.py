@@ -78,7 +78,7 @@ def test_a_draw_is_told_with_its_bar_and_the_move_of_the_mean():
         draw, *bar, before, after = numbers(view.narration.split("gives")[1])
         assert bar[0] <= draw <= bar[1] if bar else "beyond the axis" in view.narration
         expected = draws[count - 1], draws[: count - 1].mean(), draws[:count].mean()
-        assert (draw, before, after) == pytest.approx(expected, rel=0.01)
+        assert (draw, before, after) == pytest.approx(expected, abs=0.01)
         assert marked(view.plots[0], "Latest")[0].x == draws[count - 1]
 
 

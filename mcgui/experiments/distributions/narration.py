@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcgui.base.numbers import short, told_apart
+from mcgui.base.numbers import magnitude, short, to_place, told_apart
 from mcgui.experiments.distributions.source import Drawn
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary import Summary
@@ -20,8 +20,9 @@ def _landing(summary: Summary, at: int, is_alone: bool) -> str:
     if summary.bins.is_discrete:
         return f"{short(draw, 15)}"
     bar = int(edges.searchsorted(draw, "right"))
-    low, high = told_apart(edges[bar - 1], edges[bar])
-    return f"{told_apart(draw, edges[bar])[0]}" + f", in the bar from {low} to {high}" * is_alone
+    place = magnitude(edges[bar] - edges[bar - 1]) - 2  # three digits of the bar's width
+    value, low, high = (to_place(float(each), place) for each in (draw, edges[bar - 1], edges[bar]))
+    return value + f", in the bar from {low} to {high}" * is_alone
 
 
 def narrate(parts: Sequence[Drawn], means: Sequence[RunningEstimate], at: int) -> str:

@@ -117,12 +117,18 @@ def running_plot(
     return Plot(key, title, x, Axis(y_label, settled_range(running_estimates, at)), tuple(marks))
 
 
-def tiled(plots: Sequence[Plot], columns: int) -> list[Plot]:
-    """Fills a grid, row by row."""
+def tiled(plots: Sequence[Plot], columns: int, lead: float = 1.0) -> list[Plot]:
+    """Fills a grid, row by row. The first row and the first column are `lead` times the size of the others."""
+
+    def span(place: int, count: int) -> tuple[float, float]:
+        total = count - 1 + lead
+        return ((place - 1 + lead) / total, 1 / total) if place else (0.0, lead / total)
+
     rows = math.ceil(len(plots) / columns)
     return [
-        replace(plot, cell=(index % columns / columns, index // columns / rows, 1 / columns, 1 / rows), column=None)
+        replace(plot, cell=(left, top, width, height), column=None)
         for index, plot in enumerate(plots)
+        for (left, width), (top, height) in [(span(index % columns, columns), span(index // columns, rows))]
     ]
 
 

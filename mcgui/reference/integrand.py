@@ -113,9 +113,9 @@ class Integrand:
         points, weight = self.region.from_unit(u.copy())
         return self.formula(points) * weight
 
-    def shown(self, points: Points, height: Array) -> tuple[Array, ...]:
-        """Returns what the plots need of each draw: its first two coordinates, and the formula there."""
-        return *(points[name] for name in self.region.names[:2]), height
+    def shown(self, points: Points, height: Array, weight: Numeric) -> tuple[Array, ...]:
+        """Returns what the plots need of each draw: its first two coordinates, the formula there, and its weight."""
+        return *(points[name] for name in self.region.names[:2]), height, np.broadcast_to(weight, height.shape)
 
     @cached_property
     def indicator_height(self) -> float | None:

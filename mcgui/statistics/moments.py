@@ -119,5 +119,9 @@ class RunningMoments:
 
     def shown(self, count: int, latest: int | None = None) -> Array:
         """Returns the kept columns of the first `count` draws, or the `latest` of them."""
+        return self.numbered(count, latest)[1:]
+
+    def numbered(self, count: int, latest: int | None = None) -> Array:
+        """Returns `shown`, after a column with each draw's number, from 0."""
         end = int(np.searchsorted(self.kept[:, 0], count)) if len(self.kept) else 0
-        return self.kept[max(0, end - latest) if latest else 0 : end, 1:].T
+        return self.kept[max(0, end - latest) if latest else 0 : end].T

@@ -63,6 +63,7 @@ class Frame:
     snapshot: AnySnapshot
     index: int
     framing: Framing = field(default_factory=Framing)
+    stalled: int = 0  # steps taken since this frame's checkpoint, such as rejected proposals
 
     @property
     def at(self) -> int:
@@ -81,7 +82,8 @@ class Frame:
         return self.snapshot.estimates(self.index)
 
     def view(self, passing: bool = False) -> View:
-        return self.framing.applied(self.snapshot.view(self.index, self.framing.page, passing))
+        snapshot = self.snapshot.study.stalled(self.snapshot, self.stalled) if self.stalled else self.snapshot
+        return self.framing.applied(snapshot.view(self.index, self.framing.page, passing))
 
 
 @dataclass(frozen=True)

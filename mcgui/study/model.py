@@ -47,6 +47,7 @@ class Model(ABC, Generic[S, R]):
     unit = "draws"
     pages: tuple[Page, ...]
     panel_rows = 2  # how many of a page's plots a case keeps when it stands beside others
+    panel_lead = 1.0  # the size of the first row and column of panels, against the others
     checkpoints: Counts  # the places on the timeline where the run can be shown
     reading: ProblemStatement
     precision: float | None = None
@@ -84,6 +85,15 @@ class Model(ABC, Generic[S, R]):
         """Returns one line that says what the step to `at` did, with its numbers."""
         return ""
 
+    def stalls(self, case: Case[S, R], at: int) -> int:
+        """Returns how many steps after `at` leave the timeline where it is, as rejected proposals do."""
+        return 0
+
+    def before(self, at: int) -> int:
+        """Returns the checkpoint before `at`, or 0."""
+        frame = frame_at(self.checkpoints, at)
+        return int(self.checkpoints[frame - 1]) if frame else 0
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -104,6 +114,7 @@ class Case(Generic[S, R]):
     state: S
     reference: R | None
     stream: Stream
+    stalled: int = 0  # how many of `Model.stalls` have been taken
 
     @cached_property
     def running_estimates(self) -> list[RunningEstimate]:

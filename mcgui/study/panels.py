@@ -49,7 +49,7 @@ class Panels(Study[list[AnyCase]]):
             for index, column in enumerate(plots)
         ]
         columns = 3 if len(cases) in _THREE_ABREAST else min(len(cases), _MOST_ABREAST)
-        grid = tiled(grid, columns)
+        grid = tiled(grid, columns, cases[0].model.panel_lead if rows > 1 else 1.0)
         if columns > 2:
             grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
         return grid, self._joined(cards), running_estimates
@@ -63,6 +63,13 @@ class Panels(Study[list[AnyCase]]):
             if plain := [each for each in own if isinstance(each, Card)]:
                 joined.append(joint_card(self.cases.heading(index), plain[:lines]))
         return [joint_table(tables), *joined] if tables else joined
+
+    def stalls(self, snapshot: Snapshot[list[AnyCase]], at: int) -> int:
+        first = snapshot.content[0]
+        return first.model.stalls(first, at)
+
+    def stalled(self, snapshot: Snapshot[list[AnyCase]], steps: int) -> Snapshot[list[AnyCase]]:
+        return replace(snapshot, content=[replace(case, stalled=steps) for case in snapshot.content])
 
     def narration(self, snapshot: Snapshot[list[AnyCase]], at: int) -> str:
         """Returns the first case's, since there is one line for it."""

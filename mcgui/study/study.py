@@ -86,6 +86,14 @@ class Study(ABC, Generic[T]):
     def narration(self, snapshot: Snapshot[T], at: int) -> str:
         return ""
 
+    def stalls(self, snapshot: Snapshot[T], at: int) -> int:
+        """Returns how many steps there are to show after `at`, before the timeline moves."""
+        return 0
+
+    def stalled(self, snapshot: Snapshot[T], steps: int) -> Snapshot[T]:
+        """Returns the snapshot with this many of those steps taken."""
+        return snapshot
+
     def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot[T]:
         """Returns the first snapshot that has its exact values and can show `at`. None is the end."""
         for snapshot in self.snapshots():

@@ -186,5 +186,5 @@ def _card(label: str, role: int, errors: Array, stated: Mask) -> Card:
 def _gap_card(gap: Array, heading: str) -> list[Card]:
     if np.isnan(gap).all():
         return []
-    title = ", ".join(filter(None, (heading, "Exact against the formula")))
+    title = ", ".join(filter(None, (heading, "Exact curve − comparison")))
     return [Card(title, (Entry("", short(float(np.nanmax(np.abs(gap))), 2)),), "largest difference", "ink")]

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QPlainTextEdit, QScrollBar
 
-from mcgui import Integration, run
+from mcgui import AcceptReject, Integration, run
 from mcgui.experiments import EXPERIMENTS
 from mcgui.experiments.integration.model import IntegrationModel
 from mcgui.files.experiment import Saved
@@ -83,3 +83,16 @@ def test_a_step_is_played_after_step_and_at_low_speed(move, speed, is_played, wi
     qtbot.waitUntil(lambda: player.frame > 5, timeout=30_000)
     assert (0 in phases) == is_played
     qtbot.waitUntil(lambda: player.phase > 0, timeout=30_000)
+
+
+@pytest.mark.parametrize("move", ["step", "toggle"])
+def test_rejected_proposals_are_steps_that_leave_the_timeline_alone(move, open_window, qtbot, settle):
+    tab = open_window(Saved(AcceptReject(target="Normal(0, 1)", bound=50, draws=50))).tab
+    player = tab.player
+    player.seek(3)
+    assert settle(tab, finish=False).view().narration.endswith("accepted.")
+    getattr(player, move)()
+    qtbot.waitUntil(lambda: tab.frame.view().narration.endswith("rejected."), timeout=30_000)
+    assert player.frame == 3
+    player.step(-1)
+    assert (settle(tab, finish=False).index, player.stalled) == (3, 0)

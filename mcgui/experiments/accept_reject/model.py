@@ -11,15 +11,14 @@ from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample, sample
-from mcgui.experiments.accept_reject.views import BINS, Views
+from mcgui.experiments.accept_reject.step import rejections_after
+from mcgui.experiments.accept_reject.views import BINS, Views, is_plotted_whole
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import LogScaled
 from mcgui.plots.cards import estimate_card, exact_text
-from mcgui.plots.marks import (
-    Card,
-    Entry,
-    Plot,
-)
+from mcgui.plots.latest_draw import numbered
+from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.plots.roles import ACCEPTED, EXACT, PROPOSAL, series_role
 from mcgui.reference.exact import Exact
 from mcgui.reference.rounding import density_rounding
 from mcgui.reference.variance import ReferenceVariance
@@ -29,10 +28,12 @@ from mcgui.statistics.diagnostics import Advice, Diagnostic, Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean, t_interval, with_binomial_bound
 from mcgui.statistics.kolmogorov import ks_distance, ks_limit
-from mcgui.study.model import Case, Model, Page, timeline
+from mcgui.study.model import Case, Model, Page, frame_at, timeline
 
 _SAMPLING_PAGE = Page(key="Sampling", label="Sampling")
 _FIT_PAGE = Page(key="Fit", label="Fit")
+_RATE_PAGE = Page(key="Rate", label="Rate")
+_MEAN_ROLE = series_role(2)  # the accepted draws and the envelope have the first two
 
 _STILL_RIGHT = "The histogram is still right."
 _ADVICE = Advice(infinite_variance=_STILL_RIGHT, undefined_mean=_STILL_RIGHT)
@@ -53,8 +54,8 @@ AcceptRejectCase = Case[Sample, Reference]
 
 class AcceptRejectModel(Model[Sample, Reference]):
     unit = "accepted draws"
-    pages = (_SAMPLING_PAGE, _FIT_PAGE)
-    panel_rows = 3
+    pages = (_SAMPLING_PAGE, _FIT_PAGE, _RATE_PAGE)
+    panel_lead = 1.5
 
     def __init__(self, scope: Scope, typed: float | None, draws: int, path_band: bool) -> None:
         self.problem = problem = Problem(scope)
@@ -95,7 +96,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
         mean = check_variance(running_mean("mean", "", moments.n, moments.terms), moments.terms, variance, _ADVICE)
         if envelope.violated:
             mean = mean.withholding(True, self._bias(reference))
-        mean = replace(check_reference(mean, reference.exact if reference else None, _ADVICE), role=1)
+        mean = replace(check_reference(mean, reference.exact if reference else None, _ADVICE), role=_MEAN_ROLE)
         value = moments.n / state.proposals
         se = value * np.sqrt((1 - value) / moments.n)
         rate = t_interval(
@@ -103,7 +104,9 @@ class AcceptRejectModel(Model[Sample, Reference]):
         )
         area = envelope.sampled.area
         expected = area.exact(envelope.log_bound, _BOUND_ERROR)
-        rate = replace(with_binomial_bound(rate, moments.n.astype(float), state.proposals, 1.0), role=2, exact=expected)
+        rate = replace(
+            with_binomial_bound(rate, moments.n.astype(float), state.proposals, 1.0), role=ACCEPTED, exact=expected
+        )
         notes = []
         if state.corrected and not self.typed:
             notes.append("A draw exceeded the first M, so M was corrected and the run restarted.")
@@ -129,27 +132,45 @@ class AcceptRejectModel(Model[Sample, Reference]):
         mean, rate = case.running_estimates[:2]
         if page == _FIT_PAGE:
             return self._views.fit(case.state, mean, at, self.path_band)
-        return self._views.sampling(case.state, mean, rate, at)
+        if page == _RATE_PAGE:
+            return [self._views.rate(case.state, rate, at)]
+        return self._views.sampling(case.state, mean, rate, at, case.stalled)
+
+    def stalls(self, case: AcceptRejectCase, at: int) -> int:
+        return rejections_after(case.state, frame_at(self.checkpoints, at))
+
+    def narration(self, case: AcceptRejectCase, at: int) -> str:
+        row = frame_at(self.checkpoints, at)
+        proposal = self._views.proposal(case.state, row, case.stalled)
+        passed = case.state.proposals[row - 1] + rejections_after(case.state, row - 1) if row else 0
+        added = 1 if case.stalled else proposal.number - int(passed)
+        divided = "" if is_plotted_whole(case.state.envelope.log_bound) else " Both are divided by M."
+        return f"{numbered('Proposal', proposal.number, added)}: {proposal.words()}{divided}"
 
     def cards(self, case: AcceptRejectCase, at: int, page: Page) -> list[Card]:
         mean, rate, bound = case.running_estimates[:3]
         cards = [estimate_card(mean, at, "Mean")]
         if exact := exact_text([mean], at):
-            cards.append(Card("Exact mean", (Entry("", exact),), "by quadrature", "ink"))
+            cards.append(Card("Exact mean", (Entry("", exact),), "by quadrature", EXACT))
         if page == _FIT_PAGE:
             draws = case.state.moments.shown(at)[0]
             distance = Entry("", short(ks_distance(draws, self.problem.target), 2))
             limit = Entry("", short(ks_limit(len(draws), self.problem.target), 2))
             return [
                 *cards,
-                Card("KS distance", (distance,), f"of {len(draws):,} draws"),
-                Card("KS 95% limit", (limit,), "for a true sample"),
+                Card("Gap to the target's CDF", (distance,), f"Kolmogorov–Smirnov, {len(draws):,} draws"),
+                Card("Gap allowed", (limit,), "95% of true samples have less"),
             ]
-        expected = f", expect {short(rate.exact.value, 3)}" if rate.exact else ""
-        origin = "too small" if case.state.envelope.violated else "as typed" if self.typed else "the least valid"
+        expected = f", in theory {short(rate.exact.value, 3)}" if rate.exact else ""
+        origin = "as typed" if self.typed else "smallest that covers the target"
+        origin = "too small to cover the target" if case.state.envelope.violated else origin
         text = (
             short(bound.value[0], 6)
             if math.isfinite(bound.value[0])
             else f"exp({short(case.state.envelope.log_bound, 7)})"
         )
-        return [*cards, estimate_card(rate, at, "Accepted", expected), Card("M", (Entry("", text),), origin)]
+        return [
+            *cards,
+            estimate_card(rate, at, "Accepted", expected),
+            Card("Bound M", (Entry("", text),), origin, PROPOSAL),
+        ]

@@ -17,6 +17,7 @@ from mcgui.statistics.histograms import RunningCounts, counts_at
 from mcgui.statistics.moments import RunningMoments
 
 _SHOWN_PER_CHECKPOINT = 40
+MOST_FOLLOWING = 12  # proposals kept after a checkpoint; nobody would step through more rejections in a row
 _MOST_CORRECTIONS = 12
 _LEAST_HEIGHT = -1e-12  # rounding can take a target of zero just below it
 _LEAST_BREACH = 1e-290  # lower heights are too near underflow to compare with the envelope
@@ -30,7 +31,7 @@ class Sample:
     moments: RunningMoments
     proposals: Array  # how many had been made at each checkpoint
     counts: Array
-    shown: Array  # some proposals: number, place, height in units of M, and whether accepted
+    shown: Array  # some proposals: number, X, then U·M·g(X) and f(X) in units of M
     corrected: bool
 
 
@@ -96,12 +97,9 @@ def _run(
         if edges is not None:
             counts.add(counts_at(x, edges, cuts))
             if len(cuts):
-                rows = rows_before(accepted[cuts - 1] + 1, _SHOWN_PER_CHECKPOINT)
-                shown.append(
-                    np.column_stack(
-                        [part.start + rows, part.x[rows], part.level[rows], part.level[rows] < part.height[rows]]
-                    )
-                )
+                ends = np.minimum(accepted[cuts - 1] + 1 + MOST_FOLLOWING, len(part.x))
+                rows = rows_before(ends, _SHOWN_PER_CHECKPOINT)
+                shown.append(np.column_stack([part.start + rows, part.x[rows], part.level[rows], part.height[rows]]))
         moments = sums.merge(sums.reduce(block, Batch(x, shown=(x,))))
         done = moments.done
         yield Sample(done, envelope, moments, proposals.view().ravel(), counts.view(), shown.view(), corrected)

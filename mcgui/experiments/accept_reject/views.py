@@ -10,14 +10,21 @@ from mcgui.base.arrays import Array, Counts
 from mcgui.base.caching import cached_property
 from mcgui.experiments.accept_reject.problem import Problem
 from mcgui.experiments.accept_reject.sampler import Sample
+from mcgui.experiments.accept_reject.step import Proposal, proposal_at, rejections_after, rows_until
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import beyond, count_axis, density_line, estimate_marks, filled, histogram, running_plot
 from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, from_zero, padded, robust_top
+from mcgui.plots.roles import ACCEPTED, FAULT, PROPOSAL, REJECTED
 from mcgui.statistics.estimate import RunningEstimate
 
 BINS = 150
+_LATEST = 400  # proposals on show; more would hide the curves
 _LOG_LARGEST_UNIT = 600  # beyond it, heights could overflow, so they are plotted in units of M
+
+
+def is_plotted_whole(log_bound: float) -> bool:
+    return abs(log_bound) < _LOG_LARGEST_UNIT
 
 
 class Views:
@@ -37,25 +44,25 @@ class Views:
 
     def _curves(self, log_bound: float, violated: bool) -> tuple[tuple[Mark, ...], Axis, float]:
         x = self.target.grid(self._wide_axis.range)
-        unit = math.exp(log_bound) if abs(log_bound) < _LOG_LARGEST_UNIT else 1.0
+        unit = math.exp(log_bound) if is_plotted_whole(log_bound) else 1.0
         height, roof = (column * unit for column in self.problem.heights(x, log_bound))
 
         def drag(at: float, level: float) -> Changes:
             density = float(self.problem.candidate.pdf(np.array([round(at) if self.target.discrete else at]))[0])
             return {"bound": float(f"{level / density:.4g}")} if density > 0 and level > 0 else {}
 
-        marks: list[Mark] = [*filled(x, height, "Target")]
+        marks: list[Mark] = [*filled(x, height, "Target f")]
         if violated:
-            marks.append(Band(x, np.minimum(height, roof), height, role="bad", opacity=0.55, label="Violated"))
+            marks.append(Band(x, np.minimum(height, roof), height, role=FAULT, opacity=0.55, label="Not covered"))
         marks.append(
             Line(
                 x,
                 roof,
                 1.8,
                 dashed=True,
-                role=3,
-                label="Envelope",
-                drag=drag if abs(log_bound) < _LOG_LARGEST_UNIT else None,
+                role=PROPOSAL,
+                label="Envelope M·g",
+                drag=drag if is_plotted_whole(log_bound) else None,
             )
         )
         # Steps of √2 keep the axis still while the envelope is dragged.
@@ -65,7 +72,7 @@ class Views:
             top = peak * 2 ** (math.ceil(2 * math.log2(top / peak) - 1e-6) / 2)
         return (
             tuple(marks),
-            Axis("height" if abs(log_bound) < _LOG_LARGEST_UNIT else "height ÷ M", from_zero(top)),
+            Axis("height" if is_plotted_whole(log_bound) else "height ÷ M", from_zero(top)),
             unit,
         )
 
@@ -77,16 +84,25 @@ class Views:
     def _density(self) -> Axis:
         return Axis("density", from_zero(1.25 * robust_top(self._normalised.y)))
 
-    def sampling(self, state: Sample, mean: RunningEstimate, rate: RunningEstimate, at: int) -> list[Plot]:
+    def proposal(self, state: Sample, row: int, rejections: int) -> Proposal:
+        return proposal_at(state, row, rejections, self._still(state.envelope.log_bound, state.envelope.violated)[2])
+
+    def sampling(
+        self, state: Sample, mean: RunningEstimate, rate: RunningEstimate, at: int, stalled: int
+    ) -> list[Plot]:
         row = mean.rows(at) - 1
         still, y, unit = self._still(state.envelope.log_bound, state.envelope.violated)
-        end = int(np.searchsorted(state.shown[:, 0], state.proposals[row]))
-        _, x, level, kept = state.shown[max(0, end - 400) : end].T
+        # Beside other panels, this one may have run out of rejections, and then it waits.
+        rejections = stalled and min(stalled, rejections_after(state, row))
+        step = self.proposal(state, row, rejections).marks(self._wide_axis) if rejections == stalled else []
+        end = rows_until(state, row) + rejections - bool(step)
+        _, x, level, height = state.shown[max(0, end - _LATEST) : end].T
+        kept = level < height
         dots = (
-            Points(x[kept == 0], level[kept == 0] * unit, 4.0, "cross", role="bad", opacity=0.7, label="Rejected"),
-            Points(x[kept == 1], level[kept == 1] * unit, 3.8, "dot", role=0, label="Accepted"),
+            Points(x[~kept], level[~kept] * unit, 4.5, "cross", role=REJECTED, opacity=0.8, label="Rejected"),
+            Points(x[kept], level[kept] * unit, 4.5, "dot", role=ACCEPTED, label="Accepted"),
         )
-        proposals = Plot("envelope", "Proposals under the envelope", self._wide_axis, y, (*still, *dots), LEFT)
+        proposals = Plot("envelope", "Proposals", self._wide_axis, y, (*still, *dots, *step), LEFT)
 
         counts = state.counts[row]
         marks = (
@@ -96,17 +112,15 @@ class Views:
             beyond(counts[0] + counts[-1]),
         )
         accepted = Plot("histogram", "Accepted draws", self.x, self._density, marks, UPPER_RIGHT)
+        return [proposals, accepted, replace(self.rate(state, rate, at), cell=LOWER_RIGHT)]
 
+    def rate(self, state: Sample, rate: RunningEstimate, at: int) -> Plot:
         under, over = estimate_marks(rate, at, "Observed")
         expected = state.envelope.rate
         reach = 0.5 * expected * math.sqrt(1.02 - expected)
         span = calm((max(0.0, expected - reach), min(1.02, expected + reach)))
         rates = (Rule(expected, label="Expected"), *under, *over)
-        return [
-            proposals,
-            accepted,
-            Plot("rate", "Acceptance rate", self.draws, Axis("rate", span), rates, LOWER_RIGHT),
-        ]
+        return Plot("rate", "Acceptance rate", self.draws, Axis("share accepted", span), rates)
 
     def fit(self, state: Sample, mean: RunningEstimate, at: int, path_band: bool) -> list[Plot]:
         draws = np.sort(state.moments.shown(at)[0])
@@ -115,8 +129,8 @@ class Views:
         ends = np.array(self.x.range)
         marks = (
             Line(ends, ends, 1.2, dashed=True, label="Perfect fit"),
-            Points(expected, draws[ranks], 4.0, role=0, label="Quantiles"),
+            Points(expected, draws[ranks], 4.0, role=ACCEPTED, label="Quantiles"),
         )
         x, y = (replace(self.x, label=f"quantile of the {side}") for side in ("target", "sample"))
         running_chart = running_plot([mean], at, self.draws, "mean", "Running mean, 95% band", path_band)
-        return [Plot("quantiles", "Q–Q plot", x, y, marks, LEFT), replace(running_chart, cell=RIGHT)]
+        return [Plot("quantiles", "Sample against target (Q–Q)", x, y, marks, LEFT), replace(running_chart, cell=RIGHT)]

@@ -31,7 +31,7 @@ class Bayes(StoppableSettings):
     prior: str = setting(Text(), "Prior", "A distribution, or a formula in theta.", "Cauchy(0, 1)")
     likelihood: str = setting(Text(), "Likelihood", "A distribution of x, or a formula.", "Normal(theta, 1)")
     proposal: str | None = setting(
-        Text("prior; likelihood, where they will do"),
+        Text("chosen for you"),
         "Draw from",
         "prior, likelihood, fitted or a distribution, split by ;.",
     )

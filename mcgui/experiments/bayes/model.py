@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from zlib import crc32
 
 from mcgui.base.caching import cached_property
-from mcgui.base.numbers import short
+from mcgui.base.numbers import capital, short
 from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior, TypedProblem
 from mcgui.experiments.bayes.proposals import read_proposals
 from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, RatioVariances
-from mcgui.experiments.bayes.views import Views
+from mcgui.experiments.bayes.views import NUMERATOR, Views
 from mcgui.language.writing import pretty
 from mcgui.plots.cards import estimate_card, result_cards
+from mcgui.plots.latest_draw import DIGITS, movement, numbered
 from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.plots.roles import CREDIBLE, LIKELIHOOD
 from mcgui.reference.density import towards
 from mcgui.reference.exact import Exact
 from mcgui.reference.variance import DefectKind, ReferenceVariance
@@ -43,6 +45,7 @@ BayesCase = Case[Together[RunningMoments], Reference]
 
 class BayesModel(Model[Together[RunningMoments], Reference]):
     pages = (_ESTIMATOR_PAGE, _POSTERIOR_PAGE, _WEIGHTS_PAGE)
+    panel_lead = 1.4
 
     def __init__(
         self, scope: Scope, typed: TypedProblem, proposal: str | None, pairing: str, draws: int, path_band: bool
@@ -62,7 +65,9 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         pairings = ["shared", "independent"] if pairing == "both" else [pairing]
         pairs = itertools.product(read_proposals(proposal, scope, posterior), pairings)
         self.ratios = []
-        for role, (source, paired) in enumerate(pairs):
+        roles = (role for role in itertools.count() if role not in (LIKELIHOOD, NUMERATOR))
+        for source, paired in pairs:
+            role = LIKELIHOOD if (source.label, paired) == ("likelihood", pairings[0]) else next(roles)
             case = source.label if pairing == "shared" else f"{source.label}, {paired}"
             shared = paired == "shared"
             self.ratios.append(Ratio(posterior, source, shared, case, role, self.mean if shared else 0.0))
@@ -103,24 +108,42 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
             return self._views.posterior(case.state.parts, at)
         if page == _WEIGHTS_PAGE:
             return self._views.weights(case.state.parts, case.named(EFFECTIVE_SIZE), at)
-        return self._views.estimator(case.leading, at, self.path_band)
+        return self._views.estimator(case.state.parts[0], self._labelled(case.leading), at, self.path_band)
+
+    def _labelled(self, running_estimates: list[RunningEstimate], quantity: str = "") -> list[RunningEstimate]:
+        """Returns the estimates with words for their cases: where the draws come from, after what they estimate."""
+        start = f"{quantity} from " if quantity else ""
+        pairs = zip(running_estimates, self.ratios, strict=True)
+        return [replace(running, case=start + ratio.label) for running, ratio in pairs]
+
+    def narration(self, case: BayesCase, at: int) -> str:
+        ratio, before = self.ratios[0], self.before(at)
+        theta, weight = ratio.last_draw(case.state.parts[0], at)
+        name = numbered(f"{capital(ratio.proposal.label)} draw", at, at - before)
+        return (
+            f"{name}: {pretty(self.posterior.name)} = {short(theta, DIGITS)} has weight {short(weight, DIGITS)}, "
+            f"where 1 is average. {movement('δ(x)', case.leading[0], before, at)}"
+        )
 
     def cards(self, case: BayesCase, at: int, page: Page) -> list[Card]:
         if page == _ESTIMATOR_PAGE:
-            return result_cards(case.leading, at)
+            return result_cards(self._labelled(case.leading, "δ(x)"), at)
         if page == _WEIGHTS_PAGE:
-            sizes = [(running.case, running.estimate(at).value or 0.0) for running in case.named(EFFECTIVE_SIZE)]
+            sizes = [running.estimate(at).value or 0.0 for running in case.named(EFFECTIVE_SIZE)]
             return [
-                Card(f"ESS, {name}", (Entry("", f"{size:,.0f}"),), f"of {at:,} draws", role)
-                for role, (name, size) in enumerate(sizes)
+                Card(f"Effective {ratio.label}", (Entry("", f"{size:,.0f}"),), f"of {at:,} made", ratio.role)
+                for ratio, size in zip(self.ratios, sizes, strict=True)
             ]
         ends = Entry("", "unknown" if self.posterior.rounding else " to ".join(short(end, 4) for end in self.credible))
         name = LOG_MARGINAL if case.named(LOG_MARGINAL) else MARGINAL
-        marginals = result_cards(case.named(name), at) if self.posterior.log_prior_mass is not None else []
-        symbol = "log m(x)" if name == LOG_MARGINAL else "m(x)"
-        titled = [replace(card, title=f"{symbol}, {card.title.lower()}") for card in marginals]
+        marginals = self._labelled(case.named(name), name)
+        cards = result_cards(marginals, at) if self.posterior.log_prior_mass is not None else []
+        titled = [*cards[: len(marginals)], *(replace(card, title=f"Exact {name}") for card in cards[len(marginals) :])]
         mean = estimate_card(case.leading[0], at, "Posterior mean", kind="Monte Carlo interval")
         credible = Card(
-            "Credible interval", (ends,), f"95% of the posterior of {pretty(self.posterior.quantity_reading.text)}", 4
+            "Credible interval",
+            (ends,),
+            f"95% of the posterior of {pretty(self.posterior.quantity_reading.text)}",
+            CREDIBLE,
         )
         return [mean, credible, *titled]

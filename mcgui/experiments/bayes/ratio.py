@@ -57,6 +57,17 @@ class Ratio:
     role: int
     centre: float  # with shared draws, the quantity is measured from here, near its mean, to keep its digits
 
+    @property
+    def label(self) -> str:
+        """Returns where the draws come from, since "Prior" alone would seem to name the prior's own mean."""
+        source = self.proposal.label
+        return self.case.replace(source, f"{source} draws", 1)
+
+    def last_draw(self, moments: RunningMoments, at: int) -> tuple[float, float]:
+        """Returns the latest draw, and its weight as a multiple of the average."""
+        theta, log_weight = moments.shown(at, 1)[:, 0]
+        return float(theta), float(np.nan_to_num(np.exp(log_weight)))
+
     def _weigh(self, theta: Array) -> tuple[Array, Array]:
         log_weight = self.proposal.log_weight(theta) - self.posterior.density.area.log
         weight = np.exp(np.maximum(log_weight, _LOG_NO_WEIGHT))

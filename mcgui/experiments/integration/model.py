@@ -12,17 +12,20 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.adaptive import Adaptive
 from mcgui.experiments.integration.methods.antithetic import Antithetic
 from mcgui.experiments.integration.methods.control import Control
+from mcgui.experiments.integration.methods.draw import Draw
 from mcgui.experiments.integration.methods.importance import Importance
 from mcgui.experiments.integration.methods.method import ADVICE, Method, MethodOptions, Progress
 from mcgui.experiments.integration.methods.plain import Plain
 from mcgui.experiments.integration.methods.sobol import Sobol
 from mcgui.experiments.integration.methods.stratified import Stratified
+from mcgui.experiments.integration.step import narrate
 from mcgui.experiments.integration.views import Views
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.reading.domain import variables_of
 from mcgui.language.writing import write_integral
 from mcgui.plots.cards import result_cards
 from mcgui.plots.marks import Card, Plot
+from mcgui.plots.roles import PROPOSAL
 from mcgui.probability.region import Region
 from mcgui.reference.integral import integral_reference
 from mcgui.reference.integral_reference import IntegralReference
@@ -42,7 +45,8 @@ _POINTS_PAGE = Page(key="Points", label="Points")
 METHODS: dict[str, type[Method[Any]]] = {
     method.name: method for method in (Plain, Antithetic, Stratified, Control, Importance, Sobol, Adaptive)
 }
-_ROLES = {"plain": 0, "sobol": 1, "stratified": 2, "importance": 3, "antithetic": 4, "control": 5, "adaptive": 6}
+# Importance sampling has the colour of its proposal.
+_ROLES = {"plain": 0, "importance": PROPOSAL, "sobol": 2, "stratified": 3, "antithetic": 4, "control": 5, "adaptive": 6}
 
 IntegrationCase = Case[Together[Progress[Any]], IntegralReference]
 _ROUNDING_GAIN = 1e9  # an interval this much narrower than the plain one is rounding alone
@@ -69,6 +73,7 @@ def cached_search(problem: _Problem) -> FeatureSample:
 
 class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
     pages = (_CONVERGENCE_PAGE, _POINTS_PAGE)
+    panel_lead = 1.3
 
     def __init__(
         self,
@@ -95,6 +100,8 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
 
         options = MethodOptions(scope, typed_proposal, control, search_under)
         self.methods = [METHODS[name](self.integrand, self.checkpoints, options) for name in methods]
+        # A step shows one method: the first that is compared with plain draws.
+        self._followed = next((index for index, name in enumerate(methods) if name != Plain.name), 0)
         self.path_band = path_band
         proposal = next((method.proposal for method in self.methods if isinstance(method, Importance)), None)
         self._problem = _Problem((*key, typed_proposal), self.integrand, proposal)
@@ -123,12 +130,19 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
 
     @cached_property
     def _views(self) -> Views:
-        return Views(self.integrand, self.methods)
+        return Views(self.integrand, self.methods, self._followed)
 
     def plots(self, case: IntegrationCase, at: int, page: Page) -> list[Plot]:
         if page == _POINTS_PAGE:
             return self._views.points(case.state.parts, case.leading, at, case.stream.child(len(METHODS)))
-        return self._views.convergence(case.state.parts, case.leading, at, self.path_band)
+        return self._views.convergence(case.state.parts, case.leading, at, self.path_band, self._draw(case, at))
+
+    def _draw(self, case: IntegrationCase, at: int) -> Draw | None:
+        return self.methods[self._followed].last_draw(case.state.parts[self._followed], self.before(at), at)
+
+    def narration(self, case: IntegrationCase, at: int) -> str:
+        label = self.methods[self._followed].label if len(self.methods) > 1 else ""
+        return narrate(label, self._draw(case, at), case.leading[self._followed], self.before(at), at)
 
     def cards(self, case: IntegrationCase, at: int, page: Page) -> list[Card]:
         plain = next((running.estimate(at).se for running in case.leading if running.case == "plain"), None)
@@ -142,6 +156,6 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
                 else:
                     remark = f", {short(max(gain, 1 / gain), 2)}× {'narrower' if gain >= 1 else 'wider'}"
             if running.case == "importance" and (size := case.named(EFFECTIVE_SIZE)[0].estimate(at).value):
-                remark += f", ESS {size:,.0f}"
+                remark += f", {size:,.0f} effective draws"
             remarks.append(remark)
         return result_cards(case.leading, at, remarks)

@@ -12,10 +12,13 @@ from mcgui.base.blocks import FIRST_BLOCK
 from mcgui.base.caching import cached_property
 from mcgui.base.streams import PILOT, Stream
 from mcgui.experiments.integration.methods.adaptive import Adaptive
+from mcgui.experiments.integration.methods.draw import Draw
 from mcgui.experiments.integration.methods.importance import Importance
 from mcgui.experiments.integration.methods.method import Method, Progress
+from mcgui.experiments.integration.step import among_values, in_plane, on_curve
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import beyond, concentration_plot, count_axis, filled, gridded, histogram, running_plot
+from mcgui.plots.latest_draw import with_tip
 from mcgui.plots.marks import (
     BOTTOM,
     LEFT,
@@ -32,6 +35,7 @@ from mcgui.plots.marks import (
     Role,
 )
 from mcgui.plots.ranges import decades, padded, robust_top
+from mcgui.plots.roles import GUIDE, PROPOSAL, REJECTED
 from mcgui.probability.region import Random, Span
 from mcgui.reference.integrand import Integrand
 from mcgui.statistics.estimate import RunningEstimate
@@ -52,8 +56,8 @@ def _bulk(x: Array) -> Range:
 
 
 class Views:
-    def __init__(self, integrand: Integrand, methods: Sequence[Method[Any]]) -> None:
-        self.integrand, self.methods = integrand, methods
+    def __init__(self, integrand: Integrand, methods: Sequence[Method[Any]], followed: int) -> None:
+        self.integrand, self.methods, self._followed = integrand, methods, followed
         self.names = integrand.region.names
         # A histogram of an indicator is only two bars, so its hits are shown on the first two variables.
         self._is_planar = len(self.names) == 2 or (len(self.names) > 2 and integrand.indicator_height is not None)
@@ -76,15 +80,29 @@ class Views:
         return axes
 
     def convergence(
-        self, parts: Sequence[Progress[Any]], running_estimates: Sequence[RunningEstimate], at: int, path_band: bool
+        self,
+        parts: Sequence[Progress[Any]],
+        running_estimates: Sequence[RunningEstimate],
+        at: int,
+        path_band: bool,
+        draw: Draw | None,
     ) -> list[Plot]:
         draws = count_axis("draws", self.methods[0].draws)
         running_chart = running_plot(
             running_estimates, at, draws, "estimate", "Running estimate with its 95% band", path_band
         )
-        plots = (self._draws(parts, running_estimates, at), running_chart, self._errors(running_estimates, at, draws))
+        running_chart = with_tip(running_chart, running_estimates[self._followed], at)
+        latest = self._draws(parts, running_estimates, at)
+        if draw:
+            latest = replace(latest, marks=(*latest.marks, *self._step(draw, latest.y)))
+        plots = (latest, running_chart, self._errors(running_estimates, at, draws))
         cells = (LEFT, UPPER_RIGHT, LOWER_RIGHT) if self._is_planar else (TOP_LEFT, BOTTOM, TOP_RIGHT)
         return [replace(plot, cell=cell) for plot, cell in zip(plots, cells, strict=True)]
+
+    def _step(self, draw: Draw, y: Axis) -> list[Mark]:
+        if len(self.names) == 1:
+            return on_curve(draw, self.axes[0], y)
+        return in_plane(draw, self.axes) if self._is_planar else among_values(draw)
 
     def _errors(self, running_estimates: Sequence[RunningEstimate], at: int, draws: Axis) -> Plot:
         marks, reach = [], []
@@ -120,14 +138,15 @@ class Views:
     def _draws(self, parts: Sequence[Progress[Any]], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
         if len(self.names) == 1:
             return self._on_curve(parts, running_estimates, at)
+        progress, running = parts[self._followed], running_estimates[self._followed]
         if self._is_planar:
-            return self._in_plane(parts[-1], running_estimates[-1], at)
+            return self._in_plane(progress, running, at)
         edges, top = self._value_bins
-        values = self.methods[0].latest(parts[0], at, 20_000)[-1]
+        values = self.methods[self._followed].latest(progress, at, 20_000)[-1]
         counts = np.histogram(values[np.isfinite(values)], edges)[0]
         x = Axis("value of the formula", padded(edges, margin=0))
         marks = (
-            histogram(edges, counts, len(values), role=running_estimates[0].role),
+            histogram(edges, counts, len(values), role=running.role),
             beyond(len(values) - counts.sum()),
         )
         # When one bin holds nearly everything, only a log axis shows the rest.
@@ -155,10 +174,12 @@ class Views:
         span = padded(top, -bottom, [0.0] * (min(abs(top), abs(bottom)) < 20 * abs(top + bottom)))
         marks: list[Mark] = [replace(mark, legend=False) for mark in filled(x, y, "Integrand")]
         if isinstance(axis, Random):
-            marks = [self._scaled(x, axis.law.pdf(x), span, "Density", "muted"), marks[1]]
+            marks = [self._scaled(x, axis.law.pdf(x), span, "Density", GUIDE), marks[1]]
         for method in self.methods:
             if isinstance(method, Importance):
-                marks.append(self._scaled(x, np.exp(method.proposal.log_plain({axis.name: x})), span, "Proposal", 3))
+                marks.append(
+                    self._scaled(x, np.exp(method.proposal.log_plain({axis.name: x})), span, "Proposal", PROPOSAL)
+                )
         return tuple(marks), Axis(f"h({pretty(axis.name)})", span)
 
     @staticmethod
@@ -195,17 +216,16 @@ class Views:
         return Regions(shades, self.axes[0].range, self.axes[1].range, role="muted", opacity=0.22)
 
     def _in_plane(self, progress: Progress[Any], running: RunningEstimate, at: int) -> Plot:
-        x, y, height = self.methods[-1].latest(progress, at, 1200)
+        x, y, height = self.methods[self._followed].latest(progress, at, 1200)
         hit, region = np.abs(height) > 0, len(self.names) > 2 or bool((self.integrand.pilot[1] == 0).any())
         marks: list[Mark] = [self._shading] if len(self.names) == 2 else []
         if region:
-            role: Role = "bad" if running.role != 1 and len(self.names) == 2 else "muted"
-            marks.append(Points(x[~hit], y[~hit], 4.0, "cross", role=role, label="Miss"))
+            marks.append(Points(x[~hit], y[~hit], 4.0, "cross", role=REJECTED, label="Miss"))
         size = 3.5 if len(self.names) == 2 else 6.0  # among the misses, not beside them
         marks.append(Points(x[hit], y[hit], size, "dot", role=running.role, label="Hit", legend=region))
         square = all(isinstance(axis, Span) for axis in self.integrand.region.axes[:2])
         widths = [axis.range[1] - axis.range[0] for axis in self.axes]
-        title = "Hits and misses" if region else "The latest draws, on the size of the integrand"
+        title = "Hits and misses" if region else "The latest draws; more shade is a larger integrand"
         return Plot(
             "integrand",
             title + f", on two of {len(self.names)} variables" * (len(self.names) > 2),

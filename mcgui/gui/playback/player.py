@@ -46,6 +46,7 @@ class Player(QObject):
         self.snapshot: AnySnapshot | None = None
         self.problem: Typeset | None = None
         self.frame = 0
+        self.stalled = 0  # steps taken since the frame's checkpoint, such as rejected proposals
         self.phase = 1.0  # how much of the step to this frame has been played, from 0 to 1
         self.playing = False
         self.speed = 1.0
@@ -121,15 +122,25 @@ class Player(QObject):
 
     def restart(self) -> None:
         """Goes back to the first frame, and plays on only if it was playing."""
+        self.stalled = 0
         self.seek(0, playing=self.playing)
 
     def step(self, frames: int = 1) -> None:
-        self.seek(self.frame + frames)
-        self._step_seconds = _STEP_SECONDS if self._clock > self._stepped + _QUICKEST_STEP else 0.0
+        stalls = self._can_stall() if frames > 0 else self.stalled > 0
+        self.seek(self.frame if stalls else self.frame + frames)
+        self._step_seconds = _STEP_SECONDS if frames > 0 and self._clock > self._stepped + _QUICKEST_STEP else 0.0
+        if stalls:
+            self.stalled, self.phase = self.stalled + (1 if frames > 0 else -1), 0.0
         self._stepped = self._clock
 
     def finish(self) -> None:
         self.seek(self.last + 1)
+
+    def _can_stall(self) -> bool:
+        """Returns whether the next step leaves the timeline where it is."""
+        if not (snapshot := self.snapshot) or self.frame >= min(self.last, snapshot.frames):
+            return False
+        return self.stalled < snapshot.study.stalls(snapshot, int(snapshot.checkpoints[self.frame]))
 
     def _wake(self) -> None:
         self._clock = time.perf_counter()
@@ -167,7 +178,7 @@ class Player(QObject):
             if snapshot.frames and (ready or hopeless or waited > 1):
                 self.snapshot, self._shown, self.awaited, self._began = snapshot, request, None, now
                 self._position, self.playing = round(position), cue.playing
-                self.frame, self.phase = min(self.target, snapshot.frames - 1), 1.0
+                self.frame, self.stalled, self.phase = min(self.target, snapshot.frames - 1), 0, 1.0
                 self.began.emit(request)
                 if failure and failure[0] is request:
                     self._failure = None  # it failed after its first frames, and must say so again now that they show
@@ -178,7 +189,10 @@ class Player(QObject):
             self.phase = 1.0
         else:
             self.phase = 0.0 if frame > self.frame else min(self.phase + elapsed / self._step_seconds, 1.0)
-        self.frame = frame
+        if self.playing and self._step_seconds and frame > self.frame and self._can_stall():
+            self._position, self.stalled = float(self.frame), self.stalled + 1
+        elif frame != self.frame:
+            self.frame, self.stalled = frame, 0
 
     def _tick(self) -> None:
         now = time.perf_counter()
@@ -204,7 +218,8 @@ class Player(QObject):
         self.problem = current or (
             Typeset.plain(snapshot.study.reading.text) if now > self._began + _TYPESETTING else None
         )
-        state = (self._shown, self.frame, self.target, self.last, snapshot.examined, self.playing, self.problem)
+        place = (self.frame, self.stalled, self.target, self.last)
+        state = (self._shown, place, snapshot.examined, self.playing, self.problem)
         if state != self._drawn and snapshot.frames:
             self._drawn = state
             self.changed.emit()

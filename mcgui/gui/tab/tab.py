@@ -106,7 +106,7 @@ class Tab(QWidget):
         snapshot = self.player.snapshot
         if not snapshot or not snapshot.frames:
             return None
-        return Frame(snapshot, min(self.player.frame, snapshot.frames - 1), self.framing)
+        return Frame(snapshot, min(self.player.frame, snapshot.frames - 1), self.framing, self.player.stalled)
 
     def with_frame(self, action: Callable[[Frame], object]) -> None:
         """Acts on the problem that the form shows, once it is running. Text that is still being typed counts."""

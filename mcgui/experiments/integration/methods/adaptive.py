@@ -95,7 +95,7 @@ class Adaptive(Method[Learned]):
             u = Scrambles(rng, d, 1, size.bit_length() - 1, size).points(0, size)
             stretch = vegas_map(moved := u.copy())
             points, weight = self.integrand.region.from_unit(moved)
-            height, terms = self.integrand.evaluate(points, weight * stretch)
+            height, terms = self.integrand.evaluate(points, weight := weight * stretch)
             mean, even = float(terms.mean()), np.full(size, 1 / size)
             sd = root_mean_square(terms - mean, even)
             helps = _LEAST_GAIN * sd < root_mean_square(terms / stretch - mean, stretch / size)
@@ -106,8 +106,9 @@ class Adaptive(Method[Learned]):
                 u, terms = np.hstack([u, found]), np.append(terms, weighted)
             bins = size // (_DRAWS_PER_BIN_ON_LINE if d == 1 else _DRAWS_PER_BIN)
             vegas_map = vegas_map.refined(u, terms, min(_MOST_BINS, max(_LEAST_BINS, bins)))
+            columns = (np.arange(end, end + size, dtype=float), *self.integrand.shown(points, height, weight))
+            shown = np.array([column[:_SHOWN] for column in columns])
             end += size + defensive_size
-            shown = np.array([column[:_SHOWN] for column in self.integrand.shown(points, height)])
             rounds.append(Round(end, vegas_map, mean, sd / np.sqrt(size), shown))
         return Learned(tuple(rounds), vegas_map if helps else None)
 
@@ -206,13 +207,15 @@ class Adaptive(Method[Learned]):
         latest = learned.proposal if at > self.spent else so_far[-1] if so_far else None
         return latest or VegasMap.even(self.integrand.dimensions)
 
-    def latest(self, progress: Progress[Learned], at: int, count: int) -> Array:
+    def recorded(self, progress: Progress[Learned], at: int, count: int) -> Array:
         start = 0
         for each in progress.learned.rounds:
             if at <= each.end:
                 return np.asarray(each.shown[:, : at - start][:, -count:])
             start = each.end
-        return super().latest(progress, at - self.spent, count)
+        columns = super().recorded(progress, at - self.spent, count).copy()
+        columns[:1] += self.spent
+        return columns
 
     def pattern(self, stream: Stream, progress: Progress[Learned], at: int) -> Points:
         self.map_at(progress, at)(u := first_points(stream, self.integrand.dimensions))

@@ -7,9 +7,12 @@ import numpy as np
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import FIRST_BLOCK, Block, blocks
 from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
+from mcgui.experiments.integration.methods.draw import Draw, read_evaluation
 from mcgui.experiments.integration.methods.method import PATTERN, MethodOptions, Progress
 from mcgui.experiments.integration.methods.reduced import Reduced
+from mcgui.plots.latest_draw import DIGITS
 from mcgui.probability.region import Points
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
@@ -33,12 +36,14 @@ class Antithetic(Reduced[None]):
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         def draw(block: Block) -> Batch:
             u = self.cube(stream, block)
-            mirrored = self.integrand.evaluate(*self.integrand.region.from_unit(np.minimum(1 - u, _BELOW_ONE)))[1]
+            images, image_weight = self.integrand.region.from_unit(np.minimum(1 - u, _BELOW_ONE))
+            image_height, mirrored = self.integrand.evaluate(images, image_weight)
             points, weight = self.integrand.region.from_unit(u)
             height, terms = self.integrand.evaluate(points, weight)
             mirrored += terms
             mirrored *= 0.5
-            return Batch(mirrored, terms, self.integrand.shown(points, height))
+            shown = self.integrand.shown(points, height, weight)
+            return Batch(mirrored, terms, shown + self.integrand.shown(images, image_height, image_weight))
 
         pairs = np.unique(self.checkpoints[self.checkpoints > 1] // 2)
         plan = blocks(int(pairs[-1]), self.integrand.block, FIRST_BLOCK // 2)
@@ -54,7 +59,23 @@ class Antithetic(Reduced[None]):
         return self.checked_mean(progress.moments, reference)
 
     def latest(self, progress: Progress[None], at: int, count: int) -> Array:
-        return super().latest(progress, at // 2, count)
+        firsts = super().latest(progress, (at + 1) // 2, count // 2)
+        images = self.recorded(progress, at // 2, count // 2)[2 + len(firsts) : -1]
+        return np.hstack([firsts, images])
+
+    def last_draw(self, progress: Progress[None], before: int, at: int) -> Draw | None:
+        """Returns the latest pair, or its first half if that is all that the step added."""
+        is_half = at // 2 == before // 2
+        columns = self.recorded(progress, at // 2 + is_half, 1)
+        if not columns.size or (end := 2 * int(columns[0, 0]) + 2) <= before:
+            return None
+        first, rest = read_evaluation(self.integrand, columns[1:, 0])
+        words = first.words(self.integrand.region.names)
+        if is_half:
+            return Draw(end - 1, (first,), f"{words}, and waits for its mirror image")
+        image, _ = read_evaluation(self.integrand, rest)
+        term, mean = short(image.term, DIGITS), short((first.term + image.term) / 2, DIGITS)
+        return Draw(end, (first, image), f"{words} and its mirror image {term}, which average {mean}")
 
     def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:
         u = self.cube(stream, Block(0, 0, PATTERN // 2))

@@ -10,6 +10,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import ADVICE, MethodOptions, Progress
 from mcgui.experiments.integration.methods.reduced import Reduced
+from mcgui.plots.latest_draw import told_apart
 from mcgui.reference.integral import MOST_DIMENSIONS, integral_reference
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
@@ -76,14 +77,16 @@ class Control(Reduced[float]):
             height, terms = self.integrand.evaluate(points, weight)
             if not multiples:
                 multiples.append(self._fit(controls, terms, np.ones(block.size)))
-            return Batch(
-                terms - np.einsum("i,in->n", multiples[0], controls), terms, self.integrand.shown(points, height)
-            )
+            left = terms - np.einsum("i,in->n", multiples[0], controls)
+            return Batch(left, terms, (*self.integrand.shown(points, height, weight), left))
 
         for progress in self.progress(
             accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
         ):
             yield Progress(progress.done, progress.moments, self.known_error * float(np.abs(multiples[0]).max()))
+
+    def adjustment(self, term: float, own: Array) -> str:
+        return f", which the control corrects to {told_apart(term, float(own[0]))[1]}"
 
     def residual(self, u: Array, weights: Array) -> Array:
         controls, terms = self._controls(u), self.integrand.at(u)

@@ -65,13 +65,15 @@ class Importance(Method[None]):
             weight = np.exp(log_weight)
             # A draw outside the domain is a term of zero. Dropping it would inflate the mean.
             if (inside := log_weight > -np.inf).all():
-                height, terms = self.integrand.evaluate(points, weight * region.sign(points))
+                height, terms = self.integrand.evaluate(points, signed := weight * region.sign(points))
             else:
                 weight[~inside] = 0.0
                 height, terms = np.full(block.size, np.nan), np.zeros(block.size)
                 within = {name: column[inside] for name, column in points.items()}
-                height[inside], terms[inside] = self.integrand.evaluate(within, weight[inside] * region.sign(within))
-            return Batch(terms, weight, (*self.integrand.shown(points, height), log_weight))
+                signed = weight.copy()
+                signed[inside] *= region.sign(within)
+                height[inside], terms[inside] = self.integrand.evaluate(within, signed[inside])
+            return Batch(terms, weight, (*self.integrand.shown(points, height, signed), log_weight))
 
         return self.progress(
             accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
@@ -103,9 +105,6 @@ class Importance(Method[None]):
 
     def log_weights(self, progress: Progress[None], at: int) -> Array:
         return np.asarray(progress.moments.shown(at)[-1])
-
-    def latest(self, progress: Progress[None], at: int, count: int) -> Array:
-        return super().latest(progress, at, count)[:-1]
 
     def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:
         return self.proposal.sample(stream.generator(), PATTERN)[0]

@@ -12,6 +12,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Counts, Numeric
 from mcgui.base.caching import cached_property
 from mcgui.base.streams import Stream
+from mcgui.experiments.integration.methods.draw import Draw, read_evaluation
 from mcgui.probability.region import Points, Region
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
@@ -90,8 +91,25 @@ class Method(ABC, Generic[T]):
         return self.integrand.region.sample(stream.generator(), PATTERN)[0]
 
     def latest(self, progress: Progress[T], at: int, count: int) -> Array:
-        """Returns the columns of `Integrand.shown` for the latest draws."""
-        return progress.moments.shown(at, count)
+        """Returns the first two coordinates of the latest draws, and the formula there."""
+        return self.recorded(progress, at, count)[1 : 2 + min(self.integrand.dimensions, 2)]
+
+    def recorded(self, progress: Progress[T], at: int, count: int) -> Array:
+        """Returns how many draws came before each of the latest, `Integrand.shown`, and the method's own columns."""
+        return progress.moments.numbered(at, count)
+
+    def last_draw(self, progress: Progress[T], before: int, at: int) -> Draw | None:
+        """Returns the latest recorded draw of those that the step from `before` to `at` added."""
+        columns = self.recorded(progress, at, 1)
+        if not columns.size or columns[0, 0] < before:
+            return None
+        evaluation, own = read_evaluation(self.integrand, columns[1:, 0])
+        words = evaluation.words(self.integrand.region.names) + self.adjustment(evaluation.term, own)
+        return Draw(int(columns[0, 0]) + 1, (evaluation,), words)
+
+    def adjustment(self, term: float, own: Array) -> str:
+        """Returns words for what the method does to a plain term, given its own columns."""
+        return ""
 
     def integral_defect(self, reference: IntegralReference) -> ReferenceVariance:
         """Returns the defect of plain draws, if it is one that no proposal mends."""

@@ -18,7 +18,7 @@ class Plain(Method[None]):
         def draw(block: Block) -> Batch:
             points, weight = self.integrand.region.sample(stream.generator(block.index), block.size)
             height, terms = self.integrand.evaluate(points, weight)
-            return Batch(terms, shown=self.integrand.shown(points, height))
+            return Batch(terms, shown=self.integrand.shown(points, height, weight))
 
         return self.progress(
             accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws

@@ -69,10 +69,10 @@ class RqmcReplicates:
             u = sequence.points(block.start // count, block.size // count)
             stretch = proposal(u) if proposal else 1.0
             points, weight = integrand.region.from_unit(u)
-            height, terms = integrand.evaluate(points, weight * stretch)
+            height, terms = integrand.evaluate(points, weight := weight * stretch)
             if isinstance(proposal, LogisticMixture):
                 terms[np.isinf(terms)] = 0.0  # it follows a pole so far in that a point may round onto it
-            return Batch(terms, shown=integrand.shown(points, height), summarise=summarise)
+            return Batch(terms, shown=integrand.shown(points, height, weight), summarise=summarise)
 
         return accumulate(plan(), self.ends, draw, detail)
 

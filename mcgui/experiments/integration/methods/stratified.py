@@ -77,7 +77,7 @@ class Stratified(Method[None]):
                 sums = [share * means.sum(), share * cells, variances.sum(), np.square(variances).sum()]
                 return np.array(sums), (1, 0, 2, 4)
 
-            return Batch(terms, shown=self.integrand.shown(points, height), summarise=summarise)
+            return Batch(terms, shown=self.integrand.shown(points, height, weight), summarise=summarise)
 
         return self.progress(accumulate(self._plan(), self.ends, draw, detail), int(self.ends[-1]))
 

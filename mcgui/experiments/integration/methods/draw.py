@@ -1,0 +1,47 @@
+"""What is recorded of a draw, to show it as a step."""
+
+from dataclasses import dataclass
+
+from mcgui.base.arrays import Array
+from mcgui.base.numbers import short
+from mcgui.language.writing import pretty
+from mcgui.plots.latest_draw import DIGITS
+from mcgui.reference.integrand import Integrand
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One use of the formula."""
+
+    place: tuple[float, ...]  # its first two coordinates
+    height: float
+    weight: float
+
+    @property
+    def term(self) -> float:
+        return self.height * self.weight if self.weight else 0.0
+
+    def words(self, names: tuple[str, ...] | list[str]) -> str:
+        """Returns where it is, and its value with any weight."""
+        more = ["…"] * (len(names) > len(self.place))
+        variables = ", ".join([*map(pretty, names[: len(self.place)]), *more])
+        values = ", ".join([*(short(each, DIGITS) for each in self.place), *more])
+        where = f"({variables}) = ({values})" if len(names) > 1 else f"{variables} = {values}"
+        if not self.weight:
+            return f"{where} has no weight, so it counts as 0"
+        weighted = f" × weight {short(self.weight, DIGITS)} = {short(self.term, DIGITS)}" if self.weight != 1 else ""
+        return f"{where} gives {short(self.height, DIGITS)}{weighted}"
+
+
+@dataclass(frozen=True)
+class Draw:
+    number: int  # of its last evaluation, on the timeline
+    evaluations: tuple[Evaluation, ...]
+    words: str
+
+
+def read_evaluation(integrand: Integrand, columns: Array) -> tuple[Evaluation, Array]:
+    """Returns the evaluation in the first columns, as `Integrand.shown` gave them, and the columns that are left."""
+    width = min(integrand.dimensions, 2) + 2
+    *place, height, weight = columns[:width].tolist()
+    return Evaluation(tuple(place), height, weight), columns[width:]

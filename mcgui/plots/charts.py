@@ -1,7 +1,7 @@
 """Marks and plots that several experiments share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,25 @@ from numpy.typing import ArrayLike
 
 from mcgui.base.arrays import Array, Counts, Mask, Range
 from mcgui.base.numbers import capital
-from mcgui.plots.marks import LEFT, LOWER, RIGHT, UPPER, Axis, Band, Bars, Line, Mark, Plot, Remark, Role, Rule
+from mcgui.plots.marks import (
+    LEFT,
+    LOWER,
+    RIGHT,
+    UPPER,
+    Axis,
+    Band,
+    Bars,
+    Interval,
+    Line,
+    Mark,
+    Plot,
+    Remark,
+    Role,
+    Rule,
+)
 from mcgui.plots.ranges import settled_range
 from mcgui.reference.density import Density
+from mcgui.statistics.empirical import Bins
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import whole_path
 
@@ -45,9 +61,16 @@ def apart(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return xs, ys
 
 
-def histogram(edges: Array, counts: Array | Counts, total: float, label: str = "", role: Role = 0) -> Bars:
-    """Returns bars scaled as a density of all `total` draws, so that those beyond the axis still count."""
-    return Bars(edges, counts / (max(total, _LEAST_TOTAL) * np.diff(edges)), label=label, role=role, opacity=0.5)
+def histogram(
+    edges: Array, counts: Array | Counts, total: float, label: str = "", role: Role = 0, draws: float | None = None
+) -> Bars:
+    """Returns bars scaled as a density of all `total` draws, so that those beyond the axis still count.
+
+    Bins are joined while the draws are few. Counts that are sums of weights need `draws`, their effective number.
+    """
+    shown = Bins.between(edges).split_for(float(counts.sum()) if draws is None else draws)
+    edges, shares = edges[shown], np.add.reduceat(counts, shown[:-1]) / max(total, _LEAST_TOTAL)
+    return Bars(edges, shares / np.diff(edges), label=label, role=role, opacity=0.5)
 
 
 def beyond(count: float) -> Remark:
@@ -55,16 +78,36 @@ def beyond(count: float) -> Remark:
     return Remark(f"{count:,.0f} beyond the axis" if count else "")
 
 
-def bands(x: Array, low: Array, high: Array, stated: Mask, role: Role, label: str) -> list[Mark]:
+def bands(
+    x: Array,
+    low: Array,
+    high: Array,
+    stated: Mask,
+    role: Role,
+    label: str,
+    reason: Callable[[float], str] | None = None,
+) -> list[Mark]:
     """Returns bands that are solid where the interval is stated, and hatched where it is withheld."""
     withheld = ~stated
     withheld = withheld | np.append(False, withheld[:-1]) | np.append(withheld[1:], False)
     marks: list[Mark] = []
     for rows, hatched in ((stated, False), (withheld, True)):
         if rows.any():
-            edges = np.where(rows, low, np.nan), np.where(rows, high, np.nan)
+            lows, highs = np.where(rows, low, np.nan), np.where(rows, high, np.nan)
+            name = f"{label} 95%"
             marks.append(
-                Band(x, edges[0], edges[1], hatched, role=role, opacity=0.2, label=f"{label} 95%", legend=False)
+                Interval(
+                    x,
+                    lows,
+                    highs,
+                    hatched,
+                    series=label,
+                    reason=reason,
+                    role=role,
+                    opacity=0.2,
+                    label=name,
+                    legend=False,
+                )
             )
     return marks
 
@@ -75,7 +118,9 @@ def estimate_marks(
     """Returns the bands of a running estimate so far, and its lines."""
     rows = running.rows(at)
     x = running.at[:rows].astype(float)
-    under = bands(x, running.low[:rows], running.high[:rows], running.stated[:rows], running.role, label)
+    under = bands(
+        x, running.low[:rows], running.high[:rows], running.stated[:rows], running.role, label, running.reason
+    )
     over: list[Mark] = [
         Line(x, running.value[:rows], markers=running.sparse, shaped=one_of_many, label=label, role=running.role)
     ]

@@ -50,6 +50,14 @@ class Band(Mark):
     hatched: bool = False
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Interval(Band):
+    """The 95% interval of an estimate, hatched where it is withheld."""
+
+    series: str  # the label of the line or the points that it goes with
+    reason: Callable[[float], str] | None = None  # why it is withheld at some x
+
+
 @dataclass(frozen=True, eq=False)
 class Area(Mark):
     """Filled rings, with NaN between them. A ring inside another is a hole."""
@@ -119,7 +127,7 @@ class Plot:
     cell: tuple[float, float, float, float] = (0, 0, 1, 1)  # left, top, width, height, as shares of the figure
     equal_aspect: bool = False
     case: str = ""  # the parameter values of its panel, which its title starts with
-    column: tuple[int, int] | None = None  # its place in a row of like plots, and their number; they share a legend
+    column: tuple[int, int] | None = None  # its place in a row of like plots, and their number; they share a heading
     # The settings after a click at (x, y), given the size of a pixel in x and in y.
     click: Callable[[float, float, float, float], Changes] | None = None
 

@@ -11,6 +11,7 @@ from mcgui.base.arrays import Array, Counts, Range
 
 _SPLITS = (8, 4, 2, 1)  # how many of the finest bins make one bar, from the first draws to the last
 _COARSE_BARS = 20  # at most, before any split
+_LEAST_BARS = 7  # fewer show no shape
 _BARS_PER_CUBE_ROOT = 2.4  # of the draws; a little above Rice's rule of 2, because the axis runs into the tails
 _MOST_VALUES = 100  # that get a bar each
 _TIED = 4  # draws for each distinct value, above which the values are taken to be discrete
@@ -47,10 +48,18 @@ class Bins:
         has_few_values = len(np.unique(ordered)) <= min(_MOST_VALUES, len(ordered) / _TIED)
         return Bins(_round_edges(low, high), has_few_values)
 
-    def split_for(self, total: int) -> Counts:
+    @staticmethod
+    def between(edges: Array) -> Bins:
+        """Returns bins with these edges, which are discrete if each holds one whole number."""
+        is_unit = edges[0] % 1 == 0.5 and edges[-1] - edges[0] == len(edges) - 1
+        return Bins(edges, bool(is_unit) and len(edges) <= _MOST_VALUES + 1)
+
+    def split_for(self, total: float) -> Counts:
         """Returns which edges to show for so many draws."""
-        count, wanted = len(self.edges) - 1, _BARS_PER_CUBE_ROOT * total ** (1 / 3)
-        joined = 1 if self.is_discrete else min((k for k in _SPLITS if count / k <= wanted), default=_SPLITS[0])
+        count = len(self.edges) - 1
+        wanted = _BARS_PER_CUBE_ROOT * total ** (1 / 3)
+        splits = [1] if self.is_discrete else [k for k in _SPLITS if k == 1 or count / k >= _LEAST_BARS]
+        joined = min((k for k in splits if count / k <= wanted), default=splits[0])
         return np.append(np.arange(0, count, joined), count)
 
 

@@ -116,6 +116,11 @@ class RunningEstimate:
         failed = [diagnostic for diagnostic, rows in self.failures if row >= 0 and rows[row]]
         return min(failed, key=lambda diagnostic: RANKS[diagnostic.reason], default=None)
 
+    def reason(self, at: float) -> str:
+        """Returns the sentence that says why the interval is withheld at this place on the timeline, or nothing."""
+        diagnostic = self.diagnostic(int(at))
+        return diagnostic.sentence if diagnostic else ""
+
     @property
     def stated(self) -> Mask:
         stated: Mask = np.isfinite(self.low) & np.isfinite(self.high)

@@ -50,8 +50,7 @@ class Panels(Study[list[AnyCase]]):
         ]
         columns = 3 if len(cases) in _THREE_ABREAST else min(len(cases), _MOST_ABREAST)
         grid = tiled(grid, columns, cases[0].model.panel_lead if rows > 1 else 1.0)
-        if columns > 2:
-            grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
+        grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
         return grid, self._joined(cards), running_estimates
 
     def _joined(self, cards: Sequence[Sequence[AnyCard]]) -> list[AnyCard]:

@@ -32,6 +32,8 @@ _LONGEST_PARALLEL = 10**6  # draws; longer runs take turns
 _MOST_CARDS = 8  # more would crowd out the plots
 _MOST_WITH_PATH_CARDS = 2  # series; only so few leave room for a second card each
 _FIRST_FEW = 20  # intervals that set the axis, so that it holds still afterwards
+_LONG_WAIT = 3  # times the usual start of the axis: about half a decade
+_LEAST_LOG_RATIO = 30  # of the ends of an axis; a shorter one reads better if it is linear
 _ROOM_IN_WIDTHS, _ROOM_IN_ERRORS = 1.4, 6  # each side of the target: typical widths, or errors if none is stated
 
 
@@ -154,10 +156,20 @@ class Repeat(Study[_Repeats]):
             marks.append(Rule(running.exact.value, label="Exact"))
             reach = max(high - running.exact.value, running.exact.value - low)
             low, high = running.exact.value - reach, running.exact.value + reach
-        axis = count_axis(self.inner_unit, int(self.inner_checkpoints[-1]))
+        axis = self._path_axis(series.path_at[np.isfinite(paths).any(axis=0)])
         return Plot(
             f"fan {index + 1}", f"{series.heading}: every path", axis, Axis(running.name, (low, high)), tuple(marks)
         )
+
+    def _path_axis(self, known: Array) -> Axis:
+        """Returns an axis for paths that have values at `known`. It leaves out a long wait, such as warm-up."""
+        total = int(self.inner_checkpoints[-1])
+        axis = count_axis(self.inner_unit, total)
+        if not len(known) or not _LONG_WAIT * axis.range[0] < known[0] < total:
+            return axis
+        if total > _LEAST_LOG_RATIO * known[0]:
+            return replace(axis, range=(float(known[0]), axis.range[1]))
+        return Axis(axis.label, (float(known[0]), float(total)), whole=True)
 
     def _stack(self, series: _Series, count: int, index: int) -> Plot:
         first = (count - 1) // _STACK * _STACK

@@ -13,6 +13,7 @@ from mcgui.base.arrays import Counts
 from mcgui.base.caching import cached_property
 from mcgui.base.numbers import capital
 from mcgui.plots.charts import FIRST_SHOWN, from_first_draw
+from mcgui.plots.legibility import legible
 from mcgui.plots.marks import AnyCard, Plot, View
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
@@ -59,7 +60,7 @@ class Snapshot(Generic[T]):
             for sentence, cases in withheld.items()
         ] or [self.study.cases.models[0].remark]
         progress = self.study.progress(at, self.checkpoints[-1])
-        return View(tuple(plots), tuple(cards), tuple(filter(None, notes)), progress, narration)
+        return View(tuple(map(legible, plots)), tuple(cards), tuple(filter(None, notes)), progress, narration)
 
 
 class Study(ABC, Generic[T]):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -125,7 +126,9 @@ class Sweep(Study[list[Outcome]]):
                 role = len(cards) if heading else next(running.role for running in series if running)
                 value, low, high, stated = _columns(series, at)
                 for marks, origin in ((top, 0.0), (bottom, base)):
-                    marks += bands(x, low - origin, high - origin, stated == 1, role, label)
+                    marks += bands(
+                        x, low - origin, high - origin, stated == 1, role, label, partial(_reason, x, series, at)
+                    )
                     marks.append(Points(x, value - origin, label=label, role=role, legend=marks is top))
                 spans += [value, low[stated == 1], high[stated == 1]] if np.isnan(exact).all() else [exact]
                 gaps.append(np.maximum(high - low, np.abs(value - base))[stated == 1])
@@ -172,6 +175,12 @@ def _columns(series: list[RunningEstimate | None], at: int) -> Array:
         if running and (row := running.rows(at) - 1) >= 0:
             columns[:, index] = running.value[row], running.low[row], running.high[row], not running.diagnostic(at)
     return columns
+
+
+def _reason(x: Array, series: list[RunningEstimate | None], at: int, place: float) -> str:
+    """Returns why the interval is withheld at the point of the sweep that is nearest to `place`."""
+    running = series[int(np.abs(x - place).argmin())]
+    return running.reason(at) if running else ""
 
 
 def _card(label: str, role: int, errors: Array, stated: Mask) -> Card:

@@ -19,7 +19,7 @@ def _changed(old: Mark, new: Mark) -> Range | None:
         if isinstance(before, np.ndarray):
             differs = before[:start].tobytes() != after[:start].tobytes()  # as bytes, so that NaN equals NaN
         else:
-            differs = before != after
+            differs = before != after and not callable(after)  # what answers the mouse is not painted
         if differs:
             return _EVERYWHERE
     first = max(0, start - 1)

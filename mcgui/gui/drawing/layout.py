@@ -8,54 +8,38 @@ from functools import lru_cache
 from PySide6.QtCore import QRectF
 
 from mcgui.base.numbers import to_place
+from mcgui.gui.drawing.legend import Key, keys_of, place_keys
 from mcgui.gui.drawing.scales import Scale, Ticks, ticks
-from mcgui.gui.drawing.shapes import shape_of
 from mcgui.gui.drawing.theme import elided, text_width
-from mcgui.plots.marks import Area, Axis, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
+from mcgui.plots.marks import Axis, Plot
 
 TITLE, LABEL, TICK = 14, 12, 11
-SAMPLE = 18.0  # width of a legend's sample
-_MOST_LEGEND_ROWS = 3
+_LEFT, _RIGHT = 54, 14  # the usual margins
+_LINE, _SUBTITLE = 16, 18  # the heights of a row of the legend, and of a panel's own title
 
 
 @dataclass(frozen=True)
-class Key:
-    """One entry of a legend."""
+class Heading:
+    """The title and the legend above a plot, or above a row of like plots."""
 
-    label: str
-    role: Role
-    style: str  # line, dashes, fill, or nothing
-    shape: str
-    opacity: float
-
-
-def _keys(marks: tuple[Mark, ...]) -> tuple[Key, ...]:
-    keys: dict[str, Key] = {}
-    for mark in marks:
-        if mark.label and mark.legend and mark.label not in keys:
-            style = "fill" if isinstance(mark, Area | Band | Bars | Regions) else ""
-            if isinstance(mark, Line | Rule):
-                style = "dashes" if mark.dashed else "line"
-            elif isinstance(mark, Bars) and mark.outline:
-                style = "line"
-            shaped = isinstance(mark, Points) or (isinstance(mark, Line) and (mark.markers or mark.shaped))
-            keys[mark.label] = Key(mark.label, mark.role, style, shape_of(mark) if shaped else "", mark.opacity)
-    return tuple(keys.values())
+    title: str = ""
+    left: float = 0.0  # of the title
+    legend: tuple[tuple[float, float, Key], ...] = ()
+    height: float = 0.0
+    offset: float = 0.0  # of one plot from the start of its row
 
 
 @dataclass(frozen=True)
 class Layout:
     """Where everything goes, measured from the plot's top left corner."""
 
-    title: str
+    heading: Heading
+    subtitle: str  # tells it from the others under its heading
     labels: tuple[str, str]
     x: Scale
     y: Scale
     x_ticks: Ticks
     y_ticks: Ticks
-    legend: tuple[tuple[float, float, Key], ...]
-    legend_rows: int
-    left: float  # of the title
     text: float  # enlargement
     width: float
     height: float
@@ -65,70 +49,78 @@ class Layout:
         return QRectF(self.x.start, self.y.end, self.x.end - self.x.start, self.y.start - self.y.end)
 
 
-def _heading(plot: Plot) -> tuple[str, tuple[Key, ...]]:
-    """Returns a plot's title and legend. In a row of like plots, all but the first share out the legend."""
-    keys = _keys(plot.marks)
-    if plot.column is None:
-        return plot.title, keys
-    index, count = plot.column
-    each = math.ceil(len(keys) / (count - 1))
-    return (plot.case, keys[(index - 1) * each : index * each]) if index else (plot.title, ())
+def _rows(plots: Sequence[Plot]) -> list[list[int]]:
+    """Returns the places of the plots under each heading."""
+    rows: list[list[int]] = []
+    for index, plot in enumerate(plots):
+        if rows and plot.column and plot.column[0]:
+            rows[-1].append(index)
+        else:
+            rows.append([index])
+    return rows
+
+
+def _titles(row: Sequence[Plot]) -> tuple[str, list[str]]:
+    """Returns the title of a row, and what is left for each of its plots to say."""
+    if row[0].column is None:
+        return row[0].title, [""]
+    titles = {plot.title.removeprefix(f"{plot.case}: ") for plot in row}
+    return (titles.pop(), [plot.case for plot in row]) if len(titles) == 1 else ("", [plot.title for plot in row])
 
 
 def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tuple[QRectF, Layout]]:
-    """Returns the room and layout of each plot. Neighbours keep equal space for legends, so their axes line up."""
+    """Returns the room and layout of each plot. Neighbours keep equal space for headings, so their axes line up."""
     cells = [_cell(plot, whole) for plot in plots]
-    inputs = [
-        (*_heading(plot), plot.x, plot.y, plot.equal_aspect, cell.width(), cell.height(), text)
-        for plot, cell in zip(plots, cells, strict=True)
+    headed: list[tuple[Heading, str]] = []
+    heights: dict[float, float] = {}
+    above = None
+    for places in _rows(plots):
+        row, start = [plots[index] for index in places], cells[places[0]].topLeft()
+        (title, subtitles), keys = _titles(row), keys_of(row)
+        # A row that has wrapped stays under the heading above it.
+        is_wrapped = row[0].column is not None and (title, keys) == above
+        heading = Heading() if is_wrapped else _heading(title, keys, cells[places[-1]].right() - start.x(), text)
+        above, heights[start.y()] = (title, keys), max(heights.get(start.y(), 0.0), heading.height)
+        for index, subtitle in zip(places, subtitles, strict=True):
+            offset = cells[index].left() - start.x()
+            headed.append((replace(heading, offset=offset) if offset else heading, subtitle))
+    return [
+        (
+            cell,
+            _layout(*words, plot.x, plot.y, plot.equal_aspect, cell.width(), cell.height(), text, heights[cell.top()]),
+        )
+        for plot, cell, words in zip(plots, cells, headed, strict=True)
     ]
-    rows: dict[float, int] = {}
-    for cell, each in zip(cells, inputs, strict=True):
-        rows[cell.top()] = max(rows.get(cell.top(), 0), _layout(*each, 0).legend_rows)
-    return [(cell, _layout(*each, rows[cell.top()])) for cell, each in zip(cells, inputs, strict=True)]
 
 
-def _place_legend(
-    keys: tuple[Key, ...], start: float, left: float, right: float, text: float
-) -> list[tuple[float, int, Key]]:
-    """Places the legend beside the title, which ends at `start`, if it fits there; otherwise on rows below."""
-    keys = tuple(replace(key, label=elided(key.label, right - left - 40 * text, round(TICK * text))) for key in keys)
-    widths = [(SAMPLE + 15) * text + text_width(key.label, round(TICK * text)) for key in keys]
-    x, row = (right - sum(widths) + 10, 0) if start + 14 + sum(widths) - 10 <= right else (left, 1)
-    placed = []
-    for key, width in zip(keys, widths, strict=True):
-        if row and x + width - 10 > right and x > left:
-            x, row = left, row + 1
-        placed.append((x, row, key))
-        x += width
-    return [each for each in placed if each[1] <= _MOST_LEGEND_ROWS]
+@lru_cache(maxsize=256)
+def _heading(title: str, keys: tuple[Key, ...], width: float, text: float) -> Heading:
+    if not title and not keys:
+        return Heading()
+    left, right, size = _LEFT * text, max(width - _RIGHT, 90), round(TITLE * text)
+    title = elided(title, right - 22 * text, size)
+    start = min(left, right - text_width(title, size))
+    is_crowded = len(keys) > 3 and width < 420
+    placed = place_keys(keys, start + text_width(title, size), 30 * text if is_crowded else left, right, text)
+    legend = tuple((x, (13 + _LINE * row) * text, key) for x, row, key in placed)
+    return Heading(title, start, legend, (22 + _LINE * max((row for _, row, _ in placed), default=0)) * text)
 
 
 @lru_cache(maxsize=256)
 def _layout(
-    title: str,
-    keys: tuple[Key, ...],
+    heading: Heading,
+    subtitle: str,
     x_axis: Axis,
     y_axis: Axis,
     equal: bool,
     width: float,
     height: float,
     text: float,
-    rows: int,
+    heading_height: float,
 ) -> Layout:
-    right, bottom = max(width - 14, 90), max(height - (40 if height > 220 else 35) * text, 50)
-    left, start = 54 * text, 22 * text
-    title = elided(title, right - start, round(TITLE * text))
-    start = min(left, right - text_width(title, round(TITLE * text)))
-    legend = _place_legend(
-        keys,
-        start + text_width(title, round(TITLE * text)),
-        min(left, 30 * text) if len(keys) > 3 and width < 420 else left,
-        right,
-        text,
-    )
-    rows = max([rows, *(row for _, row, _ in legend)])
-    top = min((28 + 16 * rows) * text, bottom - 20)
+    left, right = _LEFT * text, max(width - _RIGHT, 90)
+    bottom = max(height - (40 if height > 220 else 35) * text, 50)
+    top = min(heading_height + (6 + _SUBTITLE * bool(subtitle)) * text, bottom - 20)
     x, y = Scale.of(x_axis), Scale.of(y_axis)
     for _ in range(2):  # the tick labels set the margin, which at equal aspect sets the ticks
         x, y = (
@@ -146,8 +138,8 @@ def _layout(
         elided(x_axis.label + x_ticks.suffix, right - 10, round(LABEL * text)),
         elided(y_axis.label + y_ticks.suffix, height - 6, round(LABEL * text)),
     )
-    placed = tuple((at, (13 + 16 * row) * text, key) for at, row, key in legend)
-    return Layout(title, labels, x, y, x_ticks, y_ticks, placed, rows, start, text, width, height)
+    subtitle = subtitle and elided(subtitle, width - x.start, round(LABEL * text), bold=True)
+    return Layout(heading, subtitle, labels, x, y, x_ticks, y_ticks, text, width, height)
 
 
 def _ticks(axis: Axis, scale: Scale, most: int) -> Ticks:

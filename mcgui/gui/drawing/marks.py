@@ -15,8 +15,8 @@ from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon,
 from mcgui.gui.drawing.theme import Theme, write
 from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 
-_HATCH = 7.0
-_WASH = 0.06  # the opacity inside an outline or behind a hatch
+_HATCH, _HATCH_DEPTH = 7.0, 26.0  # pixels between its lines, and how far they reach in from an edge
+_WASH = 0.06  # the opacity inside an outline
 _OFF_PAGE = 2000.0
 _ARROW_LENGTH, _ARROW_WIDTH = 8.0, 0.42  # of its head: in pixels, and to each side as a share of that
 _ARROW_GAP = 5.0  # leaves room for a marker at the point
@@ -193,6 +193,7 @@ class Brush:
                 continue
             if band.hatched:
                 self._hatch(along, edges, band)
+                continue
             outline = np.append(edges[0], edges[1][::-1])
             if along[0] < left - _OFF_PAGE or along[-1] > right + _OFF_PAGE or np.abs(outline).max() > 2 * _OFF_PAGE:
                 # Resample, because pulling far corners in to the page would bend what is in view.
@@ -200,8 +201,7 @@ class Brush:
                 inside = np.union1d(inside, along[(along > left) & (along < right)])
                 outline = np.append(np.interp(inside, along, edges[0]), np.interp(inside, along, edges[1])[::-1])
                 along, outline = inside, np.clip(outline, top - _OFF_PAGE, bottom + _OFF_PAGE)
-            fill = self.theme.colour(band.role, _WASH) if band.hatched else colour
-            self._fill(polygon(np.append(along, along[::-1]), outline), fill, smooth=not self.quick)
+            self._fill(polygon(np.append(along, along[::-1]), outline), colour, smooth=not self.quick)
 
     def _fill(self, shape: QPolygonF, colour: QColor, smooth: bool) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)
@@ -211,21 +211,24 @@ class Brush:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _hatch(self, x: Array, edges: tuple[Array, Array], band: Band) -> None:
-        """Paints diagonal lines, as real segments: pattern brushes differ from one renderer to the next."""
+        """Paints diagonal lines, as real segments: pattern brushes differ from one renderer to the next.
+
+        Every band uses the same lines, so two never make a mesh, and a wide one is hatched only along its edges.
+        """
         _, top, _, bottom = self.box
         along = np.arange(math.ceil(max(self.wanted[0], x[0])), min(self.wanted[1], x[-1]))
         if len(along) < 2:
             return
-        slope = 1 if not isinstance(band.role, int) or band.role % 2 == 0 else -1
-        upper, lower = (np.clip(np.interp(along, x, edge), top, bottom) + slope * along for edge in edges)
+        upper, lower = (np.clip(np.interp(along, x, edge), top, bottom) + along for edge in edges)
         levels = _HATCH * np.arange(math.ceil(upper.min() / _HATCH), lower.max() / _HATCH)
+        depth = np.minimum(levels[:, None] - upper, lower - levels[:, None])
         inside = np.zeros((len(levels), len(along) + 2), dtype=bool)
-        inside[:, 1:-1] = (levels[:, None] >= upper) & (levels[:, None] <= lower)
+        inside[:, 1:-1] = (depth >= 0) & (depth <= _HATCH_DEPTH * self.enlarge)
         rows, columns = np.divmod(np.flatnonzero(inside[:, 1:] != inside[:, :-1]), len(along) + 1)
         if len(rows):
             level, start, stop = levels[rows[::2]], along[columns[::2]] - 0.5, along[columns[1::2] - 1] + 0.5
-            self.painter.setPen(pen(self.theme.colour(band.role, 0.4), 0.9))
-            self._segments(np.column_stack([start, level - slope * start, stop, level - slope * stop]))
+            self.painter.setPen(pen(self.theme.colour(band.role, 0.45), 0.9))
+            self._segments(np.column_stack([start, level - start, stop, level - stop]))
 
     def _bars(self, bars: Bars, colour: QColor) -> None:
         left, top, right, bottom = self.box

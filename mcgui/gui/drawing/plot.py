@@ -5,9 +5,10 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from mcgui.gui.drawing.damage import damage
-from mcgui.gui.drawing.layout import LABEL, SAMPLE, TICK, TITLE, Layout
+from mcgui.gui.drawing.layout import LABEL, TICK, TITLE, Layout
+from mcgui.gui.drawing.legend import paint_key
 from mcgui.gui.drawing.marks import Brush
-from mcgui.gui.drawing.shapes import paint_markers, pen
+from mcgui.gui.drawing.shapes import pen
 from mcgui.gui.drawing.theme import Theme, text_width, write
 from mcgui.plots.marks import Mark, Plot
 
@@ -17,7 +18,8 @@ _REACH = 10.0  # how far ink can lie from the point that it marks
 def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
     area, text = layout.area, layout.text
     label, small = round(LABEL * text), round(TICK * text)
-    write(painter, layout.left, 13 * text, layout.title, theme.ink, round(TITLE * text))
+    if layout.subtitle:
+        write(painter, area.left(), area.top() - 12 * text, layout.subtitle, theme.ink, label, bold=True)
     for place, name in zip(map(layout.x.place, layout.x_ticks.values), layout.x_ticks.labels, strict=True):
         painter.setPen(pen(QColor(theme.border), 1))
         painter.drawLine(QLineF(place, area.bottom(), place, area.bottom() + 4))
@@ -55,22 +57,17 @@ def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
     painter.rotate(-90)
     write(painter, 0, 0, layout.labels[1], theme.muted, label, 0.5)
     painter.restore()
-    for x, y, key in layout.legend:
-        colour, width = theme.colour(key.role, max(key.opacity, 0.3 if key.style == "fill" else 0.8)), SAMPLE * text
-        if key.style == "fill":
-            painter.fillRect(QRectF(x + 3, y - 4 * text, width - 4, 9 * text), colour)
-        elif key.style:
-            painter.setPen(pen(colour, 1.6 * text, key.style == "dashes"))
-            painter.drawLine(QLineF(x, y, x + width, y))
-        if key.shape:
-            paint_markers(
-                painter,
-                [(x + width * (0.5 if key.style else 0.75), y)],
-                key.shape,
-                (8 if key.shape == "ring" else 6) * text,
-                colour,
-            )
-        write(painter, x + width + 5 * text, y, key.label, theme.ink, small)
+
+
+def _paint_heading(painter: QPainter, layout: Layout, theme: Theme, is_cut: bool) -> None:
+    """Paints the plot's part of a heading: all that reaches its room if painting is cut there, or what starts in it."""
+    heading, text = layout.heading, layout.text
+    first, last = 0.0 if is_cut else heading.offset, heading.offset + layout.width
+    if not first:
+        write(painter, heading.left - heading.offset, 13 * text, heading.title, theme.ink, round(TITLE * text))
+    for x, y, key in heading.legend:
+        if first <= x < last:
+            paint_key(painter, x - heading.offset, y, key, theme, text)
 
 
 def _marks_area(layout: Layout) -> QRectF:
@@ -123,6 +120,7 @@ class PlotPainter:
         whole = QRectF(0, 0, layout.width, layout.height)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self._quick:
+            _paint_heading(painter, layout, theme, is_cut=False)
             _paint_frame(painter, layout, theme)
             _paint_marks(painter, layout, self._marks, theme, False, whole)
             return
@@ -133,6 +131,7 @@ class PlotPainter:
             self._backdrop.fill(QColor(theme.paper))
             with QPainter(self._backdrop) as behind:
                 behind.setRenderHint(QPainter.RenderHint.Antialiasing)
+                _paint_heading(behind, layout, theme, is_cut=True)
                 _paint_frame(behind, layout, theme)
                 _paint_marks(behind, layout, self._still, theme, True, whole)
         painter.drawImage(0, 0, self._backdrop)

@@ -94,7 +94,9 @@ def running_mean_plot(samplers: Sequence[Playhead]) -> Plot:
     for now in samplers:
         running = now.means[0]
         x, rows = so_far(now, np.arange(now.row + 1), _MOST_SMOOTH_POINTS)
-        marks += bands(x, running.low[rows], running.high[rows], running.stated[rows], now.role, now.label)
+        marks += bands(
+            x, running.low[rows], running.high[rows], running.stated[rows], now.role, now.label, running.reason
+        )
         marks.append(Line(x, running.value[rows], 1.4, role=now.role, label=now.label, legend=len(samplers) > 1))
     y = Axis(first.name, _running_range(samplers))
     return against_iteration("running", f"Running {first.name} of {label}", samplers[0], y, marks)

@@ -1,0 +1,97 @@
+"""What a legend lists, where its entries go, and how they look."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QPainter
+
+from mcgui.gui.drawing.shapes import paint_markers, pen, shape_of
+from mcgui.gui.drawing.theme import Theme, elided, text_width, write
+from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
+from mcgui.plots.roles import GUIDE
+
+_SIZE = 11  # of the text
+_SAMPLE, _BEFORE_LABEL, _BETWEEN = 18.0, 5.0, 10.0  # widths in an entry
+_CLEAR_OF_TITLE = 22.0  # any closer, the first entry reads as part of the title
+_MOST_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    label: str
+    role: Role
+    style: str  # line, dashes, fill, hatch, or nothing
+    shape: str = ""
+    opacity: float = 1.0
+
+    def width(self, text: float) -> float:
+        return (_SAMPLE + _BEFORE_LABEL) * text + text_width(self.label, round(_SIZE * text))
+
+
+WITHHELD = Key("Interval withheld", GUIDE, "hatch")
+
+
+def _key(mark: Mark) -> Key:
+    style = "fill" if isinstance(mark, Area | Band | Bars | Regions) else ""
+    if isinstance(mark, Line | Rule):
+        style = "dashes" if mark.dashed else "line"
+    elif isinstance(mark, Bars) and mark.outline:
+        style = "line"
+    shaped = isinstance(mark, Points) or (isinstance(mark, Line) and (mark.markers or mark.shaped))
+    return Key(mark.label, mark.role, style, shape_of(mark) if shaped else "", mark.opacity)
+
+
+def _shows_hatch(mark: Mark, plot: Plot) -> bool:
+    if not (isinstance(mark, Band) and mark.hatched):
+        return False
+    return bool((mark.low < mark.high)[mark.x > plot.x.range[0]].any())
+
+
+def keys_of(plots: Iterable[Plot]) -> tuple[Key, ...]:
+    """Returns one legend for these plots, with each label once."""
+    keys: dict[str, Key] = {}
+    is_hatched = False
+    for plot in plots:
+        for mark in plot.marks:
+            if mark.label and mark.legend and mark.label not in keys:
+                keys[mark.label] = _key(mark)
+            is_hatched = is_hatched or _shows_hatch(mark, plot)
+    return (*keys.values(), WITHHELD) if is_hatched else tuple(keys.values())
+
+
+def place_keys(
+    keys: tuple[Key, ...], title_end: float, left: float, right: float, text: float
+) -> list[tuple[float, int, Key]]:
+    """Returns the start and the row of each entry: beside the title if all fit there, and otherwise on rows below."""
+    keys = tuple(replace(key, label=elided(key.label, right - left - 40 * text, round(_SIZE * text))) for key in keys)
+    widths, gap = [key.width(text) for key in keys], _BETWEEN * text
+    x, row = right - sum(widths) - gap * (len(keys) - 1), 0
+    if x < title_end + _CLEAR_OF_TITLE * text:
+        x, row = left, 1
+    placed = []
+    for key, width in zip(keys, widths, strict=True):
+        if row and x + width > right and x > left:
+            x, row = left, row + 1
+        placed.append((x, row, key))
+        x += width + gap
+    return [each for each in placed if each[1] <= _MOST_ROWS]
+
+
+def paint_key(painter: QPainter, x: float, y: float, key: Key, theme: Theme, text: float) -> None:
+    colour, width = theme.colour(key.role, max(key.opacity, 0.3 if key.style == "fill" else 0.8)), _SAMPLE * text
+    if key.style == "fill":
+        painter.fillRect(QRectF(x + 3, y - 4 * text, width - 4, 9 * text), colour)
+    elif key.style == "hatch":
+        painter.setPen(pen(colour, 0.9 * text))
+        for start in (x + step * text for step in (0, 5, 10)):
+            painter.drawLine(QLineF(start, y + 4.5 * text, start + 8 * text, y - 3.5 * text))
+    elif key.style:
+        painter.setPen(pen(colour, 1.6 * text, key.style == "dashes"))
+        painter.drawLine(QLineF(x, y, x + width, y))
+    if key.shape:
+        middle = x + width * (0.5 if key.style else 0.75)
+        paint_markers(painter, [(middle, y)], key.shape, (8 if key.shape == "ring" else 6) * text, colour)
+    write(painter, x + width + _BEFORE_LABEL * text, y, key.label, theme.ink, round(_SIZE * text))

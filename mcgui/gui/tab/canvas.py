@@ -11,11 +11,13 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QRe
 from PySide6.QtWidgets import QGraphicsSceneWheelEvent
 
 from mcgui.base.numbers import magnitude, to_place
+from mcgui.gui.drawing.hover import paint_reading, reading_at
 from mcgui.gui.drawing.layout import Layout, arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.scales import Scale
 from mcgui.gui.drawing.theme import THEMES, text_width, write
 from mcgui.plots.marks import Changes, Line, Plot, Rule
+from mcgui.plots.readings import Reading
 from mcgui.study.frame import Zoom
 
 _GRIP = 9.0  # pixels within which a draggable line can be picked up
@@ -115,7 +117,11 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
         if (area := layout.area) != self._box.geometry():
             self._box.setGeometry(area)
         if not (changed := self._painter.show(plot, layout, self.canvas.theme)).isEmpty():
-            self.update(changed)
+            self.update(changed if self.pointer is None else self.rect())  # what the pointer reads may change too
+
+    @property
+    def reading(self) -> Reading | None:
+        return None if self.pointer is None else reading_at(self.plot, self.drawn, self.pointer)
 
     def zoom_to(self, x: Scale, y: Scale) -> None:
         if all(_DEEPEST_ZOOM * abs(high) + _LEAST_SPAN < high - low for low, high in (x.range, y.range)):
@@ -149,7 +155,14 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
         if exposed.isEmpty():
             return
         self._painter.paint(painter, exposed.translated(-self.pos()))
-        if self.pointer is not None and not self.plot.x.hidden:
+        if self.pointer is None:
+            return
+        if reading := self.reading:
+            painter.save()
+            painter.setClipRect(self.rect(), Qt.ClipOperation.IntersectClip)
+            paint_reading(painter, reading, self.drawn, self.pointer, theme)
+            painter.restore()
+        elif not self.plot.x.hidden:
             layout = self.drawn
             text = f"{_value_text(layout.x, self.pointer.x())}, {_value_text(layout.y, self.pointer.y())}"
             room = QRectF(0, 0, text_width(text, 12) + 10, 18)

@@ -67,6 +67,7 @@ def histogram(
     """Returns bars scaled as a density of all `total` draws, so that those beyond the axis still count.
 
     Bins are joined while the draws are few. Counts that are sums of weights need `draws`, their effective number.
+    If that is infinite, the bins stay as they are.
     """
     shown = Bins.between(edges).split_for(float(counts.sum()) if draws is None else draws)
     edges, shares = edges[shown], np.add.reduceat(counts, shown[:-1]) / max(total, _LEAST_TOTAL)

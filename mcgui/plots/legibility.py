@@ -10,6 +10,7 @@ from mcgui.plots.ranges import top_above
 
 _HEADROOM = 1.02  # above the tallest bar, so that its top is seen to be one
 _MOST_COVERED = 0.3  # of a plot, by bands at full strength; a usual funnel covers about 0.15
+_HATCH_COVER = 0.5  # a hatch weighs on the eye about this much, beside a solid band
 _FADE_STEP, _MOST_FADES = 0.75, 4  # bands fade in a few steps, since each makes the whole plot paint again
 _PROBES = (np.arange(16) + 0.5) / 16  # where along the axis the bands are measured
 
@@ -18,7 +19,7 @@ def legible(plot: Plot) -> Plot:
     """Returns the plot with no bar cut or hidden, and with no band flooding it."""
     if bars := [mark for mark in plot.marks if isinstance(mark, Bars)]:
         plot = _outlined(_with_room_for(plot, bars), bars)
-    if bands := [mark for mark in plot.marks if isinstance(mark, Interval) and not mark.hatched]:
+    if bands := [mark for mark in plot.marks if isinstance(mark, Interval)]:
         plot = _faded(plot, bands)
     return plot
 
@@ -48,7 +49,8 @@ def _covered(band: Interval, x: Axis, y: Axis) -> float:
     (left, right), (bottom, top) = x.range, y.range
     places = left * (right / left) ** _PROBES if x.log else left + (right - left) * _PROBES
     widths = np.minimum(band.high, top) - np.maximum(band.low, bottom)
-    return float(np.fmax(np.interp(places, band.x, widths, 0, 0), 0).sum()) / len(places) / (top - bottom)
+    share = float(np.fmax(np.interp(places, band.x, widths, 0, 0), 0).sum()) / len(places) / (top - bottom)
+    return _HATCH_COVER * share if band.hatched else share
 
 
 def _faded(plot: Plot, bands: list[Interval]) -> Plot:

@@ -40,7 +40,9 @@ def of_point(plot: Plot, mark: Line | Points, row: int) -> Reading:
             remark = [f"The interval is withheld. {reason}"]
         elif len(here) and math.isfinite(low := float(band.low[here[0]])):
             stated = Estimate("", "", y, se=0.0, low=low, high=float(band.high[here[0]]))
-            text, remark = (text, ["The interval is withheld."]) if band.hatched else (f"{stated.text} (95%)", [])
+            text, remark = (
+                (text, ["The interval is withheld."]) if band.hatched else (f"{stated.text}, 95% interval", [])
+            )
             break
     lines = (*_along(plot.y, text), *_along(plot.x, _number(x)), *remark)
     return Reading(capital(mark.label), mark.role, lines, (x, y))

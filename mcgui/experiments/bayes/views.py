@@ -114,7 +114,8 @@ class Views:
         edges = self.density.bins(self.x.range, 60)
         theta, weight = self._weighted(parts[0], at, 50_000)
         counts = np.histogram(theta, len(edges) - 1, (edges[0], edges[-1]), weights=weight)[0]
-        bars = histogram(edges, counts, weight.sum(), f"Weighted {first.label}", first.role)
+        effective = weight.sum() ** 2 / (np.square(weight).sum() or 1.0)
+        bars = histogram(edges, counts, weight.sum(), f"Weighted {first.label}", first.role, effective)
         (still, y), x = self._curves, self._wide_axis
         curves = Plot("posterior", "Prior, likelihood, posterior", x, y, (*still, bars), (0, 0, 1, 0.6))
         marks: list[Mark] = [

@@ -87,6 +87,7 @@ def accuracy_plots(
                 at / np.diff(edges)[0],
                 running.case,
                 running.role,
+                draws=np.inf,
             ),
             opacity=0.45 if len(named) == 1 else 1.0,
             outline=len(named) > 1,

@@ -136,7 +136,13 @@ class Views:
             window = self.x_range
         top = 0.5 / final * 2 ** math.ceil(math.log2(final / sd) - 0.05)
         marks = (
-            histogram(edges, state.counts[row, 1:-1], self.walkers, "Walkers"),
+            histogram(
+                edges,
+                state.counts[row, 1:-1],
+                self.walkers,
+                "Walkers",
+                draws=np.inf if width == self.rule.spacing else None,
+            ),
             normal,
             beyond(state.counts[row, [0, -1]].sum()),
         )

@@ -12,7 +12,7 @@ _LOOSE = 3  # points at the end of a series that may still change, as a band's h
 
 
 def _changed(old: Mark, new: Mark) -> Range | None:
-    if not (isinstance(old, Line | Points | Band) and isinstance(new, type(old))):
+    if not (isinstance(old, Line | Points | Band) and type(new) is type(old)):
         return _EVERYWHERE
     start = max(0, min(len(old.x), len(new.x)) - _LOOSE)
     for before, after in zip(vars(old).values(), vars(new).values(), strict=True):

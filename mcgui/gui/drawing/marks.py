@@ -15,7 +15,7 @@ from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon,
 from mcgui.gui.drawing.theme import Theme, write
 from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Regions, Remark, Rule
 
-_HATCH, _HATCH_DEPTH = 7.0, 26.0  # pixels between its lines, and how far they reach in from an edge
+_HATCH, _HATCH_STRENGTH = 8.0, 2.0  # pixels between its lines, and their opacity over that of a solid band
 _WASH = 0.06  # the opacity inside an outline
 _OFF_PAGE = 2000.0
 _ARROW_LENGTH, _ARROW_WIDTH = 8.0, 0.42  # of its head: in pixels, and to each side as a share of that
@@ -213,7 +213,7 @@ class Brush:
     def _hatch(self, x: Array, edges: tuple[Array, Array], band: Band) -> None:
         """Paints diagonal lines, as real segments: pattern brushes differ from one renderer to the next.
 
-        Every band uses the same lines, so two never make a mesh, and a wide one is hatched only along its edges.
+        Every band uses the same lines, so two never make a mesh.
         """
         _, top, _, bottom = self.box
         along = np.arange(math.ceil(max(self.wanted[0], x[0])), min(self.wanted[1], x[-1]))
@@ -221,13 +221,12 @@ class Brush:
             return
         upper, lower = (np.clip(np.interp(along, x, edge), top, bottom) + along for edge in edges)
         levels = _HATCH * np.arange(math.ceil(upper.min() / _HATCH), lower.max() / _HATCH)
-        depth = np.minimum(levels[:, None] - upper, lower - levels[:, None])
         inside = np.zeros((len(levels), len(along) + 2), dtype=bool)
-        inside[:, 1:-1] = (depth >= 0) & (depth <= _HATCH_DEPTH * self.enlarge)
+        inside[:, 1:-1] = (levels[:, None] >= upper) & (levels[:, None] <= lower)
         rows, columns = np.divmod(np.flatnonzero(inside[:, 1:] != inside[:, :-1]), len(along) + 1)
         if len(rows):
             level, start, stop = levels[rows[::2]], along[columns[::2]] - 0.5, along[columns[1::2] - 1] + 0.5
-            self.painter.setPen(pen(self.theme.colour(band.role, 0.45), 0.9))
+            self.painter.setPen(pen(self.theme.colour(band.role, min(1.0, _HATCH_STRENGTH * band.opacity)), 0.9))
             self._segments(np.column_stack([start, level - start, stop, level - stop]))
 
     def _bars(self, bars: Bars, colour: QColor) -> None:

@@ -109,7 +109,7 @@ class Charts:
         times, total = np.sort(state.stopped_at[state.stopped_at <= at]), len(state.stopped_at)
         edges = _time_edges(times, self._problem.steps if log else self._picture.horizon(state, at), log)
         counts = np.diff(times.searchsorted(edges))
-        bars = histogram(edges, counts, total, "Stopping times", STOPPED_ROLE)
+        bars = histogram(edges, counts, total, "Stopping times", STOPPED_ROLE, draws=np.inf if log else total)
         remark = Remark(f"{total - len(times):,} of {total:,} still walking" if len(times) < total else "")
         if not log:
             y = Axis("density", calm(from_zero(float(bars.heights.max()))))

@@ -76,4 +76,4 @@ def test_repeat_leaves_warm_up_off_its_axis():
     fan = run(settings)._frame.view().plots[0]
     paths = fan.marks[0]
     assert not fan.x.log and fan.x.range == (paths.x[np.isfinite(paths.y)].min(), paths.x[-2])
-    assert run(replace(example("first-integral").settings, repeats=2))._frame.view().plots[0].x.range[0] == 10
+    assert run(replace(example("first-integral").settings, repeats=2))._frame.view().plots[0].x.log

@@ -24,7 +24,7 @@ class Mark:
     legend: bool = True
     opacity: float = 1.0
     # Its turn, from 1, when a step is played: after Step and at low speed, marks appear in order of stage, and lines
-    # grow from their first point. Stage 0 is always there. Exports and fast play show every stage.
+    # grow from their first point. Stage 0 is always there. Exports and fast play show every stage that they are given.
     stage: int = 0
 
 

@@ -81,8 +81,8 @@ class Frame:
     def estimates(self) -> list[Estimate]:
         return self.snapshot.estimates(self.index)
 
-    def view(self, passing: bool = False) -> View:
-        snapshot = self.snapshot.study.stalled(self.snapshot, self.stalled) if self.stalled else self.snapshot
+    def view(self, passing: bool = False, hurried: bool = False) -> View:
+        snapshot = self.snapshot.study.stepped(self.snapshot, self.stalled, hurried)
         return self.framing.applied(snapshot.view(self.index, self.framing.page, passing))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -115,11 +115,18 @@ class Case(Generic[S, R]):
     reference: R | None
     stream: Stream
     stalled: int = 0  # how many of `Model.stalls` have been taken
+    hurried: bool = False  # frames pass too fast to follow a single draw, so plots may leave it out
 
     @cached_property
     def running_estimates(self) -> list[RunningEstimate]:
         with np.errstate(all="ignore"):
             return self.model.running_estimates(self.state, self.reference)
+
+    def stepped(self, stalled: int, hurried: bool) -> Case[S, R]:
+        """Returns the case as the player has it, sharing the estimates that were costly to work out."""
+        twin = replace(self, stalled=stalled, hurried=hurried)
+        vars(twin)["running_estimates"] = self.running_estimates
+        return twin
 
     def named(self, name: str) -> list[RunningEstimate]:
         return [running for running in self.running_estimates if running.name == name]

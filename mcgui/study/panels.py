@@ -67,11 +67,11 @@ class Panels(Study[list[AnyCase]]):
         first = snapshot.content[0]
         return first.model.stalls(first, at)
 
-    def stalled(self, snapshot: Snapshot[list[AnyCase]], steps: int) -> Snapshot[list[AnyCase]]:
-        return replace(snapshot, content=[replace(case, stalled=steps) for case in snapshot.content])
+    def stepped(self, snapshot: Snapshot[list[AnyCase]], stalled: int, hurried: bool) -> Snapshot[list[AnyCase]]:
+        return replace(snapshot, content=[case.stepped(stalled, hurried) for case in snapshot.content])
 
     def narration(self, snapshot: Snapshot[list[AnyCase]], at: int) -> str:
         """Returns the first case's, since there is one line for it."""
         first, *others = snapshot.content
-        line = first.model.narration(first, at)
+        line = "" if first.hurried else first.model.narration(first, at)
         return f"With {self.cases.heading(0)}: {line}" if line and others else line

@@ -91,8 +91,8 @@ class Study(ABC, Generic[T]):
         """Returns how many steps there are to show after `at`, before the timeline moves."""
         return 0
 
-    def stalled(self, snapshot: Snapshot[T], steps: int) -> Snapshot[T]:
-        """Returns the snapshot with this many of those steps taken."""
+    def stepped(self, snapshot: Snapshot[T], stalled: int, hurried: bool) -> Snapshot[T]:
+        """Returns the snapshot with `stalled` of those steps taken. One that is `hurried` has no narration."""
         return snapshot
 
     def run_to(self, at: int | None, progress: Callable[[int, int], None] | None = None) -> Snapshot[T]:

@@ -121,3 +121,10 @@ def test_accept_reject_gives_each_meaning_its_own_colour():
     colours = {mark.label: mark.role for plot in view.plots for mark in plot.marks}
     assert colours["Accepted"] == colours["Observed"] == roles.ACCEPTED
     assert len({colours[label] for label in ("Accepted", "Rejected", "Mean", "Envelope M·g", "U·M·g(X)")}) == 5
+
+
+@pytest.mark.parametrize("kind", [AcceptReject, Bayes, Integration])
+def test_fast_play_singles_out_no_draw(kind):
+    frame = frames(kind(draws=10))[-1]
+    assert arrows(frame.view())
+    assert not arrows(frame.view(hurried=True))

@@ -134,7 +134,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
             return self._views.fit(case.state, mean, at, self.path_band)
         if page == _RATE_PAGE:
             return [self._views.rate(case.state, rate, at)]
-        return self._views.sampling(case.state, mean, rate, at, case.stalled)
+        return self._views.sampling(case.state, mean, rate, at, None if case.hurried else case.stalled)
 
     def stalls(self, case: AcceptRejectCase, at: int) -> int:
         return rejections_after(case.state, frame_at(self.checkpoints, at))

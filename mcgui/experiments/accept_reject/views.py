@@ -88,12 +88,13 @@ class Views:
         return proposal_at(state, row, rejections, self._still(state.envelope.log_bound, state.envelope.violated)[2])
 
     def sampling(
-        self, state: Sample, mean: RunningEstimate, rate: RunningEstimate, at: int, stalled: int
+        self, state: Sample, mean: RunningEstimate, rate: RunningEstimate, at: int, stalled: int | None
     ) -> list[Plot]:
+        """Returns the first page, after `stalled` rejections. With None, no proposal is singled out."""
         row = mean.rows(at) - 1
         still, y, unit = self._still(state.envelope.log_bound, state.envelope.violated)
         # Beside other panels, this one may have run out of rejections, and then it waits.
-        rejections = stalled and min(stalled, rejections_after(state, row))
+        rejections = min(stalled, rejections_after(state, row)) if stalled else 0
         step = self.proposal(state, row, rejections).marks(self._wide_axis) if rejections == stalled else []
         end = rows_until(state, row) + rejections - bool(step)
         _, x, level, height = state.shown[max(0, end - _LATEST) : end].T

@@ -104,11 +104,12 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         return Views(self.posterior, self.ratios, int(self.checkpoints[-1]))
 
     def plots(self, case: BayesCase, at: int, page: Page) -> list[Plot]:
+        draw = None if case.hurried else self.ratios[0].last_draw(case.state.parts[0], at)
         if page == _POSTERIOR_PAGE:
-            return self._views.posterior(case.state.parts, at)
+            return self._views.posterior(case.state.parts, at, draw)
         if page == _WEIGHTS_PAGE:
             return self._views.weights(case.state.parts, case.named(EFFECTIVE_SIZE), at)
-        return self._views.estimator(case.state.parts[0], self._labelled(case.leading), at, self.path_band)
+        return self._views.estimator(self._labelled(case.leading), at, self.path_band, draw)
 
     def _labelled(self, running_estimates: list[RunningEstimate], quantity: str = "") -> list[RunningEstimate]:
         """Returns the estimates with words for their cases: where the draws come from, after what they estimate."""

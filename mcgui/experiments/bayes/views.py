@@ -51,20 +51,23 @@ class Views:
         return Plot("integrands", "The two integrands", self.x, y, marks, (0, 0, 1, 0.42))
 
     def estimator(
-        self, moments: RunningMoments, running_estimates: Sequence[RunningEstimate], at: int, path_band: bool
+        self, running_estimates: Sequence[RunningEstimate], at: int, path_band: bool, draw: tuple[float, float] | None
     ) -> list[Plot]:
         running_chart = running_plot(running_estimates, at, self.draws, "δ(x)", "Running posterior mean", path_band)
-        running_chart = with_tip(running_chart, running_estimates[0], at)
-        theta, weight = self.ratios[0].last_draw(moments, at)
+        running_chart, integrands = replace(running_chart, cell=(0, 0.42, 1, 0.58)), self._integrands
+        if not draw:
+            return [running_chart, integrands]
+        marks = (*integrands.marks, *self._on_denominator(*draw))
+        return [with_tip(running_chart, running_estimates[0], at), replace(integrands, marks=marks)]
+
+    def _on_denominator(self, theta: float, weight: float) -> tuple[Mark, ...]:
         height = float(np.interp(theta, self.grid, self._denominator))
         (least, usual, most), away = _SPOT_SIZES, off_plot(theta, self.x)
-        step = (
+        return (
             *rise(theta, height),
             spot(theta, height, JUDGED, round(min(max(usual * weight**0.5, least), most))),
             away if away.text else Remark(f"weight {short(weight, DIGITS)}", stage=JUDGED),
         )
-        integrands = replace(self._integrands, marks=(*self._integrands.marks, *step))
-        return [replace(running_chart, cell=(0, 0.42, 1, 0.58)), integrands]
 
     @cached_property
     def _wide_axis(self) -> Axis:
@@ -109,7 +112,7 @@ class Views:
         theta, log_weight = moments.shown(at, count)
         return theta, np.nan_to_num(np.exp(log_weight))
 
-    def posterior(self, parts: Sequence[RunningMoments], at: int) -> list[Plot]:
+    def posterior(self, parts: Sequence[RunningMoments], at: int, draw: tuple[float, float] | None) -> list[Plot]:
         first = self.ratios[0]
         edges = self.density.bins(self.x.range, 60)
         theta, weight = self._weighted(parts[0], at, 50_000)
@@ -122,8 +125,8 @@ class Views:
             Points(*self._weighted(moments, at, 200), 4.0, role=ratio.role, label=capital(ratio.label), opacity=0.8)
             for ratio, moments in zip(self.ratios, parts, strict=True)
         ]
-        theta_now, weight_now = first.last_draw(parts[0], at)
-        marks += [*rise(theta_now, weight_now), spot(theta_now, weight_now, JUDGED), off_plot(theta_now, x)]
+        if draw:
+            marks += [*rise(*draw), spot(*draw, JUDGED), off_plot(draw[0], x)]
         y = Axis("weight; 1 is average", from_zero(self._heaviest))
         return [curves, Plot("draws", "The latest draws and their weights", x, y, tuple(marks), (0, 0.6, 1, 0.4))]
 

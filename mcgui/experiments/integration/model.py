@@ -135,7 +135,8 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
     def plots(self, case: IntegrationCase, at: int, page: Page) -> list[Plot]:
         if page == _POINTS_PAGE:
             return self._views.points(case.state.parts, case.leading, at, case.stream.child(len(METHODS)))
-        return self._views.convergence(case.state.parts, case.leading, at, self.path_band, self._draw(case, at))
+        draw = None if case.hurried else self._draw(case, at)
+        return self._views.convergence(case.state.parts, case.leading, at, self.path_band, draw)
 
     def _draw(self, case: IntegrationCase, at: int) -> Draw | None:
         return self.methods[self._followed].last_draw(case.state.parts[self._followed], self.before(at), at)

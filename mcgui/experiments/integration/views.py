@@ -91,9 +91,9 @@ class Views:
         running_chart = running_plot(
             running_estimates, at, draws, "estimate", "Running estimate with its 95% band", path_band
         )
-        running_chart = with_tip(running_chart, running_estimates[self._followed], at)
         latest = self._draws(parts, running_estimates, at)
         if draw:
+            running_chart = with_tip(running_chart, running_estimates[self._followed], at)
             latest = replace(latest, marks=(*latest.marks, *self._step(draw, latest.y)))
         plots = (latest, running_chart, self._errors(running_estimates, at, draws))
         cells = (LEFT, UPPER_RIGHT, LOWER_RIGHT) if self._is_planar else (TOP_LEFT, BOTTOM, TOP_RIGHT)

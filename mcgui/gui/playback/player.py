@@ -73,6 +73,11 @@ class Player(QObject):
         return min(int(self._position), self.last)
 
     @property
+    def is_hurried(self) -> bool:
+        """Returns whether frames are passing too fast for their steps to be played."""
+        return (self.playing or self.frame < self.target) and not self._step_seconds
+
+    @property
     def is_settled(self) -> bool:
         """Returns whether nothing more will change until the user acts."""
         return bool(
@@ -218,7 +223,7 @@ class Player(QObject):
         self.problem = current or (
             Typeset.plain(snapshot.study.reading.text) if now > self._began + _TYPESETTING else None
         )
-        place = (self.frame, self.stalled, self.target, self.last)
+        place = (self.frame, self.stalled, self.target, self.last, self.is_hurried)
         state = (self._shown, place, snapshot.examined, self.playing, self.problem)
         if state != self._drawn and snapshot.frames:
             self._drawn = state

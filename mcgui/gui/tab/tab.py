@@ -148,7 +148,7 @@ class Tab(QWidget):
             return
         player, now = self.player, time.perf_counter()
         moving = player.playing or player.frame < player.target
-        view = frame.view(passing=moving)
+        view = frame.view(passing=moving, hurried=player.is_hurried)
         self._plots = view.plots
         self._show_plots()
         self.transport.show_playhead(view.progress)
@@ -157,7 +157,8 @@ class Tab(QWidget):
         if not moving or now > self._cards_at + _CARD_SECONDS:
             self.results.show_cards(view.cards, steady=self._cards_at > 0 and not frame.is_end)
             self._cards_at = now
-            self.strip.show_words(self._strip_text(view.notes), view.narration)
+            narration = view.narration or frame.snapshot.study.narration(frame.snapshot, frame.at)
+            self.strip.show_words(self._strip_text(view.notes), narration)
         if self._unchecked and player.is_settled and frame.at == (self._unchecked.at or frame.end):
             difference, self._unchecked = self._unchecked.difference(frame.estimates), None
             if difference:

@@ -8,7 +8,7 @@ import pytest
 from mcgui import Chains, Classifiers, Distributions, Simulation, Walk
 from mcgui.base.numbers import told_apart
 from mcgui.experiments.chains.views.density import smoothed_contours
-from mcgui.plots.marks import Area, Bars
+from mcgui.plots.marks import Area, Bars, Remark
 from mcgui.study.planning import plan
 
 SHORT = {"chains": 16, "warmup": 12, "iterations": 40}
@@ -127,7 +127,7 @@ def test_a_chain_moves_in_the_order_of_its_algorithm_and_the_verdict_is_last(sam
 @pytest.mark.parametrize("slope", [0, 3])
 def test_contours_of_draws_keep_within_their_bounds(slope):
     x, noise = np.random.default_rng(1).exponential(size=(2, 2000))
-    areas = smoothed_contours(np.array([x, noise + slope * x]), [(-2, 8), (-4, 20)])
+    areas = smoothed_contours(np.array([x, noise + slope * x]), [(-2, 8), (-4, 20)], [(0, np.inf)] * 2)
     assert all(isinstance(area, Area) and np.nanmin([area.x, area.y]) >= 0 for area in areas)
     assert np.nanmin(areas[0].x) < 0.05
 
@@ -142,3 +142,26 @@ def test_no_rejected_point_is_on_the_edge(problem):
             for values, (low, high) in ((mark.x, plot.x.range), (mark.y, plot.y.range)):
                 assert (np.abs((values - low) / (high - low) - 0.5) < 0.49).all()
     assert count
+
+
+def test_the_contours_of_a_pair_stop_at_the_bound_of_an_unknown_or_a_formula():
+    snapshot = finished(Chains(model="s ~ Exponential(1); m ~ Normal(0, 1)", show="s; m^2", **SHORT))
+    (pair,) = (plot for plot in snapshot.view(page="posterior").plots if plot.key.startswith("pair"))
+    assert 0 <= min(np.nanmin([mark.x, mark.y]) for mark in pair.marks if isinstance(mark, Area)) < 0.05
+
+
+def test_a_plot_says_why_something_is_missing():
+    def remarks(view):
+        return {mark.text for plot in view.plots for mark in plot.marks if isinstance(mark, Remark)}
+
+    wild = finished(Chains(target="Normal(0, 1)", scale=1e4, **SHORT))
+    assert {"the proposal is off the plot", "starts after warm-up"} <= remarks(wild.view(3))
+    assert "starts after warm-up" not in remarks(wild.view())
+    assert "the first mean needs 20 draws" in remarks(finished(Distributions(draws=30)).view(3, "Sample means"))
+
+
+def test_a_curved_boundary_is_drawn_between_the_classes():
+    (plot,) = finished(Classifiers(data="circles", model="rbf", splits=1)).view().plots
+    (line,) = marked(plot, "Boundary")
+    radii = np.hypot(line.x, line.y)
+    assert 0.5 < np.nanmin(radii) < np.nanmax(radii) < 0.8

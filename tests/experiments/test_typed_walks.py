@@ -295,7 +295,7 @@ class TestPicture:
         snapshot = finished(**RUIN, steps=400, highlight=4)
         path = snapshot.content[0].state.recording.path
         (_, before), (step, after) = path[-2:].astype(int)
-        told = f"Step {step}, walker 4: Bernoulli gives {int(after > before)}; x {before} → {after}. It stops."
+        told = f"Step {step}, walker 4: Bernoulli gives {int(after > before)}; x = {before} → {after}. It stops."
         assert snapshot.view(step - 1).narration == told
         assert snapshot.view().narration == f"At step {step}, walker 4 stopped with x = {after}."
 

@@ -26,7 +26,7 @@ from mcgui.experiments.classifiers.learners import (
     split,
 )
 from mcgui.experiments.classifiers.lifted import lifted_plot
-from mcgui.experiments.classifiers.splits import Split, halo, narrate, split_marks
+from mcgui.experiments.classifiers.splits import Split, halo, narrate, split_marks, with_step
 from mcgui.experiments.classifiers.views import Views, accuracy_plots
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Name, substitute
@@ -207,7 +207,7 @@ class ClassifiersModel(Model[Trials, None]):
         fits = [self._fit(case.state, name, at) for name in names]
         failures = [name in case.state.fits and fit is None for name, fit in zip(names, fits, strict=True)]
         plots = list(map(self.views.regions, names, fits, failures))
-        plots = [replace(plot, marks=(*plot.marks, *self._step_marks(case.state, plot.key, at))) for plot in plots]
+        plots = [with_step(plot, self._step_marks(case.state, plot.key, at)) for plot in plots]
         if page != _LIFT_PAGE:
             return led(said_once(plots))
         solid = lifted_plot(self.views, fits[0], self.options.angle + 360 * (at / self.checkpoints[-1] - 1))
@@ -220,5 +220,5 @@ class ClassifiersModel(Model[Trials, None]):
         ]
         if (fit := case.state.fits.get("svm")) and fit.margin:
             footer = f"{len(fit.support)} support vectors, slack {short(float(fit.slack.sum()), 3)}"
-            cards.append(Card("Margin 2/‖w‖", (Entry("", short(fit.margin, 3)),), footer))
+            cards.append(Card("Width of the margin", (Entry("", short(fit.margin, 3)),), footer))
         return cards

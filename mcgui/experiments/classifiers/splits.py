@@ -1,7 +1,7 @@
 """One split, in marks and in words: the points held out, the fit to the rest, and its mistakes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from mcgui.base.arrays import Array, Indices
 from mcgui.base.numbers import told_apart
 from mcgui.experiments.classifiers.fits import Plane
 from mcgui.experiments.classifiers.learners import LABELS
-from mcgui.plots.marks import Line, Mark, Points
+from mcgui.plots.marks import Line, Mark, Plot, Points
 from mcgui.plots.roles import HIGHLIGHT
 from mcgui.statistics.estimate import RunningEstimate
 
@@ -40,12 +40,18 @@ def split_marks(split: Split, name: str, points: Array, plane: Plane) -> list[Ma
     return [*marks, Points(x, y, 12.0, "cross", label="Missed", stage=3)]
 
 
+def with_step(plot: Plot, marks: Sequence[Mark]) -> Plot:
+    """Returns the plot with the first mark, which is a glow, behind its points, and the others in front."""
+    first = next(index for index, mark in enumerate(plot.marks) if isinstance(mark, Points))
+    return replace(plot, marks=(*plot.marks[:first], *marks[:1], *plot.marks[first:], *marks[1:]))
+
+
 def narrate(split: Split, points: int, accuracies: Sequence[RunningEstimate], at: int) -> str:
     tested = len(split.tested)
     start = f"Split {at:,}: fitted to {points - tested:,} points and tested on {tested:,}"
     if not split.missed:
         return f"{start}, but no fit converged."
-    line = f"{start}, " + ", ".join(
+    line = f"{start}; " + ", ".join(
         f"{LABELS[name]} {'misses ' * (index == 0)}{len(missed):,}"
         for index, (name, missed) in enumerate(split.missed.items())
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mcgui.base.arrays import Array, Range
 from mcgui.base.numbers import magnitude, spell
@@ -13,6 +14,7 @@ from mcgui.experiments.classifiers.learners import LABELS
 from mcgui.experiments.classifiers.points import NEW_CLASS, Labelled
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import apart, histogram, running_plot
+from mcgui.plots.contours import outline
 from mcgui.plots.marks import LEFT, RIGHT, Axis, Changes, Line, Mark, Plot, Points, Regions, Remark
 from mcgui.statistics.estimate import RunningEstimate
 
@@ -38,11 +40,24 @@ class Views:
         marks: list[Mark] = [Regions(fit.cells, self.x.range, self.y.range, opacity=0.18)] if fit else []
         if fit and fit.plane is not None and len(fit.plane) == 3 and fit.plane[:2].any():
             marks += self._boundary(fit, fit.plane)
+        elif fit and name != "perceptron":  # whose regions are new in every frame
+            marks.append(self._edges(fit))
         marks += [*self.dots, *[Remark("no boundary: the fit did not converge")] * has_failed]
         if fit and len(fit.support):
             x, y = self.data.points[fit.support].T
             marks.append(Points(x, y, 11.0, "ring", opacity=0.6, label="Support vector"))
         return Plot(name, LABELS[name], self.x, self.y, tuple(marks), click=self._click)
+
+    def _edges(self, fit: Fit) -> Line:
+        """Returns the lines between the regions, smoothed over neighbouring cells so that they have no stairs."""
+        x, y = (np.linspace(*axis.range, 2 * len(fit.cells) + 1)[1::2] for axis in (self.x, self.y))
+        rings = [np.empty((2, 0))]
+        for each in np.unique(fit.cells)[1:]:
+            near = sliding_window_view(np.pad(fit.cells == each, 1, "edge"), (3, 3)).mean(axis=(2, 3))
+            rings.append(np.array(outline(x, y, near, 0.5)))
+        across, up = np.hstack(rings)
+        is_on_frame = np.isin(across, x[[0, -1]]) | np.isin(up, y[[0, -1]])
+        return Line(np.where(is_on_frame, np.nan, across), up, 1.3, label="Boundary", legend=False)
 
     def _boundary(self, fit: Fit, plane: Array) -> list[Mark]:
         x, y = self.plane.level(plane, 0)

@@ -21,7 +21,7 @@ from mcgui.plots.charts import (
     tiled,
 )
 from mcgui.plots.distribution import cumulative_plot, histogram_plot, qq_plot
-from mcgui.plots.marks import Axis, Plot, Points
+from mcgui.plots.marks import Axis, Plot, Points, Remark
 from mcgui.plots.ranges import decades, from_zero, padded, top_above
 from mcgui.reference.quantity import QuantityReference
 from mcgui.statistics.estimate import RunningEstimate
@@ -35,8 +35,7 @@ class Views:
         self.sources, self.checkpoints = sources, checkpoints
         self.draws = count_axis("draws", int(checkpoints[-1]))
         self.densities = [
-            replace(source.overlay.line(source.bins), label="Density", legend=False) if source.overlay else None
-            for source in sources
+            replace(source.overlay.line(source.bins), label="Density") if source.overlay else None for source in sources
         ]
 
     def drawn(self, parts: Sequence[Drawn], means: Sequence[RunningEstimate], at: int, path_band: bool) -> list[Plot]:
@@ -106,7 +105,12 @@ class Views:
         sd, holds = spread.sd / math.sqrt(source.sample_size), spread.has_variance
         curve = normal_line(spread.centre, sd, "Central limit" + ", if it held" * (not holds))
         bars = histogram(edges, counts[1:-1], means, "Sample means", role)
-        marks = (bars, replace(curve, dashed=not holds), beyond(counts[0] + counts[-1]))
+        waiting = Remark(f"the first mean needs {source.sample_size:,} draws")
+        marks = (
+            replace(bars, legend=False),
+            replace(curve, dashed=not holds),
+            beyond(counts[0] + counts[-1]) if means else waiting,
+        )
         x = Axis(f"mean of {source.sample_size:,}", padded(edges, margin=0))
         y = Axis("density", from_zero(top_above(bars.heights, 0.5 / sd)))
-        return Plot(f"means {role + 1}", f"{source.label}: {means:,} means", x, y, marks)
+        return Plot(f"means {role + 1}", f"{source.label}: {means:,} mean{'s' * (means != 1)}", x, y, marks)

@@ -1,5 +1,6 @@
 """The pages of a simulation."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import count_axis, gridded, led, placed, running_plot, tiled
 from mcgui.plots.distribution import Overlay, cumulative_plot, histogram_plot, qq_plot
-from mcgui.plots.marks import Axis, Mark, Plot, Points
+from mcgui.plots.marks import Axis, Line, Mark, Plot, Points
 from mcgui.plots.ranges import calm, padded, settled_range
 from mcgui.plots.roles import HIGHLIGHT, series_role
 from mcgui.probability.program.program import Program, Traced
@@ -23,13 +24,15 @@ _MOST_CUMULATIVE = 4  # numbers on that page
 _SCATTER_WIDTH = 0.43  # share of the page
 _LIKE_RANGES = 1.5  # a scatter whose axes are within this factor gets one scale, so that a round cloud looks round
 _MOST_POINTS = 3000  # of a scatter; more would hide its shape
+_DOT_SIZES, _CROWDS = (6.5, 5.0, 3.5), (100, 600)  # its dots shrink after each of these numbers of runs
 _SHARED_AXIS = 2.5  # running estimates share a plot if its range is then within so many times that of the widest
 _USUAL_REPEATS = 4  # of one value in a resample; the axis grows only for more
 _RANGE_RUNS = 60  # whose vectors set the axis of a run's plot, so that it holds still
 
 
-def _without_legend(plot: Plot) -> Plot:
-    return replace(plot, marks=tuple(replace(mark, legend=False) for mark in plot.marks))
+def _with_short_legend(plot: Plot) -> Plot:
+    """Returns a small histogram that names only the curve drawn over it."""
+    return replace(plot, marks=tuple(replace(mark, legend=isinstance(mark, Line)) for mark in plot.marks))
 
 
 def _width(span: Range) -> float:
@@ -57,7 +60,7 @@ class Views:
         return [
             replace(self._scatter(state, at), cell=(0, 0, _SCATTER_WIDTH, 1)),
             *placed(beside, len(beside), (_SCATTER_WIDTH, 0.5, right, 0.5)),
-            *placed([_without_legend(plot) for plot in histograms], 2, (_SCATTER_WIDTH, 0, right, 0.5)),
+            *placed([_with_short_legend(plot) for plot in histograms], 2, (_SCATTER_WIDTH, 0, right, 0.5)),
         ]
 
     def histograms(self, state: Simulated, at: int) -> list[Plot]:
@@ -118,16 +121,17 @@ class Views:
         across, up = (state.summaries[index] for index in self._numbers[:2])
         count, row = min(at, _MOST_POINTS), across.row(at)
         x, y = across.first[:count], up.first[:count]
+        size = _DOT_SIZES[bisect_right(_CROWDS, count)]
         marks: list[Mark] = []
         if self._conditions:
             index = self._conditions[0]
             holds = state.summaries[index].first[:count] == 1
-            marks.append(Points(x[~holds], y[~holds], 3.5, "dot", role="muted", opacity=0.4))
             marks.append(
-                Points(x[holds], y[holds], 3.5, "dot", role=series_role(index), opacity=0.6, label=self._labels[index])
+                Points(x[holds], y[holds], size, "dot", role=series_role(index), opacity=0.6, label=self._labels[index])
             )
+            marks.append(Points(x[~holds], y[~holds], size, "dot", role="muted", opacity=0.4, label="otherwise"))
         else:
-            marks.append(Points(x, y, 3.5, "dot", role=0, opacity=0.45))
+            marks.append(Points(x, y, size, "dot", role=0, opacity=0.45))
         marks.append(
             Points(across.latest[[row]], up.latest[[row]], 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=2)
         )

@@ -130,10 +130,11 @@ class Views:
         edges = (first + width * np.arange(BINS + 1)) * self.length
         sd = max(math.sqrt(variance), width / 4) * self.length
         normal = normal_line(mean * self.length, sd, "Normal limit")
-        final = max(self.sd[-1], sd)
-        window = padded(self.mean[-1] + 4.2 * final * np.array([-1, 1]), margin=0)
-        if abs(mean * self.length - self.mean[-1]) > 2 * final:
-            window = self.x_range
+        run = self._opening if is_opening(at, int(self.checkpoints[-1])) else self
+        final = max(run.sd[-1], sd)
+        window = padded(run.mean[-1] + 4.2 * final * np.array([-1, 1]), margin=0)
+        if abs(mean * self.length - run.mean[-1]) > 2 * final:
+            window = run.x_range
         top = 0.5 / final * 2 ** math.ceil(math.log2(final / sd) - 0.05)
         marks = (
             histogram(

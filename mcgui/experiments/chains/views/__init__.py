@@ -93,7 +93,7 @@ class Views:
         running = running_mean_plot(samplers)
         if len(samplers) > _MOST_ABREAST:
             return tiled([*clouds, running][: 2 * _MOST_ABREAST], _MOST_ABREAST)
-        traces = [trace_plot(f"trace {now.run.sampler}", now, self._pilot) for now in samplers]
+        traces = said_once([trace_plot(f"trace {now.run.sampler}", now, self._pilot) for now in samplers])
         below = [*traces, running] if len(samplers) < _MOST_ABREAST else [running]
         first, *others = placed(clouds, len(clouds), (0, 0, 1, _MAIN_HEIGHT))
         *traces, running = placed(below, len(below), (0, _MAIN_HEIGHT, 1, 1 - _MAIN_HEIGHT))

@@ -29,6 +29,11 @@ def giving_way(span: Range, draws: Array) -> Range:
     return calm(padded(span, bulk(draws), margin=0)) if outside > _NEAR * draws.size else span
 
 
+def support(unknown: Unknown) -> Range:
+    """Returns the bounds of an unknown, where a whole number reaches half way to the next."""
+    return unknown.low - unknown.is_discrete / 2, unknown.high + unknown.is_discrete / 2
+
+
 def within_support(span: Range, unknown: Unknown) -> Range:
     near, (low, high) = _NEAR_BOUND * (span[1] - span[0]), span
     low, high = unknown.low if low - near < unknown.low else low, unknown.high if high + near > unknown.high else high

@@ -82,10 +82,20 @@ def _trail(now: Playhead, stage: Stage) -> list[Mark]:
 def _best(now: Playhead, stage: Stage) -> list[Mark]:
     height, values = now.run.best[now.row, :1], now.run.best[now.row, 1:, None]
     x, y = stage.places(values[list(now.problem.plotted)])
-    return [
-        Points(x, height if stage.curve else y, 16.0, "ring", role=BEST, label="Best so far"),
-        Remark(f"temperature {short(now.move.temperature or 0.0, 2)}"),
-    ]
+    return [Points(x, height if stage.curve else y, 16.0, "ring", role=BEST, label="Best so far")]
+
+
+def _remark(now: Playhead, stage: Stage) -> str:
+    """Returns what the plot cannot show, or else what its shading is."""
+    for name, values in (("chain", now.run.cloud[now.row, :, :1]), ("proposal", now.run.refused[now.row, :, None])):
+        is_beyond = [
+            (row < axis.range[0]) | (row > axis.range[1]) for row, axis in zip(values, (stage.x, stage.y), strict=False)
+        ]
+        if np.any(is_beyond):
+            return f"the {name} is off the plot"
+    if now.problem.is_annealing:
+        return f"temperature {short(now.move.temperature or 0.0, 2)}"
+    return "" if stage.is_exact or not stage.marks else "shaded where the draws are dense"
 
 
 def _title(now: Playhead, stage: Stage) -> str:
@@ -103,5 +113,5 @@ def cloud_plot(key: str, now: Playhead, stage: Stage) -> Plot:
     marks += _best(now, stage) if now.problem.is_annealing else []
     head = stage.places(now.run.cloud[now.row, :, :1])
     marks += [Points(*head, 10.0, "dot", role=HIGHLIGHT, label="One chain", stage=VERDICT_STAGE)]
-    marks += [] if stage.is_exact or not stage.marks else [Remark("shaded where the draws are dense")]
+    marks.append(Remark(_remark(now, stage)))
     return Plot(key, _title(now, stage), stage.x, stage.y, tuple(marks), click=stage.click)

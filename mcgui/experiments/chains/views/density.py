@@ -7,6 +7,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Range
 from mcgui.experiments.chains.problem import Problem
+from mcgui.experiments.chains.views.axes import support
 from mcgui.experiments.chains.views.pilot import affordable
 from mcgui.plots.contours import filled_contours
 from mcgui.plots.marks import Area, Mark
@@ -99,17 +100,14 @@ def exact_contours(problem: Problem, draws: Array, spans: list[Range]) -> list[M
     logs = target.own.log_density(values.reshape(2, -1))
     if problem.is_annealing:
         logs = _RANK_POWER * np.log(np.sort(logs).searchsorted(logs) / len(logs))
-    unknowns = [target.unknowns[row] for row in problem.plotted]
-    bounds = [(each.low - each.is_discrete / 2, each.high + each.is_discrete / 2) for each in unknowns]
+    bounds = [support(target.unknowns[row]) for row in problem.plotted]
     return _sheared(filled_contours(x, y, logs.reshape(count, count)), slope, bounds)
 
 
-def smoothed_contours(draws: Array, spans: list[Range]) -> list[Mark]:
+def smoothed_contours(draws: Array, spans: list[Range], bounds: list[Range]) -> list[Mark]:
     """Returns the contours of a kernel estimate from a row of draws for each axis, without the ragged outermost."""
     if draws.shape[1] < _LEAST_SMOOTHED:
         return []
-    # They end where the draws do, which respects the bounds of a formula as well as those of an unknown.
-    bounds = [padded(values, margin=0) for values in draws]
     spans = [padded(np.clip(span, *bound), margin=0) for span, bound in zip(spans, bounds, strict=True)]
     x, y, slope = _grid(draws, spans, _SMOOTHED_ACROSS)
     cells, kernels = [], []

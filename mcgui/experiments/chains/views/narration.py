@@ -24,6 +24,7 @@ def _verdict(now: Playhead, ratio_name: str) -> str:
         ratio = f"{ratio} ≥ 1" if ratio != "1" else "just over 1" if move.log_ratio else ratio
         return f"the {ratio_name} is {ratio}, so the move is accepted"
     ratio, uniform = told_apart(math.exp(move.log_ratio), float(move.uniform), least=2)
+    ratio = "just under 1" if ratio == "1" else ratio
     return (
         f"the {ratio_name} is {ratio} and u = {uniform}, so the move is {'accepted' if move.accepted else 'rejected'}"
     )

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.experiments.chains.views.axes import bulk
+from mcgui.experiments.chains.views.axes import bulk, support
 from mcgui.experiments.chains.views.density import Curve, smoothed_contours
 from mcgui.experiments.chains.views.playhead import Playhead, thinned, written
 from mcgui.experiments.chains.views.table import spread_label
@@ -83,8 +83,11 @@ def _pair(now: Playhead, across: int, up: int) -> Plot:
         for index, values in zip((across, up), draws, strict=True)
     )
     dots = draws[:, :: len(draws[0]) // _MOST_DOTS | 1]
+    # Nothing is known of a formula's bounds, so its contours end where its draws do.
+    supports = {written(unknown.label): support(unknown) for unknown in now.problem.target.unknowns}
+    bounds = [supports.get(axis.label) or padded(values, margin=0) for axis, values in zip((x, y), draws, strict=True)]
     marks = [
-        *smoothed_contours(draws, [x.range, y.range]),
+        *smoothed_contours(draws, [x.range, y.range], bounds),
         Points(dots[0], dots[1], 3.0, "dot", role=now.role, opacity=0.35),
     ]
     return Plot(f"pair {across + 1} {up + 1}", f"{y.label} against {x.label}", x, y, tuple(marks))

@@ -10,7 +10,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Range
 from mcgui.base.numbers import magnitude, spell
 from mcgui.experiments.chains.problem import Problem
-from mcgui.experiments.chains.views.axes import bulk, giving_way, within_support
+from mcgui.experiments.chains.views.axes import bulk, giving_way, support, within_support
 from mcgui.experiments.chains.views.density import Curve, curve, exact_contours, smoothed_contours
 from mcgui.experiments.chains.views.playhead import Playhead, written
 from mcgui.plots.charts import filled
@@ -64,7 +64,8 @@ def _spans(problem: Problem, draws: Array) -> list[Range]:
         unknown = problem.target.unknowns[row]
         is_whole = problem.is_annealing and math.isfinite(unknown.high - unknown.low)
         spans.append((unknown.low, unknown.high) if is_whole else within_support(bulk(values), unknown))
-    return spans
+    # In the plane, a point at a bound needs room for its marker.
+    return [padded(span, margin=_MARKER_ROOM / (1 - 2 * _MARKER_ROOM)) for span in spans] if len(spans) > 1 else spans
 
 
 def _axes(problem: Problem, spans: list[Range]) -> list[Axis]:
@@ -74,8 +75,6 @@ def _axes(problem: Problem, spans: list[Range]) -> list[Axis]:
         unknown, start = problem.target.unknowns[row], (problem.target.start or {}).get(row, low)
         wide = padded(low, high, start)
         span = wide[0] if start < low else low, wide[1] if start > high else high
-        if len(spans) > 1:
-            span = padded(span, margin=_MARKER_ROOM / (1 - 2 * _MARKER_ROOM))  # for a point at a bound
         axes.append(Axis(written(unknown.label), span, whole=unknown.is_discrete))
     return axes
 
@@ -120,7 +119,7 @@ def stage_of_draws(now: Playhead, pilot: Array | None) -> Stage:
         draws = now.cloud_since(problem.warmup, review.at) if review else opening
         spans = [giving_way(span, values) for span, values in zip(_spans(problem, opening), draws, strict=True)]
         unknowns, (x, y) = tuple(problem.target.unknowns[row] for row in problem.plotted), _axes(problem, spans)
-        contours = [] if problem.is_annealing else smoothed_contours(draws, spans)
+        contours = [] if problem.is_annealing else smoothed_contours(draws, spans, list(map(support, unknowns)))
         return Stage(unknowns, x, y, tuple(contours), is_exact=False)
 
     return now.remembered("stage", (review, rows), make)

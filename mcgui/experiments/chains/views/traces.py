@@ -11,7 +11,7 @@ from mcgui.experiments.chains.views.axes import bulk, giving_way
 from mcgui.experiments.chains.views.playhead import BEST, Playhead, written
 from mcgui.experiments.chains.views.stage import OPENING
 from mcgui.plots.charts import bands
-from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Rule
+from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Remark, Rule
 from mcgui.plots.ranges import calm, decades, padded
 from mcgui.plots.roles import HIGHLIGHT
 
@@ -27,7 +27,9 @@ def against_iteration(key: str, title: str, now: Playhead, y: Axis, marks: Seque
 
     def shade() -> Band:
         ends, (low, high) = np.array([0.0, now.problem.warmup]), np.outer(y.range, [1, 1])
-        return Band(ends, low, high, role="muted", opacity=0.1, label="Warm-up", legend=key in ("trace", "acceptance"))
+        return Band(
+            ends, low, high, role="muted", opacity=0.1, label="Warm-up", legend=key.startswith(("trace", "acceptance"))
+        )
 
     behind = (now.memory.get(("warm-up", key), y.range, shade),) if now.problem.warmup else ()
     last = int(now.problem.checkpoints[-1])
@@ -98,6 +100,7 @@ def running_mean_plot(samplers: Sequence[Playhead]) -> Plot:
             x, running.low[rows], running.high[rows], running.stated[rows], now.role, now.label, running.reason
         )
         marks.append(Line(x, running.value[rows], 1.4, role=now.role, label=now.label, legend=len(samplers) > 1))
+    marks.append(Remark("starts after warm-up" * (samplers[0].at <= samplers[0].problem.warmup)))
     y = Axis(first.name, _running_range(samplers))
     return against_iteration("running", f"Running {first.name} of {label}", samplers[0], y, marks)
 

@@ -38,7 +38,7 @@ def _change(name: str, move: Move) -> str:
     return (
         f"{pretty(name)} stays {written(after)}"
         if before == after
-        else f"{pretty(name)} {written(before)} → {written(after)}"
+        else f"{pretty(name)} = {written(before)} → {written(after)}"
     )
 
 

@@ -94,9 +94,7 @@ class Charts:
             marks.append(
                 Line(steps.astype(float), _positive(1 - exact.stopped[steps], log), 1.3, dashed=True, label="Exact")
             )
-        marks.append(
-            Line(passed.astype(float), _positive(shares, log), role=STOPPED_ROLE, label="Walkers", legend=bool(exact))
-        )
+        marks.append(Line(passed.astype(float), _positive(shares, log), role=0, label="Walkers", legend=bool(exact)))
         y = Axis("share still walking", (decades(shares, 0.1)[0], 1.2) if log else (0, 1.04), log=log)
         title = "Still walking, on log axes" if log else "Still walking"
         return Plot("walking log" if log else "walking", title, self._time(state, at, log), y, tuple(marks))

@@ -104,6 +104,7 @@ def exact_contours(problem: Problem, draws: Array, spans: list[Range]) -> list[M
     return _sheared(filled_contours(x, y, logs.reshape(count, count)), slope, bounds)
 
 
+@np.errstate(divide="ignore")
 def smoothed_contours(draws: Array, spans: list[Range], bounds: list[Range]) -> list[Mark]:
     """Returns the contours of a kernel estimate from a row of draws for each axis, without the ragged outermost."""
     if draws.shape[1] < _LEAST_SMOOTHED:

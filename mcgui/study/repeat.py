@@ -13,6 +13,7 @@ from mcgui.base.threads import ordered_map
 from mcgui.plots.charts import apart, count_axis
 from mcgui.plots.marks import Axis, Card, Entry, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, padded, settled_range
+from mcgui.plots.roles import HIGHLIGHT
 from mcgui.reference.exact import Exact
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.statistics.intervals import whole_path
@@ -150,7 +151,7 @@ class Repeat(Study[_Repeats]):
         running, paths = series.first, series.paths[:count]
         x, y = apart(series.path_at, paths)
         marks: list[Mark] = [Line(x, y, 1.0, role=running.role, opacity=0.22, label="Paths", legend=False)]
-        marks.append(Line(series.path_at, paths[-1], role=running.role, label="Latest", legend=False))
+        marks.append(Line(series.path_at, paths[-1], role=HIGHLIGHT, label="Latest run"))
         low, high = settled_range([running], int(self.inner_checkpoints[-1]))
         if running.exact:
             marks.append(Rule(running.exact.value, label="Exact"))

@@ -12,15 +12,18 @@ from mcgui.gui.drawing.damage import damage
 from mcgui.gui.drawing.hover import reading_at
 from mcgui.gui.drawing.layout import TITLE, arranged
 from mcgui.gui.drawing.legend import WITHHELD, keys_of
+from mcgui.gui.drawing.marks import Brush
 from mcgui.gui.drawing.plot import PlotPainter
+from mcgui.gui.drawing.scales import Scale
 from mcgui.gui.drawing.theme import THEMES, text_width
 from mcgui.plots.charts import bands, tiled
-from mcgui.plots.marks import Axis, Bars, Line, Plot
+from mcgui.plots.marks import Axis, Band, Bars, Line, Plot, Rule
 from tests.gui.gestures import place_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
 X, UNIT = np.linspace(0, 1, 11), Axis("x", (0.0, 1.0))
 ROOM = QRectF(0, 0, 900, 400)
+TIES = [(start, error) for start in (0, 0.5) for error in (-3e-14, 0, 3e-14)]
 
 
 def plot_of(*marks, title="Curves"):
@@ -145,3 +148,24 @@ def test_hovering_shows_the_reading(window, qtbot, settle):
     qtbot.mouseMove(tab.canvas.viewport(), place_of(tab, "running", estimate.n, estimate.value))
     qtbot.waitUntil(lambda: tab.canvas.panels["running"].reading is not None)
     assert tab.canvas.panels["running"].reading.name == "Plain" and tab.canvas.grab().toImage() != before
+
+
+@pytest.mark.parametrize("kind", ["band", "rule"])
+def test_an_edge_on_half_a_pixel_falls_the_same_way_wherever_the_plot_lies(kind):
+    """The screen, a kept picture and a whole repaint each have their own origin, and must agree."""
+    places = np.array([10 * n + start + error for n, (start, error) in enumerate(TIES, 1)])
+    marks = [
+        Band(np.array([x, x + 3]), np.zeros(2), np.ones(2)) if kind == "band" else Rule(x, True, False) for x in places
+    ]
+    pictures = set()
+    for origin in (0, 531, 1900):
+        image = QImage(2048, 8, QImage.Format.Format_RGB32)
+        image.fill("white")
+        with QPainter(image) as painter:
+            painter.translate(origin, 0)
+            scales = Scale(0, 128, False, 0, 128), Scale(0, 1, False, 8, 0)
+            for mark in marks:
+                Brush(painter, *scales, THEMES["light"], True, 1.0, (0, 128)).paint(mark)
+        part = image.copy(origin, 0, 128, 8)
+        pictures.add(bytes(part.constBits()))
+    assert len(pictures) == 1

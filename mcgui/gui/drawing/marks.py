@@ -17,6 +17,9 @@ from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Regions, Rem
 
 _HATCH, _HATCH_STRENGTH = 8.0, 2.0  # pixels between its lines, and their opacity over that of a solid band
 _WASH = 0.06  # the opacity inside an outline
+# Pixels. The middle of an axis often falls on half a pixel, where an edge that is not smoothed would go either way
+# with the plot's place on the device.
+_OFF_TIE = 0.03
 _OFF_PAGE = 2000.0
 _ARROW_LENGTH, _ARROW_WIDTH = 8.0, 0.42  # of its head: in pixels, and to each side as a share of that
 _ARROW_GAP = 5.0  # leaves room for a marker at the point
@@ -105,7 +108,7 @@ class Brush:
         )
         self.painter.setPen(pen(colour, (1.6 if rule.vertical else 1.0) * self.enlarge))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self.quick)
-        self._segments(ends)
+        self._segments(ends + _OFF_TIE * self.quick)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _stroke(self, x: Array, y: Array, colour: QColor, width: float, dashed: bool) -> None:
@@ -207,7 +210,7 @@ class Brush:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(colour)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
-        self.painter.drawPolygon(shape)
+        self.painter.drawPolygon(shape if smooth else shape.translated(_OFF_TIE, _OFF_TIE))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _hatch(self, x: Array, edges: tuple[Array, Array], band: Band) -> None:

@@ -81,7 +81,7 @@ def _distribution(family: Family) -> Entry:
         family.name,
         f"{family.name}({', '.join(parameters)})",
         "Discrete distributions" if family.discrete else "Continuous distributions",
-        tuple(alias.capitalize() for alias in family.aliases),
+        tuple(alias.capitalize() for alias in family.aliases if alias not in REDUCTIONS),
         "\n".join(filter(None, remarks)),
         usages=(
             f"{family.name}({', '.join(family.parameters)})",

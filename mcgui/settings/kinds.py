@@ -29,6 +29,7 @@ MAX_MODEL = 200_000  # characters: room for a typed vector of 10,000 numbers at 
 _LONGEST_BRIEF = 400  # characters of one setting in a repr
 _LARGEST_WHOLE = 10**300  # a Python integer has no limit, and must still fit a float
 _LONGEST_NUMBER = 99  # characters; longer text is left to the parser
+_ANY_POSITIVE = 1e-9  # a lower limit below this only keeps a number from zero
 _LONGEST_CHOICE = 200  # characters; no option is so long, so the rest need not be normalised
 
 
@@ -153,7 +154,9 @@ class Count(Text):
 
     def read(self, value: object) -> int:
         count = read_count(_unnamed(value))
-        if not self.least <= count <= self.most:
+        if count < self.least:
+            raise SettingsError(f"This must be at least {self.least:,}.")
+        if count > self.most:
             raise SettingsError(f"This must be from {self.least:,} to {self.most:,}, which is the limit.")
         return count
 
@@ -192,6 +195,7 @@ class Quantity(Text):
         if not (math.isfinite(number) and self.least <= number <= self.most):
             unit = f" {next(iter(self.units))}" if self.units else ""
             span = f"at least {self.least:g}" if self.most == math.inf else f"from {self.least:g} to {self.most:g}"
+            span = "above 0" if number <= 0 < self.least < _ANY_POSITIVE else span
             wanted = "a finite number" if self.least == -math.inf else span + unit
             raise SettingsError(f"This must be {wanted}, not {number:g}.")
         return number

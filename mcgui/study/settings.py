@@ -33,7 +33,7 @@ class MonteCarloSettings(ExperimentSettings):
     compares_draws: ClassVar[bool] = False  # whether `compare` also has a meaning without a sweep
 
     parameters: str | None = setting(
-        Text("a = 2   or   a = 0, 2, 4   or   a = 0..5"),
+        Text("a = 2  or  0, 2, 4  or  0..5"),
         "Parameters",
         "Named values: one gives a slider, a list gives panels, a range gives a curve.",
         captioned=True,

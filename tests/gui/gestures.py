@@ -16,3 +16,7 @@ def type_into(qtbot, tab, name, text):
 def place_of(tab, key, x, y):
     panel = tab.canvas.panels[key]
     return (panel.pos() + QPointF(panel.drawn.x.place(x), panel.drawn.y.place(y))).toPoint()
+
+
+def is_whole(label):
+    return label.visibleRegion().boundingRect().height() >= label.heightForWidth(label.width())

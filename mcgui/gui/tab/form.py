@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from secrets import randbelow
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.files.examples import examples_of
 from mcgui.gui.controls import Picker, button, column, label, row, tooltip
 from mcgui.gui.drawing.theme import Theme
@@ -19,6 +21,7 @@ from mcgui.gui.tab.sliders import ValueSlider
 from mcgui.gui.tab.text.box import FORMULA, MODEL, NUMBER
 from mcgui.gui.tab.text.field import TextField
 from mcgui.gui.tab.text.numbers import ParametersField, SliderField
+from mcgui.gui.tab.text.words import declared_names
 from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import Choice, Choices, ColumnNames, Count, Data, DataTable, ModelText, Quantity
 from mcgui.settings.slider import Slider
@@ -26,6 +29,7 @@ from mcgui.study.settings import ExperimentSettings
 
 _SEEDS = 1_000_000  # a new seed is short enough to read from a caption and type again
 _LAYOUT_MS = 30  # lets the form make room for an error before scrolling to it
+_MARGIN = 14
 _AROUND_ERROR = 36  # pixels kept in view, for the offer under a message
 _TALLEST_NOTE = 170  # pixels; a file may have a note of any length, whose tooltip has the rest
 # A new slider starts at 1, except where its name suggests a chance or a size.
@@ -85,7 +89,7 @@ class Form(QFrame):
         self.setMaximumWidth(800)
         self._settings: ExperimentSettings | None = None
         self._shown: dict[str, str] = {}
-        self._last_sent: dict[str, str] = {}
+        self._last_sent: dict[str, str] | None = {}
         self._unfolded = False
         self.examples = Picker("Example", {name: saved.title for name, saved in examples_of(kind.experiment).items()})
         self.examples.setPlaceholderText("Your own problem")
@@ -97,7 +101,6 @@ class Form(QFrame):
         self.fields = {name: _field_for(name, specs) for name in specs}
         self._more = button("More settings", self._toggle_more, style="link")
         self.note = label(style="caption", wrap=True)
-        self.note.setMaximumHeight(_TALLEST_NOTE)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         seed = self.fields["seed"]
         assert isinstance(seed, TextField)
@@ -117,7 +120,7 @@ class Form(QFrame):
         body = QWidget()
         body.setObjectName("side")
         lines = QVBoxLayout(body)
-        lines.setContentsMargins(14, 0, 14, 4)
+        lines.setContentsMargins(_MARGIN, 0, _MARGIN, 4)
         lines.setSpacing(5)
         for folded in (False, True):
             for abreast in _rows([field for field in self.fields.values() if field.spec.folded == folded]):
@@ -140,10 +143,10 @@ class Form(QFrame):
         """Keeps the picker and the note in view, however many fields scroll between them."""
         head = QWidget()
         head.setLayout(picker := row(self.examples))
-        picker.setContentsMargins(14, 8, 14, 6)
+        picker.setContentsMargins(_MARGIN, 8, _MARGIN, 6)
         self._foot.setObjectName("note")
         self._foot.setLayout(note := column(label("What to watch", "heading"), self.note))
-        note.setContentsMargins(14, 6, 14, 8)
+        note.setContentsMargins(_MARGIN, 6, _MARGIN, 8)
         note.setSpacing(2)
         self.setLayout(column(head, self.scroller, self._foot, stretch=1))
 
@@ -164,7 +167,7 @@ class Form(QFrame):
         self.typing_ended.emit()
 
     def _forget_last_try(self) -> None:
-        self._last_sent = {}
+        self._last_sent = None
 
     def _add_slider(self, name: str) -> None:
         parameters = self.fields["parameters"].value().rstrip(";, "), f"{name} = {_FIRST_VALUES.get(name, 1)}"
@@ -220,18 +223,42 @@ class Form(QFrame):
         return [slider for field in self.fields.values() if not field.isHidden() for slider in field.sliders()]
 
     def show_error(self, error: SettingsError | None) -> None:
+        """Shows the error under its field, and a word under the field whose edit brought it about."""
+        faults = [error, *self._causes(error)] if error and error.setting in self.fields else []
+        by_setting = {fault.setting: fault for fault in faults}
         for name, field in self.fields.items():
-            field.show_error(error if error and error.setting == name else None)
+            field.show_error(by_setting.get(name))
         self._show_fields()
-        if error and error.setting in self.fields:
-            message = self.fields[error.setting].error
-            QTimer.singleShot(_LAYOUT_MS, self, lambda: self.scroller.ensureWidgetVisible(message, 0, _AROUND_ERROR))
+        for name in by_setting:
+            reveal = partial(self.scroller.ensureWidgetVisible, self.fields[name].error, 0, _AROUND_ERROR)
+            QTimer.singleShot(_LAYOUT_MS, self, reveal)
+
+    def _causes(self, error: SettingsError) -> list[SettingsError]:
+        """Returns what to say under the text that was edited, if the fault was found in text that ran before."""
+        edited, other = self.changes(), self.fields[error.setting].spec.label
+        if error.setting in edited:
+            return []
+        typed = [name for name in edited if isinstance(self.fields[name], TextField)]
+        for name in typed:
+            if isinstance(error, UnknownNameError) and error.name in declared_names(self._shown[name]):
+                reason = f"“{other}” uses {error.name}, which this no longer has. Change one to match the other."
+                return [SettingsError(reason, name)]
+        reason = f"This does not go with “{other}”. The message there says why."
+        return [SettingsError(reason, name) for name in typed if len(edited) == 1]
 
     def show_note(self, example: str | None, note: str) -> None:
         self.examples.select(example)
         self.note.setText(re.sub(r"\n+", "\n", note))
         self.note.setToolTip(tooltip(note))
         self._foot.setVisible(bool(note))
+        self._fit_note()
+
+    def _fit_note(self) -> None:
+        self.note.setMinimumHeight(0)  # or it would count towards the height that is asked for
+        self.note.setFixedHeight(min(max(self.note.heightForWidth(self.width() - 2 * _MARGIN), 0), _TALLEST_NOTE))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_note()
 
     def _toggle_more(self) -> None:
         self._unfolded = not self._unfolded

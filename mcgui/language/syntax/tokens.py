@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import string
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -130,6 +131,22 @@ def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[st
     return rest(0, False) if len(word) <= _LONGEST_WORD else None
 
 
+def _misspelt(word: str, declared: Collection[str], called: bool) -> str:
+    """Returns the name that was probably meant, or nothing. Without brackets, the user's own names come first."""
+    own = {} if called else {name.lower(): name for name in declared}
+    built_in = {spelling: family.name for spelling, family in FAMILY_SPELLINGS.items()} | {n: n for n in SPELLINGS}
+    for names in (own, built_in):
+        for close in difflib.get_close_matches(word.lower(), names, 1, _LIKENESS):
+            # beta2 beside beta1 is a new name, not a slip.
+            if (
+                names is built_in
+                or close.rstrip(string.digits) != word.lower().rstrip(string.digits)
+                or close == word.lower()
+            ):
+                return names[close]
+    return ""
+
+
 def _unknown(word: str, text: str, position: int, declared: Collection[str], called: bool) -> UnknownNameError:
     known, word = ", ".join(sorted(declared)[:_LISTED_NAMES]), word[:QUOTED_NAME]
     if (digits := re.fullmatch(r"(.*?)([0-9]+)", word)) and digits[1] in declared:
@@ -146,12 +163,8 @@ def _unknown(word: str, text: str, position: int, declared: Collection[str], cal
         fix = "In place of R's draws, name their distribution, as in x ~ Normal(0, 1)."
     elif word in ("Beta", "Gamma"):
         fix = f"Give its arguments in brackets, as in {word}(2, 3)."
-    elif (
-        len(word) >= _SHORTEST_DISTINCT
-        and word not in GREEK
-        and (close := difflib.get_close_matches(word.lower(), [*SPELLINGS, *FAMILY_SPELLINGS], 1, _LIKENESS))
-    ):
-        fix = f"Did you mean {close[0]}?"
+    elif len(word) >= _SHORTEST_DISTINCT and word not in GREEK and (close := _misspelt(word, declared, called)):
+        fix = f"Did you mean {close}?"
     elif called and len(word) > 1 and word not in GREEK:
         fix = "It is not a function or a distribution."
     else:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
@@ -82,6 +82,10 @@ class TextBox(QPlainTextEdit):
         while block.isValid() and height < most * line:
             height += self.blockBoundingRect(block).height()
             block = block.next()
+        if document.isEmpty():
+            room = QRect(0, 0, self.viewport().width() - round(document.documentMargin()), 0)
+            hint = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, self.placeholderText())
+            height = max(height, hint.height() + document.documentMargin())
         # The last block's height includes the margin under it.
         height = min(height + document.documentMargin(), most * line + 2 * document.documentMargin())
         self.setFixedHeight(max(math.ceil(height) + 1 + margins.top() + margins.bottom(), _LEAST_HEIGHT))

@@ -6,6 +6,7 @@ from mcgui.gui.drawing.theme import THEMES, Theme
 from mcgui.gui.tab.text.words import Kind, coloured_spans
 
 _DARKER_ON_WHITE = 135  # per cent; the series' green is too pale for small text
+_LIGHTER_ON_BLACK = 130  # and its purple too dim
 
 
 def qt_length(text: str) -> int:
@@ -15,9 +16,10 @@ def qt_length(text: str) -> int:
 
 def _colours(theme: Theme) -> dict[Kind, QColor]:
     green = theme.colour(1).darker(_DARKER_ON_WHITE) if theme == THEMES["light"] else theme.colour(1)
+    purple = theme.colour(2) if theme == THEMES["light"] else theme.colour(2).lighter(_LIGHTER_ON_BLACK)
     return {
         "distribution": theme.colour(0),
-        "function": theme.colour(2),
+        "function": purple,
         "declared": green,
         "comment": theme.colour("muted"),
     }

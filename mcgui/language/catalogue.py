@@ -1,7 +1,7 @@
 """Every function and distribution, as the help lists it and the editor completes it. It is read from their tables."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from mcgui.language.distributions.families import FAMILIES, R_FUNCTIONS
@@ -70,7 +70,7 @@ def _distribution(family: Family) -> Entry:
     parameters = (name if default is None else f"{name}={default:g}" for name, default in family.parameters.items())
     renamed = {name: [word for word, meant in family.keywords.items() if meant == name] for name in family.parameters}
     keywords = [f"{name} is also {' or '.join(words)}" for name, words in renamed.items() if words]
-    keywords += [f"{' or '.join(family.conversions)} can be given by name"] if family.conversions else []
+    keywords += [f"or name the {' or '.join(family.conversions)}"] if family.conversions else []
     remarks = (
         f"Needs {family.requirement}" if family.requirement else "",
         "; ".join(keywords),
@@ -102,7 +102,7 @@ def _function(name: str, arguments: str, group: str = "Functions", spellings: tu
 
 
 def _functions() -> Iterator[Entry]:
-    for name in (*FUNCTIONS, *REDUCTIONS, "pow", "indicator"):
+    for name in (*REDUCTIONS, "pow", "indicator", *FUNCTIONS):
         if name not in R_FUNCTIONS:
             takes_many = name in REDUCTIONS or (name in FUNCTIONS and FUNCTIONS[name].most == MANY)
             arguments = _ARGUMENTS.get(name, "x, y, …" if takes_many else "x")
@@ -112,7 +112,7 @@ def _functions() -> Iterator[Entry]:
     for name, link in LINK_WORDS.items():
         words = [word for word, other in LINK_WORDS.items() if other is link]
         if name == words[0]:
-            yield _function(name, "x", "Links of regression", tuple(words[1:]))
+            yield replace(_function(name, "x", "Links in models", tuple(words[1:])), only_in_models=True)
 
 
 def _model_words() -> Iterator[Entry]:
@@ -125,6 +125,6 @@ def _model_words() -> Iterator[Entry]:
 @cache
 def catalogue() -> tuple[Entry, ...]:
     """Returns the entries by group, and by name within each."""
-    entries = [*map(_distribution, FAMILIES.values()), *_model_words(), *_functions()]
+    entries = [*map(_distribution, FAMILIES.values()), *_functions(), *_model_words()]
     groups = list(dict.fromkeys(entry.group for entry in entries))
     return tuple(sorted(entries, key=lambda entry: (groups.index(entry.group), entry.name.lower())))

@@ -22,7 +22,7 @@ def test_each_tab_plays_and_ends_on_the_numbers_of_python(name, window, qtbot, s
         tab.transport.speed.setValue(9)
         player.restart()
         assert settle(tab).estimates == run(tab.editor.settings).estimates
-    assert window.minimumSizeHint().width() <= 1366
+    assert window.minimumSizeHint().width() <= 1024
     assert window.minimumSizeHint().height() <= 700
     kinds = (QAbstractButton, QAbstractSlider, QComboBox, QPlainTextEdit)
     controls = [each for kind in kinds for each in tab.findChildren(kind) if each.isVisible()]

@@ -6,6 +6,7 @@ from mcgui import example
 from mcgui.files.examples import examples_of
 from mcgui.gui.controls import button
 from mcgui.gui.drawing.theme import THEMES
+from mcgui.gui.shell.autosave import Autosave
 from tests.gui.gestures import Key, is_whole
 
 
@@ -39,12 +40,11 @@ def test_repeat_keeps_the_name_of_the_example(window, qtbot):
     assert window.tab.form.note.isVisible()
 
 
-def test_every_tab_fits_a_small_screen_with_each_title_and_note(window, qtbot):
+def test_every_tab_fits_a_small_screen_with_each_title_and_note(window, qtbot, monkeypatch):
+    monkeypatch.setattr(Autosave, "resume", lambda *_: None)  # nothing needs to run
     window.resize(1024, 768)
     for index in range(window.bar.count()):
         window.bar.setCurrentIndex(index)
-        qtbot.waitUntil(lambda: not window.tab.editor.is_waiting, timeout=30_000)
-        window.tab.player.seek(0)
         form = window.tab.form
         for name, saved in examples_of(window.tab.kind.experiment).items():
             form.show_settings(saved.settings, None)

@@ -80,5 +80,7 @@ class Guide(QDialog):
         found = [each for each in catalogue() if finds(each.signature, each.group, each.remark, *each.spellings)]
         typed = self.search.text().strip().casefold()
         found.sort(key=lambda each: typed not in map(str.casefold, (each.name, *each.spellings)))  # that name first
+        groups = [each.group for each in found]
+        found.sort(key=lambda each: groups.index(each.group))
         rule = self.palette().color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text).name()
         self.names.setHtml(_table(found, rule) if found else "No function or distribution has these words.")

@@ -142,6 +142,11 @@ def test_the_pointer_reads_bars_and_the_middle_of_a_segment():
     assert reading(plot, 0.1, 0.6) is None
 
 
+def test_the_pointer_reads_the_end_of_a_line_from_any_side():
+    plot = plot_of(Line(np.array([0.5]), np.array([0.5]), label="Path"))
+    assert {reading(plot, x, y).point for x in (0.498, 0.502) for y in (0.498, 0.502)} == {(0.5, 0.5)}
+
+
 def test_hovering_shows_the_reading(window, qtbot, settle):
     estimate = settle(tab := window.tab).estimates[0]
     before = tab.canvas.grab().toImage()
@@ -155,17 +160,18 @@ def test_an_edge_on_half_a_pixel_falls_the_same_way_wherever_the_plot_lies(kind)
     """The screen, a kept picture and a whole repaint each have their own origin, and must agree."""
     places = np.array([10 * n + start + error for n, (start, error) in enumerate(TIES, 1)])
     marks = [
-        Band(np.array([x, x + 3]), np.zeros(2), np.ones(2)) if kind == "band" else Rule(x, True, False) for x in places
+        Band(np.array([x, x + 3]), np.zeros(2), np.full(2, 128)) if kind == "band" else Rule(x, dashed=False)
+        for x in places
     ]
     pictures = set()
-    for origin in (0, 531, 1900):
-        image = QImage(2048, 8, QImage.Format.Format_RGB32)
+    for origin in (0, 131, 900):
+        image = QImage(1028, 1028, QImage.Format.Format_RGB32)
         image.fill("white")
         with QPainter(image) as painter:
-            painter.translate(origin, 0)
-            scales = Scale(0, 128, False, 0, 128), Scale(0, 1, False, 8, 0)
+            painter.translate(origin, origin)
+            scales = Scale(0, 128, False, 0, 128), Scale(0, 128, False, 128, 0)
             for mark in marks:
                 Brush(painter, *scales, THEMES["light"], True, 1.0, (0, 128)).paint(mark)
-        part = image.copy(origin, 0, 128, 8)
+        part = image.copy(origin, origin, 128, 128)
         pictures.add(bytes(part.constBits()))
     assert len(pictures) == 1

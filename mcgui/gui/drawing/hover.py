@@ -23,7 +23,7 @@ def _nearest(mark: Line | Points, x: Array, y: Array) -> tuple[float, int]:
     points, shares = x + 1j * y, np.zeros(len(x))
     if isinstance(mark, Line):
         steps = np.append(np.diff(points), 0)
-        shares = np.nan_to_num(-(points / steps).real).clip(0, 1)
+        shares = np.nan_to_num(-(points / steps).real, posinf=0).clip(0, 1)
         points = points + np.where(shares > 0, shares * steps, 0)
     distances = np.nan_to_num(np.abs(points), nan=math.inf)
     row = int(distances.argmin())

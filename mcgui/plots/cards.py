@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mcgui.base.numbers import capital
-from mcgui.plots.marks import MOST_TABLE_ROWS, Card, Cell, Entry, Table, TableRow
+from mcgui.plots.glossary import explanation, meaning
+from mcgui.plots.marks import AnyCard, Card, Cell, Entry, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
+
+_MOST_CARDS = 2  # more results go in a table, which leaves the plots their room
+_MOST_CASE_COLUMNS = 4  # more cases would not fit across the table, so they go down it
+_ROWS_IN_VIEW = 6  # of a table that has not been expanded
 
 
 def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "", kind: str = "interval") -> Card:
@@ -16,7 +22,15 @@ def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "
         footer = ""
     else:
         footer = f"95% {kind}{remark}"
-    return Card(capital(title), (Entry("", estimate.text),), footer, running.role, withheld=bool(diagnostic))
+    text = estimate.text
+    return Card(
+        capital(title), (Entry("", text),), footer, running.role, bool(diagnostic), explanation(running, at, text)
+    )
+
+
+def estimate_cell(running: RunningEstimate, at: int, strong: bool) -> Cell:
+    text = running.estimate(at).text
+    return Cell(text, strong, running.diagnostic(at) is not None, explanation(running, at, text))
 
 
 def exact_text(running_estimates: Sequence[RunningEstimate], at: int) -> str | None:
@@ -41,20 +55,54 @@ def result_cards(running_estimates: Sequence[RunningEstimate], at: int, remarks:
     return cards
 
 
-def joint_card(title: str, cards: Sequence[Card]) -> Card:
-    """Returns several cards as the lines of one."""
-    entries = []
+def card_explanation(card: Card) -> str:
+    return card.explanation or meaning(f"{card.entries[0].text} {card.title}")
+
+
+def _rows(cards: Sequence[Card]) -> list[TableRow]:
+    """Returns a row for each result on the cards, with its value and its remark."""
+    rows = []
     for card in cards:
-        mark = " (no ±)" if card.withheld else ""
-        role = "muted" if card.role is None else card.role
-        entries += [Entry(entry.label or card.title, entry.text + mark, role) for entry in card.entries]
-    return Card(title, tuple(entries))
+        words, is_series = card_explanation(card), isinstance(card.role, int)
+        remark = Cell(card.footer, withheld=card.withheld, explanation=words, remark=True)
+        for entry in card.entries:
+            label = f"{card.title}: {entry.label}" if entry.label else card.title
+            rows.append(TableRow(label, (Cell(entry.text, is_series, card.withheld, words), remark), card.role))
+    return rows
+
+
+def compact(results: Sequence[AnyCard]) -> list[AnyCard]:
+    """Returns the results as they are drawn: one or two on cards of their own, and more in a table."""
+    cards = [each for each in results if isinstance(each, Card)]
+    if len(cards) <= _MOST_CARDS and all(len(card.entries) == 1 for card in cards):
+        return list(results)
+    headings = ("Result", "Details") if any(card.footer for card in cards) else ("Result",)
+    return [*(each for each in results if isinstance(each, Table)), Table(headings, tuple(_rows(cards)))]
+
+
+def cases_table(cases: Sequence[tuple[str, Sequence[Card]]]) -> Table:
+    """Returns the cards of several cases, each with its title, as a table. A card's footer goes in its tooltip."""
+    roles, cells = {}, {}
+    for title, cards in cases:
+        for row in _rows(cards):
+            value, remark = row.cells
+            roles[row.label] = row.role
+            words = f"{capital(remark.text)}. {value.explanation}" if remark.text else value.explanation
+            cells[title, row.label] = replace(value, explanation=words)
+    titles, blank = tuple(title for title, _ in cases), Cell("")
+    if len(titles) > _MOST_CASE_COLUMNS:
+        rows = [TableRow(title, tuple(cells.get((title, label), blank) for label in roles)) for title in titles]
+        return Table(tuple(roles), tuple(rows))
+    rows = [
+        TableRow(label, tuple(cells.get((title, label), blank) for title in titles), roles[label]) for label in roles
+    ]
+    return Table(titles, tuple(rows))
 
 
 def joint_table(tables: Sequence[tuple[str, Table]]) -> Table:
     """Returns the tables of several cases, each with its title, as one. If it is long, every case leads with a row."""
     headings = tuple(dict.fromkeys(heading for _, table in tables for heading in table.headings))
-    is_long = sum(len(table.rows) for _, table in tables) > MOST_TABLE_ROWS
+    is_long = sum(len(table.rows) for _, table in tables) > _ROWS_IN_VIEW
     ranked = []
     for title, table in tables:
         for rank, row in enumerate(table.rows):

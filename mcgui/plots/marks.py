@@ -146,6 +146,7 @@ class Card:
     footer: str = ""
     role: Role | None = None
     withheld: bool = False  # the footer says why there is no interval
+    explanation: str = ""  # for its tooltip; without one, the glossary explains its title
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,8 @@ class Cell:
     text: str
     strong: bool = False  # a main result
     withheld: bool = False  # it has no interval, and a note says why
+    explanation: str = ""  # for its tooltip; without one, the glossary explains its heading
+    remark: bool = False  # words about a result, set small
 
 
 @dataclass(frozen=True)
@@ -170,7 +173,7 @@ class Table:
     rows: tuple[TableRow, ...]
 
 
-MOST_TABLE_ROWS = 7  # are drawn; more would take their room from the plots
+MOST_TABLE_ROWS = 24  # are drawn when the table is expanded
 AnyCard: TypeAlias = Card | Table
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from mcgui.base.numbers import capital
-from mcgui.plots.cards import exact_text
+from mcgui.plots.cards import estimate_cell, exact_text
+from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import Cell, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary_estimates import MEAN, PROBABILITY, SD
@@ -12,12 +13,8 @@ from mcgui.statistics.summary_estimates import MEAN, PROBABILITY, SD
 _MOST_WITH_EXACT_ROWS = 5  # a taller table would take too much from the plots
 
 
-def _cell(running: RunningEstimate, at: int, strong: bool) -> Cell:
-    return Cell(running.estimate(at).text, strong, withheld=running.diagnostic(at) is not None)
-
-
 def _exact_cell(running: RunningEstimate, at: int) -> Cell:
-    return Cell(exact_text([running], at) or "")
+    return Cell(exact_text([running], at) or "", explanation=meaning("exact"))
 
 
 def summary_table(running_estimates: Sequence[RunningEstimate], at: int, is_one_of_many: bool = False) -> Table:
@@ -37,7 +34,7 @@ def summary_table(running_estimates: Sequence[RunningEstimate], at: int, is_one_
     rows = []
     for each in quantities:
         blanks = (Cell(""),) * (1 + len(others) - len(each))
-        cells = [_cell(running, at, strong=running is each[0]) for running in each]
+        cells = [estimate_cell(running, at, strong=running is each[0]) for running in each]
         if in_column:
             cells.insert(1, _exact_cell(each[0], at))
         rows.append(TableRow(each[0].case, (*cells, *blanks), each[0].role if len(quantities) > 1 else None))

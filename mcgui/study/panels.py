@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mcgui.plots.cards import joint_card, joint_table
+from mcgui.plots.cards import cases_table, joint_table
 from mcgui.plots.charts import tiled
 from mcgui.plots.marks import AnyCard, Card, Plot, Table
 from mcgui.statistics.estimate import Estimate, RunningEstimate
@@ -14,7 +14,6 @@ from mcgui.study.study import Snapshot, Study
 
 _MOST_ABREAST = 4  # more cases wrap into rows, and keep one plot each
 _THREE_ABREAST = (5, 6, 9)  # numbers of cases that fill rows of three better
-_CARD_LINES, _MOST_WITH_FULL_CARDS = 4, 6  # with more cases, a card has room for its first result only
 
 
 class Panels(Study[list[AnyCase]]):
@@ -31,10 +30,10 @@ class Panels(Study[list[AnyCase]]):
     ) -> tuple[list[Plot], Sequence[AnyCard], list[RunningEstimate]]:
         cases = snapshot.content
         plots = [case.model.plots(case, at, page) for case in cases]
-        cards = [case.model.cards(case, at, page) for case in cases]
+        cards = self.cards(snapshot, at, page)
         running_estimates = [running for case in cases for running in case.running_estimates if not running.minor]
         if len(cases) == 1:
-            return plots[0], cards[0], running_estimates
+            return plots[0], cards, running_estimates
         rows = min(cases[0].model.panel_rows, *map(len, plots))
         if len(cases) > _MOST_ABREAST:
             rows, plots = 1, [sorted(column, key=lambda plot: plot.key != "running") for column in plots]
@@ -51,17 +50,19 @@ class Panels(Study[list[AnyCase]]):
         columns = 3 if len(cases) in _THREE_ABREAST else min(len(cases), _MOST_ABREAST)
         grid = tiled(grid, columns, cases[0].model.panel_lead if rows > 1 else 1.0)
         grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
-        return grid, self._joined(cards), running_estimates
+        return grid, cards, running_estimates
 
-    def _joined(self, cards: Sequence[Sequence[AnyCard]]) -> list[AnyCard]:
-        """Returns one table for all the cases' tables, and a card for each case's other cards."""
-        lines = _CARD_LINES if len(cards) <= _MOST_WITH_FULL_CARDS else 1
-        tables, joined = list[tuple[str, Table]](), list[AnyCard]()
+    def cards(self, snapshot: Snapshot[list[AnyCase]], at: int, page: Page) -> Sequence[AnyCard]:
+        """Returns a lone case's cards, or else a table for all the cases' tables and one for their other cards."""
+        cards = [case.model.cards(case, at, page) for case in snapshot.content]
+        if len(cards) == 1:
+            return cards[0]
+        tables, plain = list[tuple[str, Table]](), list[tuple[str, list[Card]]]()
         for index, own in enumerate(cards):
             tables += [(self.cases.heading(index), each) for each in own if isinstance(each, Table)]
-            if plain := [each for each in own if isinstance(each, Card)]:
-                joined.append(joint_card(self.cases.heading(index), plain[:lines]))
-        return [joint_table(tables), *joined] if tables else joined
+            if others := [each for each in own if isinstance(each, Card)]:
+                plain.append((self.cases.heading(index), others))
+        return ([joint_table(tables)] if tables else []) + ([cases_table(plain)] if plain else [])
 
     def stalls(self, snapshot: Snapshot[list[AnyCase]], at: int) -> int:
         first = snapshot.content[0]

@@ -43,6 +43,11 @@ class Snapshot(Generic[T]):
     def estimates(self, frame: int = -1) -> list[Estimate]:
         return self.study.estimates(self, int(self.checkpoints[: self.frames][frame]))
 
+    def cards_by_page(self) -> list[Sequence[AnyCard]]:
+        """Returns the latest cards of every page."""
+        with np.errstate(all="ignore"):
+            return [self.study.cards(self, int(self.checkpoints[self.frames - 1]), page) for page in self.study.pages]
+
     def view(self, frame: int = -1, page: str = "", passing: bool = False) -> View:
         """Returns what a frame shows. One that is `passing` leaves out the diagnostics that more draws may settle."""
         at = int(self.checkpoints[: self.frames][frame])
@@ -83,6 +88,9 @@ class Study(ABC, Generic[T]):
 
     def progress(self, done: int, total: int) -> str:
         return f"{done:,} of {total:,} {self.unit}"
+
+    def cards(self, snapshot: Snapshot[T], at: int, page: Page) -> Sequence[AnyCard]:
+        return self.show(snapshot, at, page)[1]
 
     def narration(self, snapshot: Snapshot[T], at: int) -> str:
         return ""

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import zip_longest
+from functools import reduce
 
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mcgui.gui.drawing.header import arrange, card_size, paint_card
+from mcgui.gui.drawing.cards import card_size, paint_result, place
+from mcgui.gui.drawing.header import arrange, row_width, shape_for, side_by_side
 from mcgui.gui.drawing.layout import arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.theme import THEMES, wrapped, write
 from mcgui.gui.drawing.typeset import typeset
 from mcgui.language.writing import ProblemStatement
+from mcgui.plots.cards import compact
 from mcgui.plots.charts import tiled
 from mcgui.plots.marks import View
 from mcgui.study.frame import SIZES, Look
@@ -20,6 +22,7 @@ from mcgui.study.frame import SIZES, Look
 _MARGIN, _NOTE, _CAPTION = 18, 12, 11
 _LEAST_PLOT = 190  # height of each plot in a column
 _MOST_STACKED = 4  # a narrow figure with more plots sets them two abreast
+_TALLEST_HEADER = 0.22  # of the figure's height; twice that in a column, which grows to fit
 _MOST_NOTES = 2  # more would take their room from the plots
 
 
@@ -30,9 +33,11 @@ class FigurePainter:
         self.theme, self.problem, self.narrow = THEMES[look.theme], typeset(statement), look.size == "column"
         self.width, self.height = SIZES[look.size]
         self.inner = self.width - 2 * _MARGIN
-        columns = zip_longest(*([card_size(card) for card in view.cards] for view in views), fillvalue=QSizeF(0, 0))
-        sizes = [QSizeF(max(s.width() for s in column), max(s.height() for s in column)) for column in columns]
-        self.problem_room, self.card_rooms, self.header = arrange(self.inner, self.problem, sizes)
+        sizes = [list(map(card_size, compact(view.cards))) for view in views]
+        shape = shape_for(self.inner, self.problem, sizes, _TALLEST_HEADER * self.height * (1 + self.narrow))
+        # The problem gets what the widest results leave it.
+        self.header, self._quick = shape.height, quick
+        self.problem_room, self.card_rooms = arrange(shape, self.inner, self.problem, max(sizes, key=row_width))
         self.top = _MARGIN + self.header + 8 + 16 * max(len(self._notes(view)) for view in views)
         if self.narrow:
             count = len(views[-1].plots)
@@ -52,8 +57,12 @@ class FigurePainter:
     def _paint_moving(self, painter: QPainter, view: View, caption: str) -> None:
         theme = self.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for card, room in zip(view.cards, self.card_rooms, strict=False):
-            paint_card(painter, card, room.translated(_MARGIN, _MARGIN), theme, with_figures=True)
+        cards, rooms = compact(view.cards), self.card_rooms
+        if rooms and len(cards) != len(rooms):
+            rooms = side_by_side(list(map(card_size, cards)), reduce(QRectF.united, rooms))
+        for card, room in zip(cards, rooms, strict=False):
+            placed = place(card, room.translated(_MARGIN, _MARGIN))
+            paint_result(painter, placed, placed.texts, theme, tabular=self._quick)
         for row, line in enumerate(self._notes(view)):
             write(painter, _MARGIN, _MARGIN + self.header + 14 + 16 * row, line, theme.muted, _NOTE)
         lines = wrapped(caption, self.inner, _CAPTION, most=2)

@@ -61,7 +61,7 @@ def _in_columns(lines: tuple[Line, ...], count: int, width: float, height: float
 def fitted(lines: tuple[Line, ...], total: int, width: float, height: float) -> Setting:
     """Returns the best setting of the first of `total` lines. Those that would be too small to read are counted."""
     # A formula too wide for the room is given as text, which can be cut short.
-    lines = tuple(line if line.width * _LEAST_SCALE <= width else Line(line.text) for line in lines)
+    lines = tuple(line if line.width * _LEAST_SCALE <= width or not line.text else Line(line.text) for line in lines)
     for kept in range(len(lines), 0, -1):
         rest = total - kept
         shown = lines[:kept] + (Line(f"and {rest} more line{'s' * (rest > 1)}"),) * bool(rest)

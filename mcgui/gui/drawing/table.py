@@ -1,42 +1,60 @@
-"""The compact table of results."""
+"""Where the text of the compact table goes."""
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import QLineF, QRectF, QSizeF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 
-from mcgui.gui.drawing.shapes import paint_markers, pen
-from mcgui.gui.drawing.theme import Theme, elided, text_width, write
-from mcgui.plots.marks import MOST_TABLE_ROWS, Cell, Table, TableRow
+from mcgui.gui.drawing.theme import elided, text_width
+from mcgui.plots.glossary import meaning
+from mcgui.plots.marks import MOST_TABLE_ROWS, Cell, Role, Table, TableRow
 
-_HEADING, _BODY = 12, 14  # pixels of text
-_HEADING_HEIGHT, _ROOMY_ROW, _TIGHT_ROW = 23, 24, 18
-_MOST_ROOMY_ROWS = 4  # more are set closer, to leave the plots their room
-_GAP, _EDGE, _SWATCH = 20, 4, 15
-_WIDEST_LABEL, _WIDEST_CELL = 190, 260  # a typed formula may be of any length
+_SMALL, _BODY = 12, 14  # pixels of text
+_HEADING_HEIGHT, _ROOMY_ROW, _USUAL_ROW, _TIGHTEST_ROW = 22, 24, 20, 17
+_MOST_ROOMY_ROWS = 3  # more are set closer, to leave the plots their room
+_GAP, _EDGE, _SWATCH = 18, 4, 15
+_WIDEST_LABEL, _WIDEST_CELL = 230, 290  # a typed formula may be of any length
 _WIDTH_STEP = 8  # columns grow in steps, so that changing digits do not shake them
-_LEAST_SCALE = 0.72  # smaller text cannot be read, so the last columns go instead
+LEAST_SCALE = 0.72  # smaller text cannot be read, so the last columns go instead
 
 
 @dataclass(frozen=True)
-class PlacedCell:
-    cell: Cell
+class Text:
+    """A piece of text in its room, with what its tooltip says."""
+
     text: str  # as much as fits
     room: QRectF
     pixels: int
-    name: str  # its row and column, for screen readers
+    whole: str  # uncut, and with its row and column
+    explanation: str = ""
+    role: Role = "ink"
+    bold: bool = False  # a main result, which the window makes selectable
+    align: int = 0  # 1 is to the right
 
 
-def _shown(table: Table) -> tuple[TableRow, ...]:
-    return table.rows if len(table.rows) <= MOST_TABLE_ROWS else table.rows[: MOST_TABLE_ROWS - 1]
+@dataclass(frozen=True)
+class Placed:
+    """A card or a table, ready to paint."""
+
+    texts: list[Text]
+    swatches: list[tuple[QPointF, Role]]
+    outline: QRectF | QLineF  # round a card, or under a table's headings
+    is_whole: bool = True
 
 
-def _row_height(table: Table) -> int:
-    return _ROOMY_ROW if len(table.rows) <= _MOST_ROOMY_ROWS else _TIGHT_ROW
+def number_width(text: str, pixels: int, bold: bool = False) -> float:
+    """Returns a text's width with tabular digits. It is measured once, whichever digits it has."""
+    return text_width(re.sub("[0-9]", "0", text), pixels, bold, True)
+
+
+def fitting(text: str, width: float, pixels: int, bold: bool = False) -> str:
+    return text if number_width(text, pixels, bold) <= width else elided(text, width, pixels, bold, True)
+
+
+def _pixels(cell: Cell) -> int:
+    return _SMALL if cell.remark else _BODY
 
 
 def _indent(table: Table) -> int:
@@ -46,68 +64,76 @@ def _indent(table: Table) -> int:
 @lru_cache(maxsize=8)
 def _widths(table: Table) -> tuple[float, ...]:
     """Returns the width of the labels, and then of each column with the gap before it."""
-    rows = _shown(table)
-    widths = [_indent(table) + min(_WIDEST_LABEL, max((text_width(row.label, _BODY) for row in rows), default=0) + 1)]
+    rows = table.rows[:MOST_TABLE_ROWS]
+    widths = [_indent(table) + min(_WIDEST_LABEL, max((number_width(row.label, _BODY) for row in rows), default=0) + 2)]
     for index, heading in enumerate(table.headings):
         cells = [cell for row in rows for cell in row.cells[index : index + 1]]
-        texts = [text_width(re.sub("[0-9]", "0", cell.text), _BODY, cell.strong) for cell in cells]
-        widest = min(_WIDEST_CELL, max([text_width(heading, _HEADING), *texts]))
+        texts = [number_width(cell.text, _pixels(cell), cell.strong) for cell in cells]
+        widest = min(_WIDEST_CELL, max([number_width(heading, _SMALL), *texts]))
         widths.append(_GAP + _WIDTH_STEP * math.ceil(widest / _WIDTH_STEP))
     return tuple(widths)
 
 
 def table_size(table: Table) -> QSizeF:
-    lines = min(len(table.rows), MOST_TABLE_ROWS)
-    return QSizeF(sum(_widths(table)) + _EDGE, _HEADING_HEIGHT + 2 + _row_height(table) * lines)
+    lines = min(len(table.rows), MOST_TABLE_ROWS + 1)
+    pitch = _ROOMY_ROW if lines <= _MOST_ROOMY_ROWS else _USUAL_ROW
+    return QSizeF(sum(_widths(table)) + _EDGE, _HEADING_HEIGHT + pitch * lines)
 
 
-def _fitted(table: Table, room: QRectF) -> tuple[float, list[float]]:
+def _columns(table: Table, room: QRectF) -> tuple[float, list[float]]:
     """Returns the scale of the text, and the right edge of the labels and of each column that fits."""
     widths, space = list(_widths(table)), room.width() - _EDGE
-    while len(widths) > 2 and _LEAST_SCALE * sum(widths) > space:
+    while len(widths) > 2 and LEAST_SCALE * sum(widths) > space + 1:  # rooms are rounded to whole pixels
         widths.pop()
-    scale = min(1.0, (space + 1) / sum(widths))  # rooms are rounded to whole pixels
+    scale = min(1.0, (space + 1) / sum(widths))
     spare = (space - scale * sum(widths)) / max(len(widths) - 1, 1)
     return scale, [room.left() + scale * sum(widths[: index + 1]) + spare * index for index in range(len(widths))]
 
 
-def _middle(table: Table, room: QRectF, row: int) -> float:
-    return room.top() + _HEADING_HEIGHT + 2 + _row_height(table) * (row + 0.5)
+def _row_text(table: Table, row: TableRow) -> str:
+    cells = zip(table.headings, row.cells, strict=False)
+    return "; ".join(f"{heading}: {cell.text}" for heading, cell in cells if cell.text)
 
 
-def placed_cells(table: Table, room: QRectF) -> Iterator[PlacedCell]:
-    scale, edges = _fitted(table, room)
-    pixels, height = int(_BODY * scale), _row_height(table)
-    for index, row in enumerate(_shown(table)):
-        for cell, heading, left, right in zip(row.cells, table.headings, edges, edges[1:], strict=False):
-            text = elided(cell.text, right - left - _EDGE, pixels, cell.strong)
-            width = text_width(text, pixels, cell.strong)
-            space = QRectF(right - width, _middle(table, room, index) - height / 2, width + _EDGE, height)
-            yield PlacedCell(cell, text, space, pixels, f"{row.label}, {heading}")
-
-
-def is_figure(cell: Cell) -> bool:
-    """Returns whether it is a main result, which the window makes selectable."""
-    return cell.strong and not cell.withheld
-
-
-def paint_table(painter: QPainter, table: Table, room: QRectF, theme: Theme, with_figures: bool) -> None:
-    scale, edges = _fitted(table, room)
-    pixels, small, rule = int(_BODY * scale), int(_HEADING * scale), room.top() + _HEADING_HEIGHT - 0.5
-    for heading, left, right in zip(table.headings, edges, edges[1:], strict=False):
-        write(painter, right, room.top() + 10, elided(heading, right - left - _EDGE, small), theme.muted, small, 1)
-    painter.setPen(pen(QColor(theme.border), 1))
-    painter.drawLine(QLineF(room.left(), rule, room.right(), rule))
-    rows, left = _shown(table), room.left() + scale * _indent(table)
-    for index, row in enumerate(rows):
-        middle = _middle(table, room, index)
+def place_table(table: Table, room: QRectF, invitation: str = "") -> Placed:
+    """Returns the rows and columns that fit. Rows left out are counted, and the `invitation` follows the count."""
+    scale, edges = _columns(table, room)
+    small, body, left = int(_SMALL * scale), int(_BODY * scale), room.left() + scale * _indent(table)
+    space = room.height() - _HEADING_HEIGHT
+    lines = max(1, min(len(table.rows), MOST_TABLE_ROWS + 1, int(space / _TIGHTEST_ROW)))
+    rows = table.rows if len(table.rows) <= min(lines, MOST_TABLE_ROWS) else table.rows[: lines - 1]
+    pitch, top = min(_ROOMY_ROW, space // lines), room.top() + _HEADING_HEIGHT
+    columns = [
+        (heading, start + _EDGE, stop - start - _EDGE)
+        for heading, start, stop in zip(table.headings, edges, edges[1:], strict=False)
+    ]
+    texts, swatches = list[Text](), list[tuple[QPointF, Role]]()
+    for heading, start, width in columns:
+        cell_room = QRectF(start, room.top(), width, _HEADING_HEIGHT - 4)
+        texts.append(
+            Text(fitting(heading, width, small), cell_room, small, heading, meaning(heading), "muted", align=1)
+        )
+    for row in rows:
         if isinstance(row.role, int):
-            paint_markers(painter, [(room.left() + scale * (_EDGE + 4), middle)], "dot", 9, theme.colour(row.role))
-        write(painter, left, middle, elided(row.label, edges[0] - left, pixels), theme.ink, pixels)
+            swatches.append((QPointF(room.left() + scale * (_EDGE + 4), top + pitch / 2), row.role))
+        label_room = QRectF(left, top, edges[0] - left, pitch)
+        label = fitting(row.label, label_room.width(), body)
+        texts.append(Text(label, label_room, body, row.label, _row_text(table, row)))
+        for cell, (heading, start, width) in zip(row.cells, columns, strict=False):
+            pixels = small if cell.remark else body
+            role: Role = "bad" if cell.withheld else "muted" if cell.remark else "ink"
+            whole, words = f"{row.label}, {heading}: {cell.text}", cell.explanation or meaning(heading)
+            text = fitting(cell.text, width, pixels, cell.strong)
+            texts.append(Text(text, QRectF(start, top, width, pitch), pixels, whole, words, role, cell.strong, 1))
+        top += pitch
     if hidden := len(table.rows) - len(rows):
-        write(painter, left, _middle(table, room, len(rows)), f"and {hidden:,} more rows", theme.muted, small)
-    for placed in placed_cells(table, room):
-        cell = placed.cell
-        if cell.text and (with_figures or not is_figure(cell)):
-            colour = theme.bad if cell.withheld else theme.ink
-            write(painter, placed.room.left(), placed.room.center().y(), placed.text, colour, pixels, bold=cell.strong)
+        count = f"and {hidden:,} more row{'s' * (hidden > 1)}{invitation}"
+        rest = QRectF(left, top, room.right() - left, pitch)
+        texts.append(
+            Text(fitting(count, rest.width(), small), rest, small, count, "Copy results has every row.", "muted")
+        )
+    rule = room.top() + _HEADING_HEIGHT - 1.5
+    outline = QLineF(room.left(), rule, room.right(), rule)
+    return Placed(
+        [each for each in texts if each.text], swatches, outline, not hidden and len(columns) == len(table.headings)
+    )

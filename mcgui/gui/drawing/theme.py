@@ -86,11 +86,11 @@ def text_width(text: str, pixels: int, bold: bool = False, tabular: bool = False
     return QFontMetricsF(font(pixels, bold, tabular)).horizontalAdvance(text)
 
 
-def elided(text: str, width: float, pixels: int, bold: bool = False) -> str:
-    if (full := text_width(text, pixels, bold)) <= width:
+def elided(text: str, width: float, pixels: int, bold: bool = False, tabular: bool = False) -> str:
+    if (full := text_width(text, pixels, bold, tabular)) <= width:
         return text
     text = text[: max(0, int(len(text) * width / full))]
-    while text and text_width(text + "…", pixels, bold) > width:
+    while text and text_width(text + "…", pixels, bold, tabular) > width:
         text = text[:-1]
     return text + "…"
 
@@ -108,18 +108,20 @@ def _pieces(text: str) -> Iterator[str]:
             start = stop
 
 
-def wrapped(text: str, width: float, pixels: int, most: int = 99) -> list[str]:
+def wrapped(text: str, width: float, pixels: int, most: int = 99, tabular: bool = False) -> list[str]:
     """Returns at most `most` lines, the last cut short if the text needs more."""
+    if text and text_width(line := " ".join(text.split()), pixels, False, tabular) <= width:
+        return [line]
     lines: list[str] = []
     for piece in _pieces(text):
-        if lines and text_width(lines[-1] + piece, pixels) <= width:
+        if lines and text_width(lines[-1] + piece, pixels, False, tabular) <= width:
             lines[-1] += piece
         elif len(lines) < most:
             lines.append(piece.lstrip())
         else:
             lines[-1] += piece
             break
-    return [elided(line, width, pixels) for line in lines]
+    return [elided(line, width, pixels, False, tabular) for line in lines]
 
 
 def write(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
-from PySide6.QtCore import QByteArray, QRectF, QSizeF
+from PySide6.QtCore import QByteArray, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
@@ -15,10 +15,12 @@ from mcgui.language.writing import ProblemStatement
 
 _LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
 _DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and cannot be interrupted
-_PLAIN = 13
+_PLAIN, _PLAIN_PITCH = 13, 18
 _lock = threading.Lock()
-_MOST_MEASURED, _MOST_WRAPPED = 300, 1000  # characters of plain text, of which only two lines are ever shown
+_MOST_MEASURED, _MOST_WRAPPED = 300, 1000  # characters of plain text, of which only a few lines are ever shown
 _LEAST_SCALE = 0.4  # a formula shrunk further could not be read, so plain text takes its place
+_WIDEST_UNBROKEN = 450.0  # a wider statement is broken between its clauses, to leave the results room beside it
+_BETWEEN_CLAUSES = r",\quad "
 
 
 @dataclass(frozen=True)
@@ -41,25 +43,41 @@ class Typeset:
     def fitted(self, width: float, height: float) -> Setting:
         return fitted(self.lines, self.line_count, width, height)
 
-    def size(self) -> QSizeF:
-        return (
-            QSizeF(self.width, self.height)
-            if self.svg
-            else QSizeF(text_width(self.text[:_MOST_MEASURED], _PLAIN) + 2, 40)
-        )
+    def widest(self) -> float:
+        """Returns the width of its widest line, at full size."""
+        if self.lines:
+            return max(line.size().width() for line in self.lines)
+        return self.width if self.svg else text_width(self.text[:_MOST_MEASURED], _PLAIN) + 2
+
+    def _scale(self, width: float, height: float) -> float:
+        return min(1.0, width / self.width, height / self.height) if self.svg else 0.0
+
+    def height_in(self, width: float, height: float) -> float:
+        """Returns how much of a room's height it takes."""
+        if self.lines:
+            return self.fitted(width, height).size.height()
+        scale = self._scale(width, height)
+        return self.height * scale if scale >= _LEAST_SCALE else _PLAIN_PITCH * len(self._plain_lines(width, height))
+
+    def _plain_lines(self, width: float, height: float) -> list[str]:
+        return wrapped(self.text[:_MOST_WRAPPED], width, _PLAIN, most=max(1, int(height / _PLAIN_PITCH)))
+
+    def is_whole(self, width: float, height: float) -> bool:
+        """Returns whether a room has space for every line."""
+        return not self.lines or self.fitted(width, height).is_whole
 
     def paint(self, painter: QPainter, room: QRectF, theme: Theme) -> None:
         if self.lines:
             paint_lines(painter, self.fitted(room.width(), room.height()), room, theme)
             return
-        scale = min(room.width() / self.width, room.height() / self.height) if self.svg else 0
+        scale = self._scale(room.width(), room.height())
         if scale < _LEAST_SCALE:
-            lines = wrapped(self.text[:_MOST_WRAPPED], room.width(), _PLAIN, most=2)
+            lines = self._plain_lines(room.width(), room.height())
             for index, line in enumerate(lines):
                 write(
                     painter,
                     room.left(),
-                    room.center().y() + 18 * (index - (len(lines) - 1) / 2),
+                    room.center().y() + _PLAIN_PITCH * (index - (len(lines) - 1) / 2),
                     line,
                     theme.ink,
                     _PLAIN,
@@ -71,11 +89,24 @@ class Typeset:
         QSvgRenderer(QByteArray(self.svg.replace(INK, theme.ink).encode())).render(painter, target)
 
 
+def _clauses(latex: str) -> list[str]:
+    """Returns the parts between the wide commas that no bracket encloses."""
+    clauses: list[str] = []
+    for part in latex.split(_BETWEEN_CLAUSES):
+        last = clauses[-1] if clauses else ""
+        if last.count("{") != last.count("}") or last.count(r"\left") != last.count(r"\right"):
+            clauses[-1] += _BETWEEN_CLAUSES + part
+        else:
+            clauses.append(part)
+    return clauses
+
+
 def typeset(statement: ProblemStatement) -> Typeset:
     texts, formulas = statement.text.split("\n"), statement.latex.split("\n")
     if len(formulas) == 1:
         single = _typeset_line(statement)
-        return single if single.svg else Typeset.plain(statement.text)
+        if single.width <= _WIDEST_UNBROKEN or len(formulas := _clauses(statement.latex)) == 1:
+            return single if single.svg else Typeset.plain(statement.text)
     is_paired = len(texts) == len(formulas)
     pairs = zip(texts if is_paired else [""] * len(formulas), formulas[:MOST_LINES], strict=False)
     lines = [_typeset_line(ProblemStatement(text, latex)) for text, latex in pairs]

@@ -1,44 +1,84 @@
-"""The strip between the results and the plots: the page buttons, what the last step did, and any notes."""
+"""The words round the plots: above them the page buttons and what the last step did, and under them any notes."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QTabBar, QWidget
 
-from mcgui.gui.controls import ElidedLabel, column, label, named, row, tooltip
+from mcgui.gui.controls import named, row, tooltip
+from mcgui.gui.drawing.theme import font, wrapped
 from mcgui.study.model import Page
 
-_HEIGHT, _HEIGHT_FOR_BOTH = 38, 54  # a note may take two lines, and the narration one more
-_LINE, _USUAL_LINES = 15, 2  # a longer note gets one line more
+_MARGIN, _HEIGHT = 18, 36
+_NOTE_LINE, _NOTE_PAD, _MOST_LINES = 15, 4, 2
+WORDS_HEIGHT = _HEIGHT + _NOTE_PAD + _MOST_LINES * _NOTE_LINE  # the most that the strip and the notes take
+
+
+class _Lines(QLabel):
+    """Text on one line or two, cut to fit, with the whole of it in its tooltip."""
+
+    def __init__(self, name: str, style: str, pixels: int) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setAccessibleName(name)
+        self.setObjectName(style)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.whole, self._pixels, self._zoom = "", pixels, 1.0
+
+    def enlarge(self, zoom: float) -> None:
+        self._zoom, pixels = zoom, round(self._pixels * zoom)
+        self.setFont(font(pixels, tabular=True))
+        self.setStyleSheet(f"#{self.objectName()} {{ font-size: {pixels}px; }}")
+        self._fit()
+
+    def show_text(self, text: str) -> None:
+        if text != self.whole:
+            self.whole = text
+            self.setToolTip(tooltip(text))
+            self._fit()
+
+    def _fit(self) -> None:
+        width, pixels = self.contentsRect().width() - 1, round(self._pixels * self._zoom)
+        self.setText("\n".join(wrapped(self.whole, width, pixels, _MOST_LINES, tabular=True)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+
+class _Notes(_Lines):
+    """Keeps a line free, and a second once it has needed it, or a note that comes and goes would shake the plots."""
+
+    def __init__(self) -> None:
+        super().__init__("Notes", "caption", 12)
+        self.held_lines = 1
+        self.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def _fit(self) -> None:
+        super()._fit()
+        if self.isVisible():
+            self.held_lines = max(self.held_lines, self.text().count("\n") + 1)
+        self.setFixedHeight(round((_NOTE_PAD + _NOTE_LINE * self.held_lines) * self._zoom))
 
 
 class Strip(QWidget):
+    """Holds the page buttons and the narration. The tab puts `notes` under the plots."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._zoom, self._holds_both, self._holds_long = 1.0, False, False
         self.pages = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Plots to show")
         self.pages.setObjectName("pages")
-        self.narration = ElidedLabel("What the last step did", "narration")
+        self.narration = _Lines("What the last step did", "narration", 13)
         self.narration.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.narration.hide()
-        self.notes = label(style="caption", wrap=True)
-        self.notes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._words = QWidget()
-        self._words.setLayout(column(self.narration, self.notes, stretch=1))
-        self.setLayout(layout := row(self.pages, self._words, stretch=1))
-        layout.setContentsMargins(18, 0, 18, 0)
+        self.notes = _Notes()
+        self.setLayout(layout := row(self.pages, self.narration, stretch=1))
+        layout.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
         layout.setAlignment(self.pages, Qt.AlignmentFlag.AlignVCenter)
 
     def enlarge(self, zoom: float) -> None:
-        self._zoom = zoom
-        self.setStyleSheet(
-            f"#caption, #pages::tab {{ font-size: {round(12 * zoom)}px; }} "
-            f"#narration {{ font-size: {round(13 * zoom)}px; }}"
-        )
-        self._fit()
-
-    def _fit(self) -> None:
-        height = (_HEIGHT_FOR_BOTH if self._holds_both else _HEIGHT) + _LINE * self._holds_long
-        self.setFixedHeight(round(height * self._zoom))
+        self.setStyleSheet(f"#pages::tab {{ font-size: {round(12 * zoom)}px; }}")
+        self.setFixedHeight(round(_HEIGHT * zoom))
+        self.narration.enlarge(zoom)
+        self.notes.enlarge(zoom)
 
     def show_pages(self, pages: tuple[Page, ...], shown: Page) -> None:
         """Starts on a new run."""
@@ -51,17 +91,8 @@ class Strip(QWidget):
         self.pages.setCurrentIndex(pages.index(shown))
         self.pages.blockSignals(False)
         self.pages.setVisible(len(pages) > 1)
-        self._holds_both = self._holds_long = False
+        self.notes.held_lines = 1
 
     def show_words(self, notes: str, narration: str = "") -> None:
-        if notes != self.notes.text():
-            self.notes.setText(notes)
-            self.notes.setToolTip(tooltip(notes))
+        self.notes.show_text(notes)
         self.narration.show_text(narration)
-        self.narration.setVisible(bool(narration))
-        self.notes.setVisible(bool(notes) or not narration)
-        # Once it has grown it stays so for the run, or a note that comes and goes would shake the plots.
-        self._holds_both |= bool(notes and narration)
-        lines = self.notes.heightForWidth(self._words.width()) / self.notes.fontMetrics().lineSpacing()
-        self._holds_long |= self.isVisible() and round(lines) > _USUAL_LINES
-        self._fit()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -15,9 +15,9 @@ from mcgui.gui.playback.player import Player
 from mcgui.gui.tab.canvas import Canvas
 from mcgui.gui.tab.editor import Editor
 from mcgui.gui.tab.form import Form
-from mcgui.gui.tab.results import Results
+from mcgui.gui.tab.results import PLOTS_SHARE, Results
 from mcgui.gui.tab.sliders import SliderBar
-from mcgui.gui.tab.strip import Strip
+from mcgui.gui.tab.strip import WORDS_HEIGHT, Strip
 from mcgui.gui.tab.transport import Transport
 from mcgui.plots.marks import Plot
 from mcgui.plots.stages import part_way
@@ -70,7 +70,7 @@ class Tab(QWidget):
         self._split.addWidget(stage := QWidget())
         self._split.setStretchFactor(1, 1)
         self._split.splitterMoved.connect(lambda width: self.form_resized.emit(width))
-        stage.setLayout(column(self.results, self.strip, self.canvas, stretch=2))
+        stage.setLayout(column(self.results, self.strip, self.canvas, self.notes, stretch=2))
         self.setLayout(column(self._split, self.slider_bar, self.transport))
 
     def set_form_width(self, width: int) -> None:
@@ -89,6 +89,7 @@ class Tab(QWidget):
             if self.form.isHidden()
             else 1.0
         )
+        self._share_height(zoom)
         if (self._theme, zoom) != self._look:
             self._look = self._theme, zoom
             self.strip.enlarge(zoom)
@@ -100,6 +101,11 @@ class Tab(QWidget):
 
     def _show_sliders(self) -> None:
         self.slider_bar.show_sliders(self.form.sliders() if self.form.isHidden() else [], self._look[1])
+
+    def _share_height(self, zoom: float) -> None:
+        """Gives the results what the plots and the words can spare."""
+        top = self._split.mapTo(self.window(), QPoint()).y()
+        self.results.allow((1 - PLOTS_SHARE) * (top + self._split.height()) - top - zoom * WORDS_HEIGHT)
 
     @property
     def frame(self) -> Frame | None:
@@ -155,6 +161,7 @@ class Tab(QWidget):
         if player.problem:
             self.results.show_problem(player.problem)
         if not moving or now > self._cards_at + _CARD_SECONDS:
+            self.results.make_room(frame.snapshot)
             self.results.show_cards(view.cards, steady=self._cards_at > 0 and not frame.is_end)
             self._cards_at = now
             narration = view.narration or frame.snapshot.study.narration(frame.snapshot, frame.at)
@@ -168,7 +175,7 @@ class Tab(QWidget):
         self.canvas.show_plots(part_way(self._plots, self.player.phase))
 
     def _strip_text(self, notes: tuple[str, ...]) -> str:
-        """Returns the line above the plots. While the form is hidden, its title and numbers come before any note."""
+        """Returns the line under the plots. While the form is hidden, its title and numbers come before any note."""
         if not self.form.isHidden():
             return " ".join(notes[:2])
         origin = self.editor.source.origin

@@ -6,7 +6,7 @@ from itertools import product
 from mcgui.base.numbers import magnitude, percent, short, to_place
 from mcgui.experiments.chains.estimates import ESS, R_HAT
 from mcgui.experiments.chains.views.playhead import BEST, Playhead, written
-from mcgui.plots.cards import exact_text
+from mcgui.plots.cards import estimate_cell, exact_text
 from mcgui.plots.marks import MOST_TABLE_ROWS, Card, Cell, Entry, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary_estimates import PROBABILITY
@@ -39,7 +39,7 @@ def _cells(now: Playhead, mean: RunningEstimate, is_first: bool) -> list[Cell]:
     estimate, accepted = mean.estimate(now.at), float(now.run.acceptance[now.row])
     is_known = estimate.value is not None
     return [
-        Cell(estimate.text if is_known else "warming up", is_known, is_known and mean.diagnostic(now.at) is not None),
+        estimate_cell(mean, now.at, strong=True) if is_known else Cell("warming up"),
         Cell(exact_text([mean], now.at) or ""),
         Cell("" if mean.name == PROBABILITY else _spread(low, high)),
         Cell(_NOTHING if ess is None else f"{float(f'{ess:.2g}'):,.0f}"),

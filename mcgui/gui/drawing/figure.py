@@ -22,7 +22,7 @@ from mcgui.study.frame import SIZES, Look
 _MARGIN, _NOTE, _CAPTION = 18, 12, 11
 _LEAST_PLOT = 190  # height of each plot in a column
 _MOST_STACKED = 4  # a narrow figure with more plots sets them two abreast
-_TALLEST_HEADER = 0.22  # of the figure's height; twice that in a column, which grows to fit
+_TALLEST_HEADER, _TALLEST_NARROW_HEADER = 162, 260  # a column grows to fit, and has its problem above its results
 _MOST_NOTES = 2  # more would take their room from the plots
 
 
@@ -34,7 +34,7 @@ class FigurePainter:
         self.width, self.height = SIZES[look.size]
         self.inner = self.width - 2 * _MARGIN
         sizes = [list(map(card_size, compact(view.cards))) for view in views]
-        shape = shape_for(self.inner, self.problem, sizes, _TALLEST_HEADER * self.height * (1 + self.narrow))
+        shape = shape_for(self.inner, self.problem, sizes, _TALLEST_NARROW_HEADER if self.narrow else _TALLEST_HEADER)
         # The problem gets what the widest results leave it.
         self.header, self._quick = shape.height, quick
         self.problem_room, self.card_rooms = arrange(shape, self.inner, self.problem, max(sizes, key=row_width))

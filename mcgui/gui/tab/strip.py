@@ -49,6 +49,7 @@ class _Notes(_Lines):
     def __init__(self) -> None:
         super().__init__("Notes", "caption", 12)
         self.held_lines = 1
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

@@ -30,7 +30,7 @@ _CENTRAL = (0.025, 0.975)
 
 def waiting(now: Playhead) -> Plot:
     nothing = Axis("", (0.0, 1.0), hidden=True)
-    words = f"Warm-up lasts until iteration {now.problem.warmup:,}, and its draws are not kept."
+    words = f"Warming up until iteration {now.problem.warmup:,}"
     return Plot(
         "waiting", words if now.at <= now.problem.warmup else "There are too few draws so far.", nothing, nothing, ()
     )

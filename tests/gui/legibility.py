@@ -66,14 +66,18 @@ def header_faults(results):
     return faults + faults_among(texts, results.size())
 
 
-def plot_faults(panel, theme):
-    plot, words = PlotPainter(quick=False), tuple(mark for mark in panel.plot.marks if isinstance(mark, Remark))
-    plot.show(replace(panel.plot, marks=words), panel.drawn, theme)
+def plot_faults(canvas):
+    """Paints every plot's words in one picture, since a row's legend runs across its plots."""
     image = QImage(1, 1, QImage.Format.Format_RGB32)
     with written() as texts, QPainter(image) as painter:
-        plot.paint(painter)
+        for panel in canvas.panels.values():
+            plot, words = PlotPainter(quick=False), tuple(mark for mark in panel.plot.marks if isinstance(mark, Remark))
+            plot.show(replace(panel.plot, marks=words), panel.drawn, canvas.theme)
+            painter.resetTransform()
+            painter.translate(panel.pos())
+            plot.paint(painter)
     assert texts
-    return [f"{panel.plot.key}: {fault}" for fault in faults_among(texts, panel.geometry().size())]
+    return faults_among(texts, canvas.size())
 
 
 def text_faults(tab):
@@ -82,4 +86,4 @@ def text_faults(tab):
         faults += faults_among([label_text(label)], label.size())
         if not label.parentWidget().rect().contains(label.geometry()):
             faults.append(f"“{label.accessibleName()}” is out of view")
-    return faults + [fault for panel in tab.canvas.panels.values() for fault in plot_faults(panel, tab.canvas.theme)]
+    return faults + plot_faults(tab.canvas)

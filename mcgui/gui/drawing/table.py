@@ -15,7 +15,8 @@ _SMALL, _BODY = 12, 14  # pixels of text
 _HEADING_HEIGHT, _ROOMY_ROW, _USUAL_ROW, _TIGHTEST_ROW = 22, 24, 20, 17
 _MOST_ROOMY_ROWS = 3  # more are set closer, to leave the plots their room
 _GAP, _EDGE, _SWATCH = 18, 4, 15
-_WIDEST_LABEL, _WIDEST_CELL = 230, 290  # a typed formula may be of any length
+_WIDEST_LABEL, _WIDEST_CELL = 400, 290  # a typed formula may be of any length
+_NARROW_LABEL = 190  # labels are cut as far as this before a column goes
 _WIDTH_STEP = 8  # columns grow in steps, so that changing digits do not shake them
 LEAST_SCALE = 0.72  # smaller text cannot be read, so the last columns go instead
 
@@ -83,6 +84,7 @@ def table_size(table: Table) -> QSizeF:
 def _columns(table: Table, room: QRectF) -> tuple[float, list[float]]:
     """Returns the scale of the text, and the right edge of the labels and of each column that fits."""
     widths, space = list(_widths(table)), room.width() - _EDGE
+    widths[0] = min(widths[0], max(_NARROW_LABEL, (space + 1) / LEAST_SCALE - sum(widths[1:]) - 1))
     while len(widths) > 2 and LEAST_SCALE * sum(widths) > space + 1:  # rooms are rounded to whole pixels
         widths.pop()
     scale = min(1.0, (space + 1) / sum(widths))

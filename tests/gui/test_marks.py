@@ -160,7 +160,7 @@ def test_an_edge_on_half_a_pixel_falls_the_same_way_wherever_the_plot_lies(kind)
     """The screen, a kept picture and a whole repaint each have their own origin, and must agree."""
     places = np.array([10 * n + start + error for n, (start, error) in enumerate(TIES, 1)])
     marks = [
-        Band(np.array([x, x + 3]), np.zeros(2), np.full(2, 128)) if kind == "band" else Rule(x, dashed=False)
+        Band(np.array([x, x + 3]), np.zeros(2), np.full(2, 128.0)) if kind == "band" else Rule(x, dashed=False)
         for x in places
     ]
     pictures = set()

@@ -89,7 +89,7 @@ def bands(
     reason: Callable[[float], str] | None = None,
 ) -> list[Mark]:
     """Returns bands that are solid where the interval is stated, and hatched where it is withheld."""
-    withheld = ~stated
+    withheld = ~stated & ~np.isnan(low)
     withheld = withheld | np.append(False, withheld[:-1]) | np.append(withheld[1:], False)
     marks: list[Mark] = []
     for rows, hatched in ((stated, False), (withheld, True)):

@@ -165,3 +165,20 @@ def test_a_curved_boundary_is_drawn_between_the_classes():
     (line,) = marked(plot, "Boundary")
     radii = np.hypot(line.x, line.y)
     assert 0.5 < np.nanmin(radii) < np.nanmax(radii) < 0.8
+
+
+def test_a_walker_that_has_stopped_takes_no_more_steps():
+    snapshot = finished(Walk(rule="x = x + Uniform(1, 1.1)", stop="x > 2", show="n", steps=6, walkers=5))
+    assert [bool(in_order(snapshot.view(frame))) for frame in range(4)] == [True, True, False, False]
+    assert snapshot.view(0).plots[1].marks[-1].text == "includes those still walking"
+
+
+def test_fast_play_singles_out_no_split():
+    snapshot = finished(Classifiers(splits=3))
+    assert in_order(snapshot.view(1))
+    assert not in_order(snapshot.study.stepped(snapshot, 0, hurried=True).view(1))
+
+
+def test_the_line_of_several_distributions_keeps_to_its_room():
+    snapshot = finished(Distributions(distributions="StudentT(df=1); StudentT(df=2); StudentT(df=8)", draws=2000))
+    assert max(len(snapshot.view(frame).narration) for frame in range(0, snapshot.frames, 20)) <= 101

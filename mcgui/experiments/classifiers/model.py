@@ -26,7 +26,7 @@ from mcgui.experiments.classifiers.learners import (
     split,
 )
 from mcgui.experiments.classifiers.lifted import lifted_plot
-from mcgui.experiments.classifiers.splits import Split, halo, narrate, split_marks, with_step
+from mcgui.experiments.classifiers.splits import Split, lesson_marks, narrate, split_marks, with_step
 from mcgui.experiments.classifiers.views import Views, accuracy_plots
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Name, substitute
@@ -190,8 +190,8 @@ class ClassifiersModel(Model[Trials, None]):
         if row >= len(state.splits) or at == self.checkpoints[-1]:
             return []
         if name == "perceptron":
-            return [halo(self.data.points[state.lessons[row]], "Just learnt from")]
-        return split_marks(state.splits[row], name, self.data.points, self.plane)
+            return lesson_marks(self.data.points[state.lessons[row]])
+        return split_marks(state.splits[row], name, self.data.points, self.plane) if state.fits[name] else []
 
     def narration(self, case: ClassifiersCase, at: int) -> str:
         row, splits = int(self.checkpoints.searchsorted(at)), case.state.splits
@@ -207,7 +207,8 @@ class ClassifiersModel(Model[Trials, None]):
         fits = [self._fit(case.state, name, at) for name in names]
         failures = [name in case.state.fits and fit is None for name, fit in zip(names, fits, strict=True)]
         plots = list(map(self.views.regions, names, fits, failures))
-        plots = [with_step(plot, self._step_marks(case.state, plot.key, at)) for plot in plots]
+        if not case.hurried:
+            plots = [with_step(plot, self._step_marks(case.state, plot.key, at)) for plot in plots]
         if page != _LIFT_PAGE:
             return led(said_once(plots))
         solid = lifted_plot(self.views, fits[0], self.options.angle + 360 * (at / self.checkpoints[-1] - 1))

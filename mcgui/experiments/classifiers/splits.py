@@ -9,7 +9,7 @@ from mcgui.base.arrays import Array, Indices
 from mcgui.base.numbers import told_apart
 from mcgui.experiments.classifiers.fits import Plane
 from mcgui.experiments.classifiers.learners import LABELS
-from mcgui.plots.marks import Line, Mark, Plot, Points
+from mcgui.plots.marks import Line, Mark, Plot, Points, Remark
 from mcgui.plots.roles import HIGHLIGHT
 from mcgui.statistics.estimate import RunningEstimate
 
@@ -23,21 +23,27 @@ class Split:
     planes: Mapping[str, Array | None]  # each model's boundary, where it is a straight line
 
 
-def halo(points: Array, label: str) -> Points:
+def _halo(points: Array, label: str) -> Points:
     """Returns a glow behind the points that a step uses."""
     x, y = points[:_MOST_MARKED].T
-    return Points(x, y, 13.0, "dot", role=HIGHLIGHT, opacity=0.3, label=label, stage=1)
+    return Points(x, y, 13.0, "dot", role=HIGHLIGHT, opacity=0.3, label=label, legend=False, stage=1)
+
+
+def lesson_marks(points: Array) -> list[Mark]:
+    return [_halo(points, "Just learnt from"), Remark("orange: the points just learnt from")]
 
 
 def split_marks(split: Split, name: str, points: Array, plane: Plane) -> list[Mark]:
     if name not in split.missed:
         return []
-    marks: list[Mark] = [halo(points[split.tested], "Held out")]
+    marks: list[Mark] = [_halo(points[split.tested], "Held out")]
     if (weights := split.planes[name]) is not None:
         x, y = plane.level(weights, 0)
-        marks.append(Line(x, y, 1.4, role=HIGHLIGHT, label="Fit to the rest", stage=2))
+        marks.append(Line(x, y, 1.4, role=HIGHLIGHT, label="Fit to the rest", legend=False, stage=2))
     x, y = points[split.missed[name][:_MOST_MARKED]].T
-    return [*marks, Points(x, y, 12.0, "cross", label="Missed", stage=3)]
+    # A remark explains them, since a legend that grew at each pause would move the plot.
+    key = f"orange: held out{', and the fit to the rest' * (weights is not None)}; ×: missed"
+    return [*marks, Points(x, y, 12.0, "cross", label="Missed", legend=False, stage=3), Remark(key)]
 
 
 def with_step(plot: Plot, marks: Sequence[Mark]) -> Plot:

@@ -9,7 +9,7 @@ from mcgui.experiments.distributions.source import Drawn
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary import Summary
 
-_MOST_TOLD = 2  # distributions; there is one line for them
+_ROOM = 100  # characters, which fit beside the page buttons
 
 
 def _landing(summary: Summary, at: int, is_alone: bool) -> str:
@@ -26,16 +26,19 @@ def _landing(summary: Summary, at: int, is_alone: bool) -> str:
 
 
 def narrate(parts: Sequence[Drawn], means: Sequence[RunningEstimate], at: int) -> str:
-    """Returns the line for the distributions whose means moved most."""
+    """Returns the line for as many distributions as fit, choosing those whose means moved most."""
     row = parts[0].summary.row(at)
     since = int(means[0].at[row - 1]) if row else 0
     moves = [mean.value[[max(row - 1, 0), row]] for mean in means]
-    largest = np.argsort([-abs(after - before) for before, after in moves], kind="stable")[:_MOST_TOLD]
-    told = []
-    for index in sorted(largest):
+    draws = f"Draw {at:,}" if since == at - 1 else f"Draws {since + 1:,} to {at:,}"
+    told: dict[int, str] = {}
+    for index in np.argsort([-abs(after - before) for before, after in moves], kind="stable").tolist():
         before, after = told_apart(*moves[index])
         moved = f"mean {before} → {after}" if before != after else f"mean {after}"
-        gives = "gives" if since == at - 1 else "ends on"
-        told.append(f"{means[index].case} {gives} {_landing(parts[index].summary, at, len(parts) == 1)} ({moved})")
-    draws = f"Draw {at:,}" if since == at - 1 else f"Draws {since + 1:,} to {at:,}"
-    return f"{draws}: {'; '.join(told)}."
+        if since == at - 1:
+            moved = f"gives {_landing(parts[index].summary, at, len(parts) == 1)} ({moved})"
+        words = f"{means[index].case} {moved}"
+        if told and len("; ".join([draws, *told.values(), words])) > _ROOM:
+            break
+        told[index] = words
+    return f"{draws}: {'; '.join(told[index] for index in sorted(told))}."

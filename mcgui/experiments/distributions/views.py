@@ -21,6 +21,7 @@ from mcgui.plots.charts import (
     tiled,
 )
 from mcgui.plots.distribution import cumulative_plot, histogram_plot, qq_plot
+from mcgui.plots.latest_draw import with_tip
 from mcgui.plots.marks import Axis, Plot, Points, Remark
 from mcgui.plots.ranges import decades, from_zero, padded, top_above
 from mcgui.reference.quantity import QuantityReference
@@ -40,6 +41,8 @@ class Views:
 
     def drawn(self, parts: Sequence[Drawn], means: Sequence[RunningEstimate], at: int, path_band: bool) -> list[Plot]:
         running_chart = running_plot(means, at, self.draws, "mean", "Running means", path_band)
+        for mean in means:
+            running_chart = with_tip(running_chart, mean, at)
         histograms = said_once([self._histogram(role, drawn, at) for role, drawn in enumerate(parts[:MOST_HISTOGRAMS])])
         if len(parts) == 1:
             return led([*histograms, running_chart, self._tails(parts, at)])
@@ -91,9 +94,8 @@ class Views:
     def sample_means(
         self, parts: Sequence[Drawn], references: Sequence[QuantityReference] | None, at: int
     ) -> list[Plot]:
-        return gridded(
-            [self._means(role, drawn, references[role] if references else None, at) for role, drawn in enumerate(parts)]
-        )
+        known: Sequence[QuantityReference | None] = references or [None for _ in parts]
+        return gridded(said_once([self._means(role, drawn, known[role], at) for role, drawn in enumerate(parts)]))
 
     def _means(self, role: int, drawn: Drawn, known: QuantityReference | None, at: int) -> Plot:
         source, counts = self.sources[role], drawn.mean_counts[self.checkpoints.searchsorted(at)]

@@ -12,7 +12,7 @@ from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import count_axis, gridded, led, placed, running_plot, tiled
 from mcgui.plots.distribution import Overlay, cumulative_plot, histogram_plot, qq_plot
-from mcgui.plots.marks import Axis, Line, Mark, Plot, Points
+from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points
 from mcgui.plots.ranges import calm, padded, settled_range
 from mcgui.plots.roles import HIGHLIGHT, series_role
 from mcgui.probability.program.program import Program, Traced
@@ -30,9 +30,9 @@ _USUAL_REPEATS = 4  # of one value in a resample; the axis grows only for more
 _RANGE_RUNS = 60  # whose vectors set the axis of a run's plot, so that it holds still
 
 
-def _with_short_legend(plot: Plot) -> Plot:
-    """Returns a small histogram that names only the curve drawn over it."""
-    return replace(plot, marks=tuple(replace(mark, legend=isinstance(mark, Line)) for mark in plot.marks))
+def _naming(plot: Plot, kind: type[Mark]) -> Plot:
+    """Returns a small histogram, whose legend has room for one kind of mark."""
+    return replace(plot, marks=tuple(replace(mark, legend=isinstance(mark, kind)) for mark in plot.marks))
 
 
 def _width(span: Range) -> float:
@@ -60,7 +60,7 @@ class Views:
         return [
             replace(self._scatter(state, at), cell=(0, 0, _SCATTER_WIDTH, 1)),
             *placed(beside, len(beside), (_SCATTER_WIDTH, 0.5, right, 0.5)),
-            *placed([_with_short_legend(plot) for plot in histograms], 2, (_SCATTER_WIDTH, 0, right, 0.5)),
+            *placed(list(map(_naming, histograms, (Line, Band))), 2, (_SCATTER_WIDTH, 0, right, 0.5)),
         ]
 
     def histograms(self, state: Simulated, at: int) -> list[Plot]:

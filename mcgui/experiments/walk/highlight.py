@@ -19,7 +19,7 @@ CHOICE_STAGE, _MOVE_STAGE, _ARRIVAL_STAGE = 1, 2, 3
 OPENING_STEPS = 30  # are shown close up, since one step is a pixel or two on the axes of a whole run
 
 _AGES = (0, 0.4, 0.65, 0.82, 0.93, 1)  # the shares of the path at which it grows stronger
-_OPACITIES = {True: (0.2, 0.32, 0.5, 0.75, 1.0), False: (0.5, 0.62, 0.75, 0.88, 1.0)}  # in the plane, or against time
+_OPACITIES = {True: (0.4, 0.5, 0.65, 0.8, 1.0), False: (0.5, 0.62, 0.75, 0.88, 1.0)}  # in the plane, or against time
 _REACH = 10.0  # pixels within which a click chooses a walker
 _CLOSE_POINTS = 120  # of the path, in a view that follows it
 _DIGITS = 4
@@ -35,10 +35,11 @@ def is_opening(at: int, steps: int) -> bool:
     return at <= OPENING_STEPS < steps / 2
 
 
-def trail(x: Array, y: Array, in_plane: bool) -> list[Mark]:
+def trail(x: Array, y: Array, in_plane: bool, is_moving: bool = True) -> list[Mark]:
     """Returns a path that fades with age, most of all in the plane, and then its latest step and its head."""
     cuts = [math.floor(age * max(len(x) - 2, 0)) for age in _AGES]
     marks: list[Mark] = []
+    move, arrival = (_MOVE_STAGE, _ARRIVAL_STAGE) if is_moving else (0, 0)
     for (start, stop), opacity in zip(pairwise(cuts), _OPACITIES[in_plane], strict=True):
         part, is_newest = slice(start, stop + 1), opacity == 1
         width = 1.0 if in_plane and not is_newest else 1.4
@@ -46,9 +47,9 @@ def trail(x: Array, y: Array, in_plane: bool) -> list[Mark]:
     return [
         *marks,
         Points(x[-2:-1], y[-2:-1], 5.0, "dot", role=HIGHLIGHT, label="Latest step", legend=False),
-        Line(x[-2:], y[-2:], 2.4, role=HIGHLIGHT, label="Latest step", legend=False, stage=_MOVE_STAGE),
-        Points(x[-1:], y[-1:], 12.0, "dot", legend=False, stage=_ARRIVAL_STAGE),
-        Points(x[-1:], y[-1:], 9.0, "dot", role=HIGHLIGHT, label="Head", legend=False, stage=_ARRIVAL_STAGE),
+        Line(x[-2:], y[-2:], 2.4, role=HIGHLIGHT, label="Latest step", legend=False, stage=move),
+        Points(x[-1:], y[-1:], 12.0, "dot", legend=False, stage=arrival),
+        Points(x[-1:], y[-1:], 9.0, "dot", role=HIGHLIGHT, label="Head", legend=False, stage=arrival),
     ]
 
 

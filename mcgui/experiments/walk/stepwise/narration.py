@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mcgui.base.numbers import told_apart
 from mcgui.experiments.walk.highlight import until, written
 from mcgui.experiments.walk.step import step_in_words
 from mcgui.experiments.walk.stepwise.problem import Problem
@@ -35,11 +36,10 @@ def narrate(problem: Problem, state: Progress, at: int, highlighted: int) -> str
 
 def _change(name: str, move: Move) -> str:
     before, after = move.before[name], move.after[name]
-    return (
-        f"{pretty(name)} stays {written(after)}"
-        if before == after
-        else f"{pretty(name)} = {written(before)} → {written(after)}"
-    )
+    if before == after:
+        return f"{pretty(name)} stays {written(after)}"
+    ends = written(before), written(after)
+    return f"{pretty(name)} = {' → '.join(told_apart(before, after) if ends[0] == ends[1] else ends)}"
 
 
 def _drawn(recurrence: Recurrence, move: Move) -> str:

@@ -208,7 +208,7 @@ class Picture:
         rule = self._problem.built_in
         if rule and rule.dimensions == len(path) and steps[-1] == at and (is_following or self._is_close(state, at)):
             marks += choices(rule, steps, path)
-        marks += trail(path[0] if self._in_plane else steps, path[-1], self._in_plane)
+        marks += trail(path[0] if self._in_plane else steps, path[-1], self._in_plane, steps[-1] == at)
         click = choosing(x, y, self._highlighted)
         key, title = ("follow", f"Walker {self._highlighted + 1:,}") if is_following else ("walk", "The walk")
         return Plot(key, title, across, up, tuple(marks), equal_aspect=self._is_spatial, click=click)

@@ -83,6 +83,8 @@ class Charts:
         central = None if shown.is_condition else summary.central(summary.done)
         plot = histogram_plot(key, shown.label, draws, draws, series_role(index), central=central)
         x = Axis("false (left) and true (right)", plot.x.range, hidden=True) if shown.is_condition else plot.x
+        if measured.going and not draws.beyond:
+            plot = replace(plot, marks=(*plot.marks, Remark("includes those still walking")))
         return replace(plot, title=title, x=x, y=replace(plot.y, range=calm(plot.y.range)))
 
     def still_walking(self, state: Progress, at: int, exact: ExactWalk | None, log: bool = False) -> Plot:

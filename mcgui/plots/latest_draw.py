@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike
 
 from mcgui.base.numbers import short
 from mcgui.plots.marks import Axis, Line, Mark, Plot, Points, Remark
+from mcgui.plots.ranges import calm, padded
 from mcgui.plots.roles import HIGHLIGHT
 from mcgui.statistics.estimate import RunningEstimate
 
-LATEST = "Latest draw"
+LATEST = "Latest"
 DIGITS = 3  # enough to check a step by hand
 _MOST_DIGITS = 8  # numbers that still look equal are equal for a reader
 PLACED, MEASURED, JUDGED, AVERAGED = 1, 2, 3, 4  # the stages of a draw
@@ -37,7 +38,7 @@ def movement(subject: str, running: RunningEstimate, before: int, at: int) -> st
     if old is None:
         return f"{subject} starts at {short(new, DIGITS)}."
     start, end = told_apart(old, new)
-    return f"{subject} stays at {end}." if start == end else f"{subject} moves from {start} to {end}."
+    return f"{subject} stays at {end}." if start == end else f"{subject} goes {start} → {end}."
 
 
 def spot(x: ArrayLike, y: ArrayLike, stage: int, size: float = 9.0) -> Points:
@@ -58,6 +59,9 @@ def off_plot(x: float, axis: Axis) -> Remark:
 
 
 def with_tip(plot: Plot, running: RunningEstimate, at: int) -> Plot:
-    """Returns a running plot with a spot where the latest draw left the estimate."""
+    """Returns a running plot with a spot where the latest draw left the estimate, which is kept in view."""
     last = slice(max(running.rows(at) - 1, 0), running.rows(at))
-    return replace(plot, marks=(*plot.marks, spot(running.at[last].astype(float), running.value[last], AVERAGED, 7.0)))
+    value, y = running.value[last], plot.y
+    if ((value < y.range[0]) | (value > y.range[1])).any():
+        y = replace(y, range=calm(padded(y.range, value)))
+    return replace(plot, y=y, marks=(*plot.marks, spot(running.at[last].astype(float), value, AVERAGED, 7.0)))

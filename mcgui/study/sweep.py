@@ -139,7 +139,7 @@ class Sweep(Study[list[Outcome]]):
                 bottom.append(Line(x, exact - typed, 1.2, dashed=True, label="Exact", legend=False))
                 spans.append(typed)
                 gaps.append(np.abs(exact - typed))
-                cards += _gap_card(exact - typed, heading)
+                cards += _gap_card(exact - typed, heading, self.compare_label)
         name = leading[0][0].name
         name = f"{self.transform_label} of {name}" if self.transform_label else name
         axis = Axis(pretty(self.swept.name), padded(x, margin=0.02))
@@ -192,8 +192,8 @@ def _card(label: str, role: int, errors: Array, stated: Mask) -> Card:
     return Card(label, (Entry("", text),), footer, role)
 
 
-def _gap_card(gap: Array, heading: str) -> list[Card]:
+def _gap_card(gap: Array, heading: str, formula: str) -> list[Card]:
     if np.isnan(gap).all():
         return []
-    title = ", ".join(filter(None, (heading, "Exact curve − comparison")))
-    return [Card(title, (Entry("", short(float(np.nanmax(np.abs(gap))), 2)),), "largest difference", "ink")]
+    title = ", ".join(filter(None, (heading, f"Largest gap from {formula}")))
+    return [Card(title, (Entry("", short(float(np.nanmax(np.abs(gap))), 2)),), "of the exact curve", "ink")]

@@ -72,7 +72,7 @@ def test_the_term_in_the_words_is_what_moved_the_mean(settings, words):
     line = run[11].view().narration
     said = number_after(words, line[line.rindex(words) :])
     assert said == pytest.approx(terms * new - (terms - 1) * old, rel=0.01)
-    assert line.endswith("The mean moves from {} to {}.".format(*told_apart(old, new)))
+    assert line.endswith("The mean goes {} → {}.".format(*told_apart(old, new)))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -95,6 +95,12 @@ def test_the_weights_on_show_give_the_posterior_mean():
     assert np.average(theta, weights=weight) == pytest.approx(run[-1].estimates[0].value)
     heaviest = run[weight.argmax()].view().narration
     assert number_after("weight", heaviest) == pytest.approx(weight.max(), rel=0.01)
+
+
+def test_a_step_keeps_a_wild_early_mean_in_view():
+    for frame in frames(Integration(formula="4(x^2 + y^2 <= 1)", over="x, y in [0, 1]", draws=1000))[:20]:
+        low, high = next(plot for plot in frame.view().plots if plot.key == "running").y.range
+        assert low <= frame.estimates[0].value <= high
 
 
 def test_close_numbers_get_the_digits_that_tell_them_apart():

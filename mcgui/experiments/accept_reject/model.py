@@ -171,6 +171,6 @@ class AcceptRejectModel(Model[Sample, Reference]):
         )
         return [
             *cards,
-            estimate_card(rate, at, "Accepted", expected),
+            estimate_card(rate, at, "Share accepted", expected),
             Card("Bound M", (Entry("", text),), origin, PROPOSAL),
         ]

@@ -13,12 +13,14 @@ from mcgui.experiments.accept_reject.sampler import Sample
 from mcgui.experiments.accept_reject.step import Proposal, proposal_at, rejections_after, rows_until
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import beyond, count_axis, density_line, estimate_marks, filled, histogram, running_plot
-from mcgui.plots.marks import LEFT, LOWER_RIGHT, RIGHT, UPPER_RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
+from mcgui.plots.marks import LEFT, RIGHT, Axis, Band, Changes, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, from_zero, padded, robust_top
 from mcgui.plots.roles import ACCEPTED, FAULT, PROPOSAL, REJECTED
 from mcgui.statistics.estimate import RunningEstimate
 
 BINS = 150
+_TOP_STEP = 1.15  # by which the axis of heights grows; a larger one leaves the top of the plot empty
+_LEADING, _BESIDE_UPPER, _BESIDE_LOWER = (0, 0, 0.6, 1), (0.6, 0, 0.4, 0.5), (0.6, 0.5, 0.4, 0.5)
 _LATEST = 400  # proposals on show; more would hide the curves
 _LOG_LARGEST_UNIT = 600  # beyond it, heights could overflow, so they are plotted in units of M
 
@@ -36,11 +38,14 @@ class Views:
 
     @cached_property
     def _wide_axis(self) -> Axis:
-        """Returns an axis that takes in the candidate's centre too, where most proposals are rejected."""
+        """Returns an axis that takes in the candidate's centre too, where most proposals are rejected, and near ends."""
         low, high = self.x.range
         quartiles = self.problem.candidate.from_unit(np.array([0.2, 0.8]))
         width = high - low
-        return replace(self.x, range=padded(low, high, np.clip(quartiles, low - width, high + width), margin=0.02))
+        centre = np.clip(quartiles, low - width, high + width)
+        ends = self.problem.candidate.from_unit(np.array([0.002, 0.998]))
+        near = ends[(ends > low - width / 2) & (ends < high + width / 2)]
+        return replace(self.x, range=padded(low, high, centre, near, margin=0.02))
 
     def _curves(self, log_bound: float, violated: bool) -> tuple[tuple[Mark, ...], Axis, float]:
         x = self.target.grid(self._wide_axis.range)
@@ -53,7 +58,7 @@ class Views:
 
         marks: list[Mark] = [*filled(x, height, "Target f")]
         if violated:
-            marks.append(Band(x, np.minimum(height, roof), height, role=FAULT, opacity=0.55, label="Not covered"))
+            marks.append(Band(x, np.minimum(height, roof), height, role=FAULT, opacity=0.3, label="Not covered"))
         marks.append(
             Line(
                 x,
@@ -65,11 +70,11 @@ class Views:
                 drag=drag if is_plotted_whole(log_bound) else None,
             )
         )
-        # Steps of √2 keep the axis still while the envelope is dragged.
+        # Steps keep the axis still while the envelope moves a little.
         peak = robust_top(height)
         top = max(peak, min(robust_top(roof), 40 * peak))
         if peak > 0:
-            top = peak * 2 ** (math.ceil(2 * math.log2(top / peak) - 1e-6) / 2)
+            top = peak * _TOP_STEP ** math.ceil(math.log(top / peak, _TOP_STEP) - 1e-6)
         return (
             tuple(marks),
             Axis("height" if is_plotted_whole(log_bound) else "height ÷ M", from_zero(top)),
@@ -103,7 +108,7 @@ class Views:
             Points(x[~kept], level[~kept] * unit, 4.5, "cross", role=REJECTED, opacity=0.8, label="Rejected"),
             Points(x[kept], level[kept] * unit, 4.5, "dot", role=ACCEPTED, label="Accepted"),
         )
-        proposals = Plot("envelope", "Proposals", self._wide_axis, y, (*still, *dots, *step), LEFT)
+        proposals = Plot("envelope", "Proposals", self._wide_axis, y, (*still, *dots, *step), _LEADING)
 
         counts = state.counts[row]
         marks = (
@@ -112,8 +117,8 @@ class Views:
             Rule(float(mean.value[row]), True, role=mean.role, label="Mean"),
             beyond(counts[0] + counts[-1]),
         )
-        accepted = Plot("histogram", "Accepted draws", self.x, self._density, marks, UPPER_RIGHT)
-        return [proposals, accepted, replace(self.rate(state, rate, at), cell=LOWER_RIGHT)]
+        accepted = Plot("histogram", "Accepted draws", self.x, self._density, marks, _BESIDE_UPPER)
+        return [proposals, accepted, replace(self.rate(state, rate, at), cell=_BESIDE_LOWER)]
 
     def rate(self, state: Sample, rate: RunningEstimate, at: int) -> Plot:
         under, over = estimate_marks(rate, at, "Observed")

@@ -63,14 +63,17 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         self.mean = posterior.density.rough_mean(self.numerator)
         self.mean = self.mean if math.isfinite(self.mean) else median
         pairings = ["shared", "independent"] if pairing == "both" else [pairing]
-        pairs = itertools.product(read_proposals(proposal, scope, posterior), pairings)
+        sources = read_proposals(proposal, scope, posterior)
         self.ratios = []
         roles = (role for role in itertools.count() if role not in (LIKELIHOOD, NUMERATOR))
-        for source, paired in pairs:
+        for source, paired in itertools.product(sources, pairings):
             role = LIKELIHOOD if (source.label, paired) == ("likelihood", pairings[0]) else next(roles)
             case = source.label if pairing == "shared" else f"{source.label}, {paired}"
             shared = paired == "shared"
-            self.ratios.append(Ratio(posterior, source, shared, case, role, self.mean if shared else 0.0))
+            label = f"{source.label} draws"
+            if pairing == "both":
+                label = f"{paired} {label}" if len(sources) > 1 else f"{paired} draws"
+            self.ratios.append(Ratio(posterior, source, shared, case, label, role, self.mean if shared else 0.0))
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[RunningMoments]]:
         # A proposal's stream follows from its name, so adding another leaves its numbers alone.
@@ -117,13 +120,16 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         pairs = zip(running_estimates, self.ratios, strict=True)
         return [replace(running, case=start + ratio.label) for running, ratio in pairs]
 
+    def series_label(self, running: RunningEstimate) -> str:
+        return capital(next(ratio.label for ratio in self.ratios if ratio.case == running.case))
+
     def narration(self, case: BayesCase, at: int) -> str:
         ratio, before = self.ratios[0], self.before(at)
         theta, weight = ratio.last_draw(case.state.parts[0], at)
         name = numbered(f"{capital(ratio.proposal.label)} draw", at, at - before)
         return (
-            f"{name}: {pretty(self.posterior.name)} = {short(theta, DIGITS)} has weight {short(weight, DIGITS)}, "
-            f"where 1 is average. {movement('δ(x)', case.leading[0], before, at)}"
+            f"{name}: {pretty(self.posterior.name)} = {short(theta, DIGITS)} has weight {short(weight, DIGITS)}. "
+            f"{movement('δ(x)', case.leading[0], before, at)}"
         )
 
     def cards(self, case: BayesCase, at: int, page: Page) -> list[Card]:

@@ -54,14 +54,9 @@ class Ratio:
     proposal: Proposal
     shared: bool
     case: str
+    label: str  # names the draws, since "Prior" alone would seem to name the prior's own mean
     role: int
     centre: float  # with shared draws, the quantity is measured from here, near its mean, to keep its digits
-
-    @property
-    def label(self) -> str:
-        """Returns where the draws come from, since "Prior" alone would seem to name the prior's own mean."""
-        source = self.proposal.label
-        return self.case.replace(source, f"{source} draws", 1)
 
     def last_draw(self, moments: RunningMoments, at: int) -> tuple[float, float]:
         """Returns the latest draw, and its weight as a multiple of the average."""

@@ -22,6 +22,7 @@ from mcgui.statistics.moments import RunningMoments
 _LOG_LARGEST_SCALE = 200  # beyond it, the integrands are plotted in units of m(x), to stay within floating point
 NUMERATOR = series_role(3)
 _SPOT_SIZES = (4, 10, 22)  # in pixels, for no weight, the average and the most; the area follows the weight between
+_HEADROOM = 1.2  # above the integrands, for the words on the weight
 _PRIOR_TAIL = 0.005  # of the prior, that its plot may leave out at each end
 _MOST_WIDENING = 1.5  # widths of the posterior's window on each side; a vaguer prior would leave it a spike
 _TALLEST_PRIOR = 3  # times the posterior's height, for the same reason
@@ -46,7 +47,7 @@ class Views:
         marks = (*marks[:3], replace(marks[3], dashed=True))  # type: ignore[call-arg]
         y = Axis(
             "integrand ÷ m(x)" if self._is_scaled else "integrand",
-            padded(robust_top(denominator), robust_top(numerator), -robust_top(-numerator), 0.0),
+            padded(_HEADROOM * max(robust_top(denominator), robust_top(numerator)), -robust_top(-numerator), 0.0),
         )
         return Plot("integrands", "The two integrands", self.x, y, marks, (0, 0, 1, 0.42))
 
@@ -66,7 +67,7 @@ class Views:
         return (
             *rise(theta, height),
             spot(theta, height, JUDGED, round(min(max(usual * weight**0.5, least), most))),
-            away if away.text else Remark(f"weight {short(weight, DIGITS)}", stage=JUDGED),
+            away if away.text else Remark(f"{short(weight, DIGITS)} times the average weight", stage=JUDGED),
         )
 
     @cached_property

@@ -45,8 +45,8 @@ _POINTS_PAGE = Page(key="Points", label="Points")
 METHODS: dict[str, type[Method[Any]]] = {
     method.name: method for method in (Plain, Antithetic, Stratified, Control, Importance, Sobol, Adaptive)
 }
-# Importance sampling has the colour of its proposal.
-_ROLES = {"plain": 0, "importance": PROPOSAL, "sobol": 2, "stratified": 3, "antithetic": 4, "control": 5, "adaptive": 6}
+# Importance sampling has the colour of its proposal, and so has the adaptive method when that is free.
+_ROLES = {"plain": 0, "importance": PROPOSAL, "sobol": 2, "stratified": 3, "adaptive": 4, "control": 5, "antithetic": 6}
 
 IntegrationCase = Case[Together[Progress[Any]], IntegralReference]
 _ROUNDING_GAIN = 1e9  # an interval this much narrower than the plain one is rounding alone
@@ -102,6 +102,7 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
         self.methods = [METHODS[name](self.integrand, self.checkpoints, options) for name in methods]
         # A step shows one method: the first that is compared with plain draws.
         self._followed = next((index for index, name in enumerate(methods) if name != Plain.name), 0)
+        self._roles = _ROLES if Importance.name in methods else _ROLES | {Adaptive.name: PROPOSAL}
         self.path_band = path_band
         proposal = next((method.proposal for method in self.methods if isinstance(method, Importance)), None)
         self._problem = _Problem((*key, typed_proposal), self.integrand, proposal)
@@ -123,7 +124,7 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
             running = check_reference(
                 method.running_estimate(progress, reference), reference.exact if reference else None, ADVICE
             )
-            running_estimates.append(replace(running, role=_ROLES[method.name], sparse=running.units is None))
+            running_estimates.append(replace(running, role=self._roles[method.name], sparse=running.units is None))
             if isinstance(method, Importance):
                 sizes.append(method.effective_size(progress))
         return running_estimates + sizes

@@ -49,5 +49,6 @@ def narrate(method: str, draw: Draw | None, running: RunningEstimate, before: in
         effect = movement("The estimate" if running.sparse else "The mean", running, before, at)
     if draw is None:
         return effect
-    name = numbered(f"{method} draw".strip(), draw.number, at - before if draw.number == at else 1)
+    is_last = draw.number == at or draw.number in running.at[rows - 1 : rows]
+    name = numbered(f"{method} draw".strip(), draw.number, draw.number - before if is_last else 1)
     return f"{capital(name)}: {draw.words}. {effect}"

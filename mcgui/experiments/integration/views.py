@@ -32,6 +32,7 @@ from mcgui.plots.marks import (
     Plot,
     Points,
     Regions,
+    Remark,
     Role,
 )
 from mcgui.plots.ranges import decades, padded, robust_top
@@ -88,9 +89,7 @@ class Views:
         draw: Draw | None,
     ) -> list[Plot]:
         draws = count_axis("draws", self.methods[0].draws)
-        running_chart = running_plot(
-            running_estimates, at, draws, "estimate", "Running estimate with its 95% band", path_band
-        )
+        running_chart = running_plot(running_estimates, at, draws, "estimate", "Running estimate, 95% band", path_band)
         latest = self._draws(parts, running_estimates, at)
         if draw:
             running_chart = with_tip(running_chart, running_estimates[self._followed], at)
@@ -105,7 +104,7 @@ class Views:
         return in_plane(draw, self.axes) if self._is_planar else among_values(draw)
 
     def _errors(self, running_estimates: Sequence[RunningEstimate], at: int, draws: Axis) -> Plot:
-        marks, reach = [], []
+        marks, reach, is_faint = list[Mark](), [], False
         for method, running in zip(self.methods, running_estimates, strict=True):
             # The band's half-width stands in where a binomial bound has no standard error.
             se = np.where(np.isnan(running.se), (running.high - running.low) / 4, running.se)
@@ -113,6 +112,7 @@ class Views:
             rows, ahead = running.rows(at), running.rows(max(at, FIRST_BLOCK))
             x, sound = running.at[:rows].astype(float), running.stated_with_se[:rows]
             if not sound.all():
+                is_faint = True
                 nominal = np.where(sound & np.append(True, sound[:-1]), np.nan, se[:rows])
                 marks.append(
                     Line(
@@ -133,7 +133,8 @@ class Views:
                 fall = (running.at[ahead - 1] / method.draws) ** (1.0 if running.sparse else 0.5)
                 reach += [se[min(running.rows(9), ahead - 1) : ahead], se[ahead - 1] * fall]
         y = Axis("standard error", decades(*reach), log=True)
-        return Plot("errors", "Standard error against draws", draws, y, tuple(marks))
+        key = Remark("faint where no ± is given" if is_faint else "")
+        return Plot("errors", "Standard error", draws, y, (key, *marks))
 
     def _draws(self, parts: Sequence[Progress[Any]], running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
         if len(self.names) == 1:
@@ -200,7 +201,7 @@ class Views:
                 )
             x, height = method.latest(progress, at, 120 // min(3, len(parts)))
             marks.append(Points(x, height, 5.5, role=running.role, label=f"{method.label} draws", legend=False))
-        return Plot("integrand", "Integrand and the latest draws", self.axes[0], y, tuple(marks))
+        return Plot("integrand", "The integrand", self.axes[0], y, tuple(marks))
 
     @cached_property
     def _shading(self) -> Regions:
@@ -225,10 +226,10 @@ class Views:
         marks.append(Points(x[hit], y[hit], size, "dot", role=running.role, label="Hit", legend=region))
         square = all(isinstance(axis, Span) for axis in self.integrand.region.axes[:2])
         widths = [axis.range[1] - axis.range[0] for axis in self.axes]
-        title = "Hits and misses" if region else "The latest draws; more shade is a larger integrand"
+        title = "Hits and misses" if region else "Draws, on the shaded integrand"
         return Plot(
             "integrand",
-            title + f", on two of {len(self.names)} variables" * (len(self.names) > 2),
+            title + f" in 2 of {len(self.names)} variables" * (len(self.names) > 2),
             self.axes[0],
             self.axes[1],
             tuple(marks),
@@ -244,7 +245,7 @@ class Views:
             order = Axis("order of drawing", (-5, 262))
             y, axis = (columns[1], self.axes[1]) if len(columns) > 1 else (np.arange(1.0, len(columns[0]) + 1), order)
             marks = (Points(columns[0], y, 4.5, role=running.role, label=method.label, legend=False),)
-            plots.append(Plot(method.name, f"{method.label}: {len(y)} points", self.axes[0], axis, marks))
+            plots.append(Plot(method.name, f"{method.label}: a pattern of {len(y)} points", self.axes[0], axis, marks))
             if isinstance(method, Importance):
                 plots.append(concentration_plot([("Importance", running.role, method.log_weights(progress, at))]))
         return gridded(plots)

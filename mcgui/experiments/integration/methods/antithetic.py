@@ -75,7 +75,7 @@ class Antithetic(Reduced[None]):
             return Draw(end - 1, (first,), f"{words}, and waits for its mirror image")
         image, _ = read_evaluation(self.integrand, rest)
         term, mean = short(image.term, DIGITS), short((first.term + image.term) / 2, DIGITS)
-        return Draw(end, (first, image), f"{words} and its mirror image {term}, which average {mean}")
+        return Draw(end, (first, image), f"{words}, its mirror {term}; average {mean}")
 
     def pattern(self, stream: Stream, progress: Progress[None], at: int) -> Points:
         u = self.cube(stream, Block(0, 0, PATTERN // 2))

@@ -1,5 +1,6 @@
 """What is recorded of a draw, to show it as a step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mcgui.base.arrays import Array
@@ -7,6 +8,8 @@ from mcgui.base.numbers import short
 from mcgui.language.writing import pretty
 from mcgui.plots.latest_draw import DIGITS
 from mcgui.reference.integrand import Integrand
+
+_WEIGHT_DIGITS = 4  # a weight is often a volume, such as 1024, that would look wrong if rounded
 
 
 @dataclass(frozen=True)
@@ -21,15 +24,15 @@ class Evaluation:
     def term(self) -> float:
         return self.height * self.weight if self.weight else 0.0
 
-    def words(self, names: tuple[str, ...] | list[str]) -> str:
+    def words(self, names: Sequence[str]) -> str:
         """Returns where it is, and its value with any weight."""
         more = ["…"] * (len(names) > len(self.place))
-        variables = ", ".join([*map(pretty, names[: len(self.place)]), *more])
         values = ", ".join([*(short(each, DIGITS) for each in self.place), *more])
-        where = f"({variables}) = ({values})" if len(names) > 1 else f"{variables} = {values}"
+        where = f"({values})" if len(names) > 1 else f"{pretty(names[0])} = {values}"
         if not self.weight:
             return f"{where} has no weight, so it counts as 0"
-        weighted = f" × weight {short(self.weight, DIGITS)} = {short(self.term, DIGITS)}" if self.weight != 1 else ""
+        weight, term = short(self.weight, _WEIGHT_DIGITS), short(self.term, _WEIGHT_DIGITS)
+        weighted = f" × weight {weight} = {term}" if self.weight != 1 else ""
         return f"{where} gives {short(self.height, DIGITS)}{weighted}"
 
 

@@ -47,7 +47,7 @@ class Cases:
     def heading(self, index: int, case: str = "", with_sweep: bool = True) -> str:
         """Returns the label as it is shown on a plot or a card."""
         values = [f"{pretty(name)} = {short(value, 7)}" for name, value in self._varied(index, with_sweep)]
-        return ", ".join(values + [case] * bool(case))
+        return ", ".join(values + [self.models[index].case_words(case)] * bool(case))
 
     def run(self, repeat: int, detail: bool) -> Iterator[tuple[list[AnyCase], Counts, int, bool]]:
         """Yields all cases in step, with the checkpoints and their progress. All have the same seed."""

@@ -12,7 +12,6 @@ import numpy as np
 from mcgui.base.arrays import Counts
 from mcgui.base.blocks import FIRST_BLOCK
 from mcgui.base.caching import cached_property
-from mcgui.base.numbers import capital
 from mcgui.base.streams import Stream
 from mcgui.language.writing import ProblemStatement
 from mcgui.plots.cards import result_cards
@@ -82,9 +81,9 @@ class Model(ABC, Generic[S, R]):
     def cards(self, case: Case[S, R], at: int, page: Page) -> Sequence[AnyCard]:
         return result_cards(case.leading, at)
 
-    def series_label(self, running: RunningEstimate) -> str:
-        """Returns what a sweep or a repeat calls one of the leading estimates."""
-        return capital(running.case or running.name)
+    def case_words(self, case: str) -> str:
+        """Returns what a sweep or a repeat calls an estimate's `case` on screen."""
+        return case
 
     def narration(self, case: Case[S, R], at: int) -> str:
         """Returns one line that says what the step to `at` did, with its numbers."""

@@ -122,7 +122,7 @@ class Sweep(Study[list[Outcome]]):
                     next((running for running in running_estimates if running.case == case), None)
                     for running_estimates in panel
                 ]
-                label = capital(", ".join(filter(None, (heading, case))) or "estimate")
+                label = capital(", ".join(filter(None, (heading, self.cases.models[0].case_words(case)))) or "estimate")
                 role = len(cards) if heading else next(running.role for running in series if running)
                 value, low, high, stated = _columns(series, at)
                 for marks, origin in ((top, 0.0), (bottom, base)):

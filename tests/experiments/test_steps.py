@@ -134,3 +134,9 @@ def test_fast_play_singles_out_no_draw(kind):
     frame = frames(kind(draws=10))[-1]
     assert arrows(frame.view())
     assert not arrows(frame.view(hurried=True))
+
+
+@pytest.mark.parametrize("settings", [{"x": 1}, {"x": "0..1"}, {"x": 1, "repeats": 3}])
+def test_no_result_is_named_as_if_it_were_the_priors(settings):
+    cards = frames(Bayes(proposal="prior", draws=50, **settings))[-1].view().cards
+    assert "prior draws" in repr(cards[0]).lower()

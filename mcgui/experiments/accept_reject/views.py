@@ -38,7 +38,7 @@ class Views:
 
     @cached_property
     def _wide_axis(self) -> Axis:
-        """Returns an axis that takes in the candidate's centre too, where most proposals are rejected, and near ends."""
+        """Returns an axis that takes in the candidate's centre too, and its ends if they are near."""
         low, high = self.x.range
         quartiles = self.problem.candidate.from_unit(np.array([0.2, 0.8]))
         width = high - low

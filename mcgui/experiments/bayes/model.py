@@ -120,8 +120,8 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         pairs = zip(running_estimates, self.ratios, strict=True)
         return [replace(running, case=start + ratio.label) for running, ratio in pairs]
 
-    def series_label(self, running: RunningEstimate) -> str:
-        return capital(next(ratio.label for ratio in self.ratios if ratio.case == running.case))
+    def case_words(self, case: str) -> str:
+        return next((ratio.label for ratio in self.ratios if ratio.case == case), case)
 
     def narration(self, case: BayesCase, at: int) -> str:
         ratio, before = self.ratios[0], self.before(at)
@@ -134,7 +134,7 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
 
     def cards(self, case: BayesCase, at: int, page: Page) -> list[Card]:
         if page == _ESTIMATOR_PAGE:
-            return result_cards(self._labelled(case.leading, "δ(x)"), at)
+            return result_cards(self._labelled(case.leading, "posterior mean"), at)
         if page == _WEIGHTS_PAGE:
             sizes = [running.estimate(at).value or 0.0 for running in case.named(EFFECTIVE_SIZE)]
             return [

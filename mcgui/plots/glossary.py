@@ -17,6 +17,10 @@ _CREDIBLE = (
     "The quantity lies between these ends with probability 95%. This is its own spread, not Monte Carlo error, so "
     "more draws do not narrow it."
 )
+_KS = (
+    "The Kolmogorov–Smirnov (KS) distance is the largest gap between the draws' distribution function and the "
+    "target's. A true sample stays under the limit 95% of the time."
+)
 _ACCEPTED = "The share of proposals that were accepted."
 # Estimate names and the terms that titles and headings use.
 _MEANINGS = {
@@ -35,14 +39,15 @@ _MEANINGS = {
     "m(x)": _MARGINAL,
     "effective sample size": _ESS,
     "ess": _ESS,
+    "effective": _ESS,
     "r-hat": "R-hat compares the chains with each other. It is near 1 when they agree, and higher when they do not.",
     "acceptance rate": _ACCEPTED,
     "accepted": _ACCEPTED,
     "m": "The proposal density g is multiplied by M so that it lies above the target. A larger M rejects more draws.",
-    "ks": (
-        "The Kolmogorov–Smirnov (KS) distance is the largest gap between the draws' distribution function and the "
-        "target's. A true sample stays under the limit 95% of the time."
-    ),
+    "ks": _KS,
+    "gap to the target": _KS,
+    "gap allowed": _KS,
+    "largest gap from": "How far the exact curve ever is from the formula that it is compared with.",
     "mean squared displacement": "The squared distance from the start, averaged over the walkers.",
     "diffusion coefficient": "D is how fast the walkers spread: their mean squared distance grows as D × t.",
     "avogadro's number": "The number of molecules in a mole, worked out from how fast the particles spread.",

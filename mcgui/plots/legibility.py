@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mcgui.base.arrays import Array
 from mcgui.plots.marks import Axis, Bars, Interval, Plot
 from mcgui.plots.ranges import top_above
 
@@ -44,10 +45,9 @@ def _outlined(plot: Plot, bars: list[Bars]) -> Plot:
     return replace(plot, marks=tuple(marks))
 
 
-def _covered(band: Interval, x: Axis, y: Axis) -> float:
+def _covered(band: Interval, places: Array, y: Axis) -> float:
     """Returns roughly the share of the plot that a band covers."""
-    (left, right), (bottom, top) = x.range, y.range
-    places = left * (right / left) ** _PROBES if x.log else left + (right - left) * _PROBES
+    bottom, top = y.range
     widths = np.minimum(band.high, top) - np.maximum(band.low, bottom)
     share = float(np.fmax(np.interp(places, band.x, widths, 0, 0), 0).sum()) / len(places) / (top - bottom)
     return _HATCH_COVER * share if band.hatched else share
@@ -57,7 +57,9 @@ def _faded(plot: Plot, bands: list[Interval]) -> Plot:
     if plot.y.log or not plot.y.range[0] < plot.y.range[1]:
         return plot
     with np.errstate(all="ignore"):
-        covered = sum(_covered(band, plot.x, plot.y) for band in bands)
+        left, right = plot.x.range
+        places = left * (right / left) ** _PROBES if plot.x.log else left + (right - left) * _PROBES
+        covered = sum(_covered(band, places, plot.y) for band in bands)
     if not _MOST_COVERED < covered < math.inf:
         return plot
     fade = _FADE_STEP ** min(_MOST_FADES, math.ceil(math.log(_MOST_COVERED / covered, _FADE_STEP)))

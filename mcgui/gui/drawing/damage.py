@@ -16,6 +16,8 @@ def _changed(old: Mark, new: Mark) -> Range | None:
         return _EVERYWHERE
     start = max(0, min(len(old.x), len(new.x)) - _LOOSE)
     for before, after in zip(vars(old).values(), vars(new).values(), strict=True):
+        if before is after:
+            continue
         if isinstance(before, np.ndarray):
             differs = before[:start].tobytes() != after[:start].tobytes()  # as bytes, so that NaN equals NaN
         else:

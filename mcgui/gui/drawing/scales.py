@@ -152,7 +152,9 @@ def runs(finite: Mask) -> list[slice]:
     """Returns the stretches of two or more True values."""
     if finite.all():
         return [slice(len(finite))] * (len(finite) > 1)
-    edges = np.flatnonzero(np.diff(finite, prepend=False, append=False)).tolist()
+    padded = np.zeros(len(finite) + 2, dtype=bool)  # np.diff can pad too, but is slow at it
+    padded[1:-1] = finite
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True) if stop - start > 1]
 
 

@@ -1,15 +1,17 @@
 """The words round the plots: above them the page buttons and what the last step did, and under them any notes."""
 
+import re
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QTabBar, QWidget
 
 from mcgui.gui.controls import named, row, tooltip
-from mcgui.gui.drawing.theme import font, wrapped
+from mcgui.gui.drawing.theme import font, text_width, wrapped
 from mcgui.study.model import Page
 
-_MARGIN, _HEIGHT = 18, 36
-_NOTE_LINE, _NOTE_PAD, _MOST_LINES = 15, 4, 2
+_MARGIN, _HEIGHT = 18, 38
+_NOTE_LINE, _NOTE_PAD, _MOST_LINES = 15, 2, 2
 WORDS_HEIGHT = _HEIGHT + _NOTE_PAD + _MOST_LINES * _NOTE_LINE  # the most that the strip and the notes take
 
 
@@ -37,7 +39,12 @@ class _Lines(QLabel):
 
     def _fit(self) -> None:
         width, pixels = self.contentsRect().width() - 1, round(self._pixels * self._zoom)
-        self.setText("\n".join(wrapped(self.whole, width, pixels, _MOST_LINES, tabular=True)))
+        lines = wrapped(self.whole, width, pixels, _MOST_LINES, tabular=True)
+        # Two sentences read best on a line each.
+        sentences = re.split(r"(?<=\.) ", self.whole, maxsplit=1)
+        if len(lines) == len(sentences) and all(text_width(each, pixels, False, True) <= width for each in sentences):
+            lines = sentences
+        self.setText("\n".join(lines))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

@@ -1,5 +1,6 @@
 """Finds text in a tab that is cut short, clipped or overlapping."""
 
+import re
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
@@ -29,7 +30,7 @@ def written():
 
 def faults_among(texts, size):
     room, texts = QRectF(0, 0, size.width(), size.height()), [each for each in texts if each[0].strip()]
-    faults = [f"“{text}” is cut short" for text, _ in texts if text.endswith("…")]
+    faults = [f"“{text}” is cut short" for text, _ in texts if re.search(r"\w…|…\w|…$", text)]
     faults += [f"“{text}” is clipped" for text, ink in texts if not room.adjusted(-1, -1, 1, 1).contains(ink)]
     return faults + [
         f"“{a}” overlaps “{b}”" for (a, one), (b, other) in combinations(texts, 2) if one.intersects(other)
@@ -59,6 +60,8 @@ def header_faults(results):
         results.grab()
     texts.append(("the problem", results._transform().mapRect(results._problem_room)))
     faults = problem_faults(results)
+    results_shown = [text for each in results.placed for text in each.texts if text.bold or text.text != text.whole]
+    faults += [f"“{text.whole}” is not explained" for text in results_shown if not text.explanation]
     for label in filter(QLabel.isVisible, results.findChildren(QLabel)):
         text, ink = label_text(label)
         faults += faults_among([(text, ink)], label.size())

@@ -65,6 +65,13 @@ def test_a_tall_formula_is_whole(open_window, qtbot):
     assert window.tab.results._problem.svg
 
 
+def test_two_lines_of_japanese_fit_under_the_plots(window, qtbot):
+    show_frame(window.tab, qtbot, 1)
+    window.tab.strip.show_words("点を増やすと、誤差は小さくなります。" * 7)
+    QApplication.sendPostedEvents()
+    assert text_faults(window.tab) == []
+
+
 def test_clipped_and_overlapping_text_is_caught(window, qtbot, monkeypatch):
     tab = window.tab
     show_frame(tab, qtbot, 1)

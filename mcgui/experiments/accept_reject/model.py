@@ -16,6 +16,7 @@ from mcgui.experiments.accept_reject.views import BINS, Views, is_plotted_whole
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import LogScaled
 from mcgui.plots.cards import estimate_card, exact_text
+from mcgui.plots.glossary import meaning
 from mcgui.plots.latest_draw import numbered
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.plots.roles import ACCEPTED, EXACT, PROPOSAL, series_role
@@ -158,8 +159,13 @@ class AcceptRejectModel(Model[Sample, Reference]):
             limit = Entry("", short(ks_limit(len(draws), self.problem.target), 2))
             return [
                 *cards,
-                Card("Gap to the target's CDF", (distance,), f"Kolmogorov–Smirnov, {len(draws):,} draws"),
-                Card("Gap allowed", (limit,), "95% of true samples have less"),
+                Card(
+                    "Gap to the target's CDF",
+                    (distance,),
+                    f"Kolmogorov–Smirnov, {len(draws):,} draws",
+                    explanation=meaning("KS"),
+                ),
+                Card("Gap allowed", (limit,), "95% of true samples have less", explanation=meaning("KS")),
             ]
         expected = f", in theory {short(rate.exact.value, 3)}" if rate.exact else ""
         origin = "as typed" if self.typed else "smallest that covers the target"

@@ -15,6 +15,7 @@ from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, RatioVa
 from mcgui.experiments.bayes.views import NUMERATOR, Views
 from mcgui.language.writing import pretty
 from mcgui.plots.cards import estimate_card, result_cards
+from mcgui.plots.glossary import meaning
 from mcgui.plots.latest_draw import DIGITS, movement, numbered
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.plots.roles import CREDIBLE, LIKELIHOOD
@@ -138,7 +139,13 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
         if page == _WEIGHTS_PAGE:
             sizes = [running.estimate(at).value or 0.0 for running in case.named(EFFECTIVE_SIZE)]
             return [
-                Card(f"Effective {ratio.label}", (Entry("", f"{size:,.0f}"),), f"of {at:,} made", ratio.role)
+                Card(
+                    f"Effective {ratio.label}",
+                    (Entry("", f"{size:,.0f}"),),
+                    f"of {at:,} made",
+                    ratio.role,
+                    explanation=meaning(EFFECTIVE_SIZE),
+                )
                 for ratio, size in zip(self.ratios, sizes, strict=True)
             ]
         ends = Entry("", "unknown" if self.posterior.rounding else " to ".join(short(end, 4) for end in self.credible))

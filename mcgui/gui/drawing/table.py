@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFontMetricsF
 
-from mcgui.gui.drawing.theme import elided, text_width
+from mcgui.gui.drawing.theme import elided, font, text_width
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import MOST_TABLE_ROWS, Cell, Role, Table, TableRow
 
@@ -16,7 +17,7 @@ _HEADING_HEIGHT, _ROOMY_ROW, _USUAL_ROW, _TIGHTEST_ROW = 22, 24, 20, 17
 _MOST_ROOMY_ROWS = 3  # more are set closer, to leave the plots their room
 _GAP, _EDGE, _SWATCH = 18, 4, 15
 _WIDEST_LABEL, _WIDEST_CELL = 400, 290  # a typed formula may be of any length
-_NARROW_LABEL = 190  # labels are cut as far as this before a column goes
+_NARROW_LABEL = 150  # labels are cut as far as this before a column goes
 _WIDTH_STEP = 8  # columns grow in steps, so that changing digits do not shake them
 LEAST_SCALE = 0.72  # smaller text cannot be read, so the last columns go instead
 
@@ -54,6 +55,13 @@ def fitting(text: str, width: float, pixels: int, bold: bool = False) -> str:
     return text if number_width(text, pixels, bold) <= width else elided(text, width, pixels, bold, True)
 
 
+def _fitting_label(label: str, width: float, pixels: int) -> str:
+    """Returns a label cut in the middle, since rows often differ only in how they end."""
+    if number_width(label, pixels) <= width:
+        return label
+    return QFontMetricsF(font(pixels, tabular=True)).elidedText(label, Qt.TextElideMode.ElideMiddle, width)
+
+
 def _pixels(cell: Cell) -> int:
     return _SMALL if cell.remark else _BODY
 
@@ -84,9 +92,10 @@ def table_size(table: Table) -> QSizeF:
 def _columns(table: Table, room: QRectF) -> tuple[float, list[float]]:
     """Returns the scale of the text, and the right edge of the labels and of each column that fits."""
     widths, space = list(_widths(table)), room.width() - _EDGE
-    widths[0] = min(widths[0], max(_NARROW_LABEL, (space + 1) / LEAST_SCALE - sum(widths[1:]) - 1))
-    while len(widths) > 2 and LEAST_SCALE * sum(widths) > space + 1:  # rooms are rounded to whole pixels
+    most = (space + 1) / LEAST_SCALE  # rooms are rounded to whole pixels
+    while len(widths) > 2 and min(widths[0], _NARROW_LABEL) + sum(widths[1:]) > most:
         widths.pop()
+    widths[0] = min(widths[0], max(_NARROW_LABEL, most - sum(widths[1:])))
     scale = min(1.0, (space + 1) / sum(widths))
     spare = (space - scale * sum(widths)) / max(len(widths) - 1, 1)
     return scale, [room.left() + scale * sum(widths[: index + 1]) + spare * index for index in range(len(widths))]
@@ -119,7 +128,7 @@ def place_table(table: Table, room: QRectF, invitation: str = "") -> Placed:
         if isinstance(row.role, int):
             swatches.append((QPointF(room.left() + scale * (_EDGE + 4), top + pitch / 2), row.role))
         label_room = QRectF(left, top, edges[0] - left, pitch)
-        label = fitting(row.label, label_room.width(), body)
+        label = _fitting_label(row.label, label_room.width(), body)
         texts.append(Text(label, label_room, body, row.label, _row_text(table, row)))
         for cell, (heading, start, width) in zip(row.cells, columns, strict=False):
             pixels = small if cell.remark else body

@@ -79,6 +79,7 @@ class Results(QWidget):
 
     def show_problem(self, problem: Typeset) -> None:
         if problem != self._problem:
+            self._is_expanded &= problem.text == self._problem.text
             self._problem, self._picture = problem, QImage()
             self.setAccessibleDescription(problem.text)
             self._reshape()

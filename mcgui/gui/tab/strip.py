@@ -10,9 +10,9 @@ from mcgui.gui.controls import named, row, tooltip
 from mcgui.gui.drawing.theme import font, text_width, wrapped
 from mcgui.study.model import Page
 
-_MARGIN, _HEIGHT = 18, 38
-_NOTE_LINE, _NOTE_PAD, _MOST_LINES = 15, 2, 2
-WORDS_HEIGHT = _HEIGHT + _NOTE_PAD + _MOST_LINES * _NOTE_LINE  # the most that the strip and the notes take
+_MARGIN, _HEIGHT = 18, 36
+_NOTE_LINE, _MOST_LINES = 17.5, 2  # a line of Japanese is this tall
+WORDS_HEIGHT = _HEIGHT + _MOST_LINES * _NOTE_LINE  # the most that the strip and the notes take
 
 
 class _Lines(QLabel):
@@ -65,7 +65,7 @@ class _Notes(_Lines):
         super()._fit()
         if self.isVisible():
             self.held_lines = max(self.held_lines, self.text().count("\n") + 1)
-        self.setFixedHeight(round((_NOTE_PAD + _NOTE_LINE * self.held_lines) * self._zoom))
+        self.setFixedHeight(round(_NOTE_LINE * self.held_lines * self._zoom))
 
 
 class Strip(QWidget):

@@ -56,7 +56,7 @@ def result_cards(running_estimates: Sequence[RunningEstimate], at: int, remarks:
 
 
 def card_explanation(card: Card) -> str:
-    return card.explanation or meaning(f"{card.entries[0].text} {card.title}")
+    return card.explanation or meaning(card.title)
 
 
 def _rows(cards: Sequence[Card]) -> list[TableRow]:

@@ -53,7 +53,7 @@ _MEANINGS = {
     "avogadro's number": "The number of molecules in a mole, worked out from how fast the particles spread.",
     "accuracy": "The share of points that are classified correctly, among points that the fit has not seen.",
     "margin": "The width of the band between the classes. Support vectors are the points on it or on its wrong side.",
-    "held in": "How many repeats gave a 95% interval that holds the true value. About 95 in 100 should.",
+    "coverage": "How many repeats gave a 95% interval that holds the true value. About 95 in 100 should.",
     "largest error": "The largest gap between an estimate and its exact value, over the points that have an interval.",
     "exact curve": "The largest gap between the exact values and the formula that was typed to compare with them.",
     "best so far": "The highest value that any chain has reached.",

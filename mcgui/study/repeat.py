@@ -11,6 +11,7 @@ from mcgui.base.arrays import Array, Mask
 from mcgui.base.numbers import capital, percent
 from mcgui.base.threads import ordered_map
 from mcgui.plots.charts import apart, count_axis
+from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import Axis, Card, Entry, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, padded, settled_range
 from mcgui.plots.roles import HIGHLIGHT
@@ -208,4 +209,5 @@ def _card(series: _Series, count: int, path: bool) -> Card:
     remarks = [percent(held / stated)] if stated else []
     remarks += [f"{count - stated:,} withheld"] * (stated < count) + [f"from draw {_PATH_FROM} on"] * path
     text = f"held in {held:,} of {stated:,}" if stated else "none stated"
-    return Card(series.heading + ", whole path" * path, (Entry("", text),), ", ".join(remarks), series.first.role)
+    title = series.heading + ", whole path" * path
+    return Card(title, (Entry("", text),), ", ".join(remarks), series.first.role, explanation=meaning("coverage"))

@@ -14,6 +14,7 @@ from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import bands
+from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import LOWER, UPPER, Axis, Card, Entry, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, padded
 from mcgui.reference.exact import Exact
@@ -189,7 +190,7 @@ def _card(label: str, role: int, errors: Array, stated: Mask) -> Card:
     text = f"largest error {short(float(errors.max()), 2)}" if len(errors) else f"{stated.sum()} intervals"
     withheld = len(stated) - stated.sum()
     footer = f"besides {withheld} withheld" if withheld else "all points share one seed"
-    return Card(label, (Entry("", text),), footer, role)
+    return Card(label, (Entry("", text),), footer, role, explanation=meaning("largest error"))
 
 
 def _gap_card(gap: Array, heading: str, formula: str) -> list[Card]:

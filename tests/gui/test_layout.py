@@ -13,7 +13,7 @@ from mcgui.files.experiment import Saved
 from mcgui.gui.drawing import plot
 from tests.gui.legibility import text_faults
 
-FEWER = {"splits": 12, "repeats": 20}  # these only make a run longer
+FEWER = {"splits": 8, "repeats": 20, "walkers": 1000}  # these only make a run longer
 
 
 def shortened(saved):

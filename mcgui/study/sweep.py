@@ -132,7 +132,7 @@ class Sweep(Study[list[Outcome]]):
                     )
                     marks.append(Points(x, value - origin, label=label, role=role, legend=marks is top))
                 spans += [value, low[stated == 1], high[stated == 1]] if np.isnan(exact).all() else [exact]
-                gaps.append(np.maximum(high - low, np.abs(value - base))[stated == 1])
+                gaps.append(np.maximum(high - low, np.abs(value - base))[(stated == 1) | ~(stated == 1).any()])
                 cards.append(_card(label, role, value - exact, stated == 1))
             top.append(Line(x, exact, 1.2, dashed=True, label="Exact", legend=bool(np.isfinite(exact).any())))
             if typed is not None:

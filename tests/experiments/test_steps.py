@@ -60,7 +60,7 @@ def test_the_proposals_that_steps_count_add_up_to_all_that_were_made():
     [
         ({}, "weight 2 ="),
         ({"method": "antithetic"}, "average"),
-        ({"control": "x"}, "corrects to"),
+        ({"control": "x"}, "control makes"),
         ({"proposal": "Triangular(0, 2, 2)"}, "="),
         ({"formula": "x + y z", "over": "x, y, z in [1, 2]"}, "gives"),
     ],
@@ -101,6 +101,16 @@ def test_a_step_keeps_a_wild_early_mean_in_view():
     for frame in frames(Integration(formula="4(x^2 + y^2 <= 1)", over="x, y in [0, 1]", draws=1000))[:20]:
         low, high = next(plot for plot in frame.view().plots if plot.key == "running").y.range
         assert low <= frame.estimates[0].value <= high
+
+
+def test_a_method_with_no_estimate_yet_says_when_it_comes():
+    view = frames(Integration(method="sobol", draws=1000))[3].view()
+    assert view.cards[0].footer == f"comes at draw {number_after('comes at draw', view.narration):.0f}"
+
+
+def test_a_sweep_with_no_interval_yet_keeps_its_points_in_view():
+    view = plan(examples()["log-gamma"].settings).run_to(5).view(4)
+    assert view.plots[1].y.range[1] > 0.01
 
 
 def test_close_numbers_get_the_digits_that_tell_them_apart():

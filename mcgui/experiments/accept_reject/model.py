@@ -142,9 +142,10 @@ class AcceptRejectModel(Model[Sample, Reference]):
 
     def narration(self, case: AcceptRejectCase, at: int) -> str:
         row = frame_at(self.checkpoints, at)
-        proposal = self._views.proposal(case.state, row, case.stalled)
+        stalled = min(case.stalled, self.stalls(case, at))  # a corrected M may have restarted the run since
+        proposal = self._views.proposal(case.state, row, stalled)
         passed = case.state.proposals[row - 1] + rejections_after(case.state, row - 1) if row else 0
-        added = 1 if case.stalled else proposal.number - int(passed)
+        added = 1 if stalled else proposal.number - int(passed)
         divided = "" if is_plotted_whole(case.state.envelope.log_bound) else " Both are divided by M."
         return f"{numbered('Proposal', proposal.number, added)}: {proposal.words()}{divided}"
 
@@ -167,7 +168,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
                 ),
                 Card("Gap allowed", (limit,), "95% of true samples have less", explanation=meaning("KS")),
             ]
-        expected = f", in theory {short(rate.exact.value, 3)}" if rate.exact else ""
+        expected = f", expected {short(rate.exact.value, 3)}" if rate.exact else ""
         origin = "as typed" if self.typed else "smallest that covers the target"
         origin = "too small to cover the target" if case.state.envelope.violated else origin
         text = (

@@ -23,7 +23,7 @@ _LOG_LARGEST_SCALE = 200  # beyond it, the integrands are plotted in units of m(
 NUMERATOR = series_role(3)
 _SPOT_SIZES = (4, 10, 22)  # in pixels, for no weight, the average and the most; the area follows the weight between
 _HEADROOM = 1.2  # above the integrands, for the words on the weight
-_PRIOR_TAIL = 0.005  # of the prior, that its plot may leave out at each end
+_PRIOR_TAIL = 0.05  # of the prior, that its plot may leave out at each end
 _MOST_WIDENING = 1.5  # widths of the posterior's window on each side; a vaguer prior would leave it a spike
 _TALLEST_PRIOR = 3  # times the posterior's height, for the same reason
 

@@ -45,7 +45,7 @@ _POINTS_PAGE = Page(key="Points", label="Points")
 METHODS: dict[str, type[Method[Any]]] = {
     method.name: method for method in (Plain, Antithetic, Stratified, Control, Importance, Sobol, Adaptive)
 }
-# Importance sampling has the colour of its proposal, and so has the adaptive method when that is free.
+# Importance sampling has the colour of its proposal. If that is free, it goes to one whose own is less distinct.
 _ROLES = {"plain": 0, "importance": PROPOSAL, "sobol": 2, "stratified": 3, "adaptive": 4, "control": 5, "antithetic": 6}
 
 IntegrationCase = Case[Together[Progress[Any]], IntegralReference]
@@ -102,7 +102,8 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
         self.methods = [METHODS[name](self.integrand, self.checkpoints, options) for name in methods]
         # A step shows one method: the first that is compared with plain draws.
         self._followed = next((index for index, name in enumerate(methods) if name != Plain.name), 0)
-        self._roles = _ROLES if Importance.name in methods else _ROLES | {Adaptive.name: PROPOSAL}
+        takers = [method.name for method in (Importance, Adaptive, Control) if method.name in methods]
+        self._roles = _ROLES | dict.fromkeys(takers[:1], PROPOSAL)
         self.path_band = path_band
         proposal = next((method.proposal for method in self.methods if isinstance(method, Importance)), None)
         self._problem = _Problem((*key, typed_proposal), self.integrand, proposal)
@@ -160,4 +161,8 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
             if running.case == "importance" and (size := case.named(EFFECTIVE_SIZE)[0].estimate(at).value):
                 remark += f", {size:,.0f} effective draws"
             remarks.append(remark)
-        return result_cards(case.leading, at, remarks)
+        cards = result_cards(case.leading, at, remarks)
+        for index, running in enumerate(case.leading):
+            if len(running.at) and not running.rows(at):
+                cards[index] = replace(cards[index], footer=f"comes at draw {running.at[0]:,}")
+        return cards

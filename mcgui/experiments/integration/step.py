@@ -46,7 +46,7 @@ def narrate(method: str, draw: Draw | None, running: RunningEstimate, before: in
     if rows == running.rows(before) and rows < len(running.at):
         effect = f"The next estimate comes at draw {running.at[rows]:,}."
     else:
-        effect = movement("The estimate" if running.sparse else "The mean", running, before, at)
+        effect = movement("The mean", running, before, at)
     if draw is None:
         return effect
     is_last = draw.number == at or draw.number in running.at[rows - 1 : rows]

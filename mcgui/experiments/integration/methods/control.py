@@ -86,7 +86,7 @@ class Control(Reduced[float]):
             yield Progress(progress.done, progress.moments, self.known_error * float(np.abs(multiples[0]).max()))
 
     def adjustment(self, term: float, own: Array) -> str:
-        return f", which the control corrects to {told_apart(term, float(own[0]))[1]}"
+        return f", which the control makes {told_apart(term, float(own[0]))[1]}"
 
     def residual(self, u: Array, weights: Array) -> Array:
         controls, terms = self._controls(u), self.integrand.at(u)

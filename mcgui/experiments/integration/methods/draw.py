@@ -9,7 +9,10 @@ from mcgui.language.writing import pretty
 from mcgui.plots.latest_draw import DIGITS
 from mcgui.reference.integrand import Integrand
 
-_WEIGHT_DIGITS = 4  # a weight is often a volume, such as 1024, that would look wrong if rounded
+
+def _written(value: float) -> str:
+    """Returns a few digits, but all four of a volume such as 1024, which would look wrong if rounded."""
+    return short(value, DIGITS + (1e3 <= abs(value) < 1e4))
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,9 @@ class Evaluation:
         where = f"({values})" if len(names) > 1 else f"{pretty(names[0])} = {values}"
         if not self.weight:
             return f"{where} has no weight, so it counts as 0"
-        weight, term = short(self.weight, _WEIGHT_DIGITS), short(self.term, _WEIGHT_DIGITS)
-        weighted = f" × weight {weight} = {term}" if self.weight != 1 else ""
-        return f"{where} gives {short(self.height, DIGITS)}{weighted}"
+        weight, term = _written(self.weight), _written(self.term)
+        weighted = f" × weight {weight} = {term}" if weight != "1" else ""
+        return f"{where} gives {_written(self.height)}{weighted}"
 
 
 @dataclass(frozen=True)

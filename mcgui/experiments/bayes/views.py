@@ -22,7 +22,7 @@ from mcgui.statistics.moments import RunningMoments
 _LOG_LARGEST_SCALE = 200  # beyond it, the integrands are plotted in units of m(x), to stay within floating point
 NUMERATOR = series_role(3)
 _SPOT_SIZES = (4, 10, 22)  # in pixels, for no weight, the average and the most; the area follows the weight between
-_HEADROOM = 1.2  # above the integrands, for the words on the weight
+_HEADROOM = 1.2  # above the curves, for the words on the latest draw
 _PRIOR_TAIL = 0.05  # of the prior, that its plot may leave out at each end
 _MOST_WIDENING = 1.5  # widths of the posterior's window on each side; a vaguer prior would leave it a spike
 _TALLEST_PRIOR = 3  # times the posterior's height, for the same reason
@@ -128,7 +128,7 @@ class Views:
         ]
         if draw:
             marks += [*rise(*draw), spot(*draw, JUDGED), off_plot(draw[0], x)]
-        y = Axis("weight; 1 is average", from_zero(self._heaviest))
+        y = Axis("weight; 1 is average", from_zero(_HEADROOM * self._heaviest))
         return [curves, Plot("draws", "The latest draws and their weights", x, y, tuple(marks), (0, 0.6, 1, 0.4))]
 
     @cached_property

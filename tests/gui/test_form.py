@@ -1,4 +1,4 @@
-from mcgui import Integration, Walk, run
+from mcgui import Chains, Integration, Walk, run
 from mcgui.files.experiment import Saved
 from tests.gui.gestures import type_into
 
@@ -60,3 +60,10 @@ def test_the_slider_of_a_count_takes_whole_steps(open_window, qtbot, settle):
     (slider,) = tab.form.fields["parameters"].sliders()
     slider.setValue(137)
     assert settle(tab).estimates[0].exact == 7
+
+
+def test_a_slider_stands_beside_its_field(open_window, settle):
+    tab = open_window(Saved(Chains(iterations=10))).tab
+    settle(tab)
+    field = tab.form.fields["scale"]
+    assert field.box.geometry().right() < field.slider.geometry().left()

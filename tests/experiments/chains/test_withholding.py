@@ -64,7 +64,7 @@ def test_the_probes_alone_find_that_there_is_no_fourth_moment(monkeypatch):
 
 def test_the_tail_index_alone_finds_that_there_is_no_fourth_moment(monkeypatch):
     monkeypatch.setattr(reviewer.Reviewer, "_unseen", lambda self: ())
-    mean, sd = run(Chains(target="Uniform(0, 1)", show="x^-0.33", sampler="slice")).estimates[:2]
+    mean, sd = run(Chains(target="Uniform(0, 1)", show="x^-0.3", sampler="slice")).estimates[:2]
     assert mean.low is not None and "fourth moment" in sd.notes[0]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short, spell
@@ -26,6 +26,7 @@ class SliderField(TextField):
         super().__init__(spec, NUMBER, has_parameters, has_models=False)
         self.slider = ValueSlider(spec.label, span, lambda value: self.slide_to(spell(value)))
         self.box.setFixedWidth(96)
+        self.box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.row.setStretch(0, 0)
         self.row.addWidget(self.slider, 1)
         self.unset = button("Reset", lambda: self.slide_to(""), f"Back to “{spec.kind.placeholder}”", "link")

@@ -11,6 +11,7 @@ _NEGLIGIBLE_WIDTH = 1e-13  # relative to the value; in a narrower interval, only
 _EXACT_DIGITS = 12  # those that such rounding does not reach
 _ROUNDS_UP = 0.995  # from 0.0995 on, two digits are 0.10
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_MOST_TELLING_DIGITS = 8  # numbers that still look equal are equal for a reader
 
 
 def _signed(text: str) -> str:
@@ -56,7 +57,7 @@ def short(value: float, digits: int = 4) -> str:
 
 def told_apart(first: float, second: float, least: int = 3) -> tuple[str, str]:
     """Returns two numbers with enough digits to show which is the larger, unless they are as good as equal."""
-    pairs = ((short(first, digits), short(second, digits)) for digits in range(least, 9))
+    pairs = ((short(first, digits), short(second, digits)) for digits in range(least, _MOST_TELLING_DIGITS + 1))
     return next((pair for pair in pairs if pair[0] != pair[1]), (short(first, least), short(second, least)))
 
 

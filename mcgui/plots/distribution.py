@@ -12,6 +12,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Range
 from mcgui.base.errors import SettingsError
 from mcgui.plots.charts import beyond, density_line
+from mcgui.plots.latest_draw import JUDGED, MEASURED
 from mcgui.plots.marks import Axis, Band, Bars, Drag, Line, Mark, Plot, Points, Role, Rule
 from mcgui.plots.ranges import calm, from_zero, padded, robust_top, top_above
 from mcgui.plots.roles import HIGHLIGHT, TAIL
@@ -94,13 +95,13 @@ def _tail_marks(tail: Tail, edges: Array, heights: Array, is_discrete: bool) -> 
 
 def _landing(latest: float, edges: Array, heights: Array, draws: EmpiricalDistribution, top: float) -> list[Mark]:
     """Returns the latest draw's share of its bar, and a dot on the axis at its value."""
-    dot = Points(np.array([latest]), np.array([0.02 * top]), 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=2)
+    dot = Points(np.array([latest]), np.array([0.02 * top]), 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=MEASURED)
     if not 0 <= (bar := int(edges.searchsorted(latest, "right")) - 1) < len(heights):
         return [dot]
     own = _bars(edges[bar : bar + 2], heights[bar : bar + 1], draws.bins.is_discrete, HIGHLIGHT, 1.0)
     one_draw = 1 / draws.total / (1.0 if draws.bins.is_discrete else edges[bar + 1] - edges[bar])
     return [
-        Band(own.edges, np.full(2, heights[bar] - one_draw), np.full(2, heights[bar]), role=HIGHLIGHT, stage=3),
+        Band(own.edges, np.full(2, heights[bar] - one_draw), np.full(2, heights[bar]), role=HIGHLIGHT, stage=JUDGED),
         dot,
     ]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcgui.base.numbers import short
+from mcgui.base.numbers import short, told_apart
 from mcgui.plots.marks import Axis, Line, Mark, Plot, Points, Remark
 from mcgui.plots.ranges import calm, padded
 from mcgui.plots.roles import HIGHLIGHT
@@ -13,16 +13,7 @@ from mcgui.statistics.estimate import RunningEstimate
 
 LATEST = "Latest"
 DIGITS = 3  # enough to check a step by hand
-_MOST_DIGITS = 8  # numbers that still look equal are equal for a reader
 PLACED, MEASURED, JUDGED, AVERAGED = 1, 2, 3, 4  # the stages of a draw
-
-
-def told_apart(first: float, second: float) -> tuple[str, str]:
-    """Returns two numbers with the fewest digits that show their difference."""
-    texts = [(short(first, DIGITS), short(second, DIGITS))]
-    while texts[-1][0] == texts[-1][1] and (digits := DIGITS + len(texts)) <= _MOST_DIGITS:
-        texts.append((short(first, digits), short(second, digits)))
-    return texts[0] if texts[-1][0] == texts[-1][1] else texts[-1]
 
 
 def numbered(unit: str, number: int, added: int) -> str:

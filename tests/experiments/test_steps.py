@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from mcgui import AcceptReject, Bayes, Integration
+from mcgui.base.numbers import told_apart
 from mcgui.experiments.integration.model import METHODS
 from mcgui.files.examples import examples
 from mcgui.plots import roles
-from mcgui.plots.latest_draw import told_apart
 from mcgui.plots.marks import Line
 from mcgui.study.frame import Frame, Framing
 from mcgui.study.planning import plan

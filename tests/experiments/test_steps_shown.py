@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from mcgui import Chains, Classifiers, Distributions, Simulation, Walk
-from mcgui.base.numbers import told_apart
 from mcgui.experiments.chains.views.density import smoothed_contours
 from mcgui.plots.marks import Area, Bars, Remark
 from mcgui.study.planning import plan
@@ -30,11 +29,6 @@ def in_order(view):
     """Returns the labels of the marks that are played, each once, in their turns."""
     staged = sorted((mark for plot in view.plots for mark in plot.marks if mark.stage), key=lambda mark: mark.stage)
     return list(dict.fromkeys(mark.label for mark in staged if mark.label))
-
-
-def test_close_numbers_get_the_digits_that_tell_them_apart():
-    assert told_apart(0.12341, 0.12349) == ("0.1234", "0.1235")
-    assert told_apart(0.1 + 0.2, 0.3) == ("0.3", "0.3")
 
 
 @pytest.mark.parametrize("more", [{}, {"show": "x"}])
@@ -182,3 +176,13 @@ def test_fast_play_singles_out_no_split():
 def test_the_line_of_several_distributions_keeps_to_its_room():
     snapshot = finished(Distributions(distributions="StudentT(df=1); StudentT(df=2); StudentT(df=8)", draws=2000))
     assert max(len(snapshot.view(frame).narration) for frame in range(0, snapshot.frames, 20)) <= 101
+
+
+def test_a_fit_with_no_boundary_says_so():
+    (plot,) = finished(Classifiers(data="xor", model="svm", c=10, splits=1)).view().plots
+    assert [mark.text for mark in plot.marks if isinstance(mark, Remark)] == ["it predicts same sign everywhere"]
+
+
+def test_the_table_of_a_walk_that_stops_keeps_its_rows_when_exact_values_come():
+    snapshot = finished(Walk(model="simple", stop="x >= 2", show="n", steps=20, walkers=200))
+    assert [row.label for row in snapshot.view().cards[0].rows] == ["n", "stopped"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.numbers import short
+from mcgui.base.numbers import short, told_apart
 from mcgui.experiments.accept_reject.sampler import MOST_FOLLOWING, Sample
-from mcgui.plots.latest_draw import DIGITS, JUDGED, MEASURED, off_plot, rise, told_apart
+from mcgui.plots.latest_draw import DIGITS, JUDGED, MEASURED, off_plot, rise
 from mcgui.plots.marks import Axis, Line, Mark, Points
 from mcgui.plots.roles import EXACT, HIGHLIGHT
 

@@ -43,6 +43,8 @@ class Views:
         elif fit and name != "perceptron":  # whose regions are new in every frame
             marks.append(self._edges(fit))
         marks += [*self.dots, *[Remark("no boundary: the fit did not converge")] * has_failed]
+        if fit and fit.cells.min() == fit.cells.max():
+            marks.append(Remark(f"it predicts {self.data.classes[fit.cells.min()]} everywhere"))
         if fit and len(fit.support):
             x, y = self.data.points[fit.support].T
             marks.append(Points(x, y, 11.0, "ring", opacity=0.6, label="Support vector"))

@@ -46,8 +46,11 @@ class Views:
         histograms = said_once([self._histogram(role, drawn, at) for role, drawn in enumerate(parts[:MOST_HISTOGRAMS])])
         if len(parts) == 1:
             return led([*histograms, running_chart, self._tails(parts, at)])
+        histograms = placed(histograms, len(histograms), (0, 0, 1, _UPPER))
+        if len(histograms) > 2:  # each is then too narrow for a legend, so they share one
+            histograms = [replace(plot, column=(index, len(histograms))) for index, plot in enumerate(histograms)]
         return [
-            *placed(histograms, len(histograms), (0, 0, 1, _UPPER)),
+            *histograms,
             replace(running_chart, cell=(0, _UPPER, 1 - _TAILS_WIDTH, 1 - _UPPER)),
             replace(self._tails(parts, at), cell=(1 - _TAILS_WIDTH, _UPPER, _TAILS_WIDTH, 1 - _UPPER)),
         ]

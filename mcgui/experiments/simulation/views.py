@@ -12,6 +12,7 @@ from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import count_axis, gridded, led, placed, running_plot, tiled
 from mcgui.plots.distribution import Overlay, cumulative_plot, histogram_plot, qq_plot
+from mcgui.plots.latest_draw import MEASURED, PLACED, with_tip
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points
 from mcgui.plots.ranges import calm, padded, settled_range
 from mcgui.plots.roles import HIGHLIGHT, series_role
@@ -107,7 +108,7 @@ class Views:
             if first.name == PROBABILITY or _width(settled_range([first, running], 0)) <= _SHARED_AXIS * widest:
                 shown.append(running)
         title = f"Running {first.name}" + (f" of {first.case}" if len(shown) == 1 else "")
-        plot = running_plot(shown, at, self._runs, first.name, title, self._path_band)
+        plot = with_tip(running_plot(shown, at, self._runs, first.name, title, self._path_band), first, at)
         if len(shown) > 1:
             return plot
         marks = [
@@ -133,7 +134,7 @@ class Views:
         else:
             marks.append(Points(x, y, size, "dot", role=0, opacity=0.45))
         marks.append(
-            Points(across.latest[[row]], up.latest[[row]], 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=2)
+            Points(across.latest[[row]], up.latest[[row]], 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=MEASURED)
         )
         x_axis, y_axis = (
             Axis(self._labels[index], padded(state.summaries[index].bins.edges, margin=0.01))
@@ -161,7 +162,7 @@ class Views:
 
 def _elements(name: str, values: Array, span: Range, at: int) -> Plot:
     places = np.arange(1.0, len(values) + 1)
-    dots = Points(places, values, 6.0, "dot", role=HIGHLIGHT, stage=1)
+    dots = Points(places, values, 6.0, "dot", role=HIGHLIGHT, stage=PLACED)
     return Plot("run", f"{name} in run {at:,}", Axis("element", (0, len(values) + 1)), Axis(name, span), (dots,))
 
 
@@ -173,7 +174,7 @@ def _shuffled(source: Array, values: Array, span: Range, at: int) -> Plot:
     places = np.arange(1.0, len(source) + 1)
     marks = (
         Points(places, source, 10.0, "ring", role="muted", label="Data"),
-        Points(places, values, 6.0, "dot", role=HIGHLIGHT, label="Shuffled", stage=1),
+        Points(places, values, 6.0, "dot", role=HIGHLIGHT, label="Shuffled", stage=PLACED),
     )
     return Plot("run", f"Run {at:,}", Axis("element", (0, len(source) + 1)), Axis("value", span), marks)
 
@@ -184,7 +185,7 @@ def _resampled(source: Array, values: Array, span: Range, at: int) -> Plot:
     times = np.arange(1.0, len(ordered) + 1) - ordered.searchsorted(ordered)
     marks = (
         Points(source, np.zeros(len(source)), 9.0, "ring", role="muted", label="Data"),
-        Points(ordered, times, 8.0, "dot", role=HIGHLIGHT, label="Drawn", stage=1),
+        Points(ordered, times, 8.0, "dot", role=HIGHLIGHT, label="Drawn", stage=PLACED),
     )
     y = Axis("times drawn", (-0.6, max(_USUAL_REPEATS, times.max(initial=0)) + 0.6))
     return Plot("run", f"Run {at:,}", Axis("value", span), y, marks)

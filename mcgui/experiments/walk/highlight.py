@@ -16,6 +16,7 @@ from mcgui.study.model import Page
 WALK_PAGE, FOLLOW_PAGE = Page(key="Walk", label="Walk"), Page(key="Follow", label="Follow one walker")
 
 CHOICE_STAGE, _MOVE_STAGE, _ARRIVAL_STAGE = 1, 2, 3
+HEAD_ROOM = 1.015  # times the last step, so that an axis of time does not cut the path's head
 OPENING_STEPS = 30  # are shown close up, since one step is a pixel or two on the axes of a whole run
 
 _AGES = (0, 0.4, 0.65, 0.82, 0.93, 1)  # the shares of the path at which it grows stronger

@@ -8,7 +8,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.caching import cached_property
 from mcgui.experiments.walk import rules
-from mcgui.experiments.walk.highlight import OPENING_STEPS, choosing, close_up, is_opening, trail, until
+from mcgui.experiments.walk.highlight import HEAD_ROOM, OPENING_STEPS, choosing, close_up, is_opening, trail, until
 from mcgui.experiments.walk.simulation import BINS, History, x_bins
 from mcgui.experiments.walk.step import choices
 from mcgui.plots.charts import apart, beyond, estimate_marks, histogram, led, normal_line
@@ -73,7 +73,7 @@ class Views:
             shown = "Walkers" if self.walkers == len(x) else f"{len(x):,} of {self.walkers:,} walkers"
             marks = (
                 Points(x, y, 3.4, "dot", role=0, opacity=0.5, label=shown, legend=self.walkers > 1),
-                Points(np.zeros(1), np.zeros(1), 8.0, "ring", label="Start", legend=False),
+                Points(np.zeros(1), np.zeros(1), 8.0, "cross", label="Start"),
                 *possible,
                 *trail(path[0], path[1], in_plane=True),
             )
@@ -116,7 +116,7 @@ class Views:
         return Plot(
             "walk",
             "The walk",
-            self.time,
+            replace(self.time, range=(0, HEAD_ROOM * self.time.range[1])),
             Axis("position", self.x_range),
             marks,
             click=choosing(times, others, self.highlighted),

@@ -60,7 +60,7 @@ def _ranks(now: Playhead, index: int) -> Plot:
                 Band(x, 0 * x + base, base + each.repeat(2), role=role, opacity=0.55, label=label, legend=False)
             )
         even = apart(np.array([0.0, 1.0]), bases[:, None] + _EVEN_HEIGHT / shrink)
-        marks.append(Line(*even, 1.0, dashed=True, label="Even"))
+        marks.append(Line(*even, 1.0, dashed=True, label="If well mixed"))
     title = f"Ranks of {written(now.problem.target.shown[index].label)}" + f", {now.label}" * (
         len(now.problem.samplers) > 1
     )

@@ -16,7 +16,6 @@ from mcgui.plots.charts import apart, balanced, said_once
 from mcgui.plots.distribution import histogram_plot
 from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Points, Remark, Rule
 from mcgui.plots.ranges import calm, padded
-from mcgui.plots.roles import HIGHLIGHT
 from mcgui.probability.posterior.target import Fit
 from mcgui.statistics.empirical import Bins, EmpiricalDistribution
 
@@ -71,8 +70,8 @@ def _marginal(samplers: Sequence[Playhead], index: int, pilot: Array | None, exa
     marks.insert(0, Band(ends, np.zeros(2), np.full(2, top), role="muted", opacity=0.1, label=spread_label(first)))
     mean = first.means[index].estimate(first.at)
     if mean.low is not None and mean.high is not None and mean.value is not None:
-        marks.append(Rule(mean.value, vertical=True, dashed=False, role=HIGHLIGHT, label=_ERROR, legend=False))
-        marks.append(Band(np.array([mean.low, mean.high]), np.zeros(2), np.full(2, top), role=HIGHLIGHT, label=_ERROR))
+        marks.append(Rule(mean.value, vertical=True, dashed=False, role=first.role, label=_ERROR, legend=False))
+        marks.append(Band(np.array([mean.low, mean.high]), np.zeros(2), np.full(2, top), role=first.role, label=_ERROR))
     return replace(plot, title=written(shown.label), marks=tuple(marks))
 
 
@@ -104,9 +103,9 @@ def _intervals(now: Playhead, name: str, elements: dict[int, int]) -> Plot:
         errors[stated] = np.column_stack([review.low[0, indices], review.high[0, indices]])[stated]
         means = review.value[0, indices]
     marks = (
-        Line(*apart(places[:, None], ends), 1.4, role=now.role, label=spread_label(now)),
-        Points(places, means, 5.0, "dot", role=HIGHLIGHT, label=_ERROR),
-        Line(*apart(places[:, None], errors), 3.0, role=HIGHLIGHT, label=_ERROR, legend=False),
+        Line(*apart(places[:, None], ends), 1.4, role=now.role, opacity=0.55, label=spread_label(now)),
+        Points(places, means, 7.0, "dot", role=now.role, label=_ERROR),
+        Line(*apart(places[:, None], errors), 3.0, role=now.role, label=_ERROR, legend=False),
     )
     x = Axis("element", (places.min() - 0.7, places.max() + 0.7), whole=True)
     return Plot(f"intervals {name}", name, x, Axis(name, calm(padded(ends))), marks)

@@ -118,5 +118,5 @@ def temperature_plot(now: Playhead) -> Plot:
     first, latest, known = (moves[row].temperature or 1.0 for row in rows)
     # It falls by a constant factor, which is a straight line here.
     last = first * (known / first) ** ((places[-1] - 1) / max(places[rows[2]] - 1, 1))
-    line = Line(places[rows[:2]].astype(float), np.array([first, latest]), role=HIGHLIGHT, label="T", legend=False)
+    line = Line(places[rows[:2]].astype(float), np.array([first, latest]), label="T", legend=False)
     return against_iteration("temperature", "Temperature", now, Axis("T", decades([first, last]), log=True), [line])

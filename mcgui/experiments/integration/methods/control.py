@@ -7,10 +7,10 @@ import numpy as np
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import FIRST_BLOCK, Block, blocks
 from mcgui.base.errors import SettingsError
+from mcgui.base.numbers import told_apart
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.method import ADVICE, MethodOptions, Progress
 from mcgui.experiments.integration.methods.reduced import Reduced
-from mcgui.plots.latest_draw import told_apart
 from mcgui.reference.integral import MOST_DIMENSIONS, integral_reference
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand

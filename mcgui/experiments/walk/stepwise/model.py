@@ -68,7 +68,8 @@ class StepwiseModel(Model[Progress, WalkReference]):
             replace(running, name=PROBABILITY, case=STOPPED) if running.name == STOPPED else running
             for running in case.running_estimates
         ]
-        table = summary_table(rows, at, self._is_one_of_many)
+        # With a stop, exact values come only at the last step, too late to be given rows of their own.
+        table = summary_table(rows, at, self._is_one_of_many or bool(self._stop))
         first, *others = table.headings
         return [replace(table, headings=(f"{first} by step {case.state.section(at).step:,}", *others))]
 

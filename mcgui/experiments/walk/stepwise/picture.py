@@ -13,7 +13,7 @@ from mcgui.base.arrays import Array, Mask, Range
 from mcgui.base.caching import cached_property
 from mcgui.base.numbers import magnitude
 from mcgui.base.streams import PILOT
-from mcgui.experiments.walk.highlight import OPENING_STEPS, choosing, close_up, is_opening, trail, until
+from mcgui.experiments.walk.highlight import HEAD_ROOM, OPENING_STEPS, choosing, close_up, is_opening, trail, until
 from mcgui.experiments.walk.simulation import CLOUD, frames
 from mcgui.experiments.walk.step import choices
 from mcgui.experiments.walk.stepwise.boundaries import RADIUS, Boundary
@@ -71,7 +71,7 @@ class Picture:
         return OPENING_STEPS if is_opening(at, last) else last
 
     def time(self, state: Progress, at: int) -> Axis:
-        return Axis("steps", (0.0, 1.015 * self.horizon(state, at)))
+        return Axis("steps", (0.0, HEAD_ROOM * self.horizon(state, at)))
 
     def _is_close(self, state: Progress, at: int) -> bool:
         return self.horizon(state, at) == OPENING_STEPS

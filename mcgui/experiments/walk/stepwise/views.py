@@ -45,7 +45,7 @@ class Charts:
         if known := self._exact_mean(name, exact):
             marks.append(known)
         marks += [
-            Band(x, low, high, role=0, opacity=0.18, label="Central 95%"),
+            Band(x, low, high, role=0, opacity=0.12, label="Central 95%"),
             Line(x, median, 1.2, role=2, label="Median"),
             Line(x, mean, role=0, label="Mean"),
         ]

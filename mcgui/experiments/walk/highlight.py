@@ -36,19 +36,20 @@ def is_opening(at: int, steps: int) -> bool:
     return at <= OPENING_STEPS < steps / 2
 
 
-def trail(x: Array, y: Array, in_plane: bool, is_moving: bool = True) -> list[Mark]:
-    """Returns a path that fades with age, most of all in the plane, and then its latest step and its head."""
-    cuts = [math.floor(age * max(len(x) - 2, 0)) for age in _AGES]
+def trail(x: Array, y: Array, in_plane: bool, plays_step: bool) -> list[Mark]:
+    """Returns a path that fades with age, most of all in the plane, and its head, with or without a step to it."""
+    cuts = [math.floor(age * max(len(x) - 1 - plays_step, 0)) for age in _AGES]
     marks: list[Mark] = []
-    move, arrival = (_MOVE_STAGE, _ARRIVAL_STAGE) if is_moving else (0, 0)
     for (start, stop), opacity in zip(pairwise(cuts), _OPACITIES[in_plane], strict=True):
         part, is_newest = slice(start, stop + 1), opacity == 1
         width = 1.0 if in_plane and not is_newest else 1.4
         marks.append(Line(x[part], y[part], width, role=HIGHLIGHT, opacity=opacity, label="One path", legend=is_newest))
+    if plays_step:
+        marks.append(Points(x[-2:-1], y[-2:-1], 5.0, "dot", role=HIGHLIGHT, label="Latest step", legend=False))
+        marks.append(Line(x[-2:], y[-2:], 2.4, role=HIGHLIGHT, label="Latest step", legend=False, stage=_MOVE_STAGE))
+    arrival = _ARRIVAL_STAGE if plays_step else 0
     return [
         *marks,
-        Points(x[-2:-1], y[-2:-1], 5.0, "dot", role=HIGHLIGHT, label="Latest step", legend=False),
-        Line(x[-2:], y[-2:], 2.4, role=HIGHLIGHT, label="Latest step", legend=False, stage=move),
         Points(x[-1:], y[-1:], 12.0, "dot", legend=False, stage=arrival),
         Points(x[-1:], y[-1:], 9.0, "dot", role=HIGHLIGHT, label="Head", legend=False, stage=arrival),
     ]

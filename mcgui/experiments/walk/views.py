@@ -65,17 +65,18 @@ class Views:
         frame = int(self.checkpoints.searchsorted(at))
         steps, *path = until(state.path, at).T
         path = [column * self.length for column in path]
-        possible = choices(self.rule, steps, path) if is_close else []
+        # From further away, one step is too small to see.
+        followed = choices(self.rule, steps, path) if is_close else []
+        followed += trail(path[0] if len(path) == 2 else steps, path[-1], len(path) == 2, is_close)
         if self.rule.dimensions == 1:
-            picture = self._on_line(state, steps, path[0], frame, possible)
+            picture = self._on_line(state, frame, followed)
         else:
             x, y = state.cloud[frame].reshape(2, -1) * self.length
             shown = "Walkers" if self.walkers == len(x) else f"{len(x):,} of {self.walkers:,} walkers"
             marks = (
                 Points(x, y, 3.4, "dot", role=0, opacity=0.5, label=shown, legend=self.walkers > 1),
                 Points(np.zeros(1), np.zeros(1), 8.0, "cross", label="Start"),
-                *possible,
-                *trail(path[0], path[1], in_plane=True),
+                *followed,
             )
             x_axis, y_axis = Axis(f"x{self.in_length}", self.x_range), Axis(f"y{self.in_length}", self.y_range)
             picture = Plot(
@@ -100,7 +101,7 @@ class Views:
         distance = Plot("distance", "Squared distance against time", self.time, y, (self.theory, one, *mean))
         return led([picture, distance])
 
-    def _on_line(self, state: History, steps: Array, path: Array, frame: int, possible: list[Mark]) -> Plot:
+    def _on_line(self, state: History, frame: int, followed: list[Mark]) -> Plot:
         rows = np.unique(np.append(np.arange(0, frame, 1 + len(self.checkpoints) // 150), frame))
         times, others = (
             np.append(0.0, self.checkpoints[rows]),
@@ -110,8 +111,7 @@ class Views:
         marks = (
             self.envelope,
             Line(x, y, 1.0, role=0, opacity=0.4, label="Other walkers", legend=self.walkers > 1),
-            *possible,
-            *trail(steps, path, in_plane=False),
+            *followed,
         )
         return Plot(
             "walk",

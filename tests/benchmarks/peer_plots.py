@@ -5,10 +5,12 @@ from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
-from mcgui.plots.marks import Band, Bars, Line, Points, Regions, Remark, Rule
+from mcgui.plots.marks import Area, Band, Bars, Line, Points, Regions, Remark, Rule
 
 
 def outline(mark):
+    if isinstance(mark, Area):
+        return np.column_stack([mark.x, mark.y])
     if isinstance(mark, Bars):
         return np.column_stack([np.repeat(mark.edges, 2), np.concatenate([[0], np.repeat(mark.heights, 2), [0]])])
     keep = np.isfinite(mark.low + mark.high)
@@ -21,8 +23,8 @@ def outline(mark):
 
 
 def artist_for(axes, mark):
-    style = {"color": f"C{mark.role}" if isinstance(mark.role, int) else "k", "alpha": mark.opacity}
-    if isinstance(mark, Band | Bars):
+    style = {"color": f"C{mark.role % 10}" if isinstance(mark.role, int) else "k", "alpha": mark.opacity}
+    if isinstance(mark, Area | Band | Bars):
         return axes.add_patch(
             Polygon(outline(mark), linewidth=0, hatch="//" * getattr(mark, "hatched", False), **style)
         )
@@ -72,7 +74,7 @@ class Blitted:
             mark = marks[place] if place < len(marks) and type(marks[place]) is kind else None
             if isinstance(mark, Line | Points):
                 artist.set_data(mark.x, mark.y)
-            elif isinstance(mark, Band | Bars):
+            elif isinstance(mark, Area | Band | Bars):
                 artist.set_xy(outline(mark))
             elif isinstance(mark, Remark):
                 artist.set_text(mark.text)

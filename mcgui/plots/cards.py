@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mcgui.base.numbers import capital
+from mcgui.base.numbers import capital, short
 from mcgui.plots.glossary import explanation, meaning
 from mcgui.plots.marks import AnyCard, Card, Cell, Entry, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
@@ -12,6 +12,7 @@ from mcgui.statistics.estimate import RunningEstimate
 _MOST_CARDS = 2  # more results go in a table, which leaves the plots their room
 _MOST_CASE_COLUMNS = 4  # more cases would not fit across the table, so they go down it
 _ROWS_IN_VIEW = 6  # of a table that has not been expanded
+_PINNED_DIGITS = 6
 
 
 def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "", kind: str = "interval") -> Card:
@@ -29,7 +30,10 @@ def estimate_card(running: RunningEstimate, at: int, title: str, remark: str = "
 
 
 def estimate_cell(running: RunningEstimate, at: int, strong: bool) -> Cell:
-    text = running.estimate(at).text
+    estimate = running.estimate(at)
+    # A quantile of a few distinct values can have no width at all, and would be given to twelve digits.
+    is_pinned = estimate.value is not None and estimate.low == estimate.high == estimate.value and not strong
+    text = short(estimate.value or 0.0, _PINNED_DIGITS) if is_pinned else estimate.text
     return Cell(text, strong, running.diagnostic(at) is not None, explanation(running, at, text))
 
 

@@ -47,7 +47,7 @@ class Model(ABC, Generic[S, R]):
     unit = "draws"
     pages: tuple[Page, ...]
     panel_rows = 2  # how many of a page's plots a case keeps when it stands beside others
-    panel_lead = 1.0  # the size of the first row and column of panels, against the others
+    panel_lead = 1.3  # the size of the first row and column of panels, against the others
     checkpoints: Counts  # the places on the timeline where the run can be shown
     reading: ProblemStatement
     precision: float | None = None

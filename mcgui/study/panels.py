@@ -48,7 +48,7 @@ class Panels(Study[list[AnyCase]]):
             for index, column in enumerate(plots)
         ]
         columns = 3 if len(cases) in _THREE_ABREAST else min(len(cases), _MOST_ABREAST)
-        grid = tiled(grid, columns, cases[0].model.panel_lead if rows > 1 else 1.0)
+        grid = tiled(grid, columns, cases[0].model.panel_lead if len(cases) <= _MOST_ABREAST else 1.0)
         grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
         return grid, cards, running_estimates
 

@@ -15,7 +15,7 @@ from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import bands
 from mcgui.plots.glossary import meaning
-from mcgui.plots.marks import LOWER, UPPER, Axis, Card, Entry, Line, Mark, Plot, Points, Rule
+from mcgui.plots.marks import Axis, Card, Entry, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, padded
 from mcgui.reference.exact import Exact
 from mcgui.settings.scope import Scope
@@ -31,6 +31,7 @@ _MOST_CARDS = 8  # more would crowd out the plots
 _SHARE_IN_VIEW = 0.9  # of the differences, so that a few wide ones do not flatten the rest
 _AXIS_STEP, _HEADROOM = 4.0, 0.1  # their axis moves by this factor, so rarely, with this share of a step to spare
 _WIDEST = 1e300  # keeps that axis finite
+_ABOVE, _BELOW = (0, 0, 1, 0.6), (0, 0.6, 1, 0.4)  # the sweep leads its difference
 
 
 def read_transform(text: str | None, scope: Scope) -> Formula | None:
@@ -158,14 +159,14 @@ class Sweep(Study[list[Outcome]]):
                 axis,
                 Axis("difference", (-reach, reach)),
                 (Rule(0.0, dashed=False, role="muted"), *bottom),
-                LOWER,
+                _BELOW,
             )
-            plots = [replace(plots[0], cell=UPPER), difference]
+            plots = [replace(plots[0], cell=_ABOVE), difference]
         elif np.isfinite(base).any():
             empty = Plot(
-                "difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), LOWER
+                "difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), _BELOW
             )
-            plots = [replace(plots[0], cell=UPPER), empty]
+            plots = [replace(plots[0], cell=_ABOVE), empty]
         return plots, cards[:_MOST_CARDS], [running for running_estimates in leading for running in running_estimates]
 
 

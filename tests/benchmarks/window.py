@@ -14,6 +14,7 @@ from mcgui.gui.shell.launch import SWITCH_INTERVAL
 from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.shell.window import Window
 from mcgui.gui.startup import application
+from mcgui.study.frame import Frame
 from tests.benchmarks.peer_plots import Blitted
 from tests.benchmarks.timing import best, row, table
 
@@ -59,7 +60,7 @@ def frame_times(window):
         player.finish()
         spin(lambda player=player: player.is_settled)
         frames = range(int(0.55 * player.last), int(0.95 * player.last), 2)
-        views = [player.snapshot.view(frame) for frame in frames]
+        views = [Frame(player.snapshot, frame).view(passing=True, hurried=True) for frame in frames]
         peer = Blitted(views[0], views[1], canvas.size())
         spin(lambda: False, 0.2)
 

@@ -11,9 +11,9 @@ from mcgui.base.numbers import capital, short
 from mcgui.experiments.bayes.posterior import Posterior
 from mcgui.experiments.bayes.ratio import Ratio
 from mcgui.language.writing import pretty
-from mcgui.plots.charts import concentration_plot, count_axis, density_line, filled, histogram, running_plot
+from mcgui.plots.charts import concentration_plot, count_axis, density_line, filled, histogram, running_plot, tiled
 from mcgui.plots.latest_draw import DIGITS, JUDGED, off_plot, rise, spot, with_tip
-from mcgui.plots.marks import LEFT, RIGHT, Axis, Band, Line, Mark, Plot, Points, Remark
+from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points, Remark
 from mcgui.plots.ranges import from_zero, padded, robust_top
 from mcgui.plots.roles import CREDIBLE, LIKELIHOOD, PRIOR, series_role
 from mcgui.statistics.estimate import RunningEstimate
@@ -151,7 +151,5 @@ class Views:
             )
             for (label, role, _), running in zip(series, sizes, strict=True)
         ]
-        share = Plot(
-            "size", "Effective sample size", self.draws, Axis("share of the draws", (0, 1.05)), tuple(marks), RIGHT
-        )
-        return [replace(concentration_plot(series), cell=LEFT), share]
+        share = Plot("size", "Effective sample size", self.draws, Axis("share of the draws", (0, 1.05)), tuple(marks))
+        return tiled([concentration_plot(series), share], 2, lead=1.3)

@@ -73,7 +73,6 @@ def cached_search(problem: _Problem) -> FeatureSample:
 
 class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
     pages = (_CONVERGENCE_PAGE, _POINTS_PAGE)
-    panel_lead = 1.3
 
     def __init__(
         self,

@@ -6,7 +6,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
 from mcgui.files.migration import migrated
+from mcgui.files.versions import changes_since, running
 from mcgui.settings.kinds import DataTable
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.frame import Frame, Framing, Zoom
@@ -23,7 +24,8 @@ from mcgui.study.settings import ExperimentSettings
 
 T = TypeVar("T")
 
-FORMAT, VERSION = "mcgui", 1
+FORMAT, VERSION = "mcgui", 2
+_FIRST_VERSION, _FIRST_RELEASE = 1, "0.1.0"  # the only release that wrote it, which did not store its own number
 REOPENING = (".json", ".png", ".svg")  # the formats that carry an experiment
 MAX_FILE = 200_000_000
 _LONGEST_REST = 1_000_000  # characters of any setting but a table, and of the JSON around the strings
@@ -48,6 +50,7 @@ class Saved:
     title: str = ""
     note: str = ""
     origin: Path | None = field(default=None, compare=False)  # where it was read from; never written
+    software: Mapping[str, str] = field(default_factory=dict, compare=False)  # the versions that saved it
 
     @staticmethod
     def of(frame: Frame, title: str = "", note: str = "") -> Saved:
@@ -62,6 +65,7 @@ class Saved:
         content = {
             "format": FORMAT,
             "version": VERSION,
+            "software": dict(running()) if self.estimates else None,
             "experiment": self.settings.experiment,
             "title": self.title,
             "note": self.note,
@@ -87,7 +91,8 @@ class Saved:
                 same = math.isclose(old.value, new.value, rel_tol=_SAME_RELATIVE, abs_tol=_SAME_IN_SE * (new.se or 0))
             if not same:
                 name = f"{old.name} ({old.case})" if old.case else old.name
-                return f"This replay differs from the saved results: the {name} was {old.value} and is now {new.value}."
+                said = f"This replay differs from the saved results: the {name} was {old.value} and is now {new.value}."
+                return f"{said} {changes_since(self.software)}".rstrip()
         return None
 
 
@@ -165,10 +170,10 @@ def from_text(text: bytes | str) -> Saved:
     content = _parsed(text)
     if not isinstance(content, dict) or content.get("format", FORMAT) != FORMAT or "experiment" not in content:
         raise SettingsError("This is not an mcgui experiment.")
-    if (version := _field(content, "version", int, VERSION)) != VERSION:
+    if not _FIRST_VERSION <= (version := _field(content, "version", int, _FIRST_VERSION)) <= VERSION:
         fix = "A newer mcgui saved it: upgrade to open it." if version > VERSION else "The file is damaged."
         raise SettingsError(
-            f"This has format version {str(version)[:_QUOTED_VERSION]}, and this mcgui reads version {VERSION}. {fix}"
+            f"This has format version {str(version)[:_QUOTED_VERSION]}, and this mcgui reads up to {VERSION}. {fix}"
         )
     if (name := _field(content, "experiment", str, "")) not in EXPERIMENTS:
         raise SettingsError(f"This holds an experiment, “{name[:_QUOTED_NAME]}”, that this mcgui does not have.")
@@ -178,7 +183,10 @@ def from_text(text: bytes | str) -> Saved:
             with naming(setting):
                 if not isinstance(spec.kind, DataTable) and len(str(values[setting])) > _LONGEST_REST:
                     raise SettingsError(_TOO_INTRICATE)
-                values[setting] = spec.kind.read_saved(migrated(setting, spec.kind, values[setting]))
+                if version == _FIRST_VERSION:
+                    values[setting] = migrated(setting, spec.kind, values[setting])
+                values[setting] = spec.kind.read_saved(values[setting])
+    software = _field(content, "software", dict, {"mcgui": _FIRST_RELEASE} if version == _FIRST_VERSION else {})
     view = _field(content, "view", dict, {})
     return Saved(
         kind.from_values(values),
@@ -187,6 +195,7 @@ def from_text(text: bytes | str) -> Saved:
         tuple(map(_estimate, _field(content, "estimates", list, []))),
         _field(content, "title", str, "")[:_LONGEST_TITLE],
         _field(content, "note", str, "")[:_LONGEST_NOTE],
+        software={name: _field(software, name, str, "") for name in software if software[name]},
     )
 
 

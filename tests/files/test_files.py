@@ -9,6 +9,7 @@ import shlex
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -66,6 +67,16 @@ def test_a_replay_that_differs_says_so(tmp_path):
     content["estimates"][0]["value"] *= 1.001
     path.write_text(json.dumps(content))
     assert "differs" in run(path).warning
+    assert "saved with" not in run(path).warning
+    content["software"]["NumPy"] = "1.0"
+    path.write_text(json.dumps(content))
+    assert run(path).warning.endswith(f"It was saved with NumPy 1.0, and this is NumPy {np.__version__}.")
+
+
+def test_only_version_1_has_its_spellings_written_out():
+    content = {"experiment": "distributions", "settings": {"distributions": "expon(2)"}}
+    assert from_text(json.dumps(content | {"version": 1})).settings.distributions == "Exponential(2)"
+    assert from_text(json.dumps(content | {"version": 2})).settings.distributions == "expon(2)"
 
 
 def test_a_png_survives_an_optimiser(tmp_path):
@@ -92,7 +103,7 @@ GOOD = Saved(Integration()).text()
         (b"[" * 100_000, "not valid JSON"),
         (b'{"a": 1}', "not an mcgui experiment"),
         (b" " * 1_000_001, "1 MB"),
-        (GOOD.replace('"version": 1', '"version": 2').encode(), "newer"),
+        (GOOD.replace('"version": 2', '"version": 3').encode(), "newer"),
         (GOOD.replace('"integration"', '"mcmc"').encode(), "does not have"),
         (GOOD.replace('"seed"', '"sead"').encode(), "Did you mean seed"),
         (GOOD.replace("100000", "[[1]]").encode(), "draws"),

@@ -306,3 +306,8 @@ class TestPicture:
         head = close.marks[-1]
         assert close.x.range[0] < head.x[0] < close.x.range[1] and close.y.range[0] < head.y[0] < close.y.range[1]
         assert np.ptp(close.x.range) < np.ptp(whole.x.range) / 2
+
+
+def test_early_results_keep_up_with_the_steps():
+    (note,) = run(Walk(rule="x = x + Normal(0, 1)", steps=2000, walkers=300), at=30).estimates[0].notes
+    assert int(note.removeprefix("This is the result by step ").rstrip(".")) >= 15

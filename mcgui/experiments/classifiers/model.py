@@ -210,7 +210,8 @@ class ClassifiersModel(Model[Trials, None]):
         if not case.hurried:
             plots = [with_step(plot, self._step_marks(case.state, plot.key, at)) for plot in plots]
         if page != _LIFT_PAGE:
-            return led(said_once(plots))
+            # The perceptron's regions are painted anew in every frame, so it does not take the largest plot.
+            return led(said_once(sorted(plots, key=lambda plot: plot.key == "perceptron")))
         solid = lifted_plot(self.views, fits[0], self.options.angle + 360 * (at / self.checkpoints[-1] - 1))
         return led(said_once([solid, plots[0]]))
 

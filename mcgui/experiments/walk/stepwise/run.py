@@ -24,6 +24,7 @@ from mcgui.study.sequential import in_stages
 
 SAMPLE = 10_000  # walkers that are measured before the last step; measuring one costs as much as ten of its steps
 _SECTIONS, _SECTIONS_OF_LARGE_CROWD, _LARGE_CROWD = 60, 12, 20_000
+_EARLY_SECTIONS = 4  # before the first of the even ones, each at half the step of the next
 _SPARSER = 6  # without detail, one cross-section in so many is taken
 _SHOW_ELEMENTS = 1 << 22  # of the longest vector in one pass over `show`
 _STOP_STREAM, _SHOW_STREAM = 2**30, 2**30 + 1  # beyond the index of any tile or cohort
@@ -70,8 +71,10 @@ def spread_of(values: Array) -> list[float]:
 
 def _section_steps(checkpoints: Counts, walkers: int) -> list[int]:
     count = _SECTIONS if walkers <= _LARGE_CROWD else _SECTIONS_OF_LARGE_CROWD
-    even = checkpoints.searchsorted(np.linspace(0, checkpoints[-1], count + 1))
-    return [*map(int, np.unique(checkpoints[even]))]
+    even = np.linspace(0, checkpoints[-1], count + 1)
+    # The first frames are single steps, and the results must not stand at step 1 through all of them.
+    early = even[1] / 2.0 ** np.arange(1, _EARLY_SECTIONS + 1) if walkers <= _LARGE_CROWD else []
+    return [*map(int, np.unique(checkpoints[checkpoints.searchsorted(np.append(even, early))]))]
 
 
 class Run:

@@ -116,7 +116,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "source", nargs="?", help=f"{', '.join(EXPERIMENTS)}, a saved JSON, PNG or SVG, or - for standard input"
+        "source", nargs="?", help=f"{', '.join(EXPERIMENTS)}, a saved JSON, PNG, SVG or HTML, or - for standard input"
     )
     parser.add_argument("--example", metavar="NAME", help="start from an example")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")

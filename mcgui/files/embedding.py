@@ -1,4 +1,4 @@
-"""An experiment inside a PNG or an SVG."""
+"""An experiment inside a PNG, an SVG or an HTML page."""
 
 import html
 import re
@@ -11,9 +11,8 @@ from mcgui.base.errors import SettingsError
 MAX_EXPERIMENT = 32_000_000  # bytes: the longest table, with room for its escapes
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _KEYWORD = b"mcgui\0"
-_OPENING, _CLOSING = b'<experiment xmlns="urn:mcgui">', b"</experiment>"
 _AFTER_HEADER = 33  # bytes of the signature and the header chunk, which must come first
-_NONE_INSIDE = "This picture has no experiment in it. mcgui did not make it, or another program has saved over it."
+_NONE_INSIDE = "This file has no experiment in it. mcgui did not make it, or another program has saved over it."
 TOO_LARGE = f"The experiment is larger than {MAX_EXPERIMENT // 10**6} MB, which is the limit."
 _MOST_CHUNKS = 100_000  # so that a file of empty chunks cannot stall the search
 _CHUNK_OVERHEAD = 100  # bytes allowed for the keyword and the flags before the text
@@ -27,10 +26,14 @@ def into_png(png: bytes, experiment: str) -> bytes:
     return png[:_AFTER_HEADER] + chunk + png[_AFTER_HEADER:]
 
 
+def as_element(experiment: str) -> str:
+    """Returns the element that carries an experiment in SVG and in HTML."""
+    return f'<experiment xmlns="urn:mcgui">{html.escape(experiment, quote=False)}</experiment>'
+
+
 def into_svg(svg: bytes, experiment: str) -> bytes:
     start = svg.index(b">", svg.index(b"<svg")) + 1
-    text = html.escape(experiment, quote=False).encode()
-    return svg[:start] + b"\n<metadata>" + _OPENING + text + _CLOSING + b"</metadata>" + svg[start:]
+    return svg[:start] + b"\n<metadata>" + as_element(experiment).encode() + b"</metadata>" + svg[start:]
 
 
 def from_png(file: BinaryIO) -> bytes:
@@ -61,12 +64,12 @@ def from_png(file: BinaryIO) -> bytes:
 
 
 def from_svg(svg: bytes) -> bytes:
-    """Searches the text, so that no XML parser meets a stranger's entities."""
+    """Searches the text of an SVG or an HTML page, so that no XML parser meets a stranger's entities."""
     opening = re.search(rb"<(?:\w{1,20}:)?experiment(?:\s[^<>]{0,200})?>", svg) if b"urn:mcgui" in svg else None
     if not opening:
         raise SettingsError(_NONE_INSIDE)
     if (end := svg.find(b"</", opening.end())) < 0:
-        raise SettingsError("This SVG is damaged: it ends too early.")
+        raise SettingsError("This file is damaged: it ends too early.")
     entities = svg.count(b"&", opening.end(), end)
     if entities > _MOST_ENTITIES or end - opening.end() > MAX_EXPERIMENT + _LONGEST_ENTITY * entities:
         raise SettingsError(TOO_LARGE)

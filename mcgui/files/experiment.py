@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 FORMAT, VERSION = "mcgui", 2
 _FIRST_VERSION, _FIRST_RELEASE = 1, "0.1.0"  # the only release that wrote it, which did not store its own number
-REOPENING = (".json", ".png", ".svg")  # the formats that carry an experiment
+REOPENING = (".json", ".png", ".svg", ".html")  # the formats that carry an experiment
 MAX_FILE = 200_000_000
 _LONGEST_REST = 1_000_000  # characters of any setting but a table, and of the JSON around the strings
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
@@ -200,7 +200,7 @@ def from_text(text: bytes | str) -> Saved:
 
 
 def load(path: str | os.PathLike[str]) -> Saved:
-    """Reads a JSON file, a PNG or an SVG, whatever its name."""
+    """Reads a JSON file, a PNG, an SVG or a player, whatever its name."""
     return replace(_read(Path(path)), origin=Path(path).absolute())
 
 
@@ -217,7 +217,7 @@ def _read(path: Path) -> Saved:
             if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
                 return from_text(from_svg(start if b"</experiment>" in start else start + file.read()))
         if start.startswith((b"%PDF", b"GIF8", b"\xff\xd8")):
-            raise SettingsError("Only PNG, SVG and JSON files carry an experiment.")
+            raise SettingsError("Only PNG, SVG, HTML and JSON files carry an experiment.")
         return from_text(start)
     except OSError as error:
         raise SettingsError(f"It cannot be read: {error.strerror}.", path.name) from None

@@ -21,10 +21,12 @@ FORMATS = {
     ".pdf": "PDF drawing",
     ".gif": "GIF animation",
     ".mp4": "MP4 video",
+    ".html": "HTML player",
     ".md": "Markdown note",
     ".csv": "CSV of the plotted series",
     ".json": "Experiment",
 }
+MOVING = (".gif", ".mp4", ".html")  # the formats that replay the run
 
 # Draws into a file, in the format of a suffix. Only this needs Qt.
 Draw = Callable[[str, BinaryIO], None]

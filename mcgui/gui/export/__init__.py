@@ -15,6 +15,10 @@ def draw(
         from mcgui.gui.export.animation import write_animation
 
         write_animation(frame, look, suffix, file, progress)
+    elif suffix == ".html":
+        from mcgui.gui.export.web_page import write_web_page
+
+        write_web_page(frame, look, file, progress)
     else:
         from mcgui.gui.export.still import STILLS
 

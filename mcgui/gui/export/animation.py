@@ -24,7 +24,7 @@ _COLOUR_TAGS = "colorprim=bt709:transfer=iec61966-2-1:colormatrix=bt709"
 _X264_OPTIONS = {"crf": "17", "preset": "veryfast", "tune": "animation", "x264-params": _COLOUR_TAGS}
 
 
-class _Replay:
+class Replay:
     """The run up to a frame, with the axes held as they are in that frame."""
 
     def __init__(self, frame: Frame, look: Look) -> None:
@@ -34,9 +34,9 @@ class _Replay:
         self.frames: list[int] = np.minimum(overshooting, frame.index).astype(int).tolist()
         self._final = {plot.key: plot for plot in frame.view().plots}
         self.samples = np.unique(np.linspace(0, frame.index, _SAMPLES).round().astype(int)).tolist()
-        self.figure = FigurePainter(frame.snapshot.study.reading, list(map(self._view, self.samples)), look, quick=True)
+        self.figure = FigurePainter(frame.snapshot.study.reading, list(map(self.view, self.samples)), look, quick=True)
 
-    def _view(self, index: int) -> View:
+    def view(self, index: int) -> View:
         view = replace(self.frame, index=index).view(passing=index != self.frame.index)
         plots = [
             replace(plot, x=replace(plot.x, range=final.x.range), y=replace(plot.y, range=final.y.range))
@@ -45,9 +45,9 @@ class _Replay:
         ]
         return replace(view, plots=tuple(plots))
 
-    def picture(self, index: int) -> Image.Image:
+    def picture(self, index: int, scale: float = 1) -> Image.Image:
         raise_if_cancelled()
-        image = self.figure.image(self._view(index), caption(replace(self.frame, index=index)), 1)
+        image = self.figure.image(self.view(index), caption(replace(self.frame, index=index)), scale)
         return Image.frombytes("RGB", (image.width(), image.height()), image.constBits(), "raw", "BGRX")
 
     def pictures(self, progress: Callable[[float], None]) -> Iterator[tuple[Image.Image, int]]:
@@ -59,7 +59,7 @@ class _Replay:
             yield self.picture(index), count
 
 
-def _palette(replay: _Replay) -> Image.Image:
+def shared_palette(replay: Replay) -> Image.Image:
     """Returns one palette for all frames, which is ten times faster than one for each."""
     pictures = [replay.picture(index) for index in dict.fromkeys([*replay.samples[1::3], replay.frame.index])]
     counted = [colour for picture in pictures for colour in picture.getcolors(1 << 24) or []]
@@ -76,8 +76,8 @@ def _palette(replay: _Replay) -> Image.Image:
     return palette
 
 
-def _write_gif(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[float], None]) -> None:
-    palette = _palette(replay)
+def _write_gif(replay: Replay, fps: int, file: BinaryIO, progress: Callable[[float], None]) -> None:
+    palette = shared_palette(replay)
 
     def steps() -> Iterator[tuple[Image.Image | None, Image.Image, int]]:
         previous, shown = None, 0
@@ -99,7 +99,7 @@ def _write_gif(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[fl
     file.write(b";")
 
 
-def _write_mp4(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[float], None]) -> None:
+def _write_mp4(replay: Replay, fps: int, file: BinaryIO, progress: Callable[[float], None]) -> None:
     import av
 
     # Moving the index to the front, so that a browser can play while it downloads, needs a file with a name.
@@ -125,4 +125,4 @@ def _write_mp4(replay: _Replay, fps: int, file: BinaryIO, progress: Callable[[fl
 
 
 def write_animation(frame: Frame, look: Look, suffix: str, file: BinaryIO, progress: Callable[[float], None]) -> None:
-    (_write_gif if suffix == ".gif" else _write_mp4)(_Replay(frame, look), look.fps, file, progress)
+    (_write_gif if suffix == ".gif" else _write_mp4)(Replay(frame, look), look.fps, file, progress)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
 
-from mcgui.files.saving import FORMATS
+from mcgui.files.saving import FORMATS, MOVING
 from mcgui.gui.controls import Picker, button, label, row
 from mcgui.gui.export.still import figure_image
 from mcgui.study.frame import MOST_FPS, MOST_SECONDS, SIZES, Frame, Look
@@ -20,6 +20,7 @@ _NOTES = {
     ".pdf": "Vector lines and text, for LaTeX.",
     ".gif": "Replays the whole run, with steady axes.",
     ".mp4": "Replays the whole run, with steady axes.",
+    ".html": "Plays and steps in a browser, offline. Carries its experiment.",
     ".md": "The problem in LaTeX and a table of results, with a PNG beside it.",
     ".csv": "Every plotted series, as it is at this moment.",
     ".json": "The settings, this moment and its results.",
@@ -97,7 +98,7 @@ class ExportDialog(QDialog):
         if self.whole_window:
             self.format.select(".png")
         self.format.setEnabled(not self.whole_window)
-        moving = suffix in (".gif", ".mp4")
+        moving = suffix in MOVING
         rows = {
             self.page: drawn,
             self.theme: drawn,

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from mcgui.files.atomic import unused
 from mcgui.files.code import TABLE_FILE, long_tables
 from mcgui.files.experiment import REOPENING
-from mcgui.files.saving import FORMATS, save
+from mcgui.files.saving import FORMATS, MOVING, save
 from mcgui.gui.export import draw
 from mcgui.gui.export.still import figure_image, png_of
 from mcgui.gui.shell.banner import Banner
@@ -125,7 +125,7 @@ class Sharing:
         title, note = self._tab().editor.heading
 
         def job(progress: Progress) -> None:
-            whole = _completed(frame, path.suffix.lower() in (".gif", ".mp4"), progress)
+            whole = _completed(frame, path.suffix.lower() in MOVING, progress)
 
             def paint(suffix: str, file: BinaryIO) -> None:
                 if picture and suffix == ".png":

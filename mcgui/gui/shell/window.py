@@ -119,7 +119,7 @@ class Window(QMainWindow):
             self.open(saved)
 
     def browse(self) -> None:
-        kinds = "Experiments and their pictures (*.json *.png *.svg);;All files (*)"
+        kinds = "Experiments and their pictures (*.json *.png *.svg *.html);;All files (*)"
         if path := QFileDialog.getOpenFileName(self, "Open", str(self.preferences.export_folder()), kinds)[0]:
             self.open_path(Path(path))
 

@@ -49,7 +49,7 @@ class Result:
         def draw(suffix: str, file: BinaryIO) -> None:
             from mcgui.gui.export import draw_without_window
 
-            draw_without_window(frame, style, suffix, file)
+            draw_without_window(frame, style, suffix, file, (self._saved.title, self._saved.note))
 
         save(frame, Path(path), draw, self._saved.title, self._saved.note)
 

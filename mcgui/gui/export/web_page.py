@@ -29,8 +29,10 @@ def _json(value: object) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", r"\u003c")
 
 
-def write_web_page(frame: Frame, look: Look, file: BinaryIO, progress: Callable[[float], None]) -> None:
-    saved, study, theme = Saved.of(frame), frame.snapshot.study, THEMES[look.theme]
+def write_web_page(
+    frame: Frame, look: Look, file: BinaryIO, progress: Callable[[float], None], title: str, note: str
+) -> None:
+    saved, study, theme = Saved.of(frame, title, note), frame.snapshot.study, THEMES[look.theme]
     experiment = as_element(saved.text())
     replay = Replay(frame, look)
     film = Film(replay, look.seconds, look.scale, round(_BYTES_A_SECOND * max(look.seconds, _LEAST_SECONDS)))

@@ -131,7 +131,7 @@ class Sharing:
                 if picture and suffix == ".png":
                     file.write(png_of(picture, whole))
                 else:
-                    draw(whole, look, suffix, file, progress)
+                    draw(whole, look, suffix, file, progress, (title, note))
 
             save(whole, path, paint, title, note)
 

@@ -1,0 +1,73 @@
+"""Lays a pinned run's plots, faint and in one colour, under the present ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from mcgui.plots.marks import Axis, Bars, Interval, Line, Mark, Plot, Points, Rule
+from mcgui.plots.roles import HIGHLIGHT
+from mcgui.study.pins.pin import Replay
+
+_FAINT, _FAINTER = 0.6, 0.4  # of a line's opacity, and of that of bands and dots, which cover more
+_MOST_POINTS = 400  # of a cloud; more would bury the present draws
+_NOTHING = np.full(2, np.nan)
+
+
+def _faint(mark: Mark, name: str, role: int) -> Iterator[Mark]:
+    """Yields a mark's likeness. Fills, remarks and the latest step have none, since they would hide or mislead."""
+    if mark.stage or mark.role == HIGHLIGHT:
+        return
+    is_guide = not isinstance(mark.role, int)
+    mark = replace(mark, label=_named(name, mark.label), role=role, legend=False)
+    if isinstance(mark, Line):
+        yield replace(mark, opacity=mark.opacity * _FAINT, dashed=mark.dashed or is_guide, drag=None, shaped=False)
+    elif isinstance(mark, Rule):
+        yield replace(mark, opacity=mark.opacity * _FAINT, drag=None)
+    elif isinstance(mark, Interval):
+        yield replace(mark, opacity=mark.opacity * _FAINTER, series=_named(name, mark.series))
+    elif isinstance(mark, Points):
+        some = slice(None, None, 1 + len(mark.x) // _MOST_POINTS)
+        yield replace(mark, x=mark.x[some], y=mark.y[some], opacity=mark.opacity * _FAINTER)
+    elif isinstance(mark, Bars):
+        x, y = mark.edges.repeat(2)[1:-1], mark.heights.repeat(2)
+        yield Line(x, y, width=1.3, label=mark.label, role=role, legend=False, opacity=_FAINT)
+
+
+def _named(name: str, label: str) -> str:
+    return f"{name}: {label}" if label else name
+
+
+@lru_cache(maxsize=16)
+def _faint_plots(replay: Replay, page: str, name: str, role: int) -> dict[str, Plot]:
+    """Returns a page's plots by key. Their marks are the same objects at every frame, so they are painted once."""
+    return {
+        plot.key: replace(plot, marks=tuple(faint for mark in plot.marks for faint in _faint(mark, name, role)))
+        for plot in replay.view(page).plots
+    }
+
+
+@lru_cache(maxsize=16)
+def _legend_entry(label: str, role: int) -> Mark:
+    return Line(_NOTHING, _NOTHING, label=label, role=role, opacity=_FAINT)
+
+
+def _widened(axis: Axis, other: Axis) -> Axis:
+    if axis.log != other.log:
+        return axis
+    return replace(axis, range=(min(axis.range[0], other.range[0]), max(axis.range[1], other.range[1])))
+
+
+def overlaid(plots: Sequence[Plot], replay: Replay, page: str, label: str, role: int) -> list[Plot]:
+    """Returns the plots with the pinned ones of the same keys under them. A lone case goes under every panel."""
+    pinned = _faint_plots(replay, page, label.partition(":")[0], role)
+    result = []
+    for plot in plots:
+        under = pinned.get(plot.key) or (pinned.get(plot.key.rpartition(" ")[0]) if plot.case else None)
+        if under and under.marks:
+            marks = (_legend_entry(label, role), *under.marks, *plot.marks)
+            result.append(replace(plot, x=_widened(plot.x, under.x), y=_widened(plot.y, under.y), marks=marks))
+        else:
+            result.append(plot)
+    return result

@@ -1,10 +1,10 @@
 """Running an experiment from Python."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 from mcgui.base.errors import SettingsError, naming
 from mcgui.files.experiment import Saved, load
@@ -12,13 +12,16 @@ from mcgui.files.saving import save
 from mcgui.files.tables import html_table, plain_table
 from mcgui.settings.kinds import Count
 from mcgui.statistics.estimate import Estimate
-from mcgui.study.frame import Frame, Look
+from mcgui.study.frame import Frame, Framing, Look
 from mcgui.study.model import frame_at
+from mcgui.study.pins.pin import Pin, checked_pins
 from mcgui.study.planning import plan
 from mcgui.study.settings import ExperimentSettings
 from mcgui.study.study import AnyStudy
 
 Progress = Callable[[int, int], None]
+Pinnable: TypeAlias = "Result | ExperimentSettings | Saved | str | os.PathLike[str]"
+Pins: TypeAlias = "Pinnable | Sequence[Pinnable] | None"
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,9 +45,13 @@ class Result:
         estimates = [asdict(estimate) | {"notes": list(estimate.notes)} for estimate in self.estimates]
         return {"experiment": self.settings.experiment, "settings": self.settings.values(), "estimates": estimates}
 
-    def save(self, path: str | os.PathLike[str], *, page: str = "", plot: str = "", **look: Any) -> None:
+    def save(
+        self, path: str | os.PathLike[str], *, page: str = "", plot: str = "", pin: Pins = None, **look: Any
+    ) -> None:
         """Writes the format that the suffix names. `look` takes size, theme, scale, seconds and fps."""
         frame, style = self._framed(page, plot), Look(**look)
+
+        frame = replace(frame, framing=_pinned(frame.framing, pin, self.settings))
 
         def draw(suffix: str, file: BinaryIO) -> None:
             from mcgui.gui.export import draw_without_window
@@ -68,29 +75,54 @@ class Result:
         return replace(frame, framing=replace(frame.framing, plot=plot))
 
 
+def _pin(source: Pinnable) -> Pin:
+    if isinstance(source, Result):
+        return Pin.of(source._frame.snapshot, source._frame.index)
+    if isinstance(source, str | os.PathLike):
+        source = load(source)
+    if isinstance(source, Saved):
+        return Pin(source.settings, source.at)
+    if isinstance(source, ExperimentSettings):
+        return Pin(source)
+    raise SettingsError("Give a result, settings, the path of a saved run, or a list of them.", "pin")
+
+
+def _pinned(framing: Framing, pin: Pins, present: ExperimentSettings) -> Framing:
+    """Returns the framing with these pins after its own, all replayed."""
+    sources = [] if pin is None else pin if isinstance(pin, Sequence) and not isinstance(pin, str) else [pin]
+    pins = checked_pins([*framing.pins, *map(_pin, sources)], present)
+    for each in pins:
+        each.run()
+    return replace(framing, pins=pins)
+
+
 def run(
     experiment: ExperimentSettings | Saved | str | os.PathLike[str],
     *,
     at: int | str | None = None,
     progress: Progress | None = None,
+    pin: Pins = None,
 ) -> Result:
     """Runs settings, an example or a saved file.
 
     `at` stops at that place on the timeline; a file stops where it was saved. `progress` is called with how much
-    is done, and of what. Bad input raises `SettingsError`.
+    is done, and of what. `pin` gives runs to compare with. Bad input raises `SettingsError`.
     """
     if isinstance(experiment, str | os.PathLike):
         experiment = load(experiment)
     if not isinstance(experiment, ExperimentSettings | Saved):
         raise SettingsError("Give settings, such as Integration(), or the path of a saved experiment.")
     saved = experiment if isinstance(experiment, Saved) else Saved(experiment)
-    return run_study(plan(saved.settings), saved, at, progress)
+    return run_study(plan(saved.settings), saved, at, progress, pin)
 
 
-def run_study(study: AnyStudy, saved: Saved, at: int | str | None, progress: Progress | None) -> Result:
+def run_study(
+    study: AnyStudy, saved: Saved, at: int | str | None, progress: Progress | None, pin: Pins = None
+) -> Result:
     if at is not None:
         with naming("at"):
             saved = replace(saved, at=Count().read(at), estimates=())
+    framing = _pinned(saved.framing, pin, study.settings)
     snapshot = study.run_to(saved.at, progress)
-    frame = Frame(snapshot, frame_at(snapshot.checkpoints, saved.at), saved.framing)
+    frame = Frame(snapshot, frame_at(snapshot.checkpoints, saved.at), framing)
     return Result(study.settings, frame.estimates, study.reading.text, saved.difference(frame.estimates), frame, saved)

@@ -122,6 +122,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.add_argument("--out", action="append", default=[], type=Path, metavar="FILE", help=" ".join(FORMATS))
     parser.add_argument("--at", metavar="N", help="stop at this place on the timeline")
+    parser.add_argument("--pin", action="append", metavar="FILE", help="compare with a saved run; up to four")
     parser.add_argument("--page", default="", help="which page of plots to draw")
     parser.add_argument("--plot", default="", help="draw this plot alone")
     parser.add_argument("--size", choices=SIZES, help="of a figure (slide)")
@@ -216,7 +217,7 @@ def _run(arguments: Sequence[str]) -> None:
             raise SaveError(f"{path.name} cannot be saved: its folder does not exist.")
     progress = _ProgressLine(study) if sys.stderr.isatty() else None
     try:
-        result = run_study(study, saved, options.at, progress)
+        result = run_study(study, saved, options.at, progress, options.pin)
     finally:
         if progress:
             progress.clear()

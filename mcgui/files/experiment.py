@@ -20,6 +20,7 @@ from mcgui.files.versions import changes_since, running
 from mcgui.settings.kinds import DataTable
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.frame import Frame, Framing, Zoom
+from mcgui.study.pins.pin import MOST_PINS, Pin, checked_pins
 from mcgui.study.settings import ExperimentSettings
 
 T = TypeVar("T")
@@ -71,6 +72,7 @@ class Saved:
             "note": self.note,
             "settings": self.settings.values(),
             "view": {name: value for name, value in view.items() if value},
+            "pins": [_stored_pin(pin, self.settings) for pin in self.framing.pins],
             "estimates": [{name: getattr(estimate, name) for name in _STORED} for estimate in self.estimates],
         }
         text = json.dumps({k: v for k, v in content.items() if v}, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
@@ -166,6 +168,48 @@ def _parsed(text: bytes | str) -> Any:
     return content
 
 
+def _settings(kind: type[ExperimentSettings], stored: dict[str, Any], version: int) -> ExperimentSettings:
+    values = dict(stored)
+    for setting, spec in kind.specs().items():
+        if values.get(setting) not in (None, ""):
+            with naming(setting):
+                if not isinstance(spec.kind, DataTable) and len(str(values[setting])) > _LONGEST_REST:
+                    raise SettingsError(_TOO_INTRICATE)
+                if version == _FIRST_VERSION:
+                    values[setting] = migrated(setting, spec.kind, values[setting])
+                values[setting] = spec.kind.read_saved(values[setting])
+    return kind.from_values(values)
+
+
+def _at(stored: dict[str, Any]) -> int | None:
+    return min(max(_field(stored, "at", int, 0), 0), _LATEST_AT) or None
+
+
+def _tables(settings: ExperimentSettings) -> dict[str, Any]:
+    specs = settings.specs()
+    return {name: value for name, value in settings.values().items() if isinstance(specs[name].kind, DataTable)}
+
+
+def _stored_pin(pin: Pin, present: ExperimentSettings) -> dict[str, Any]:
+    """Returns a pin as it is written. A table that it shares with the present run is not written again."""
+    shared = {name: True for name, table in _tables(present).items() if getattr(pin.settings, name) == table}
+    return {"settings": pin.settings.values() | shared} | ({"at": pin.at} if pin.at else {})
+
+
+def _pins(stored: list[Any], present: ExperimentSettings) -> tuple[Pin, ...]:
+    if len(stored) > MOST_PINS or not all(isinstance(each, dict) for each in stored):
+        raise SettingsError(f"The file is damaged: its “pins” are not a list of up to {MOST_PINS} runs.")
+    pins = []
+    for number, each in enumerate(stored, 1):
+        try:
+            values = _field(each, "settings", dict, {})
+            shared = {name: table for name, table in _tables(present).items() if values.get(name) is True}
+            pins.append(Pin(_settings(type(present), values | shared, VERSION), _at(each)))
+        except SettingsError as error:
+            raise SettingsError(str(error), f"pin {number}") from None
+    return checked_pins(pins, present)
+
+
 def from_text(text: bytes | str) -> Saved:
     content = _parsed(text)
     if not isinstance(content, dict) or content.get("format", FORMAT) != FORMAT or "experiment" not in content:
@@ -177,21 +221,13 @@ def from_text(text: bytes | str) -> Saved:
         )
     if (name := _field(content, "experiment", str, "")) not in EXPERIMENTS:
         raise SettingsError(f"This holds an experiment, “{name[:_QUOTED_NAME]}”, that this mcgui does not have.")
-    kind, values = EXPERIMENTS[name], dict(_field(content, "settings", dict, {}))
-    for setting, spec in kind.specs().items():
-        if values.get(setting) not in (None, ""):
-            with naming(setting):
-                if not isinstance(spec.kind, DataTable) and len(str(values[setting])) > _LONGEST_REST:
-                    raise SettingsError(_TOO_INTRICATE)
-                if version == _FIRST_VERSION:
-                    values[setting] = migrated(setting, spec.kind, values[setting])
-                values[setting] = spec.kind.read_saved(values[setting])
+    settings = _settings(EXPERIMENTS[name], _field(content, "settings", dict, {}), version)
     software = _field(content, "software", dict, {"mcgui": _FIRST_RELEASE} if version == _FIRST_VERSION else {})
     view = _field(content, "view", dict, {})
     return Saved(
-        kind.from_values(values),
-        min(max(_field(view, "at", int, 0), 0), _LATEST_AT) or None,
-        _framing(view),
+        settings,
+        _at(view),
+        replace(_framing(view), pins=_pins(_field(content, "pins", list, []), settings)),
         tuple(map(_estimate, _field(content, "estimates", list, []))),
         _field(content, "title", str, "")[:_LONGEST_TITLE],
         _field(content, "note", str, "")[:_LONGEST_NOTE],

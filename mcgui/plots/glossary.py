@@ -56,6 +56,9 @@ _MEANINGS = {
     "coverage": "How many repeats gave a 95% interval that holds the true value. About 95 in 100 should.",
     "largest error": "The largest gap between an estimate and its exact value, over the points that have an interval.",
     "exact curve": "The largest gap between the exact values and the formula that was typed to compare with them.",
+    "now − pin": "The present result minus the pinned one, with a 95% interval for the Monte Carlo error of both.",
+    "now ÷ pin": "The present result over the pinned one. For marginal likelihoods, this is the Bayes factor.",
+    "pinned": "The result of a run that was kept with Pin. Its label gives the settings in which it differs.",
     "best so far": "The highest value that any chain has reached.",
     "found at": "Where the highest value so far was reached.",
 }

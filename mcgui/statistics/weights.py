@@ -7,6 +7,7 @@ from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import Moments
 
 EFFECTIVE_SIZE = "effective sample size"
+MARGINAL, LOG_MARGINAL = "marginal likelihood", "log marginal likelihood"  # the mean weight, and its logarithm
 
 
 def effective_size(case: str, at: Counts, weights: Moments) -> RunningEstimate:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mcgui.base.arrays import Range
 from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
-from mcgui.plots.marks import Axis, Plot, View
+from mcgui.plots.marks import AnyCard, Axis, Plot, View
 from mcgui.settings.fields import Settings
 from mcgui.statistics.estimate import Estimate
+from mcgui.study.pins.board import PinBoard
+from mcgui.study.pins.pin import Pin
 from mcgui.study.study import AnySnapshot
 
 SIZES = {"slide": (1280, 720), "page": (960, 720), "column": (520, 780)}
@@ -51,6 +53,7 @@ class Framing:
     page: str = ""
     plot: str = ""  # the key of a plot that fills the figure alone
     zooms: Mapping[str, Zoom] = field(default_factory=dict)
+    pins: tuple[Pin, ...] = ()
 
     def applied(self, view: View) -> View:
         plots = [self.zooms[plot.key].applied(plot) if plot.key in self.zooms else plot for plot in view.plots]
@@ -79,11 +82,21 @@ class Frame:
 
     @cached_property
     def estimates(self) -> list[Estimate]:
-        return self.snapshot.estimates(self.index)
+        return self.snapshot.estimates(self.index) + self._pin_board().estimates()
+
+    def _pin_board(self) -> PinBoard:
+        return PinBoard(self.framing.pins, self.snapshot, self.index)
+
+    def cards_by_page(self) -> list[Sequence[AnyCard]]:
+        """Returns the latest cards of every page, with the rows of the pins."""
+        board = PinBoard(self.framing.pins, self.snapshot, self.snapshot.frames - 1)
+        pages = zip(self.snapshot.cards_by_page(), self.snapshot.study.pages, strict=True)
+        return [board.cards(cards, page.key) for cards, page in pages]
 
     def view(self, passing: bool = False, hurried: bool = False) -> View:
         snapshot = self.snapshot.study.stepped(self.snapshot, self.stalled, hurried)
-        return self.framing.applied(snapshot.view(self.index, self.framing.page, passing))
+        view = snapshot.view(self.index, self.framing.page, passing)
+        return self.framing.applied(self._pin_board().applied(view, self.framing.page))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from mcgui.base.numbers import capital, short
 from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior, TypedProblem
 from mcgui.experiments.bayes.proposals import read_proposals
-from mcgui.experiments.bayes.ratio import LOG_MARGINAL, MARGINAL, Ratio, RatioVariances
+from mcgui.experiments.bayes.ratio import Ratio, RatioVariances
 from mcgui.experiments.bayes.views import NUMERATOR, Views
 from mcgui.language.writing import pretty
 from mcgui.plots.cards import estimate_card, result_cards
@@ -25,7 +25,7 @@ from mcgui.reference.variance import DefectKind, ReferenceVariance
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.moments import RunningMoments
-from mcgui.statistics.weights import EFFECTIVE_SIZE, effective_size
+from mcgui.statistics.weights import EFFECTIVE_SIZE, LOG_MARGINAL, MARGINAL, effective_size
 from mcgui.study.model import Case, Model, Page, Together, in_step, timeline
 
 _ESTIMATOR_PAGE = Page(key="Estimator", label="Estimator")

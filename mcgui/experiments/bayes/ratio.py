@@ -23,9 +23,9 @@ from mcgui.statistics.diagnostics import Advice, Reason
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean, t_interval
 from mcgui.statistics.moments import RunningMoments
-from mcgui.statistics.weights import effective_size
+from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL, effective_size
 
-MEAN, MARGINAL, LOG_MARGINAL = "posterior mean", "marginal likelihood", "log marginal likelihood"
+MEAN = "posterior mean"
 _ADVICE = Advice(
     "Take more draws, or draw from “fitted”.",
     "Draw from “fitted”, or from a distribution with heavier tails.",

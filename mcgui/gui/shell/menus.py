@@ -120,6 +120,8 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "New seed", lambda: window.tab.form.new_seed(), "Ctrl+N")
         self._add(menu, "Repeat, or single run", lambda: window.tab.editor.toggle_repeat(), "Ctrl+R")
+        self._add(menu, "Pin this run", lambda: window.tab.pins.pin_wanted.emit(), "Ctrl+K")
+        self._add(menu, "Unpin…", lambda: window.tab.pins.offer_removal(), "Ctrl+Shift+K")
         self.plain_keys[Qt.Key.Key_PageDown] = self._add(
             menu, "Next example or file\tPgDown", lambda: window.turn_page(+1)
         )

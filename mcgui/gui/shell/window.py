@@ -215,3 +215,4 @@ class Window(QMainWindow):
         self.banner.finish()
         for tab in self.tabs.values():
             tab.player.close()
+            tab.pins.stop()

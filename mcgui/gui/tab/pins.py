@@ -32,7 +32,7 @@ class Pins(QWidget):
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         self.pin = button("Pin", self.pin_wanted.emit, "Keep this run on the plots while you change the settings")
-        self.unpin = button("Unpin", self._offer_removal, "Remove a pinned run")
+        self.unpin = button("Unpin", self.offer_removal, "Remove a pinned run")
         self.unpin.hide()
         self.menu = QMenu(self)
         self.setLayout(layout := row(self.pin, self.unpin))
@@ -54,10 +54,11 @@ class Pins(QWidget):
     def remove(self, pin: Pin) -> None:
         self.changed.emit(tuple(each for each in self._pins if each != pin))
 
-    def _offer_removal(self) -> None:
+    def offer_removal(self) -> None:
+        """Removes a lone pin, or asks which one."""
         if len(self._pins) == 1:
             self.remove(self._pins[0])
-        elif frame := self._frame():
+        elif self._pins and (frame := self._frame()):
             self.menu.clear()
             for number, pin in enumerate(self._pins, 1):
                 label = pin.label(number, frame.snapshot.study.settings)

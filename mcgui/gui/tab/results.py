@@ -26,7 +26,7 @@ from mcgui.gui.drawing.theme import THEMES, font
 from mcgui.gui.drawing.typeset import Typeset
 from mcgui.plots.cards import compact
 from mcgui.plots.marks import AnyCard
-from mcgui.study.study import AnySnapshot, AnyStudy
+from mcgui.study.frame import Frame
 
 PLOTS_SHARE = 0.65  # of the window's height above the transport, which the plots keep
 _MARGIN, _TOP, _SLACK = 18, 6, 32
@@ -51,7 +51,7 @@ class Results(QWidget):
         self._problem = Typeset("")
         self._sizes: list[QSizeF] = []
         self._pages: list[list[QSizeF]] = []  # the sizes of every page's results, for which room is kept
-        self._measured: tuple[AnyStudy, bool] | None = None
+        self._measured: object = None
         self._allowed, self._is_expanded, self._can_toggle = 0.0, False, False
         self._shape, self._problem_room = Shape(), QRectF()
         self._picture = QImage()
@@ -67,14 +67,16 @@ class Results(QWidget):
         self._allowed = height
         self._reshape()
 
-    def make_room(self, snapshot: AnySnapshot) -> None:
+    def make_room(self, frame: Frame) -> None:
         """Takes the height that every page of a run needs. Once the exact values have come, it keeps that height."""
-        if (snapshot.study, snapshot.examined) == self._measured:
+        snapshot = frame.snapshot
+        measured = snapshot.study, snapshot.examined, [pin.replay for pin in frame.framing.pins]
+        if measured == self._measured:
             return
-        pages = [list(map(card_size, compact(cards))) for cards in snapshot.cards_by_page()]
+        pages = [list(map(card_size, compact(cards))) for cards in frame.cards_by_page()]
         # Until then the last run's room is kept too, or dragging a slider would shake the plots.
         self._pages = pages if snapshot.examined else pages + self._pages[-len(pages) :]
-        self._measured = snapshot.study, snapshot.examined
+        self._measured = measured
         self._reshape()
 
     def show_problem(self, problem: Typeset) -> None:

@@ -15,6 +15,7 @@ from mcgui.gui.playback.player import Player
 from mcgui.gui.tab.canvas import Canvas
 from mcgui.gui.tab.editor import Editor
 from mcgui.gui.tab.form import Form
+from mcgui.gui.tab.pins import Pins
 from mcgui.gui.tab.results import PLOTS_SHARE, Results
 from mcgui.gui.tab.sliders import SliderBar
 from mcgui.gui.tab.strip import WORDS_HEIGHT, Strip
@@ -22,6 +23,7 @@ from mcgui.gui.tab.transport import Transport
 from mcgui.plots.marks import Plot
 from mcgui.plots.stages import part_way
 from mcgui.study.frame import Frame, Framing, Zoom, captioned
+from mcgui.study.pins.pin import Pin
 from mcgui.study.repeat import Repeat
 from mcgui.study.settings import ExperimentSettings
 
@@ -45,7 +47,8 @@ class Tab(QWidget):
         self._theme, self._look = "light", ("", 0.0)
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
         self.editor = Editor(kind, self.form, self.player, lambda: self.framing.page)
-        self.transport = Transport(self.player, repeats="repeats" in kind.specs())
+        self.pins = Pins(lambda: self.frame)
+        self.transport = Transport(self.player, self.pins, repeats="repeats" in kind.specs())
         self.strip = Strip()
         self.pages, self.notes = self.strip.pages, self.strip.notes
         self.slider_bar = SliderBar()
@@ -59,6 +62,12 @@ class Tab(QWidget):
         self.player.delayed.connect(lambda: self.strip.show_words("Preparing the run…"))
         self.transport.touched.connect(self.form.commit)
         self.transport.repeat_wanted.connect(self.editor.toggle_repeat)
+        self.pins.pin_wanted.connect(lambda: self.with_frame(self.pins.add))
+        self.pins.changed.connect(lambda pins: self.reframe(pins=pins))
+        self.pins.replayed.connect(self.redraw)
+        self.pins.replayed.connect(self._run_queued)
+        self.pins.failed.connect(self._drop_pin)
+        self.pins.told.connect(self.told)
         self.pages.currentChanged.connect(lambda index: self.reframe(page=self.pages.tabData(index), plot=""))
         self.canvas.zoomed.connect(self.zoom)
         self.canvas.edited.connect(lambda changes: self.form.enter(changes, live=True))
@@ -117,7 +126,7 @@ class Tab(QWidget):
     def with_frame(self, action: Callable[[Frame], object]) -> None:
         """Acts on the problem that the form shows, once it is running. Text that is still being typed counts."""
         self.editor.commit_in_place()
-        if self.editor.is_waiting or self._queued:
+        if self.editor.is_waiting or self.pins.is_waiting or self._queued:
             self._queued.append(action)
         elif frame := self.frame:
             action(frame)
@@ -129,6 +138,11 @@ class Tab(QWidget):
         queued, self._queued = self._queued, []
         for action in queued:
             self.with_frame(action)
+
+    def _drop_pin(self, pin: Pin, reason: str) -> None:
+        self.framing = replace(self.framing, pins=tuple(each for each in self.framing.pins if each is not pin))
+        self._unchecked = None
+        self.told.emit(reason)
 
     def _began(self, opened: Saved | None, another_problem: bool) -> None:
         assert self.player.snapshot
@@ -152,6 +166,7 @@ class Tab(QWidget):
     def redraw(self) -> None:
         if not (frame := self.frame):
             return
+        self.pins.show_pins(self.framing.pins)
         player, now = self.player, time.perf_counter()
         moving = player.playing or player.frame < player.target
         view = frame.view(passing=moving, hurried=player.is_hurried)
@@ -161,12 +176,13 @@ class Tab(QWidget):
         if player.problem:
             self.results.show_problem(player.problem)
         if not moving or now > self._cards_at + _CARD_SECONDS:
-            self.results.make_room(frame.snapshot)
+            self.results.make_room(frame)
             self.results.show_cards(view.cards, steady=self._cards_at > 0 and not frame.is_end)
             self._cards_at = now
             narration = view.narration or frame.snapshot.study.narration(frame.snapshot, frame.at)
             self.strip.show_words(self._strip_text(view.notes), narration)
-        if self._unchecked and player.is_settled and frame.at == (self._unchecked.at or frame.end):
+        is_settled = player.is_settled and not self.pins.is_waiting
+        if self._unchecked and is_settled and frame.at == (self._unchecked.at or frame.end):
             difference, self._unchecked = self._unchecked.difference(frame.estimates), None
             if difference:
                 self.told.emit(difference)

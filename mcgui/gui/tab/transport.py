@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from mcgui.gui.controls import Scrubber, button, label, row
 from mcgui.gui.drawing.theme import font, text_width
@@ -22,7 +22,7 @@ class Transport(QFrame):
     copy_wanted = Signal()
     export_wanted = Signal()
 
-    def __init__(self, player: Player, repeats: bool) -> None:
+    def __init__(self, player: Player, pins: QWidget, repeats: bool) -> None:
         super().__init__()
         self.setObjectName("bar")
         self.setMinimumWidth(_LEAST_WIDTH)
@@ -55,6 +55,7 @@ class Transport(QFrame):
             self.progress,
             label("Speed", "caption"),
             self.speed,
+            pins,
             self.repeat,
             self.copy,
             export,

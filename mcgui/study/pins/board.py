@@ -19,7 +19,12 @@ class PinBoard:
         self._study, settings = snapshot.study, snapshot.study.settings
         present = snapshot.estimates(index) if pins else []
         self._shown = [
-            (replay, pin.label(number, settings), role, comparisons(present, replay.estimates, (settings, pin.settings)))
+            (
+                replay,
+                pin.label(number, settings),
+                role,
+                comparisons(present, replay.estimates, (settings, pin.settings)),
+            )
             for number, (pin, role) in enumerate(zip(pins, PIN_ROLES, strict=False), 1)
             if (replay := pin.replay)
         ]

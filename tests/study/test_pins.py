@@ -35,7 +35,7 @@ def test_the_bayes_factor_of_two_conjugate_priors(sample):
 
 def test_coverage_with_one_seed_and_with_two_rejects_a_rule_that_ignores_seeds():
     """With one seed, x and 1 − x have exactly opposite errors."""
-    seeds = range(120)
+    seeds = range(300)
     rising, falling = ([run(replace(each, seed=seed)) for seed in seeds] for each in (RISING, FALLING))
 
     def covered(shift, pinned_as):

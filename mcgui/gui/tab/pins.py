@@ -21,6 +21,7 @@ class Pins(QWidget):
     pin_wanted = Signal()
     changed = Signal(object)  # the pins that the user now wants
     replayed = Signal()
+    resized = Signal()
     failed = Signal(object, str)  # a pin that cannot be replayed, and why
     told = Signal(str)
 
@@ -70,7 +71,9 @@ class Pins(QWidget):
     def show_pins(self, pins: tuple[Pin, ...]) -> None:
         """Follows the framing, and replays one pin at a time off the window's thread."""
         self._pins = pins
-        self.unpin.setVisible(bool(pins))
+        if self.unpin.isHidden() == bool(pins):
+            self.unpin.setVisible(bool(pins))
+            self.resized.emit()
         if self._replaying:
             if not any(pin is self._replaying[0] for pin in pins):
                 self._replaying[1].cancel()

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from mcgui.gui.controls import Scrubber, button, label, row
 from mcgui.gui.drawing.theme import font, text_width
 from mcgui.gui.playback.player import Player
 from mcgui.gui.tab.editor import REPEATS
+from mcgui.gui.tab.pins import Pins
 
 _ROOMY = 1200  # pixels; a narrower bar has shorter labels
 _LEAST_WIDTH = 900  # at which the short labels still fit
@@ -22,7 +23,7 @@ class Transport(QFrame):
     copy_wanted = Signal()
     export_wanted = Signal()
 
-    def __init__(self, player: Player, pins: QWidget, repeats: bool) -> None:
+    def __init__(self, player: Player, pins: Pins, repeats: bool) -> None:
         super().__init__()
         self.setObjectName("bar")
         self.setMinimumWidth(_LEAST_WIDTH)
@@ -66,6 +67,7 @@ class Transport(QFrame):
         self.setLayout(layout)
         self._row = layout
         self.repeat.setVisible(repeats)
+        pins.resized.connect(self._fit)
 
     def show_run(self, widest: str, repeating: bool) -> None:
         self._widest, self._repeating = widest, repeating

@@ -10,6 +10,7 @@ from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
 from mcgui.study.settings import ExperimentSettings
 
 BAYES_FACTOR = "Bayes factor"
+_ACCEPTANCE_RATE = "acceptance rate"
 _OBSERVATIONS = {"x", "data"}  # marginal likelihoods of different data make no Bayes factor
 _SAME_DATA = "This is a Bayes factor only if the parameters that differ leave the data the same."
 
@@ -34,17 +35,18 @@ def are_independent(first: ExperimentSettings, second: ExperimentSettings) -> bo
     return first.seed != second.seed and not first.seed_shapes_problem
 
 
-def _partners(pinned: Estimate, all_pinned: Sequence[Estimate], present: Sequence[Estimate]) -> list[Estimate]:
-    """Returns the present results of the same case. If no case is shared, a lone result meets all the others."""
-    if {each.case for each in all_pinned}.isdisjoint(each.case for each in present):
-        return list(present) if 1 in (len(all_pinned), len(present)) else []
-    return [each for each in present if each.case == pinned.case]
+def _pairs(present: Sequence[Estimate], pinned: Sequence[Estimate]) -> list[tuple[Estimate | None, Estimate]]:
+    """Returns each pinned result with the present one of its case. If no case is shared, a lone result meets all."""
+    by_case = {each.case: each for each in present}
+    if present and 1 in (len(present), len(pinned)) and not any(each.case in by_case for each in pinned):
+        return [(now, then) for then in pinned for now in present]
+    return [(by_case.get(then.case), then) for then in pinned]
 
 
 def _main_names(present: Sequence[Estimate], pinned: Sequence[Estimate]) -> list[str]:
     in_both = {each.name for each in present} & {each.name for each in pinned}
     marginal = LOG_MARGINAL if LOG_MARGINAL in in_both else MARGINAL
-    return list(dict.fromkeys([*(each.name for each in pinned[:1]), MEAN, PROBABILITY, marginal]))
+    return list(dict.fromkeys([*(each.name for each in pinned[:1]), MEAN, PROBABILITY, _ACCEPTANCE_RATE, marginal]))
 
 
 def _compared(now: Estimate, then: Estimate, independent: bool, differing: set[str]) -> Comparison:
@@ -69,7 +71,6 @@ def comparisons(
     found = []
     for name in _main_names(present, pinned):
         nows, thens = ([each for each in side if each.name == name] for side in (present, pinned))
-        for then in thens:
-            partners = [] if is_same_run else _partners(then, thens, nows)
-            found += [_compared(now, then, independent, differing) for now in partners] or [Comparison(then, then.case)]
+        for now, then in _pairs([] if is_same_run else nows, thens):
+            found.append(_compared(now, then, independent, differing) if now else Comparison(then, then.case))
     return found

@@ -10,7 +10,7 @@ from mcgui.plots.marks import Axis, Bars, Interval, Line, Mark, Plot, Points, Ru
 from mcgui.plots.roles import HIGHLIGHT
 from mcgui.study.pins.pin import Replay
 
-_FAINT, _FAINTER = 0.6, 0.4  # of a line's opacity, and of that of bands and dots, which cover more
+_FAINT, _FAINTER = 0.7, 0.45  # of a line's opacity, and of that of bands and dots, which cover more
 _MOST_POINTS = 400  # of a cloud; more would bury the present draws
 _NOTHING = np.full(2, np.nan)
 
@@ -19,10 +19,9 @@ def _faint(mark: Mark, name: str, role: int) -> Iterator[Mark]:
     """Yields a mark's likeness. Fills, remarks and the latest step have none, since they would hide or mislead."""
     if mark.stage or mark.role == HIGHLIGHT:
         return
-    is_guide = not isinstance(mark.role, int)
     mark = replace(mark, label=_named(name, mark.label), role=role, legend=False)
     if isinstance(mark, Line):
-        yield replace(mark, opacity=mark.opacity * _FAINT, dashed=mark.dashed or is_guide, drag=None, shaped=False)
+        yield replace(mark, opacity=mark.opacity * _FAINT, drag=None, shaped=False)
     elif isinstance(mark, Rule):
         yield replace(mark, opacity=mark.opacity * _FAINT, drag=None)
     elif isinstance(mark, Interval):

@@ -76,7 +76,7 @@ class Pin:
         spec, value, other = self.settings.specs()[name], getattr(self.settings, name), getattr(present, name)
         words = name.replace("_", " ")
         if value is None:
-            return f"no {words}"
+            return f"{words} not set"
         text, others = spec.kind.one_line(value), "" if other is None else spec.kind.one_line(other)
         if text == others:
             return f"other {words}"

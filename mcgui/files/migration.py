@@ -3,6 +3,7 @@
 import re
 
 from mcgui.settings.kinds import Quantity, Text
+from mcgui.settings.variants import Comparable
 
 _NUMBER = r"[0-9]*\.?[0-9]+"
 _SPELLED_OUT = (
@@ -16,7 +17,7 @@ _DASHED = re.compile(rf"(?:^|(?<==))\s*({_NUMBER})[-−–ー]({_NUMBER})(?=\s*(
 
 def migrated(name: str, kind: Text, value: object) -> object:
     """Returns a stored setting with those spellings written out."""
-    if not isinstance(value, str) or type(kind) not in (Text, Quantity):
+    if not isinstance(value, str) or type(kind) not in (Text, Comparable, Quantity):
         return value
     for pattern, replacement in _SPELLED_OUT:
         value = re.sub(pattern, replacement, value)

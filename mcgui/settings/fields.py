@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 from mcgui.base.errors import QUOTED_NAME, IdleSettingError, SettingsError, naming
 from mcgui.language.reading.statement import split_domain
 from mcgui.settings.kinds import Count, Quantity, Text
+from mcgui.settings.variants import Variant, chosen_settings, shared_values, variants_of
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,24 @@ class Settings:
             if value is not None and (spec.default or not is_blank):
                 with naming(name):
                     given[name] = spec.kind.read(value)
-        values = {name: spec.default for name, spec in self.specs().items()} | self.complete(given)
+        self.check_as_typed(given)
+        if len(variants := self._variants_of(given)) > 1:
+            values = dict.fromkeys(self.specs()) | shared_values(self.from_values, given, variants)
+        else:
+            values = {name: spec.default for name, spec in self.specs().items()} | self.complete(given)
         for name, value in values.items():
             object.__setattr__(self, name, value)
+
+    def _variants_of(self, values: Mapping[str, Any]) -> list[Variant]:
+        return variants_of(values, {name: spec.kind for name, spec in self.specs().items()})
+
+    def variants(self) -> dict[Variant, Self]:
+        """Returns plain settings for each choice among the alternatives, `A; B`."""
+        values = self.values()
+        return {
+            variant: chosen_settings(self.from_values, values, variant)[0] if variant else self
+            for variant in self._variants_of(values)
+        }
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:
@@ -79,8 +95,11 @@ class Settings:
         arguments = [f"{name}={specs[name].kind.brief(value)}" for name, value in self.values().items()]
         return f"{type(self).__name__}({', '.join(arguments)})"
 
+    def check_as_typed(self, given: Mapping[str, Any]) -> None:
+        """Refuses what can be seen only before the settings are split into their alternatives."""
+
     def complete(self, given: dict[str, Any]) -> dict[str, Any]:
-        """Returns `given` with the defaults that depend on it."""
+        """Returns `given`, which has no alternatives, with the defaults that depend on it."""
         return given
 
     def applies(self, name: str) -> bool:

@@ -37,6 +37,7 @@ from mcgui.settings.programs import Data, build_program
 from mcgui.settings.recurrences import build_recurrence
 from mcgui.settings.tables.sample import read_sample
 from mcgui.settings.targets import TargetReader, TargetTexts
+from mcgui.settings.variants import Variant
 
 _MOST_CASES = 600
 
@@ -63,14 +64,15 @@ def parameters_of(settings: Settings) -> list[Parameter]:
     return parameters
 
 
-def combinations(parameters: list[Parameter]) -> list[dict[str, float]]:
-    """Returns one set of values for each panel, or for each point of each swept curve."""
+def combinations(parameters: list[Parameter], variants: int = 1) -> list[dict[str, float]]:
+    """Returns one set of values for each panel, or for each point of each swept curve, of one of the variants."""
     if sum(parameter.sweep for parameter in parameters) > 1:
         raise SettingsError("Only one parameter can be a range. Give the others a value or a list.", "parameters")
-    panels = math.prod(len(parameter.values) for parameter in parameters if not parameter.sweep)
+    panels = variants * math.prod(len(parameter.values) for parameter in parameters if not parameter.sweep)
     if panels > MAX_PANELS:
-        raise SettingsError(f"These lists make {panels:,} panels, and the limit is {MAX_PANELS}.", "parameters")
-    if (cases := math.prod(len(parameter.values) for parameter in parameters)) > _MOST_CASES:
+        lists = "lists and alternatives" if variants > 1 else "lists"
+        raise SettingsError(f"These {lists} make {panels:,} panels, and the limit is {MAX_PANELS}.", "parameters")
+    if (cases := variants * math.prod(len(parameter.values) for parameter in parameters)) > _MOST_CASES:
         raise SettingsError(
             f"These make {cases:,} runs, and the limit is {_MOST_CASES}. Use a larger step.", "parameters"
         )
@@ -89,18 +91,28 @@ def _refuse_constant_density(tree: Node, variables: Sequence[str]) -> None:
             )
 
 
+def scopes_of(settings: Settings) -> list["Scope"]:
+    """Returns a scope for each case: every set of parameter values, for one variant after another."""
+    variants = settings.variants()
+    sets = combinations(parameters_of(settings), len(variants))
+    return [Scope(own, values, variant, settings) for variant, own in variants.items() for values in sets]
+
+
 class Scope:
     """Reads settings for one case, and notes which parameters they use."""
 
-    def __init__(self, settings: Settings, values: Mapping[str, float]) -> None:
+    def __init__(
+        self, settings: Settings, values: Mapping[str, float], variant: Variant = (), whole: Settings | None = None
+    ) -> None:
         self.settings = settings
+        self.variant, self.whole = variant, whole or settings  # the alternatives chosen, and what they are chosen from
         self.values = dict(values)
         self.used: set[str] = set()
 
     @property
     def is_one_of_many(self) -> bool:
         """Returns whether other cases run beside this one, as panels or in a sweep."""
-        return any(len(parameter.values) > 1 for parameter in parameters_of(self.settings))
+        return bool(self.variant) or any(len(parameter.values) > 1 for parameter in parameters_of(self.settings))
 
     def _text(self, setting: str, text: str | None) -> str:
         return str(getattr(self.settings, setting)) if text is None else text

@@ -11,8 +11,9 @@ from mcgui.base.arrays import Counts
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.base.threads import ordered_map
+from mcgui.language.model_writing import one_below_another
 from mcgui.language.reading.parameters import Parameter
-from mcgui.language.writing import pretty
+from mcgui.language.writing import ProblemStatement, pretty
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.model import AnyCase, AnyModel, Case, Outcome
@@ -25,16 +26,27 @@ _PARALLEL_CASES = 8
 # Each pass of a sweep goes this many times further than the last, so that all earlier passes add a seventh.
 _PASS_GROWTH = 8
 _PASS_GROWTH_TO_PRECISION = 2  # the last pass overshoots the goal by up to its growth
+_LONGEST_HEADING = 32  # characters of an alternative; the typeset problem has all of it
 
 
 @dataclass(frozen=True)
 class Cases:
-    """A model for each set of parameter values."""
+    """A model for each choice among the alternatives and each set of parameter values."""
 
     settings: ExperimentSettings
     parameters: Sequence[Parameter]
     scopes: Sequence[Scope]
     models: Sequence[AnyModel]
+
+    def reading(self) -> ProblemStatement:
+        """Returns the problem, or a line for each of the problems that alternatives make."""
+        firsts = [index for index, scope in enumerate(self.scopes) if scope.values == self.scopes[0].values]
+        readings = list(dict.fromkeys(self.models[index].reading for index in firsts))
+        if len(readings) == 1:
+            return readings[0]
+        return one_below_another(
+            [ProblemStatement(each.text.replace("\n", ", "), each.latex.replace("\n", r",\quad ")) for each in readings]
+        )
 
     def _varied(self, index: int, with_sweep: bool) -> list[tuple[str, float]]:
         names = [p.name for p in self.parameters if len(p.values) > 1 and (with_sweep or not p.sweep)]
@@ -42,12 +54,15 @@ class Cases:
 
     def label(self, index: int, case: str = "") -> str:
         """Returns what sets an estimate apart, such as `x = 2, prior`."""
-        return ", ".join([f"{name} = {value:.12g}" for name, value in self._varied(index, True)] + [case] * bool(case))
+        chosen = [f"{each.setting} = {' '.join(each.text.split())}" for each in self.scopes[index].variant]
+        values = [f"{name} = {value:.12g}" for name, value in self._varied(index, True)]
+        return ", ".join(chosen + values + [case] * bool(case))
 
     def heading(self, index: int, case: str = "", with_sweep: bool = True) -> str:
         """Returns the label as it is shown on a plot or a card."""
+        chosen = [each.brief(_LONGEST_HEADING) for each in self.scopes[index].variant]
         values = [f"{pretty(name)} = {short(value, 7)}" for name, value in self._varied(index, with_sweep)]
-        return ", ".join(values + [self.models[index].case_words(case)] * bool(case))
+        return ", ".join(chosen + values + [self.models[index].case_words(case)] * bool(case))
 
     def run(self, repeat: int, detail: bool) -> Iterator[tuple[list[AnyCase], Counts, int, bool]]:
         """Yields all cases in step, with the checkpoints and their progress. All have the same seed."""

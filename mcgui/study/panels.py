@@ -16,6 +16,11 @@ _MOST_ABREAST = 4  # more cases wrap into rows, and keep one plot each
 _THREE_ABREAST = (5, 6, 9)  # numbers of cases that fill rows of three better
 
 
+def _own_page(case: AnyCase, page: Page) -> Page:
+    """Returns the page, or the first for an alternative that has no such page."""
+    return page if page in case.model.pages else case.model.pages[0]
+
+
 class Panels(Study[list[AnyCase]]):
     """One case, or a column of plots for each."""
 
@@ -29,7 +34,7 @@ class Panels(Study[list[AnyCase]]):
         self, snapshot: Snapshot[list[AnyCase]], at: int, page: Page
     ) -> tuple[list[Plot], Sequence[AnyCard], list[RunningEstimate]]:
         cases = snapshot.content
-        plots = [case.model.plots(case, at, page) for case in cases]
+        plots = [case.model.plots(case, at, _own_page(case, page)) for case in cases]
         cards = self.cards(snapshot, at, page)
         running_estimates = [running for case in cases for running in case.running_estimates if not running.minor]
         if len(cases) == 1:
@@ -54,7 +59,7 @@ class Panels(Study[list[AnyCase]]):
 
     def cards(self, snapshot: Snapshot[list[AnyCase]], at: int, page: Page) -> Sequence[AnyCard]:
         """Returns a lone case's cards, or else a table for all the cases' tables and one for their other cards."""
-        cards = [case.model.cards(case, at, page) for case in snapshot.content]
+        cards = [case.model.cards(case, at, _own_page(case, page)) for case in snapshot.content]
         if len(cards) == 1:
             return cards[0]
         tables, plain = list[tuple[str, Table]](), list[tuple[str, list[Card]]]()

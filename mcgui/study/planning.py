@@ -10,8 +10,9 @@ from mcgui.base.errors import IdleSettingError, SettingsError, naming
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.reading.parameters import Parameter, read_parameters, write_parameters
 from mcgui.settings.kinds import Quantity
-from mcgui.settings.scope import Scope, combinations, parameters_of
+from mcgui.settings.scope import Scope, parameters_of, scopes_of
 from mcgui.study.cases import Cases
+from mcgui.study.faults import attribute
 from mcgui.study.model import AnyModel
 from mcgui.study.panels import Panels
 from mcgui.study.repeat import Repeat
@@ -38,7 +39,7 @@ def plan(settings: ExperimentSettings) -> AnyStudy:
         study = Sweep(cases, settings.transform, settings.compare)
     elif settings.repeats > 1:
         study = Repeat(cases, settings.repeats)
-    _refuse_unused_parameters(settings, parameters, scopes[0].used)
+    _refuse_unused_parameters(settings, parameters, set().union(*(scope.used for scope in scopes)))
     return study
 
 
@@ -62,38 +63,36 @@ def _refuse_unused_parameters(settings: MonteCarloSettings, parameters: Sequence
 class _Models(Sequence[AnyModel]):
     """The first are kept. The others of a long sweep are checked now, and built again whenever they are wanted."""
 
-    def __init__(self, settings: ExperimentSettings, scopes: Sequence[Scope]) -> None:
-        self._settings, self._scopes = settings, scopes
-        self._kept = [_build(settings, scope, len(scopes) > 1) for scope in scopes[:_MOST_KEPT]]
-        for scope in scopes[_MOST_KEPT:]:
-            _build(settings, scope, one_of_many=True)
+    def __init__(self, scopes: Sequence[Scope]) -> None:
+        self._scopes, self._kept = scopes, list[AnyModel]()
+        for scope in scopes:
+            try:
+                model = _build(scope)
+            except SettingsError as error:
+                attribute(error, scope, scopes, _build)
+                raise
+            if len(self._kept) < _MOST_KEPT:
+                self._kept.append(model)
 
     def __len__(self) -> int:
         return len(self._scopes)
 
     def __getitem__(self, index: Any) -> Any:
-        return (
-            self._kept[index] if index < _MOST_KEPT else _build(self._settings, self._scopes[index], one_of_many=True)
-        )
+        return self._kept[index] if index < _MOST_KEPT else _build(self._scopes[index])
 
 
 @lru_cache(maxsize=8)
 def _models(settings: ExperimentSettings) -> tuple[list[Scope], _Models]:
     """Kept, with their quadrature, for the next seed and for undo."""
-    scopes = [Scope(settings, values) for values in combinations(parameters_of(settings))]
-    return scopes, _Models(settings, scopes)
+    scopes = scopes_of(settings)
+    return scopes, _Models(scopes)
 
 
-def _build(settings: ExperimentSettings, scope: Scope, one_of_many: bool) -> AnyModel:
+def _build(scope: Scope) -> AnyModel:
     raise_if_cancelled()
-    try:
-        with np.errstate(all="ignore"):
-            return settings.build(scope)
-    except SettingsError as error:
-        if one_of_many and error.position is None and scope.used & set(scope.values):
-            values = ", ".join(f"{name} = {value:g}" for name, value in scope.values.items())
-            error.reason = f"With {values}: {error.reason}"
-        raise
+    assert isinstance(scope.settings, ExperimentSettings)
+    with np.errstate(all="ignore"):
+        return scope.settings.build(scope)
 
 
 def revise(settings: ExperimentSettings, changes: Mapping[str, object]) -> AnyStudy:

@@ -75,12 +75,8 @@ class Study(ABC, Generic[T]):
         self.cases = cases
         self.settings = cases.settings
         first = cases.models[0]
-        self.checkpoints, self.unit, self.pages, self.reading = (
-            first.checkpoints,
-            first.unit,
-            first.pages,
-            first.reading,
-        )
+        self.checkpoints, self.unit, self.pages = first.checkpoints, first.unit, first.pages
+        self.reading = cases.reading()
 
     def page(self, key: str) -> Page:
         """Returns the page with this key, or else the first."""

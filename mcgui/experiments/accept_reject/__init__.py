@@ -7,6 +7,7 @@ from mcgui.experiments.accept_reject.model import AcceptRejectModel
 from mcgui.settings.fields import setting, with_own_domain
 from mcgui.settings.kinds import Count, Quantity, Text
 from mcgui.settings.scope import Scope
+from mcgui.settings.variants import Comparable
 from mcgui.study.settings import MonteCarloSettings
 
 
@@ -18,10 +19,15 @@ class AcceptReject(MonteCarloSettings):
     title = "Accept–reject"
 
     target: str = setting(
-        Text(), "Target", "A formula, normalised or not, or a distribution.", "exp(-(a - x)^2/2)/(1 + x^2)"
+        Comparable(takes_range=True),
+        "Target",
+        "A formula, normalised or not, or a distribution.",
+        "exp(-(a - x)^2/2)/(1 + x^2)",
     )
     over: str = setting(Text(), "Over", "The target's variable and its range.", "x in (-inf, inf)")
-    candidate: str = setting(Text(), "Candidate", "The distribution that proposes.", "Cauchy(0, 1)")
+    candidate: str = setting(
+        Comparable(), "Candidate", "The distribution that proposes. A; B compares two.", "Cauchy(0, 1)"
+    )
     bound: float | str = setting(
         Quantity("auto", least=1e-300), "Bound M", "auto finds the least M with target ≤ M × candidate.", "auto"
     )

@@ -1,5 +1,6 @@
 """The Bayes estimator, as a ratio of two integrals."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from mcgui.experiments.bayes.several_unknowns import refuse_several_unknowns
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choice, Count, Quantity, Text
 from mcgui.settings.scope import Scope
+from mcgui.settings.variants import Comparable
 from mcgui.study.settings import StoppableSettings
 
 _USUAL_CASES = {"x": "0, 2, 4"}
@@ -28,8 +30,15 @@ class Bayes(StoppableSettings):
         "Observation x",
         "One value, a list of cases, a range, or one sample in square brackets.",
     )
-    prior: str = setting(Text(), "Prior", "A distribution, or a formula in theta.", "Cauchy(0, 1)")
-    likelihood: str = setting(Text(), "Likelihood", "A distribution of x, or a formula.", "Normal(theta, 1)")
+    prior: str = setting(
+        Comparable(takes_range=True),
+        "Prior",
+        "A distribution, or a formula in theta. A; B compares two.",
+        "Cauchy(0, 1)",
+    )
+    likelihood: str = setting(
+        Comparable(takes_range=True), "Likelihood", "A distribution of x, or a formula.", "Normal(theta, 1)"
+    )
     proposal: str | None = setting(
         Text("chosen for you"),
         "Draw from",
@@ -43,13 +52,15 @@ class Bayes(StoppableSettings):
     )
     draws: int = setting(Count(), "Draws", "Draws for each integral.", 100_000)
     quantity: str = setting(
-        Text(), "Quantity", "The function of theta whose posterior mean is wanted.", "theta", folded=True
+        Comparable(), "Quantity", "The function of theta whose posterior mean is wanted.", "theta", folded=True
     )
     over: str | None = setting(Text("theta in [0, inf]"), "Over", "The range of a formula prior.", folded=True)
 
-    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
+    def check_as_typed(self, given: Mapping[str, Any]) -> None:
         defaults = {name: spec.default for name, spec in self.specs().items() if spec.default}
-        refuse_several_unknowns(defaults | _USUAL_CASES | given)
+        refuse_several_unknowns(defaults | _USUAL_CASES | dict(given))
+
+    def complete(self, given: dict[str, Any]) -> dict[str, Any]:
         given = with_own_domain(super().complete(given), "prior")
         if "likelihood" in given:
             with naming("likelihood"):

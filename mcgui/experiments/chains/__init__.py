@@ -1,6 +1,8 @@
 """Markov chains on a typed target, or on the posterior of a model with data."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from mcgui.base.errors import SettingsError, naming
@@ -15,8 +17,9 @@ from mcgui.reference.posterior.landscape import explore
 from mcgui.reference.posterior.mode import Landscape
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choice, Choices, Count, DataTable, ModelText, Quantity, Text, chosen
-from mcgui.settings.scope import Scope, combinations, parameters_of
+from mcgui.settings.scope import Scope, scopes_of
 from mcgui.settings.slider import Slider
+from mcgui.settings.variants import Comparable
 from mcgui.study.settings import MonteCarloSettings, precision_setting
 
 _OWN_SETTINGS = {"target": ("target", "over"), "model": ("model", "data")}
@@ -40,7 +43,9 @@ class Chains(MonteCarloSettings):
     problem: str = setting(
         Choice(options={"target": "A density", "model": "A model with data"}), "Sample from", "What the chains explore."
     )
-    target: str | None = setting(Text(), "Target", "A formula proportional to the density, or a distribution.")
+    target: str | None = setting(
+        Comparable(takes_range=True), "Target", "A formula proportional to the density, or a distribution."
+    )
     over: str | None = setting(Text("x in R"), "Over", "The target's variables and their ranges.")
     model: str | None = setting(ModelText(), "Model", "Priors and likelihoods with ~, and definitions with =.")
     data: str | None = setting(DataTable(), "Data", "A table. Each column is a vector that the model can use.")
@@ -54,7 +59,7 @@ class Chains(MonteCarloSettings):
         "The sd of a proposal, a leapfrog step, or a slice's first width. Without one, warm-up tunes it.",
     )
     proposal: str | None = setting(
-        Text("a fitted t"),
+        Comparable("a fitted t"),
         "Proposal",
         "Of the independence sampler: a distribution, or a line for each unknown.",
         captioned=True,
@@ -144,12 +149,22 @@ class Chains(MonteCarloSettings):
     def _lengths(
         self, scope: Scope, samplers: tuple[str, ...], target: Target, landscape: Landscape
     ) -> tuple[int, int]:
-        """Returns the default warm-up and iterations. Cases side by side share the timeline of the first."""
+        """Returns the default warm-up and iterations. Cases share the longest that a variant starts with."""
         if not scope.is_one_of_many:
             is_easy = not target.start and is_nearly_normal(Modes(landscape))
             return default_lengths(samplers, target, self.chains, is_easy)
-        first = Scope(self, combinations(parameters_of(self))[0]).target(maximised=self.sampler == "annealing")
-        return default_lengths(samplers, first, self.chains, is_easy=False)
+        return _shared_lengths(scope.whole)
+
+
+@lru_cache(maxsize=2)  # every case asks
+def _shared_lengths(whole: Chains) -> tuple[int, int]:
+    scopes, lengths = scopes_of(whole), [(0, 1)]
+    for scope in (each for each in scopes if each.values == scopes[0].values):
+        with suppress(SettingsError):  # reported when that case is built
+            target = scope.target(maximised=whole.sampler == "annealing")
+            samplers = _able_samplers(chosen(whole.sampler), target)[0]
+            lengths.append(default_lengths(samplers, target, whole.chains, is_easy=False))
+    return max(warmup for warmup, _ in lengths), max(iterations for _, iterations in lengths)
 
 
 def _takes_scale(samplers: list[str], has_proposal: bool) -> bool:

@@ -9,10 +9,11 @@ from mcgui.experiments.classifiers.learners import LABELS
 from mcgui.experiments.classifiers.model import ClassifiersModel, Options
 from mcgui.experiments.classifiers.points import clean_table, default_columns
 from mcgui.settings.fields import refuse_idle, setting
-from mcgui.settings.kinds import Choices, ColumnNames, Count, Data, Quantity, Text, chosen, column_names, joined_names
+from mcgui.settings.kinds import Choices, ColumnNames, Count, Data, Quantity, chosen, column_names, joined_names
 from mcgui.settings.scope import Scope
 from mcgui.settings.slider import Slider
 from mcgui.settings.tables.table import read_table
+from mcgui.settings.variants import Comparable
 from mcgui.study.settings import ExperimentSettings
 
 
@@ -47,7 +48,7 @@ class Classifiers(ExperimentSettings):
         "Kernel γ",
         "Larger shortens the reach of each point, so the boundary can bend more.",
     )
-    lift: str | None = setting(Text("x1^2 + x2^2"), "Lift", "A third coordinate, as a formula in x1 and x2.")
+    lift: str | None = setting(Comparable("x1^2 + x2^2"), "Lift", "A third coordinate, as a formula in x1 and x2.")
     angle: float | str | None = setting(
         Quantity(slider=Slider(0, 360)), "View angle", "Turns the lifted view, in degrees."
     )

@@ -8,6 +8,7 @@ from mcgui.experiments.integration.model import METHODS, IntegrationModel
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choices, Count, Text, chosen
 from mcgui.settings.scope import Scope
+from mcgui.settings.variants import Comparable
 from mcgui.study.settings import StoppableSettings
 
 _OWNERS = {"proposal": "importance", "control": "control"}
@@ -20,7 +21,12 @@ class Integration(StoppableSettings):
     experiment = "integration"
     title = "Integration"
 
-    formula: str = setting(Text(), "Formula", "The integrand, as a book prints it.", "(cos(50x) + sin(20x))^2")
+    formula: str = setting(
+        Comparable(takes_range=True),
+        "Formula",
+        "The integrand, as a book prints it. A; B compares two.",
+        "(cos(50x) + sin(20x))^2",
+    )
     over: str = setting(Text(), "Over", "x in [0, 1]; y in [0, x], or x ~ Normal(0, 1).", "x in [0, 1]")
     method: str = setting(
         Choices(options={name: method.label for name, method in METHODS.items()}),
@@ -29,13 +35,13 @@ class Integration(StoppableSettings):
         "plain",
     )
     proposal: str | None = setting(
-        Text("Normal(0, 1)"),
+        Comparable("Normal(0, 1)"),
         "Proposal",
         "Where importance sampling draws from: one distribution, or x ~ …; y ~ ….",
         captioned=True,
     )
     control: str | None = setting(
-        Text("a quadratic in each variable"),
+        Comparable("a quadratic in each variable"),
         "Control variate",
         "A formula that resembles the integrand.",
         captioned=True,

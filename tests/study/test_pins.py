@@ -1,13 +1,15 @@
 import json
 import math
+import runpy
 from dataclasses import replace
 
 import pytest
 
 from mcgui import Bayes, Integration, SettingsError, Simulation, load, run
 from mcgui.cli import main
+from mcgui.files.code import as_command, as_python
 from mcgui.files.experiment import from_text
-from mcgui.study.pins import comparison
+from mcgui.study.pins.comparison import comparisons
 
 RISING = Integration(formula="x", over="x in [0, 1]", draws=400)
 FALLING = replace(RISING, formula="1 - x")
@@ -41,7 +43,7 @@ def test_coverage_with_one_seed_and_with_two_rejects_a_rule_that_ignores_seeds()
     def covered(shift, pinned_as):
         held = 0
         for now, then in zip(rising, falling[shift:] + falling[:shift], strict=True):
-            found = comparison.comparisons(now.estimates, then.estimates, (now.settings, pinned_as(then.settings)))[0]
+            found = next(comparisons(now.estimates, then.estimates, (now.settings, pinned_as(then.settings))))
             held += found.difference.low < 0 < found.difference.high and found.ratio.low < 1 < found.ratio.high
         return held / len(seeds)
 
@@ -91,3 +93,18 @@ def test_what_cannot_be_pinned_is_refused(pin):
 def test_damaged_pins_are_refused(pins):
     with pytest.raises(SettingsError, match="pin"):
         from_text(json.dumps({"version": 2, "experiment": "integration", "pins": pins}))
+
+
+def test_copied_code_gives_the_pins_too(tmp_path):
+    result = run(RISING, pin=[run(FALLING, at=100), replace(RISING, seed=2)])
+    (script := tmp_path / "copied.py").write_text(as_python(result._frame), encoding="utf-8")
+    assert runpy.run_path(str(script))["result"].estimates == result.estimates
+    assert run(from_text(as_command(result._frame).splitlines()[1])).estimates == result.estimates
+
+
+def test_panels_pair_by_their_case():
+    settings = replace(RISING, formula="a x", parameters="a = 1, 2")
+    result = run(settings, pin=replace(settings, parameters="a = 2, 3"))
+    plots = result._frame.view().plots
+    assert {plot.case for plot in plots if any(mark.label.startswith("Pin") for mark in plot.marks)} == {"a = 2"}
+    assert [each.value for each in result.estimates if each.name == "integral difference"] == [0]

@@ -1,47 +1,58 @@
 """All the pins beside one frame of the present run."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from mcgui.plots.marks import AnyCard, View
 from mcgui.statistics.estimate import Estimate
-from mcgui.study.pins.comparison import comparisons
+from mcgui.study.pins.comparison import Comparison, comparisons
 from mcgui.study.pins.overlay import overlaid
-from mcgui.study.pins.pin import PIN_ROLES, Pin
+from mcgui.study.pins.pin import PIN_ROLES, Pin, Replay
 from mcgui.study.pins.rows import PinnedResults, with_pinned_rows
 from mcgui.study.study import AnySnapshot
+
+_MOST_ROWS = 24  # of one pin; no table shows more, and those of a long sweep would slow every frame
+
+
+@dataclass(frozen=True)
+class _Shown:
+    replay: Replay
+    label: str
+    role: int
 
 
 class PinBoard:
     """A pin that has yet to be replayed is left out."""
 
     def __init__(self, pins: Sequence[Pin], snapshot: AnySnapshot, index: int) -> None:
-        self._study, settings = snapshot.study, snapshot.study.settings
-        present = snapshot.estimates(index) if pins else []
+        self._study = snapshot.study
         self._shown = [
-            (
-                replay,
-                pin.label(number, settings),
-                role,
-                comparisons(present, replay.estimates, (settings, pin.settings)),
-            )
+            _Shown(pin.replay, pin.label(number, snapshot.study.settings), role)
             for number, (pin, role) in enumerate(zip(pins, PIN_ROLES, strict=False), 1)
-            if (replay := pin.replay)
+            if pin.replay
         ]
+        self._present = snapshot.estimates(index) if self._shown else []
+
+    def _comparisons(self, replay: Replay) -> Iterator[Comparison]:
+        return comparisons(self._present, replay.estimates, (self._study.settings, replay.snapshot.study.settings))
 
     def estimates(self) -> list[Estimate]:
         """Returns the pinned results, each with its difference and ratio."""
-        estimates = [each for _, label, _, found in self._shown for one in found for each in one.estimates(label)]
-        return list(dict.fromkeys(estimates))
+        found = [each.estimates(pin.label) for pin in self._shown for each in self._comparisons(pin.replay)]
+        return list(dict.fromkeys(estimate for estimates in found for estimate in estimates))
 
     def cards(self, cards: Sequence[AnyCard], page: str) -> tuple[AnyCard, ...]:
-        pins = [PinnedResults(label, role, found, run.view(page).cards) for run, label, role, found in self._shown]
+        pins = []
+        for pin in self._shown:
+            leading = list(islice(self._comparisons(pin.replay), _MOST_ROWS))
+            pins.append(PinnedResults(pin.label, pin.role, leading, pin.replay.view(page).cards))
         return with_pinned_rows(cards, pins)
 
     def applied(self, view: View, page: str) -> View:
         if not self._shown:
             return view
         page, plots = self._study.page(page).key, list(view.plots)
-        for replay, label, role, _ in reversed(self._shown):
-            plots = overlaid(plots, replay, page, label, role)
+        for pin in reversed(self._shown):
+            plots = overlaid(plots, pin.replay, page, pin.label, pin.role)
         return replace(view, plots=tuple(plots), cards=self.cards(view.cards, page))

@@ -1,6 +1,6 @@
 """Pairs the present results with a pinned run's, and gives their differences and ratios."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mcgui.statistics.contrasts import difference, exponential, ratio
@@ -64,13 +64,11 @@ def _compared(now: Estimate, then: Estimate, independent: bool, differing: set[s
 
 def comparisons(
     present: Sequence[Estimate], pinned: Sequence[Estimate], settings: tuple[ExperimentSettings, ExperimentSettings]
-) -> list[Comparison]:
-    """Returns the pinned run's main results, each beside its like in the present run. No run meets itself."""
+) -> Iterator[Comparison]:
+    """Yields the pinned run's main results, each beside its like in the present run. No run meets itself."""
     independent, differing = are_independent(*settings), settings[0].differences(settings[1])
     is_same_run = not differing and list(present) == list(pinned)
-    found = []
     for name in _main_names(present, pinned):
         nows, thens = ([each for each in side if each.name == name] for side in (present, pinned))
         for now, then in _pairs([] if is_same_run else nows, thens):
-            found.append(_compared(now, then, independent, differing) if now else Comparison(then, then.case))
-    return found
+            yield _compared(now, then, independent, differing) if now else Comparison(then, then.case)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -39,12 +39,12 @@ def _named(name: str, label: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _faint_plots(replay: Replay, page: str, name: str, role: int) -> dict[str, Plot]:
-    """Returns a page's plots by key. Their marks are the same objects at every frame, so they are painted once."""
-    return {
-        plot.key: replace(plot, marks=tuple(faint for mark in plot.marks for faint in _faint(mark, name, role)))
+def _faint_plots(replay: Replay, page: str, name: str, role: int) -> list[Plot]:
+    """Returns a page's plots. Their marks are the same objects at every frame, so they are painted once."""
+    return [
+        replace(plot, marks=tuple(faint for mark in plot.marks for faint in _faint(mark, name, role)))
         for plot in replay.view(page).plots
-    }
+    ]
 
 
 @lru_cache(maxsize=16)
@@ -58,15 +58,28 @@ def _widened(axis: Axis, other: Axis) -> Axis:
     return replace(axis, range=(min(axis.range[0], other.range[0]), max(axis.range[1], other.range[1])))
 
 
+def _kind(plot: Plot) -> str:
+    """Returns a plot's key, without the number of its panel."""
+    return plot.key.rpartition(" ")[0] if plot.case else plot.key
+
+
+def _likes(plot: Plot, pinned: Sequence[Plot], shares_cases: bool) -> list[Plot]:
+    """Returns the pinned plots of its kind. Panels pair by case, or else by place, and a lone case meets them all."""
+    likes = [each for each in pinned if each.marks and _kind(each) == _kind(plot)]
+    if not (plot.case and any(each.case for each in likes)):
+        return likes
+    return [each for each in likes if (each.case == plot.case if shares_cases else each.key == plot.key)]
+
+
 def overlaid(plots: Sequence[Plot], replay: Replay, page: str, label: str, role: int) -> list[Plot]:
-    """Returns the plots with the pinned ones of the same keys under them. A lone case goes under every panel."""
+    """Returns the plots with the pinned ones of the same keys under them."""
     pinned = _faint_plots(replay, page, label.partition(":")[0], role)
+    shares_cases = any(each.case and each.case == plot.case for each in pinned for plot in plots)
     result = []
     for plot in plots:
-        under = pinned.get(plot.key) or (pinned.get(plot.key.rpartition(" ")[0]) if plot.case else None)
-        if under and under.marks:
-            marks = (_legend_entry(label, role), *under.marks, *plot.marks)
-            result.append(replace(plot, x=_widened(plot.x, under.x), y=_widened(plot.y, under.y), marks=marks))
-        else:
-            result.append(plot)
+        likes = _likes(plot, pinned, shares_cases)
+        x = reduce(_widened, (each.x for each in likes), plot.x)
+        y = reduce(_widened, (each.y for each in likes), plot.y)
+        marks = (_legend_entry(label, role), *(mark for each in likes for mark in each.marks), *plot.marks)
+        result.append(replace(plot, x=x, y=y, marks=marks) if likes else plot)
     return result

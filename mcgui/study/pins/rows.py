@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mcgui.base.numbers import capital
 from mcgui.plots.cards import compact
 from mcgui.plots.glossary import meaning
-from mcgui.plots.marks import MOST_TABLE_ROWS, AnyCard, Cell, Table, TableRow
+from mcgui.plots.marks import AnyCard, Cell, Table, TableRow
 from mcgui.statistics.estimate import Estimate
 from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
 from mcgui.study.pins.comparison import BAYES_FACTOR, Comparison
@@ -91,7 +91,7 @@ def _merged(table: Table, results: Sequence[tuple[PinnedResults, Comparison]]) -
 
 def with_pinned_rows(cards: Sequence[AnyCard], pins: Sequence[PinnedResults]) -> tuple[AnyCard, ...]:
     """Returns the results with the pins' rows: in the present table if they fit it, or else in one of their own."""
-    ranked = [(rank, pin, each) for pin in pins for rank, each in enumerate(pin.comparisons[:MOST_TABLE_ROWS])]
+    ranked = [(rank, pin, each) for pin in pins for rank, each in enumerate(pin.comparisons)]
     results = [(pin, each) for _, pin, each in sorted(ranked, key=lambda each: each[0])]  # every pin leads with a row
     if not results:
         return tuple(cards)

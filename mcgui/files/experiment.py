@@ -9,12 +9,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from mcgui.base.arrays import Range
 from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments import EXPERIMENTS
+from mcgui.files.annotations import read_annotations, stored_annotations
 from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
+from mcgui.files.fields import field_of, is_number, range_of
 from mcgui.files.migration import migrated
 from mcgui.files.versions import changes_since, running
 from mcgui.settings.kinds import DataTable
@@ -22,8 +23,6 @@ from mcgui.statistics.estimate import Estimate
 from mcgui.study.frame import Frame, Framing, Zoom
 from mcgui.study.pins.pin import MOST_PINS, Pin, checked_pins
 from mcgui.study.settings import ExperimentSettings
-
-T = TypeVar("T")
 
 FORMAT, VERSION = "mcgui", 2
 _FIRST_VERSION, _FIRST_RELEASE = 1, "0.1.0"  # the only release that wrote it, which did not store its own number
@@ -36,7 +35,6 @@ _MOST_STORED = 1200  # results; a long sweep has more, and these are enough to c
 _STORED = ("name", "case", "value", "se", "low", "high", "n", "exact")
 # Processors round float32 sines differently, by far less than any sampling error.
 _SAME_RELATIVE, _SAME_IN_SE = 1e-7, 1e-3
-_LARGEST_NUMBER, _WIDEST_ZOOM = 1.7e308, 1e308  # JSON can hold numbers that a float cannot
 _LATEST_AT = 10**12  # keeps a place on the timeline inside a 64-bit integer
 _LONGEST_TITLE, _LONGEST_NOTE = 200, 4000  # characters; a file must not flood the form
 _QUOTED_VERSION, _QUOTED_NAME = 20, 40  # characters of a damaged file that a message repeats
@@ -63,6 +61,7 @@ class Saved:
             key: {k: v for k, v in asdict(zoom).items() if v is not None} for key, zoom in self.framing.zooms.items()
         }
         view = {"at": self.at, "page": self.framing.page, "plot": self.framing.plot, "zooms": zooms}
+        view["annotations"] = stored_annotations(self.framing.annotations)
         content = {
             "format": FORMAT,
             "version": VERSION,
@@ -98,47 +97,24 @@ class Saved:
         return None
 
 
-def _field(content: dict[str, Any], name: str, kind: type[T], default: T) -> T:
-    value = content.get(name)
-    if value is not None and (not isinstance(value, kind) or (kind is int and isinstance(value, bool))):
-        raise SettingsError(f"The file is damaged: its “{name}” is of the wrong kind.")
-    return default if value is None else value
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) < _LARGEST_NUMBER
-
-
-def _range(value: object) -> Range | None:
-    if value is None:
-        return None
-    if not (
-        isinstance(value, list)
-        and len(value) == 2
-        and all(map(_is_number, value))
-        and 0 < value[1] - value[0] < _WIDEST_ZOOM
-    ):
-        raise SettingsError("The file is damaged: a zoom is not two increasing numbers.")
-    return float(value[0]), float(value[1])
-
-
 def _framing(view: dict[str, Any]) -> Framing:
     zooms = {}
-    for key in (stored := _field(view, "zooms", dict, {})):
-        zoom = _field(stored, key, dict, {})
-        logs = [None if zoom.get(name) is None else _field(zoom, name, bool, False) for name in ("log_x", "log_y")]
-        zooms[key] = Zoom(_range(zoom.get("x")), _range(zoom.get("y")), *logs)
-    return Framing(_field(view, "page", str, ""), _field(view, "plot", str, ""), zooms)
+    for key in (stored := field_of(view, "zooms", dict, {})):
+        zoom = field_of(stored, key, dict, {})
+        logs = [None if zoom.get(name) is None else field_of(zoom, name, bool, False) for name in ("log_x", "log_y")]
+        zooms[key] = Zoom(range_of(zoom.get("x")), range_of(zoom.get("y")), *logs)
+    annotations = read_annotations(field_of(view, "annotations", dict, {}))
+    return Framing(field_of(view, "page", str, ""), field_of(view, "plot", str, ""), zooms, annotations)
 
 
 def _estimate(stored: object) -> Estimate:
-    if not isinstance(stored, dict) or not (stored.get("value") is None or _is_number(stored["value"])):
+    if not isinstance(stored, dict) or not (stored.get("value") is None or is_number(stored["value"])):
         raise SettingsError("The file is damaged: a stored result is not a number.")
     value, se, low, high, exact = (
-        stored[key] if _is_number(stored.get(key)) else None for key in ("value", "se", "low", "high", "exact")
+        stored[key] if is_number(stored.get(key)) else None for key in ("value", "se", "low", "high", "exact")
     )
-    name, case = _field(stored, "name", str, ""), _field(stored, "case", str, "")
-    return Estimate(name, case, value, se, low, high, _field(stored, "n", int, 0) or None, exact)
+    name, case = field_of(stored, "name", str, ""), field_of(stored, "case", str, "")
+    return Estimate(name, case, value, se, low, high, field_of(stored, "n", int, 0) or None, exact)
 
 
 def _check_structure(text: str) -> None:
@@ -182,7 +158,7 @@ def _settings(kind: type[ExperimentSettings], stored: dict[str, Any], version: i
 
 
 def _at(stored: dict[str, Any]) -> int | None:
-    return min(max(_field(stored, "at", int, 0), 0), _LATEST_AT) or None
+    return min(max(field_of(stored, "at", int, 0), 0), _LATEST_AT) or None
 
 
 def _tables(settings: ExperimentSettings) -> dict[str, Any]:
@@ -202,7 +178,7 @@ def _pins(stored: list[Any], present: ExperimentSettings) -> tuple[Pin, ...]:
     pins = []
     for number, each in enumerate(stored, 1):
         try:
-            values = _field(each, "settings", dict, {})
+            values = field_of(each, "settings", dict, {})
             shared = {name: table for name, table in _tables(present).items() if values.get(name) is True}
             pins.append(Pin(_settings(type(present), values | shared, VERSION), _at(each)))
         except SettingsError as error:
@@ -214,24 +190,24 @@ def from_text(text: bytes | str) -> Saved:
     content = _parsed(text)
     if not isinstance(content, dict) or content.get("format", FORMAT) != FORMAT or "experiment" not in content:
         raise SettingsError("This is not an mcgui experiment.")
-    if not _FIRST_VERSION <= (version := _field(content, "version", int, _FIRST_VERSION)) <= VERSION:
+    if not _FIRST_VERSION <= (version := field_of(content, "version", int, _FIRST_VERSION)) <= VERSION:
         fix = "A newer mcgui saved it: upgrade to open it." if version > VERSION else "The file is damaged."
         raise SettingsError(
             f"This has format version {str(version)[:_QUOTED_VERSION]}, and this mcgui reads up to {VERSION}. {fix}"
         )
-    if (name := _field(content, "experiment", str, "")) not in EXPERIMENTS:
+    if (name := field_of(content, "experiment", str, "")) not in EXPERIMENTS:
         raise SettingsError(f"This holds an experiment, “{name[:_QUOTED_NAME]}”, that this mcgui does not have.")
-    settings = _settings(EXPERIMENTS[name], _field(content, "settings", dict, {}), version)
-    software = _field(content, "software", dict, {"mcgui": _FIRST_RELEASE} if version == _FIRST_VERSION else {})
-    view = _field(content, "view", dict, {})
+    settings = _settings(EXPERIMENTS[name], field_of(content, "settings", dict, {}), version)
+    software = field_of(content, "software", dict, {"mcgui": _FIRST_RELEASE} if version == _FIRST_VERSION else {})
+    view = field_of(content, "view", dict, {})
     return Saved(
         settings,
         _at(view),
-        replace(_framing(view), pins=_pins(_field(content, "pins", list, []), settings)),
-        tuple(map(_estimate, _field(content, "estimates", list, []))),
-        _field(content, "title", str, "")[:_LONGEST_TITLE],
-        _field(content, "note", str, "")[:_LONGEST_NOTE],
-        software={name: _field(software, name, str, "") for name in software if software[name]},
+        replace(_framing(view), pins=_pins(field_of(content, "pins", list, []), settings)),
+        tuple(map(_estimate, field_of(content, "estimates", list, []))),
+        field_of(content, "title", str, "")[:_LONGEST_TITLE],
+        field_of(content, "note", str, "")[:_LONGEST_NOTE],
+        software={name: field_of(software, name, str, "") for name in software if software[name]},
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Rule
+from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Note, Points, Rule
 from mcgui.study.frame import Frame
 
 
@@ -24,6 +24,8 @@ def _series(mark: Mark) -> Iterator[Sequence[float | str]]:
         columns = (
             ([mark.value], nothing, nothing, nothing) if mark.vertical else (nothing, [mark.value], nothing, nothing)
         )
+    elif isinstance(mark, Note):
+        columns = ([mark.tip[0]], mark.tip[1], nothing, nothing)
     else:
         return
     table = np.column_stack(np.broadcast_arrays(*columns))
@@ -42,6 +44,7 @@ def as_csv(frame: Frame) -> str:
     writer.writerow(["plot", "series", "x", "y", "low", "high"])
     for plot in frame.view().plots:
         for mark in plot.marks:
-            names = _inert(plot.title), _inert(mark.label or type(mark).__name__.lower())
+            name = mark.text if isinstance(mark, Note) else plot.renamed.get(mark.label) or mark.label
+            names = _inert(plot.title), _inert(name or type(mark).__name__.lower())
             writer.writerows([*names, *row] for row in _series(mark))
     return out.getvalue()

@@ -17,6 +17,7 @@ from mcgui.plots.marks import (
     Axis,
     Band,
     Bars,
+    Counted,
     Interval,
     Line,
     Mark,
@@ -69,9 +70,11 @@ def histogram(
     Bins are joined while the draws are few. Counts that are sums of weights need `draws`, their effective number.
     If that is infinite, the bins stay as they are.
     """
-    shown = Bins.between(edges).split_for(float(counts.sum()) if draws is None else draws)
+    bins = Bins.between(edges)
+    counted = None if bins.is_discrete else Counted(edges, counts / max(total, _LEAST_TOTAL))
+    shown = bins.split_for(float(counts.sum()) if draws is None else draws)
     edges, shares = edges[shown], np.add.reduceat(counts, shown[:-1]) / max(total, _LEAST_TOTAL)
-    return Bars(edges, shares / np.diff(edges), label=label, role=role, opacity=0.5)
+    return Bars(edges, shares / np.diff(edges), counted=counted, label=label, role=role, opacity=0.5)
 
 
 def beyond(count: float) -> Remark:

@@ -13,7 +13,7 @@ from mcgui.base.arrays import Array, Range
 from mcgui.base.errors import SettingsError
 from mcgui.plots.charts import beyond, density_line
 from mcgui.plots.latest_draw import JUDGED, MEASURED
-from mcgui.plots.marks import Axis, Band, Bars, Drag, Line, Mark, Plot, Points, Role, Rule
+from mcgui.plots.marks import Axis, Band, Bars, Counted, Drag, Line, Mark, Plot, Points, Role, Rule
 from mcgui.plots.ranges import calm, from_zero, padded, robust_top, top_above
 from mcgui.plots.roles import HIGHLIGHT, TAIL
 from mcgui.probability.distribution import Distribution
@@ -73,15 +73,22 @@ class Tail:
     drag: Drag | None = None
 
 
-def _bars(edges: Array, heights: Array, is_discrete: bool, role: Role, opacity: float, label: str = "") -> Bars:
+def _bars(
+    edges: Array, heights: Array, is_discrete: bool, role: Role, opacity: float, counted: Counted | None = None
+) -> Bars:
     if is_discrete and len(heights) <= _MOST_APART:
         inset = np.diff(edges) * (1 - _DISCRETE_FILL) / 2
         edges = np.column_stack([edges[:-1] + inset, edges[1:] - inset]).ravel()
         heights = np.column_stack([heights, np.full(len(heights), np.nan)]).ravel()[:-1]
-    return Bars(edges, heights, role=role, opacity=opacity, label=label)
+    return Bars(edges, heights, counted=counted, role=role, opacity=opacity)
 
 
-def _tail_marks(tail: Tail, edges: Array, heights: Array, is_discrete: bool) -> list[Mark]:
+def counted_in(draws: EmpiricalDistribution) -> Counted | None:
+    """Returns the finest bins of the draws, unless each holds one value and may not be joined to another."""
+    return None if draws.bins.is_discrete else Counted(draws.bins.edges, np.diff(draws.below) / max(draws.total, 1))
+
+
+def _tail_marks(tail: Tail, edges: Array, heights: Array, is_discrete: bool, counted: Counted | None) -> list[Mark]:
     if is_discrete:
         centres = (edges[1:] + edges[:-1]) / 2
         heights = np.where((centres > tail.threshold) == tail.is_upper, heights, 0.0)
@@ -90,7 +97,8 @@ def _tail_marks(tail: Tail, edges: Array, heights: Array, is_discrete: bool) -> 
     rule = Rule(
         tail.threshold, vertical=True, dashed=False, drag=tail.drag, height=_MARKED, role=TAIL, label=tail.label
     )
-    return [_bars(edges, heights, is_discrete, TAIL, 0.75), rule]
+    shown = (tail.threshold, math.inf) if tail.is_upper else (-math.inf, tail.threshold)
+    return [_bars(edges, heights, is_discrete, TAIL, 0.75, counted and replace(counted, shown=shown)), rule]
 
 
 def _landing(latest: float, edges: Array, heights: Array, draws: EmpiricalDistribution, top: float) -> list[Mark]:
@@ -121,10 +129,10 @@ def histogram_plot(
 ) -> Plot:
     """Plots the draws so far. The axes come from the `opening` draws, and give way only to a bar that would be cut."""
     edges, heights = draws.bars()
-    is_discrete = draws.bins.is_discrete
+    is_discrete, counted = draws.bins.is_discrete, counted_in(draws)
     usual = _USUAL_ROOM * max(float(opening.bars()[1].max()), robust_top(overlay.y) if overlay else 0.0)
     span = from_zero(top_above(heights, usual))
-    marks: list[Mark] = [_bars(edges, heights, is_discrete, role, 0.5)]
+    marks: list[Mark] = [_bars(edges, heights, is_discrete, role, 0.5, counted)]
     if central and draws.total >= _LEAST_FOR_CENTRAL and np.isfinite(central).all():
         # The bars at both ends belong to it.
         reach = (edges[1] - edges[0]) / 2 if is_discrete else 0.0
@@ -136,7 +144,7 @@ def histogram_plot(
             Rule(end, vertical=True, drag=drag, height=_MARKED, role="muted", label="Central 95%", legend=False)
             for end, drag in zip(ends.tolist(), central_drags, strict=True)
         ]
-    marks += _tail_marks(tail, edges, heights, is_discrete) if tail else []
+    marks += _tail_marks(tail, edges, heights, is_discrete, counted) if tail else []
     marks += [overlay] if overlay else []
     marks += _landing(latest, edges, heights, draws, span[1]) if latest is not None else []
     x = Axis(label, padded(edges, [tail.threshold] if tail else [], margin=0))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from numpy.typing import NDArray
@@ -75,12 +76,22 @@ class Points(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Counted:
+    """The finest bins behind a histogram of densities, from which other bars can be made."""
+
+    edges: Array
+    shares: Array  # of all draws, in each bin
+    shown: Range = (-math.inf, math.inf)  # the stretch that the bars cover, if they shade only a tail
+
+
+@dataclass(frozen=True, eq=False)
 class Bars(Mark):
     """A height of NaN is a gap."""
 
     edges: Array
     heights: Array
     outline: bool = False  # a line along the tops, so that what lies behind shows
+    counted: Counted | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +99,15 @@ class Remark(Mark):
     """A few words in the top right corner."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Note(Mark):
+    """A user's words, with an arrow. Both places are in the units of the axes."""
+
+    text: str
+    at: tuple[float, float]  # the middle of the text
+    tip: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -130,6 +150,12 @@ class Plot:
     column: tuple[int, int] | None = None  # its place in a row of like plots, and their number; they share a heading
     # The settings after a click at (x, y), given the size of a pixel in x and in y.
     click: Callable[[float, float, float, float], Changes] | None = None
+    renamed: Mapping[str, str] = field(default_factory=dict)  # a user's names for the labels of its marks
+
+    @property
+    def own_title(self) -> str:
+        """Returns the title without the panel's parameter values."""
+        return "" if self.title == self.case else self.title.removeprefix(f"{self.case}: ")
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.plots.marks import AnyCard, Axis, Plot, View
 from mcgui.settings.fields import Settings
 from mcgui.statistics.estimate import Estimate
+from mcgui.study.annotations import Annotations
 from mcgui.study.pins.board import PinBoard
 from mcgui.study.pins.pin import Pin
 from mcgui.study.study import AnySnapshot
@@ -53,12 +54,20 @@ class Framing:
     page: str = ""
     plot: str = ""  # the key of a plot that fills the figure alone
     zooms: Mapping[str, Zoom] = field(default_factory=dict)
+    annotations: Mapping[str, Annotations] = field(default_factory=dict)  # by the key of their plot, as zooms are
     pins: tuple[Pin, ...] = ()
 
     def applied(self, view: View) -> View:
-        plots = [self.zooms[plot.key].applied(plot) if plot.key in self.zooms else plot for plot in view.plots]
+        plots = [self._framed(plot) for plot in view.plots]
         alone = [replace(plot, cell=(0, 0, 1, 1), column=None) for plot in plots if plot.key == self.plot]
         return replace(view, plots=tuple(alone or plots))
+
+    def _framed(self, plot: Plot) -> Plot:
+        zoom = self.zooms.get(plot.key)
+        if own := self.annotations.get(plot.key):
+            plot, zoom = own.applied(plot), zoom or Zoom()
+            zoom = replace(zoom, x=zoom.x or own.x, y=zoom.y or own.y)
+        return zoom.applied(plot) if zoom else plot
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ from PySide6.QtGui import QColor, QPainter
 from mcgui.base.arrays import Array
 from mcgui.gui.drawing.layout import LABEL, Layout
 from mcgui.gui.drawing.shapes import paint_markers, pen
-from mcgui.gui.drawing.theme import Theme, elided, text_width, wrapped, write
+from mcgui.gui.drawing.theme import Theme
+from mcgui.gui.drawing.words.rich import rich_lines, rich_width, write_rich
 from mcgui.plots.marks import Band, Bars, Line, Mark, Plot, Points, Rule
 from mcgui.plots.readings import Reading, of_band, of_bar, of_point, of_rule
 
 _NEAR = 7.0  # pixels within which a line or a point answers
+_MOST_LINES = 20  # of one sentence in the box; none needs as many
 _RULE_YIELDS = 3.0  # pixels; an estimate that has settled on the exact value must still answer
 _WIDEST, _PAD, _AWAY, _LINE, _SWATCH = 300.0, 7.0, 14.0, 16.0, 14.0  # of the box, in pixels
 
@@ -76,9 +78,9 @@ def paint_reading(painter: QPainter, reading: Reading, layout: Layout, place: QP
     text, size = layout.text, round(LABEL * layout.text)
     pad, line, swatch = _PAD * text, _LINE * text, _SWATCH * text
     widest = min(_WIDEST * text, layout.width - 2 * pad - 4)
-    name = reading.name and elided(reading.name, widest - swatch, size, bold=True)
-    lines = [part for each in reading.lines for part in wrapped(each, widest, size)]
-    width = max([swatch + text_width(name, size, True), *(text_width(each, size) for each in lines)]) + 2 * pad
+    name = reading.name and rich_lines(reading.name, widest - swatch, size, 1, bold=True)[0]
+    lines = [part for each in reading.lines if each for part in rich_lines(each, widest, size, _MOST_LINES)]
+    width = max([swatch + rich_width(name, size, True), *(rich_width(each, size) for each in lines)]) + 2 * pad
     height = line * (len(lines) + bool(name)) + pad
     box = QRectF(_beside(place.x(), width, layout.width), _beside(place.y(), height, layout.height), width, height)
     if reading.point:
@@ -91,6 +93,6 @@ def paint_reading(painter: QPainter, reading: Reading, layout: Layout, place: QP
     x, y = box.left() + pad, box.top() + (pad + line) / 2
     if name:
         paint_markers(painter, [(x + 4 * text, y)], "dot", 8 * text, theme.colour(reading.role))
-        write(painter, x + swatch, y, name, theme.ink, size, bold=True)
+        write_rich(painter, x + swatch, y, name, theme.ink, size, bold=True)
     for row, each in enumerate(lines, bool(name)):
-        write(painter, x, y + row * line, each, theme.ink, size)
+        write_rich(painter, x, y + row * line, each, theme.ink, size)

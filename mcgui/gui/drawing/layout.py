@@ -10,19 +10,21 @@ from PySide6.QtCore import QRectF
 from mcgui.base.numbers import to_place
 from mcgui.gui.drawing.legend import Key, keys_of, place_keys
 from mcgui.gui.drawing.scales import Scale, Ticks, ticks
-from mcgui.gui.drawing.theme import elided, text_width
+from mcgui.gui.drawing.theme import text_width
+from mcgui.gui.drawing.words.rich import rich_elided, rich_lines, rich_width
 from mcgui.plots.marks import Axis, Plot
 
 TITLE, LABEL, TICK = 14, 12, 11
 _LEFT, _RIGHT = 54, 14  # the usual margins
-_LINE, _SUBTITLE = 16, 18  # the heights of a row of the legend, and of a panel's own title
+_LINE, TITLE_PITCH, SUBTITLE_PITCH = 16, 18, 16  # the heights of a line of the legend, a title and a panel's own title
+_MOST_TITLE_LINES = 4  # more would leave a small plot no room
 
 
 @dataclass(frozen=True)
 class Heading:
     """The title and the legend above a plot, or above a row of like plots."""
 
-    title: str = ""
+    title: str = ""  # with a newline where it wraps, as a subtitle has
     left: float = 0.0  # of the title
     legend: tuple[tuple[float, float, Key], ...] = ()
     height: float = 0.0
@@ -64,7 +66,7 @@ def _titles(row: Sequence[Plot]) -> tuple[str, list[str]]:
     """Returns the title of a row, and what is left for each of its plots to say."""
     if row[0].column is None:
         return row[0].title, [""]
-    titles = {plot.title.removeprefix(f"{plot.case}: ") for plot in row}
+    titles = {plot.own_title for plot in row}
     return (titles.pop(), [plot.case for plot in row]) if len(titles) == 1 else ("", [plot.title for plot in row])
 
 
@@ -73,6 +75,7 @@ def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tu
     cells = [_cell(plot, whole) for plot in plots]
     headed: list[tuple[Heading, str]] = []
     heights: dict[float, float] = {}
+    subtitle_lines: dict[float, int] = {}
     above = None
     for places in _rows(plots):
         row, start = [plots[index] for index in places], cells[places[0]].topLeft()
@@ -82,8 +85,12 @@ def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tu
         heading = Heading() if is_wrapped else _heading(title, keys, cells[places[-1]].right() - start.x(), text)
         above, heights[start.y()] = (title, keys), max(heights.get(start.y(), 0.0), heading.height)
         for index, subtitle in zip(places, subtitles, strict=True):
-            offset = cells[index].left() - start.x()
-            headed.append((replace(heading, offset=offset) if offset else heading, subtitle))
+            offset, width = cells[index].left() - start.x(), cells[index].width() - _LEFT * text
+            lines = rich_lines(subtitle, width, round(LABEL * text), _MOST_TITLE_LINES, bold=True) if subtitle else ()
+            subtitle_lines[start.y()] = max(subtitle_lines.get(start.y(), 0), len(lines))
+            headed.append((replace(heading, offset=offset) if offset else heading, "\n".join(lines)))
+    for top, count in subtitle_lines.items():
+        heights[top] += (SUBTITLE_PITCH * count + 2) * text if count else 0
     return [
         (
             cell,
@@ -98,12 +105,14 @@ def _heading(title: str, keys: tuple[Key, ...], width: float, text: float) -> He
     if not title and not keys:
         return Heading()
     left, right, size = _LEFT * text, max(width - _RIGHT, 90), round(TITLE * text)
-    title = elided(title, right - 22 * text, size)
-    start = min(left, right - text_width(title, size))
+    lines = rich_lines(title, right - 22 * text, size, _MOST_TITLE_LINES)
+    start, down = min(left, right - max(rich_width(line, size) for line in lines)), TITLE_PITCH * (len(lines) - 1)
     is_crowded = len(keys) > 3 and width < 420
-    placed = place_keys(keys, start + text_width(title, size), 30 * text if is_crowded else left, right, text)
-    legend = tuple((x, (13 + _LINE * row) * text, key) for x, row, key in placed)
-    return Heading(title, start, legend, (22 + _LINE * max((row for _, row, _ in placed), default=0)) * text)
+    placed = place_keys(keys, start + rich_width(lines[-1], size), 30 * text if is_crowded else left, right, text)
+    legend = tuple((x, (13 + down + _LINE * row) * text, key) for x, row, key in placed)
+    return Heading(
+        "\n".join(lines), start, legend, (22 + down + _LINE * max((row for _, row, _ in placed), default=0)) * text
+    )
 
 
 @lru_cache(maxsize=256)
@@ -120,7 +129,7 @@ def _layout(
 ) -> Layout:
     left, right = _LEFT * text, max(width - _RIGHT, 90)
     bottom = max(height - (40 if height > 220 else 35) * text, 50)
-    top = min(heading_height + (6 + _SUBTITLE * bool(subtitle)) * text, bottom - 20)
+    top = min(heading_height + 6 * text, bottom - 20)
     x, y = Scale.of(x_axis), Scale.of(y_axis)
     for _ in range(2):  # the tick labels set the margin, which at equal aspect sets the ticks
         x, y = (
@@ -135,10 +144,9 @@ def _layout(
         left = max(left, 8 * math.ceil((widest + 27 * text) / 8))
     x_ticks = _ticks(x_axis, x, max(3, min(12, int((right - left) / (62 * text)))))
     labels = (
-        elided(x_axis.label + x_ticks.suffix, right - 10, round(LABEL * text)),
-        elided(y_axis.label + y_ticks.suffix, height - 6, round(LABEL * text)),
+        rich_elided(x_axis.label + x_ticks.suffix, right - 10, round(LABEL * text)),
+        rich_elided(y_axis.label + y_ticks.suffix, height - 6, round(LABEL * text)),
     )
-    subtitle = subtitle and elided(subtitle, width - x.start, round(LABEL * text), bold=True)
     return Layout(heading, subtitle, labels, x, y, x_ticks, y_ticks, text, width, height)
 
 

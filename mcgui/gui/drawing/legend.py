@@ -7,7 +7,8 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
 from mcgui.gui.drawing.shapes import paint_markers, pen, shape_of
-from mcgui.gui.drawing.theme import Theme, elided, text_width, write
+from mcgui.gui.drawing.theme import Theme
+from mcgui.gui.drawing.words.rich import rich_elided, rich_width, write_rich
 from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Plot, Points, Regions, Role, Rule
 from mcgui.plots.roles import GUIDE
 
@@ -26,12 +27,13 @@ class Key:
     style: str  # line, dashes, fill, hatch, or nothing
     shape: str = ""
     opacity: float = 1.0
+    series: str = ""  # its label before a user changed it
 
     def width(self, text: float) -> float:
-        return (_SAMPLE + _BEFORE_LABEL) * text + text_width(self.label, round(_SIZE * text))
+        return (_SAMPLE + _BEFORE_LABEL) * text + rich_width(self.label, round(_SIZE * text))
 
 
-WITHHELD = Key("Interval withheld", GUIDE, "hatch")
+WITHHELD = Key("Interval withheld", GUIDE, "hatch", series="Interval withheld")
 
 
 def _key(mark: Mark) -> Key:
@@ -41,7 +43,7 @@ def _key(mark: Mark) -> Key:
     elif isinstance(mark, Bars) and mark.outline:
         style = "line"
     shaped = isinstance(mark, Points) or (isinstance(mark, Line) and (mark.markers or mark.shaped))
-    return Key(mark.label, mark.role, style, shape_of(mark) if shaped else "", mark.opacity)
+    return Key(mark.label, mark.role, style, shape_of(mark) if shaped else "", mark.opacity, mark.label)
 
 
 def _shows_hatch(mark: Mark, plot: Plot) -> bool:
@@ -53,20 +55,27 @@ def _shows_hatch(mark: Mark, plot: Plot) -> bool:
 def keys_of(plots: Iterable[Plot]) -> tuple[Key, ...]:
     """Returns one legend for these plots, with each label once."""
     keys: dict[str, Key] = {}
+    renamed: dict[str, str] = {}
     is_hatched = False
     for plot in plots:
+        renamed.update(plot.renamed)
         for mark in plot.marks:
             if mark.label and mark.legend and mark.label not in keys:
                 keys[mark.label] = _key(mark)
             is_hatched = is_hatched or _shows_hatch(mark, plot)
-    return (*keys.values(), WITHHELD) if is_hatched else tuple(keys.values())
+    listed = (*keys.values(), WITHHELD) if is_hatched else tuple(keys.values())
+    if not renamed:
+        return listed
+    return tuple(replace(key, label=label) for key in listed if (label := renamed.get(key.series, key.label)))
 
 
 def place_keys(
     keys: tuple[Key, ...], title_end: float, left: float, right: float, text: float
 ) -> list[tuple[float, int, Key]]:
     """Returns the start and the row of each entry: beside the title if all fit there, and otherwise on rows below."""
-    keys = tuple(replace(key, label=elided(key.label, right - left - 40 * text, round(_SIZE * text))) for key in keys)
+    keys = tuple(
+        replace(key, label=rich_elided(key.label, right - left - 40 * text, round(_SIZE * text))) for key in keys
+    )
     widths, gap = [key.width(text) for key in keys], _BETWEEN * text
     x, row = right - sum(widths) - gap * (len(keys) - 1), 0
     if x < title_end + _CLEAR_OF_TITLE * text:
@@ -94,4 +103,4 @@ def paint_key(painter: QPainter, x: float, y: float, key: Key, theme: Theme, tex
     if key.shape:
         middle = x + width * (0.5 if key.style else 0.75)
         paint_markers(painter, [(middle, y)], key.shape, (8 if key.shape == "ring" else 6) * text, colour)
-    write(painter, x + width + _BEFORE_LABEL * text, y, key.label, theme.ink, round(_SIZE * text))
+    write_rich(painter, x + width + _BEFORE_LABEL * text, y, key.label, theme.ink, round(_SIZE * text))

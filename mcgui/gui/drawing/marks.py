@@ -13,7 +13,8 @@ from mcgui.base.arrays import Array, Indices
 from mcgui.gui.drawing.scales import DASH, GAP, Scale, clipped, dashes, runs
 from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon, shape_of
 from mcgui.gui.drawing.theme import Theme, write
-from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Points, Regions, Remark, Rule
+from mcgui.gui.drawing.words.notes import paint_note
+from mcgui.plots.marks import Area, Band, Bars, Line, Mark, Note, Points, Regions, Remark, Rule
 
 _HATCH, _HATCH_STRENGTH = 8.0, 2.0  # pixels between its lines, and their opacity over that of a solid band
 _WASH = 0.06  # the opacity inside an outline
@@ -82,6 +83,8 @@ class Brush:
             case Remark():
                 size = round(11 * self.enlarge)
                 write(self.painter, self.x.end, self.y.end + 0.6 * size, mark.text, self.theme.muted, size, 1)
+            case Note():
+                paint_note(self.painter, mark, self.x, self.y, self.theme, self.enlarge)
             case Regions():
                 self._image(mark)
 

@@ -5,11 +5,12 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from mcgui.gui.drawing.damage import damage
-from mcgui.gui.drawing.layout import LABEL, TICK, TITLE, Layout
+from mcgui.gui.drawing.layout import LABEL, SUBTITLE_PITCH, TICK, TITLE, TITLE_PITCH, Layout
 from mcgui.gui.drawing.legend import paint_key
 from mcgui.gui.drawing.marks import Brush
 from mcgui.gui.drawing.shapes import pen
 from mcgui.gui.drawing.theme import Theme, text_width, write
+from mcgui.gui.drawing.words.rich import rich_width, write_rich
 from mcgui.plots.marks import Mark, Plot
 
 _REACH = 10.0  # how far ink can lie from the point that it marks
@@ -18,8 +19,9 @@ _REACH = 10.0  # how far ink can lie from the point that it marks
 def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
     area, text = layout.area, layout.text
     label, small = round(LABEL * text), round(TICK * text)
-    if layout.subtitle:
-        write(painter, area.left(), area.top() - 12 * text, layout.subtitle, theme.ink, label, bold=True)
+    for row, line in enumerate(reversed(layout.subtitle.splitlines())):
+        start = min(area.left(), layout.width - rich_width(line, label, bold=True))
+        write_rich(painter, start, area.top() - (12 + SUBTITLE_PITCH * row) * text, line, theme.ink, label, bold=True)
     for place, name in zip(map(layout.x.place, layout.x_ticks.values), layout.x_ticks.labels, strict=True):
         painter.setPen(pen(QColor(theme.border), 1))
         painter.drawLine(QLineF(place, area.bottom(), place, area.bottom() + 4))
@@ -41,8 +43,8 @@ def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
     if layout.x_ticks.values:
         painter.drawLine(QLineF(left, area.top(), left, bottom))
         painter.drawLine(QLineF(left, bottom, area.right(), bottom))
-    half = text_width(layout.labels[0], label) / 2
-    write(
+    half = rich_width(layout.labels[0], label) / 2
+    write_rich(
         painter,
         min(area.center().x(), area.right() + 8 - half),
         area.bottom() + 26 * text,
@@ -51,11 +53,11 @@ def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
         label,
         0.5,
     )
-    half = text_width(layout.labels[1], label) / 2
+    half = rich_width(layout.labels[1], label) / 2
     painter.save()
     painter.translate(12 * text, max(half + 2, min(area.center().y(), area.bottom() + 32 * text - half)))
     painter.rotate(-90)
-    write(painter, 0, 0, layout.labels[1], theme.muted, label, 0.5)
+    write_rich(painter, 0, 0, layout.labels[1], theme.muted, label, 0.5)
     painter.restore()
 
 
@@ -63,8 +65,15 @@ def _paint_heading(painter: QPainter, layout: Layout, theme: Theme, is_cut: bool
     """Paints the plot's part of a heading: all that reaches its room if painting is cut there, or what starts in it."""
     heading, text = layout.heading, layout.text
     first, last = 0.0 if is_cut else heading.offset, heading.offset + layout.width
-    if not first:
-        write(painter, heading.left - heading.offset, 13 * text, heading.title, theme.ink, round(TITLE * text))
+    for row, line in enumerate([] if first else heading.title.splitlines()):
+        write_rich(
+            painter,
+            heading.left - heading.offset,
+            (13 + TITLE_PITCH * row) * text,
+            line,
+            theme.ink,
+            round(TITLE * text),
+        )
     for x, y, key in heading.legend:
         if first <= x < last:
             paint_key(painter, x - heading.offset, y, key, theme, text)

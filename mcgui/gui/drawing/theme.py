@@ -1,7 +1,7 @@
 """Colours and fonts. The palette starts from Okabe and Ito's, and colour-blind readers can tell all of it apart."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -12,6 +12,7 @@ from mcgui.base.assets import RESOURCES
 from mcgui.plots.marks import Role
 from mcgui.plots.roles import HIGHLIGHT, TAIL
 
+BASELINE = 0.36  # ems below the middle of a line
 _UTF16 = "utf-16-le"
 
 
@@ -112,16 +113,22 @@ def wrapped(text: str, width: float, pixels: int, most: int = 99, tabular: bool 
     """Returns at most `most` lines, the last cut short if the text needs more."""
     if text and text_width(line := " ".join(text.split()), pixels, False, tabular) <= width:
         return [line]
+    lines = broken(text, lambda line: text_width(line, pixels, False, tabular) <= width, most)
+    return [elided(line, width, pixels, False, tabular) for line in lines]
+
+
+def broken(text: str, fits: Callable[[str], bool], most: int) -> list[str]:
+    """Returns at most `most` lines. The last does not fit if the text needs more."""
     lines: list[str] = []
     for piece in _pieces(text):
-        if lines and text_width(lines[-1] + piece, pixels, False, tabular) <= width:
+        if lines and fits(lines[-1] + piece):
             lines[-1] += piece
         elif len(lines) < most:
             lines.append(piece.lstrip())
         else:
             lines[-1] += piece
             break
-    return [elided(line, width, pixels, False, tabular) for line in lines]
+    return lines
 
 
 def write(
@@ -138,4 +145,6 @@ def write(
     """Writes plain text, centred on `y`. `align` is 0 to start at `x`, 1/2 to centre on it and 1 to end there."""
     painter.setFont(font(pixels, bold, tabular))
     painter.setPen(QColor(colour))
-    painter.drawText(QPointF(x - (align and align * text_width(text, pixels, bold, tabular)), y + 0.36 * pixels), text)
+    painter.drawText(
+        QPointF(x - (align and align * text_width(text, pixels, bold, tabular)), y + BASELINE * pixels), text
+    )

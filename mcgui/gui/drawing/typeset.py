@@ -1,5 +1,6 @@
 """The problem, typeset. ziamath is slow to load and to run, so this is called off the GUI thread."""
 
+import re
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +14,7 @@ from mcgui.gui.drawing.statement import INK, MOST_LINES, Line, Setting, fitted, 
 from mcgui.gui.drawing.theme import Theme, text_width, wrapped, write
 from mcgui.language.writing import ProblemStatement
 
+SIZE = 20  # pixels to an em of a formula
 _LONGEST = 900  # characters of LaTeX; a longer formula could not be read in the room it has
 _DEEPEST = 8  # ziamath takes twice as long for each level of nesting, and cannot be interrupted
 _PLAIN, _PLAIN_PITCH = 13, 18
@@ -121,16 +123,22 @@ def _typeset_line(statement: ProblemStatement) -> Typeset:
     depth = max(accumulate((mark == "{") - (mark == "}") for mark in statement.latex), default=0)
     if not statement.latex.strip() or len(statement.latex) > _LONGEST or depth > _DEEPEST:
         return Typeset(statement.text)
+    try:
+        svg, (_, _, width, height) = svg_of(statement.latex)
+    except (RecursionError, ValueError, KeyError, IndexError):
+        return Typeset(statement.text)
+    return Typeset(statement.text, svg, width, height)
+
+
+def svg_of(latex: str, inline: bool = False) -> tuple[str, tuple[float, ...]]:
+    """Returns an SVG, and its left, top, width and height from the start of its baseline."""
     with _lock:
         from ziamath.config import config
         from ziamath.zmath import Latex
 
         config.svg2 = False  # Qt cannot draw SVG 2 symbols
-        try:
-            drawing = Latex(statement.latex.replace(r"\sim", r"\;\sim\;"), size=20, color=INK)
-            root, svg = drawing.svgxml(), drawing.svg()
-        except (RecursionError, ValueError, KeyError, IndexError):
-            return Typeset(statement.text)
+        drawing = Latex(re.sub(r"\\sim(?![A-Za-z])", r"\\;\\sim\\;", latex), size=SIZE, color=INK, inline=inline)
+        root, svg = drawing.svgxml(), drawing.svg()
     # Without this, Qt outlines each glyph in SVG and PDF.
     svg = svg.replace("<svg ", '<svg stroke-width="0" ', 1)
-    return Typeset(statement.text, svg, float(root.attrib["width"]), float(root.attrib["height"]))
+    return svg, tuple(map(float, root.attrib["viewBox"].split()))

@@ -16,6 +16,7 @@ from mcgui.gui.drawing.layout import Layout, arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.scales import Scale
 from mcgui.gui.drawing.theme import THEMES, text_width, write
+from mcgui.gui.tab.targets import grip_at
 from mcgui.plots.marks import Changes, Line, Plot, Rule
 from mcgui.plots.readings import Reading
 from mcgui.study.frame import Zoom
@@ -92,7 +93,9 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
         if panel.pointer is not None:
             panel.canvas.current = panel.plot.key
         gripped = None if panel.pointer is None else panel.line_at(panel.pointer)
-        if isinstance(gripped, Rule):
+        if panel.is_on_note:
+            self.setCursor(Qt.CursorShape.SizeAllCursor)
+        elif isinstance(gripped, Rule):
             self.setCursor(Qt.CursorShape.SizeHorCursor)
         else:
             self.setCursor(Qt.CursorShape.SizeVerCursor if gripped else Qt.CursorShape.CrossCursor)
@@ -121,7 +124,12 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
 
     @property
     def reading(self) -> Reading | None:
-        return None if self.pointer is None else reading_at(self.plot, self.drawn, self.pointer)
+        reading = None if self.pointer is None else reading_at(self.plot, self.drawn, self.pointer)
+        return reading and replace(reading, name=self.plot.renamed.get(reading.name, reading.name))
+
+    @property
+    def is_on_note(self) -> bool:
+        return self.pointer is not None and grip_at(self.plot, self.drawn, self.pointer) is not None
 
     def zoom_to(self, x: Scale, y: Scale) -> None:
         if all(_DEEPEST_ZOOM * abs(high) + _LEAST_SPAN < high - low for low, high in (x.range, y.range)):
@@ -155,7 +163,7 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
         if exposed.isEmpty():
             return
         self._painter.paint(painter, exposed.translated(-self.pos()))
-        if self.pointer is None:
+        if self.pointer is None or self.is_on_note:
             return
         if reading := self.reading:
             painter.save()

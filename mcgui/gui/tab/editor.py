@@ -1,7 +1,7 @@
 """Decides what a tab runs: an edit of the form, something opened, or a step through the undo history."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -49,11 +49,14 @@ class _Intent:
 class Editor(QObject):
     began = Signal(object, bool)  # what was opened, or None after an edit; and whether the edit made another problem
     refused = Signal(str)  # with a message, unless one now stands under a field
+    reframed = Signal(object)  # by undo or redo, with the run left as it is
     crashed = Signal(object)
 
-    def __init__(self, kind: type[ExperimentSettings], form: Form, player: Player, page: Callable[[], str]) -> None:
+    def __init__(
+        self, kind: type[ExperimentSettings], form: Form, player: Player, framing: Callable[[], Framing]
+    ) -> None:
         super().__init__(form)
-        self._form, self._player, self._page = form, player, page
+        self._form, self._player, self._framing = form, player, framing
         self._examples = examples_of(kind.experiment)
         self.first_example = next(iter(self._examples.values()), None) or Saved(kind())
         self.source = self.first_example  # what was opened last, for its title and note
@@ -122,7 +125,32 @@ class Editor(QObject):
         if self._form.changes() and self._player.snapshot and not self._intent:
             self._form.show_settings(self.settings, None)
         elif 0 <= place + steps < len(self._history.entries):
-            self.open(self._history.entries[place + steps], place + steps)
+            entry, current = self._history.entries[place + steps], self._history.current
+            if (
+                not self._intent
+                and entry.settings == self.settings
+                and current
+                and replace(entry, framing=current.framing) == current
+            ):
+                self._history.go_to(place + steps)
+                self.reframed.emit(entry.framing)
+            else:
+                self.open(entry, place + steps)
+
+    def note_framing(self, continuing: bool = False) -> None:
+        """Makes the framing a step of the history. A turn to another page or plot is kept, but is no step."""
+        history, framing = self._history, self._framing()
+        if not (current := history.current):
+            return
+        entry, before = (
+            replace(current, framing=framing),
+            replace(current.framing, page=framing.page, plot=framing.plot),
+        )
+        if before == framing:
+            history.entries[history.place] = entry
+        else:
+            self._typing = None
+            history.record(entry, sliding=replace(before, zooms=framing.zooms) == framing, amending=continuing)
 
     def toggle_repeat(self) -> None:
         if repeats := self.settings.values().get("repeats"):
@@ -164,7 +192,7 @@ class Editor(QObject):
         self.began.emit(intent.saved, not intent.live and bool(settings.differences(previous) - _SAME_PROBLEM))
         title, note = self.heading
         if intent.place is None:
-            entry = Saved(settings, None, Framing(self._page()), (), title, note, self.source.origin)
+            entry = Saved(settings, None, self._framing(), (), title, note, self.source.origin)
             self._history.record(entry, intent.live, intent.amending)
         else:
             self._history.go_to(intent.place)

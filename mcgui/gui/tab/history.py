@@ -1,4 +1,4 @@
-"""Undo and redo of a tab's settings."""
+"""Undo and redo of a tab's settings and its framing."""
 
 import time
 
@@ -22,6 +22,10 @@ class History:
         kept = self.place if merged else self.place + 1
         self.entries = [*self.entries[:kept], entry][-_MOST:]
         self.place = len(self.entries) - 1
+
+    @property
+    def current(self) -> Saved | None:
+        return self.entries[self.place] if self.entries else None
 
     def go_to(self, place: int) -> None:
         self.place, self._slid_at = min(place, len(self.entries) - 1), 0.0

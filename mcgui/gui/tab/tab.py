@@ -12,6 +12,7 @@ from mcgui.files.experiment import Saved
 from mcgui.gui.controls import column
 from mcgui.gui.drawing.theme import THEMES
 from mcgui.gui.playback.player import Player
+from mcgui.gui.tab.annotating.annotator import Annotator
 from mcgui.gui.tab.canvas import Canvas
 from mcgui.gui.tab.editor import Editor
 from mcgui.gui.tab.form import Form
@@ -46,7 +47,8 @@ class Tab(QWidget):
         self._queued: list[Callable[[Frame], object]] = []
         self._theme, self._look = "light", ("", 0.0)
         self.player, self.form, self.results, self.canvas = Player(self), Form(kind), Results(), Canvas()
-        self.editor = Editor(kind, self.form, self.player, lambda: self.framing.page)
+        self.editor = Editor(kind, self.form, self.player, lambda: self.framing)
+        self.annotator = Annotator(self.canvas, lambda: self.framing)
         self.pins = Pins(lambda: self.frame)
         self.transport = Transport(self.player, self.pins, repeats="repeats" in kind.specs())
         self.strip = Strip()
@@ -56,6 +58,9 @@ class Tab(QWidget):
         self.form.filled.connect(self._show_sliders)
         self.editor.began.connect(self._began)
         self.editor.refused.connect(self._refused)
+        self.editor.reframed.connect(self._show_framing)
+        self.annotator.changed.connect(self._set_framing)
+        self.annotator.refused.connect(self.told)
         self.player.changed.connect(self.redraw)
         self.player.changed.connect(self._run_queued)
         self.player.phased.connect(self._show_plots)
@@ -125,6 +130,7 @@ class Tab(QWidget):
 
     def with_frame(self, action: Callable[[Frame], object]) -> None:
         """Acts on the problem that the form shows, once it is running. Text that is still being typed counts."""
+        self.annotator.box.finish()
         self.editor.commit_in_place()
         if self.editor.is_waiting or self.pins.is_waiting or self._queued:
             self._queued.append(action)
@@ -199,8 +205,17 @@ class Tab(QWidget):
         return " · ".join(filter(None, (title, *captioned(self.editor.settings), *notes[:1])))
 
     def reframe(self, **changes: object) -> None:
-        self.framing = replace(self.framing, **changes)  # type: ignore[arg-type]
-        self._cards_at = 0.0 if "page" in changes else self._cards_at
+        self._set_framing(replace(self.framing, **changes))  # type: ignore[arg-type]
+
+    def _set_framing(self, framing: Framing, continuing: bool = False) -> None:
+        self._show_framing(framing)
+        self.editor.note_framing(continuing)
+
+    def _show_framing(self, framing: Framing) -> None:
+        before, self.framing = self.framing, framing
+        if framing.page != before.page and (snapshot := self.player.snapshot):
+            self._cards_at = 0.0
+            self.strip.show_pages(snapshot.study.pages, snapshot.study.page(framing.page))
         self.redraw()
 
     def zoom(self, key: str, zoom: Zoom) -> None:

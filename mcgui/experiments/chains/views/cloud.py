@@ -12,7 +12,7 @@ from mcgui.experiments.chains.state import MOST_IN_CLOUD
 from mcgui.experiments.chains.views.moves import VERDICT_STAGE, move_marks, without_stays
 from mcgui.experiments.chains.views.playhead import BEST, Playhead
 from mcgui.experiments.chains.views.stage import Stage
-from mcgui.plots.marks import Bars, Line, Mark, Plot, Points, Remark
+from mcgui.plots.marks import Bars, Counted, Line, Mark, Plot, Points, Remark
 from mcgui.plots.roles import HIGHLIGHT, REJECTED
 
 _TRAIL = {True: (1, 2, 4), False: (3, 7, 12)}  # moves at which it fades: on a curve, or in the plane
@@ -34,7 +34,9 @@ def _histogram(now: Playhead, stage: Stage) -> list[Mark]:
         low, width = round(low) - 0.5, max(1, round(width))
         count = math.ceil((high - low) / width)
     counts, edges = np.histogram(draws[np.isfinite(draws)], count, (low, low + count * width))
-    return [Bars(edges, counts / (max(len(draws), 1) * width), role=now.role, opacity=0.22, label="Draws")]
+    shares = counts / max(len(draws), 1)
+    counted = None if stage.x.whole else Counted(edges, shares)
+    return [Bars(edges, shares / width, counted=counted, role=now.role, opacity=0.22, label="Draws")]
 
 
 def _others(now: Playhead, stage: Stage) -> list[Mark]:

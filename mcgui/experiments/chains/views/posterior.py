@@ -13,7 +13,7 @@ from mcgui.experiments.chains.views.density import Curve, smoothed_contours
 from mcgui.experiments.chains.views.playhead import Playhead, thinned, written
 from mcgui.experiments.chains.views.table import spread_label
 from mcgui.plots.charts import apart, balanced, said_once
-from mcgui.plots.distribution import histogram_plot
+from mcgui.plots.distribution import counted_in, histogram_plot
 from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Points, Remark, Rule
 from mcgui.plots.ranges import calm, padded
 from mcgui.probability.posterior.target import Fit
@@ -64,8 +64,9 @@ def _marginal(samplers: Sequence[Playhead], index: int, pilot: Array | None, exa
     if others:
         marks[0] = replace(marks[0], label=first.label)
     for now in others:
-        edges, heights = EmpiricalDistribution.of(_values(now, index), bins).bars()
-        marks.append(Bars(edges, heights, outline=True, role=now.role, label=now.label))
+        other = EmpiricalDistribution.of(_values(now, index), bins)
+        edges, heights = other.bars()
+        marks.append(Bars(edges, heights, outline=True, counted=counted_in(other), role=now.role, label=now.label))
     ends = np.quantile(values, _CENTRAL, method="nearest") + np.diff(edges[:2]) * [-0.5, 0.5] * bins.is_discrete
     marks.insert(0, Band(ends, np.zeros(2), np.full(2, top), role="muted", opacity=0.1, label=spread_label(first)))
     mean = first.means[index].estimate(first.at)

@@ -1,0 +1,1 @@
+"""Text that a user can write on a plot: mathematics between dollar signs, and notes."""

@@ -1,0 +1,54 @@
+"""Typesets a user's TeX. ziamath cannot be interrupted, so what would take it long is refused beforehand."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from xml.etree import ElementTree
+
+from mcgui.gui.drawing.typeset import SIZE, svg_of
+
+_MACRO = re.compile(r"\\([egx]?def|let|(re)?new[ce]\w+|provide\w+|Declare\w+|begin)(?![A-Za-z])")  # these multiply
+_LONG_LENGTH = re.compile(r"(?<![\d.])\d{2}|\de\d")  # a bracket or a brace is built piece by piece to any length
+_MOST_WORK = 1200  # symbols, each counted twice for each level that holds it, as ziamath's time grows
+_FLAT = ("math", "mrow", "mstyle")  # levels that cost nothing more
+_FIRST_CJK, _FIRST_MATH_LETTER = "\u2e80", "\U0001d400"  # the mathematical typeface has nothing between these
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An SVG, with its box in ems from the start of its baseline."""
+
+    svg: str
+    top: float
+    width: float
+    height: float
+
+
+def _work(node: ElementTree.Element) -> int:
+    inside = sum(map(_work, node))
+    is_flat = node.tag.rpartition("}")[2] in _FLAT and not any(each.get("fence") for each in node)
+    return 1 + inside * (1 if is_flat else 2)
+
+
+def _can_be_set(root: ElementTree.Element) -> bool:
+    text = "".join(root.itertext())
+    if "\\" in text or any(_FIRST_CJK <= character < _FIRST_MATH_LETTER for character in text):
+        return False  # an unknown command comes through as it was typed
+    has_long_length = any(_LONG_LENGTH.search(value) for node in root.iter() for value in node.attrib.values())
+    return not has_long_length and _work(root) <= _MOST_WORK
+
+
+@lru_cache(maxsize=1024)
+def formula(tex: str) -> Formula | None:
+    """Returns TeX typeset, or None if it is wrong or too intricate."""
+    from ziamath.tex import tex2mml
+
+    if _MACRO.search(tex) or len(re.findall(r"(?<!\\){", tex)) != len(re.findall(r"(?<!\\)}", tex)):
+        return None
+    try:
+        if not _can_be_set(ElementTree.fromstring(tex2mml(tex, inline=True))):
+            return None
+        svg, (_, top, width, height) = svg_of(tex, inline=True)
+    except Exception:  # the converter has a dozen errors of its own, with no common base
+        return None
+    return Formula(svg, top / SIZE, width / SIZE, height / SIZE) if width > 0 and height > 0 else None

@@ -1,0 +1,1 @@
+"""Annotating the live plots: their labels, notes, limits and bins."""

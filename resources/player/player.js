@@ -13,14 +13,16 @@ let wanted = 0, painted = -1, isPainting = false;
 let playback = null; // the pending animation frame, while the run plays
 
 async function inflated(base64) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const letters = atob(base64), bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
 // The layout of a patch is described beside `encode`, in mcgui/gui/export/patches.py.
 function apply(patch) {
-  const number = (at, gap) => patch[at] | (patch[at + gap] << 8) | (patch[at + 2 * gap] << 16) | (patch[at + 3 * gap] << 24);
+  const number = (at, gap) =>
+    patch[at] | (patch[at + gap] << 8) | (patch[at + 2 * gap] << 16) | (patch[at + 3 * gap] << 24);
   const count = number(0, 1);
   let from = 4 + 4 * count, to = 0;
   for (let i = 0; i < count; i += 2) {
@@ -46,7 +48,9 @@ async function paint() {
 function show(index) {
   slider.value = wanted = Math.max(0, Math.min(index, last));
   if (isPainting || painted === wanted) return;
-  paint().catch(() => (element("narration").textContent = "This browser is too old to show the run, or the file is damaged."));
+  paint().catch(() => {
+    element("narration").textContent = "This browser is too old to show the run, or the file is damaged.";
+  });
 }
 
 function pause() {

@@ -18,7 +18,8 @@ from mcgui.study.frame import Frame, Look, caption
 
 _HOLD = 0.12  # of the length, spent on the last picture
 _SAMPLES = 8  # frames from which the layout and the palette are chosen
-_NEAR_PAPER = 6  # levels out of 255; a colour this close to the paper is dropped, so the paper keeps its own
+_FLAT_COLOURS = 16  # those that cover most, such as the paper and shaded regions, are kept exactly
+_NEAR_FLAT = 6  # levels out of 255; a colour this close to one of those is dropped, or it could take its place
 # Without the tags, each player guesses how to turn the video's colours back into RGB.
 _COLOUR_TAGS = "colorprim=bt709:transfer=iec61966-2-1:colormatrix=bt709"
 _X264_OPTIONS = {"crf": "17", "preset": "veryfast", "tune": "animation", "x264-params": _COLOUR_TAGS}
@@ -66,13 +67,13 @@ def shared_palette(replay: Replay) -> Image.Image:
     seen = np.column_stack([[count for count, _ in counted], np.array([rgb for _, rgb in counted])])
     # The paper would swamp the rest, so each colour counts by the root of its area.
     pixels = np.repeat(seen[:, 1:], np.sqrt(seen[:, 0]).astype(int), axis=0).astype(np.uint8)
-    colours = np.reshape(
-        Image.fromarray(pixels[None]).quantize(255, Image.Quantize.FASTOCTREE).getpalette() or [], (-1, 3)
-    )
-    paper = seen[seen[:, 0].argmax(), 1:]
-    colours = colours[np.abs(colours - paper).max(axis=1) > _NEAR_PAPER]
+    blended = Image.fromarray(pixels[None]).quantize(256 - _FLAT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
+    colours, rest, flat = np.reshape(blended or [], (-1, 3)), seen[np.argsort(-seen[:, 0], kind="stable"), 1:], []
+    while len(rest) and len(flat) < _FLAT_COLOURS:
+        flat.append(rest[0])
+        colours, rest = (each[np.abs(each - flat[-1]).max(axis=1) > _NEAR_FLAT] for each in (colours, rest))
     palette = Image.new("P", (1, 1))
-    palette.putpalette(bytes(np.vstack([paper, colours]).astype(np.uint8)))
+    palette.putpalette(bytes(np.vstack([flat, colours]).astype(np.uint8)))
     return palette
 
 

@@ -11,6 +11,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.threads import Cancelled, stopped_by
 from mcgui.files.experiment import load
 from mcgui.gui.export import draw, web_page
+from mcgui.gui.export.animation import Replay, shared_palette
 from mcgui.study.frame import Look
 from tests.gui.browser import CHROMIUM, Browser
 
@@ -111,3 +112,12 @@ def test_writing_a_player_reports_progress_and_can_be_cancelled(qapp, tmp_path):
     with (tmp_path / "walk.html").open("wb") as file, stopped_by(lambda: len(shares) > 2), pytest.raises(Cancelled):
         draw(run(Walk(steps=100))._frame, Look(scale=1), ".html", file, shares.append)
     assert 0 == shares[0] < shares[1] < shares[2] < 1
+
+
+def test_the_palette_keeps_the_colours_of_large_regions(qapp):
+    frame = run(example("drag-the-envelope"), at=30)._frame
+    replay = Replay(frame, Look())
+    picture = replay.picture(frame.index)
+    reduced = picture.quantize(palette=shared_palette(replay), dither=Image.Dither.NONE).convert("RGB")
+    before, after = ([rgb for _, rgb in sorted(each.getcolors(1 << 24))[-4:]] for each in (picture, reduced))
+    assert set(before) == set(after)

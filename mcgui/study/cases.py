@@ -15,9 +15,10 @@ from mcgui.language.model_writing import one_below_another
 from mcgui.language.reading.parameters import Parameter
 from mcgui.language.writing import ProblemStatement, pretty
 from mcgui.settings.scope import Scope
-from mcgui.statistics.estimate import Estimate
+from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.model import AnyCase, AnyModel, Case, Outcome
 from mcgui.study.settings import ExperimentSettings
+from mcgui.study.transform import Transform
 
 # Stopping when an interval is narrow favours runs that understate their spread, so it is widened by this over √n.
 _PRECISION_MARGIN = 3
@@ -37,6 +38,7 @@ class Cases:
     parameters: Sequence[Parameter]
     scopes: Sequence[Scope]
     models: Sequence[AnyModel]
+    transforms: Sequence[Transform] = ()  # one for each model, or none
 
     def reading(self) -> ProblemStatement:
         """Returns the problem, or a line for each of the problems that alternatives make."""
@@ -134,7 +136,20 @@ class Cases:
         return estimates
 
     def estimates(self, cases: Sequence[AnyCase], at: int) -> list[Estimate]:
-        return [each for index, case in enumerate(cases) for each in self.labelled(index, case.outcome, at)]
+        """Returns every case's estimates, and then the transformed ones."""
+        own = [each for index, case in enumerate(cases) for each in self.labelled(index, case.outcome, at)]
+        return own + [
+            replace(running.estimate(at), case=self.label(index, running.case))
+            for index, running in self.transformed(cases)
+        ]
+
+    def transformed(self, cases: Sequence[AnyCase]) -> list[tuple[int, RunningEstimate]]:
+        """Returns the transformed estimates, each with the index of its case."""
+        return [
+            (index, running)
+            for index, transform in enumerate(self.transforms)
+            for running in transform.beside(cases[index].leading)
+        ]
 
 
 def _is_narrow(estimate: Estimate, precision: float) -> bool:

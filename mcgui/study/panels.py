@@ -11,6 +11,7 @@ from mcgui.plots.marks import AnyCard, Card, Plot, Table
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.model import AnyCase, Page
 from mcgui.study.study import Snapshot, Study
+from mcgui.study.transform import TRANSFORMED
 
 _MOST_ABREAST = 4  # more cases wrap into rows, and keep one plot each
 _THREE_ABREAST = (5, 6, 9)  # numbers of cases that fill rows of three better
@@ -35,13 +36,20 @@ class Panels(Study[list[AnyCase]]):
     ) -> tuple[list[Plot], Sequence[AnyCard], list[RunningEstimate]]:
         cases = snapshot.content
         plots = [case.model.plots(case, at, _own_page(case, page)) for case in cases]
-        cards = self.cards(snapshot, at, page)
+        transformed = self._transformed(cases, page)
+        cards = self._cards(cases, transformed, at, page)
         running_estimates = [running for case in cases for running in case.running_estimates if not running.minor]
+        for index, shown in enumerate(transformed):
+            plots[index] = self.cases.transforms[index].plots(cases[index], shown, at, plots[index])
+            running_estimates += shown
         if len(cases) == 1:
             return plots[0], cards, running_estimates
         rows = min(cases[0].model.panel_rows, *map(len, plots))
         if len(cases) > _MOST_ABREAST:
-            rows, plots = 1, [sorted(column, key=lambda plot: plot.key != "running") for column in plots]
+            rows, plots = (
+                1,
+                [sorted(column, key=lambda plot: plot.key not in ("running", TRANSFORMED)) for column in plots],
+            )
         grid = [
             replace(
                 column[row],
@@ -57,9 +65,21 @@ class Panels(Study[list[AnyCase]]):
         grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
         return grid, cards, running_estimates
 
+    def _transformed(self, cases: list[AnyCase], page: Page) -> list[list[RunningEstimate]]:
+        """Returns each case's transformed estimates. They belong to the first page, as the leading ones do."""
+        transforms = self.cases.transforms if page == self.pages[0] else ()
+        return [transform.shown(case) for transform, case in zip(transforms, cases, strict=False)]
+
     def cards(self, snapshot: Snapshot[list[AnyCase]], at: int, page: Page) -> Sequence[AnyCard]:
+        return self._cards(snapshot.content, self._transformed(snapshot.content, page), at, page)
+
+    def _cards(
+        self, cases: list[AnyCase], transformed: list[list[RunningEstimate]], at: int, page: Page
+    ) -> Sequence[AnyCard]:
         """Returns a lone case's cards, or else a table for all the cases' tables and one for their other cards."""
-        cards = [case.model.cards(case, at, _own_page(case, page)) for case in snapshot.content]
+        cards = [case.model.cards(case, at, _own_page(case, page)) for case in cases]
+        for index, shown in enumerate(transformed):
+            cards[index] = [*self.cases.transforms[index].cards(shown, at), *cards[index]]
         if len(cards) == 1:
             return cards[0]
         tables, plain = list[tuple[str, Table]](), list[tuple[str, list[Card]]]()

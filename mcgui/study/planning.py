@@ -19,6 +19,7 @@ from mcgui.study.repeat import Repeat
 from mcgui.study.settings import ExperimentSettings, MonteCarloSettings
 from mcgui.study.study import AnyStudy
 from mcgui.study.sweep import Sweep
+from mcgui.study.transform import Transform
 
 _MOST_KEPT = 50  # models; a sweep has 49 points unless it is given a step
 
@@ -31,12 +32,12 @@ def plan(settings: ExperimentSettings) -> AnyStudy:
         _refuse_idle_settings(settings, is_swept)
     unseeded = settings if settings.seed_shapes_problem else settings.from_values(settings.values() | {"seed": 0})
     scopes, models = _models(unseeded)
-    cases = Cases(settings, parameters, scopes, models)
+    cases = Cases(settings, parameters, scopes, models, list(filter(None, map(Transform.read, scopes))))
     if not isinstance(settings, MonteCarloSettings):
         return Sweep(cases) if is_swept else Panels(cases)
     study: AnyStudy = Panels(cases)
     if is_swept:
-        study = Sweep(cases, settings.transform, settings.compare)
+        study = Sweep(cases, settings.compare)
     elif settings.repeats > 1:
         study = Repeat(cases, settings.repeats)
     _refuse_unused_parameters(settings, parameters, set().union(*(scope.used for scope in scopes)))
@@ -46,10 +47,8 @@ def plan(settings: ExperimentSettings) -> AnyStudy:
 def _refuse_idle_settings(settings: MonteCarloSettings, is_swept: bool) -> None:
     if is_swept and settings.repeats > 1:
         raise IdleSettingError("A sweep cannot be repeated. Give the parameter one value or a list.", "repeats")
-    compare = None if settings.compares_draws else settings.compare
-    for name, text in (("transform", settings.transform), ("compare", compare)):
-        if text and not is_swept:
-            raise IdleSettingError("This belongs to a sweep. Give a parameter a range, as in a = 0..5.", name)
+    if settings.compare and not (settings.compares_draws or is_swept):
+        raise IdleSettingError("This belongs to a sweep. Give a parameter a range, as in a = 0..5.", "compare")
 
 
 def _refuse_unused_parameters(settings: MonteCarloSettings, parameters: Sequence[Parameter], used: set[str]) -> None:

@@ -21,6 +21,7 @@ from mcgui.statistics.intervals import whole_path
 from mcgui.study.cases import Cases
 from mcgui.study.model import Page
 from mcgui.study.study import Snapshot, Study
+from mcgui.study.transform import TRANSFORMED
 
 _REPEATS_PAGE = Page(key="Repeats", label="Repeats")
 
@@ -90,7 +91,8 @@ class Repeat(Study[_Repeats]):
         cases, checkpoints, *_ = deque(self.cases.run(repeat, detail=False), maxlen=1)[0]
         at = int(checkpoints[-1])
         estimates = [] if repeat else self.cases.estimates(cases, at)
-        return estimates, [(index, running) for index, case in enumerate(cases) for running in case.leading], at
+        followed = [(index, running) for index, case in enumerate(cases) for running in case.leading]
+        return estimates, followed + self.cases.transformed(cases), at
 
     def snapshots(self) -> Iterator[Snapshot[_Repeats]]:
         total = int(self.checkpoints[-1])
@@ -100,6 +102,9 @@ class Repeat(Study[_Repeats]):
             rows = np.unique(np.linspace(0, len(running.at) - 1, _PATH_POINTS).round().astype(int))[: len(running.at)]
             heading = capital(self.cases.heading(index, running.case) or running.name)
             label = self.cases.label(index, running.case)
+            if self.cases.transforms and running.name.startswith(TRANSFORMED):
+                heading += f", by {self.cases.transforms[index].label}"
+                label = ", ".join(filter(None, (label, TRANSFORMED)))
             paths = np.full((min(total, _FAN), len(rows)), np.nan)
             series.append(_Series(running, heading, label, np.empty((total, 5)), running.at[rows].astype(float), paths))
         # Long runs use the threads themselves, which keeps stopping quick.
@@ -136,6 +141,8 @@ class Repeat(Study[_Repeats]):
         self, snapshot: Snapshot[_Repeats], at: int, page: Page
     ) -> tuple[list[Plot], list[Card], list[RunningEstimate]]:
         series = snapshot.content.series
+        if self.cases.transforms:  # they are the second half, and are what was asked for
+            series = series[len(series) // 2 :] + series[: len(series) // 2]
         shown = series[:: math.ceil(len(series) / _MOST_SHOWN)]
         plots = []
         for index, each in enumerate(shown):

@@ -39,7 +39,7 @@ class MonteCarloSettings(ExperimentSettings):
         captioned=True,
     )
     transform: str | None = setting(
-        Text("log"), "Transform", "A function, or a formula in y, to apply to the result of a sweep.", folded=True
+        Text("log  or  2/y"), "Transform", "A function, or a formula in y, to apply to the main result.", folded=True
     )
     compare: str | None = setting(
         Text("lgamma(a)"), "Compare with", "A formula of the swept parameter to draw beside the result.", folded=True

@@ -8,25 +8,18 @@ from functools import partial
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask
-from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import capital, short
-from mcgui.language.evaluation.formula import Formula
-from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import bands
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import Axis, Card, Entry, Line, Mark, Plot, Points, Rule
 from mcgui.plots.ranges import calm, padded
-from mcgui.reference.exact import Exact
-from mcgui.settings.scope import Scope
-from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import Estimate, RunningEstimate
 from mcgui.study.cases import Cases
 from mcgui.study.model import Outcome, Page
 from mcgui.study.study import Snapshot, Study
 
 _SWEEP_PAGE = Page(key="Sweep", label="Sweep")
-_ROUNDING = 1e-15  # relative error that a transform adds to an exact value
 _MOST_CARDS = 8  # more would crowd out the plots
 _SHARE_IN_VIEW = 0.9  # of the differences, so that a few wide ones do not flatten the rest
 _AXIS_STEP, _HEADROOM = 4.0, 0.1  # their axis moves by this factor, so rarely, with this share of a step to spare
@@ -34,46 +27,13 @@ _WIDEST = 1e300  # keeps that axis finite
 _ABOVE, _BELOW = (0, 0, 1, 0.6), (0, 0.6, 1, 0.4)  # the sweep leads its difference
 
 
-def read_transform(text: str | None, scope: Scope) -> Formula | None:
-    if not text:
-        return None
-    tree = scope.tree("transform", ["y"], f"{text}(y)" if text.lower() in SPELLINGS else text)
-    formula = Formula(tree, {name: value for name, value in scope.values.items() if name != "y"})
-    if not formula.names:
-        raise SettingsError("Name a function, such as log, or write a formula in y, the result.", "transform")
-    return formula
-
-
-def transformed(running: RunningEstimate, transform: Formula | None, label: str) -> RunningEstimate:
-    """Returns the transformed estimate. The interval's ends go through the transform, which keeps its coverage."""
-    if transform is None:
-        return running
-    value, first, second = (transform({"y": column}) for column in (running.value, running.low, running.high))
-    low, high = np.minimum(first, second), np.maximum(first, second)
-    slope = np.where(running.high > running.low, (high - low) / (running.high - running.low), 0.0)
-    exact = running.exact
-    if exact:
-        below, middle, above = transform({"y": exact.value + exact.error * np.array([-1.0, 0.0, 1.0])})
-        error = abs(above - below) + _ROUNDING * abs(middle)
-        exact = Exact(float(middle), float(error), exact.source) if math.isfinite(error) else None
-    notes = (*running.notes, f"The result is transformed by {label}.")
-    curve = None if running.curve is None else transform({"y": running.curve})
-    result = replace(
-        running, curve=curve, value=value, se=running.se * slope, low=low, high=high, exact=exact, notes=notes
-    )
-    return result.withholding(
-        ~((low <= value) & (value <= high) & np.isfinite(high - low)), Reason.BENT_TRANSFORM.given()
-    )
-
-
 class Sweep(Study[list[Outcome]]):
-    def __init__(self, cases: Cases, transform: str | None = None, compare: str | None = None) -> None:
+    def __init__(self, cases: Cases, compare: str | None = None) -> None:
         super().__init__(cases)
         scopes = cases.scopes
         self.swept = next(parameter for parameter in cases.parameters if parameter.sweep)
         self.pages = (_SWEEP_PAGE,)
-        self.transforms = [read_transform(transform, scope) for scope in scopes]
-        self.transform_label = transform or ""
+        self.transform_label = cases.transforms[0].label if cases.transforms else ""
         self.compared, self.compare_label = None, ""
         if compare:
             read = [scope.formula("compare") for scope in scopes]
@@ -91,9 +51,9 @@ class Sweep(Study[list[Outcome]]):
     @np.errstate(all="ignore")
     def _finished(self, index: int, outcome: Outcome) -> Outcome:
         """Returns the outcome with its transform applied, and with the value that it is compared with."""
-        running_estimates = [
-            transformed(running, self.transforms[index], self.transform_label) for running in outcome.leading
-        ]
+        running_estimates = outcome.leading
+        if self.cases.transforms:
+            running_estimates = list(map(self.cases.transforms[index].applied, running_estimates))
         running_estimates += [
             running for running in outcome.running_estimates if running.name != running_estimates[0].name
         ]

@@ -73,7 +73,7 @@ def test_settings_select_their_model():
         (lambda: Integration(method="plain", control="x"), "control"),
         (lambda: Integration(method="importance"), "proposal"),
         (lambda: Integration(parameters="a = 2"), "parameters"),
-        (lambda: Integration(transform="log"), "transform"),
+        (lambda: Integration(transform="2"), "transform"),
         (lambda: Integration(draws=10**12 + 1), "draws"),
         (lambda: Integration(draws=0), "draws"),
         (lambda: Integration(draws=True), "draws"),

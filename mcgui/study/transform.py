@@ -1,0 +1,119 @@
+"""A function of a result, such as 2/P for Buffon's π, with its interval and its exact value."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcgui.base.arrays import Array, Mask
+from mcgui.base.errors import SettingsError
+from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.functions import SPELLINGS
+from mcgui.language.tree import Name, substitute
+from mcgui.plots.cards import estimate_card, exact_text
+from mcgui.plots.charts import count_axis, running_plot
+from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.reference.exact import Exact
+from mcgui.settings.scope import Scope
+from mcgui.statistics.diagnostics import Reason
+from mcgui.statistics.estimate import RunningEstimate
+from mcgui.study.model import AnyCase
+
+TRANSFORMED = "transformed"
+_ROUNDING = 1e-15  # relative error that a transform adds to a value
+# Shares of an interval at which the transform must be defined and in order. Two hug the ends, to see a turn there.
+_PROBES = np.array([0, 1e-3, *np.linspace(0, 1, 17)[1:-1], 1 - 1e-3, 1])[:, None]
+_MOST_SHOWN = 7  # results of one case, as many as Integration has methods; all are reported
+_ADDED_HEIGHT = 0.36  # of a page that has no running plot to give up
+
+
+@dataclass(frozen=True)
+class Transform:
+    formula: Formula
+    label: str
+
+    @staticmethod
+    def read(scope: Scope) -> "Transform | None":
+        """Returns the setting `transform`: a function's name, or a formula in the result, which is y or P."""
+        if not (text := getattr(scope.settings, "transform", None)):
+            return None
+        tree = scope.tree("transform", ["y", "P"], f"{text}(y)" if text.lower() in SPELLINGS else text)
+        tree = tree if "P" in scope.values else substitute(tree, {"P": Name("y")})
+        formula = Formula(tree, {name: value for name, value in scope.values.items() if name != "y"})
+        if not formula.names:
+            raise SettingsError("Name a function, such as log, or write a formula in y, the result.", "transform")
+        return Transform(formula, text)
+
+    def _of(self, values: Array) -> Array:
+        return self.formula({"y": values.ravel()}).reshape(values.shape)
+
+    @np.errstate(all="ignore")
+    def applied(self, running: RunningEstimate) -> RunningEstimate:
+        """Returns the transformed estimate. The interval's ends go through the transform, which keeps its coverage."""
+        value, along = self._of(running.value), self._of(running.low * (1 - _PROBES) + running.high * _PROBES)
+        low, high = np.minimum(along[0], along[-1]), np.maximum(along[0], along[-1])
+        slope = np.where(running.high > running.low, (high - low) / (running.high - running.low), 0.0)
+        result = replace(
+            running,
+            curve=None if running.curve is None else self._of(running.curve),
+            value=value,
+            se=running.se * slope,
+            low=low,
+            high=high,
+            exact=running.exact and self._exact(running.exact),
+            notes=(*running.notes, f"The result is transformed by {self.label}."),
+            units=None,  # the whole-path band is for a mean
+        )
+        is_bent = np.isfinite(running.high - running.low) & ~(_is_monotone(along) & (low <= value) & (value <= high))
+        is_undefined = np.isfinite(running.value) & ~np.isfinite(value)
+        return result.withholding(is_bent | is_undefined, Reason.BENT_TRANSFORM.given())
+
+    def _exact(self, exact: Exact) -> Exact | None:
+        below, middle, above = self._of(exact.value + exact.error * np.array([-1.0, 0.0, 1.0]))
+        error = abs(above - middle) + abs(middle - below) + _ROUNDING * abs(middle)
+        return Exact(float(middle), float(error), exact.source) if math.isfinite(error) else None
+
+    def beside(self, leading: Sequence[RunningEstimate]) -> list[RunningEstimate]:
+        """Returns the transformed estimates, named so that they can stand beside the others."""
+        return [replace(self.applied(running), name=f"{TRANSFORMED} {running.name}") for running in leading]
+
+    def shown(self, case: AnyCase) -> list[RunningEstimate]:
+        """Returns a case's first few transformed estimates, each with words for its own case."""
+        return [
+            replace(running, case=case.model.case_words(running.case))
+            for running in self.beside(case.leading[:_MOST_SHOWN])
+        ]
+
+    def cards(self, shown: Sequence[RunningEstimate], at: int) -> list[Card]:
+        """Returns a card for each transformed estimate, then one for each of their exact values."""
+        titles = [f"{self.label} of {running.case}" if running.case else self.label for running in shown]
+        cards = [estimate_card(running, at, title) for running, title in zip(shown, titles, strict=True)]
+        is_shared = len({running.exact for running in shown}) == 1
+        groups = {self.label: shown} if is_shared else {title: [one] for title, one in zip(titles, shown, strict=True)}
+        for title, group in groups.items():
+            if (text := exact_text(group, at)) and group[0].exact:
+                cards.append(Card(f"Exact {title}", (Entry("", text),), group[0].exact.source, "ink"))
+        return cards
+
+    def plots(self, case: AnyCase, shown: Sequence[RunningEstimate], at: int, plots: list[Plot]) -> list[Plot]:
+        """Returns a page with the transformed estimates in place of its running plot, or else below the rest."""
+        axis = count_axis(case.model.unit, int(case.model.checkpoints[-1]))
+        title = f"Running {self.label} of the {case.leading[0].name}"
+        added = running_plot(shown, at, axis, self.label, title, key=TRANSFORMED)
+        if any(plot.key == "running" for plot in plots):
+            return [replace(added, x=plot.x, cell=plot.cell) if plot.key == "running" else plot for plot in plots]
+        kept = 1 - _ADDED_HEIGHT
+        first, *others = [
+            replace(plot, cell=(left, top * kept, width, height * kept))
+            for plot in plots
+            for left, top, width, height in [plot.cell]
+        ]
+        return [first, replace(added, cell=(0, kept, 1, _ADDED_HEIGHT)), *others]
+
+
+def _is_monotone(along: Array) -> Mask:
+    """Returns the columns that are finite, and that only rise or only fall, rounding aside."""
+    steps, slack = np.diff(along, axis=0), 4 * _ROUNDING * np.abs(along).max(axis=0)
+    is_ordered = (steps >= -slack).all(axis=0) | (steps <= slack).all(axis=0)
+    return np.asarray(is_ordered & np.isfinite(along).all(axis=0))

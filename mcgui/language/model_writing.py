@@ -9,6 +9,7 @@ from mcgui.language.tree import Apply, Name, Node, apply, descend
 from mcgui.language.writing import ProblemStatement, latex_condition, latex_text, to_latex, to_text
 
 _MOST_LISTED = 3  # names; more that count up are shortened with dots
+_BETWEEN_CLAUSES = r",\quad "
 
 
 def write_statement(statement: Statement) -> ProblemStatement:
@@ -42,6 +43,29 @@ def write_model(statements: Sequence[Statement], remarks: Sequence[ProblemStatem
         *remarks,
     ]
     return one_below_another(lines)
+
+
+def clauses_of(latex: str) -> list[str]:
+    """Returns the parts between the wide commas that no bracket encloses."""
+    clauses: list[str] = []
+    for part in latex.split(_BETWEEN_CLAUSES):
+        last = clauses[-1] if clauses else ""
+        if last.count("{") != last.count("}") or last.count(r"\left") != last.count(r"\right"):
+            clauses[-1] += _BETWEEN_CLAUSES + part
+        else:
+            clauses.append(part)
+    return clauses
+
+
+def compared(problems: Sequence[ProblemStatement]) -> ProblemStatement:
+    """Returns a line for each problem. The clauses that all of them have are typeset once, on a line above."""
+    rows = [clauses_of(each.latex.replace("\n", _BETWEEN_CLAUSES)) for each in problems]
+    shared = [clause for clause in rows[0] if all(clause in row for row in rows)]
+    own = [[clause for clause in row if clause not in shared] for row in rows]
+    lines = filter(None, [shared, *own] if all(own) else rows)
+    return ProblemStatement(
+        "\n".join(each.text.replace("\n", ", ") for each in problems), "\n".join(map(_BETWEEN_CLAUSES.join, lines))
+    )
 
 
 def one_below_another(lines: Sequence[ProblemStatement]) -> ProblemStatement:

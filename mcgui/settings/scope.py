@@ -118,8 +118,13 @@ class Scope:
         return str(getattr(self.settings, setting)) if text is None else text
 
     def tree(self, setting: str, variables: Collection[str] = (), text: str | None = None) -> Node:
-        with naming(setting):
-            return self._used(read_formula(self._text(setting, text), [*variables, *self.values]))
+        try:
+            with naming(setting):
+                return self._used(read_formula(self._text(setting, text), [*variables, *self.values]))
+        except UnknownNameError as error:
+            if not hasattr(self.settings, "parameters"):
+                error.reason = re.sub("Declare it as a variable, .*", "Write a number in its place.", error.reason)
+            raise
 
     def averaged(self, setting: str, variables: Collection[str], text: str | None = None) -> tuple[Node, bool]:
         """Returns a formula whose mean is wanted, and whether it was typed inside E[…] or P(…)."""

@@ -11,7 +11,7 @@ from mcgui.base.arrays import Counts
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.base.threads import ordered_map
-from mcgui.language.model_writing import one_below_another
+from mcgui.language.model_writing import compared
 from mcgui.language.reading.parameters import Parameter
 from mcgui.language.writing import ProblemStatement, pretty
 from mcgui.settings.scope import Scope
@@ -44,11 +44,7 @@ class Cases:
         """Returns the problem, or a line for each of the problems that alternatives make."""
         firsts = [index for index, scope in enumerate(self.scopes) if scope.values == self.scopes[0].values]
         readings = list(dict.fromkeys(self.models[index].reading for index in firsts))
-        if len(readings) == 1:
-            return readings[0]
-        return one_below_another(
-            [ProblemStatement(each.text.replace("\n", ", "), each.latex.replace("\n", r",\quad ")) for each in readings]
-        )
+        return readings[0] if len(readings) == 1 else compared(readings)
 
     def _varied(self, index: int, with_sweep: bool) -> list[tuple[str, float]]:
         names = [p.name for p in self.parameters if len(p.values) > 1 and (with_sweep or not p.sweep)]

@@ -79,7 +79,7 @@ class Panels(Study[list[AnyCase]]):
         """Returns a lone case's cards, or else a table for all the cases' tables and one for their other cards."""
         cards = [case.model.cards(case, at, _own_page(case, page)) for case in cases]
         for index, shown in enumerate(transformed):
-            cards[index] = [*self.cases.transforms[index].cards(shown, at), *cards[index]]
+            cards[index] = self.cases.transforms[index].cards(shown, at, cards[index])
         if len(cards) == 1:
             return cards[0]
         tables, plain = list[tuple[str, Table]](), list[tuple[str, list[Card]]]()

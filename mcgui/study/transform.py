@@ -11,9 +11,11 @@ from mcgui.base.errors import SettingsError
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.tree import Name, substitute
-from mcgui.plots.cards import estimate_card, exact_text
+from mcgui.plots.cards import estimate_card, estimate_cell, exact_text
 from mcgui.plots.charts import count_axis, running_plot
-from mcgui.plots.marks import Card, Entry, Plot
+from mcgui.plots.glossary import meaning
+from mcgui.plots.marks import AnyCard, Axis, Card, Cell, Entry, Line, Plot, Rule, Table, TableRow
+from mcgui.plots.ranges import padded
 from mcgui.reference.exact import Exact
 from mcgui.settings.scope import Scope
 from mcgui.statistics.diagnostics import Reason
@@ -24,6 +26,7 @@ TRANSFORMED = "transformed"
 _ROUNDING = 1e-15  # relative error that a transform adds to a value
 # Shares of an interval at which the transform must be defined and in order. Two hug the ends, to see a turn there.
 _PROBES = np.array([0, 1e-3, *np.linspace(0, 1, 17)[1:-1], 1 - 1e-3, 1])[:, None]
+_AWAY, _POLE = 16.0, 4.0  # at a pole, the transform is this many times smaller so many errors from the exact value
 _MOST_SHOWN = 7  # results of one case, as many as Integration has methods; all are reported
 _ADDED_HEIGHT = 0.36  # of a page that has no running plot to give up
 
@@ -70,7 +73,10 @@ class Transform:
         return result.withholding(is_bent | is_undefined, Reason.BENT_TRANSFORM.given())
 
     def _exact(self, exact: Exact) -> Exact | None:
-        below, middle, above = self._of(exact.value + exact.error * np.array([-1.0, 0.0, 1.0]))
+        places = exact.value + exact.error * np.array([-1, 0, 1, -_AWAY, _AWAY])
+        below, middle, above, *away = self._of(places)
+        if min(abs(below), abs(above)) > _POLE * max(np.abs(away)):
+            return None
         error = abs(above - middle) + abs(middle - below) + _ROUNDING * abs(middle)
         return Exact(float(middle), float(error), exact.source) if math.isfinite(error) else None
 
@@ -85,22 +91,31 @@ class Transform:
             for running in self.beside(case.leading[:_MOST_SHOWN])
         ]
 
-    def cards(self, shown: Sequence[RunningEstimate], at: int) -> list[Card]:
-        """Returns a card for each transformed estimate, then one for each of their exact values."""
-        titles = [f"{self.label} of {running.case}" if running.case else self.label for running in shown]
+    def cards(self, shown: Sequence[RunningEstimate], at: int, own: Sequence[AnyCard]) -> list[AnyCard]:
+        """Returns a case's results, led by the transformed ones: as rows if it has a table, and otherwise as cards."""
+        titles = [f"{self.label} of {each.case or each.name.removeprefix(TRANSFORMED).strip()}" for each in shown]
+        if own and isinstance(table := own[0], Table):
+            rows = [row for each in zip(titles, shown, strict=True) for row in _rows(*each, at, table.headings)]
+            return [replace(table, rows=(*rows, *table.rows)), *own[1:]]
         cards = [estimate_card(running, at, title) for running, title in zip(shown, titles, strict=True)]
         is_shared = len({running.exact for running in shown}) == 1
         groups = {self.label: shown} if is_shared else {title: [one] for title, one in zip(titles, shown, strict=True)}
         for title, group in groups.items():
             if (text := exact_text(group, at)) and group[0].exact:
                 cards.append(Card(f"Exact {title}", (Entry("", text),), group[0].exact.source, "ink"))
-        return cards
+        return [*cards, *own]
 
     def plots(self, case: AnyCase, shown: Sequence[RunningEstimate], at: int, plots: list[Plot]) -> list[Plot]:
         """Returns a page with the transformed estimates in place of its running plot, or else below the rest."""
         axis = count_axis(case.model.unit, int(case.model.checkpoints[-1]))
         title = f"Running {self.label} of the {case.leading[0].name}"
         added = running_plot(shown, at, axis, self.label, title, key=TRANSFORMED)
+        if curves := [(running.at, running.curve) for running in shown if running.curve is not None]:
+            # The exact value moves along the timeline, so the axis must hold all of its course.
+            exact = [Line(x.astype(float), curve, 1.2, dashed=True, label="Exact") for x, curve in curves]
+            span = padded(*(curve for _, curve in curves), *(running.value for running in shown))
+            marks = (*exact, *(mark for mark in added.marks if not isinstance(mark, Rule)))
+            added = replace(added, y=Axis(self.label, span), marks=marks)
         if any(plot.key == "running" for plot in plots):
             return [replace(added, x=plot.x, cell=plot.cell) if plot.key == "running" else plot for plot in plots]
         kept = 1 - _ADDED_HEIGHT
@@ -110,6 +125,14 @@ class Transform:
             for left, top, width, height in [plot.cell]
         ]
         return [first, replace(added, cell=(0, kept, 1, _ADDED_HEIGHT)), *others]
+
+
+def _rows(title: str, running: RunningEstimate, at: int, headings: Sequence[str]) -> list[TableRow]:
+    """Returns the estimate under the first heading, with its exact value in the column for it or on a row below."""
+    exact = Cell(exact_text([running], at) or "", explanation=meaning("exact"))
+    others = [exact if heading == "Exact" else Cell("") for heading in headings[1:]]
+    row = TableRow(title, (estimate_cell(running, at, strong=True), *others), running.role)
+    return [row, TableRow("exact", (exact, *others), "muted")] if exact.text and "Exact" not in headings else [row]
 
 
 def _is_monotone(along: Array) -> Mask:

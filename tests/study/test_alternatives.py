@@ -59,6 +59,11 @@ def test_every_problem_has_its_line():
     assert "\n" not in plan(Integration(proposal="U(0, 1); U(0, 2)")).reading.text
 
 
+def test_what_the_problems_share_is_typeset_once():
+    latex = plan(Bayes(x=1, prior="Cauchy(0, 1); Laplace(0, 1)")).reading.latex
+    assert [latex.count(word) for word in ("Normal", "Cauchy", "Laplace")] == [1, 1, 1]
+
+
 def test_chains_share_a_timeline_whatever_they_sample():
     models = plan(Chains(target="Poisson(4); Normal(0, 1)", sampler="hmc")).cases.models
     assert np.array_equal(models[0].checkpoints, models[1].checkpoints)
@@ -107,6 +112,10 @@ def test_an_error_points_into_its_alternative():
 def test_a_fault_names_only_the_values_that_cause_it():
     assert not refusal(Bayes, prior="-1").reason.startswith("With")
     assert refusal(Bayes, prior="Normal(0, s)", parameters="s = 1, -1").reason.startswith("With s = -1: ")
+
+
+def test_a_tab_without_parameters_does_not_advise_them():
+    assert "parameters" not in refusal(Classifiers, lift="x1; a x1").reason
 
 
 def test_a_range_that_no_alternative_uses_is_idle():

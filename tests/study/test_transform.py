@@ -86,3 +86,20 @@ def test_every_tab_adds_the_transform_and_keeps_its_own_estimates(settings):
     assert [each.value for each in estimates[len(plain) :]] == pytest.approx(wanted)
     assert any(plot.key.startswith("transformed") for plot in snapshot.view().plots)
     assert snapshot.view(0).plots
+
+
+@pytest.mark.parametrize(("text", "exact"), [("1/y", None), ("y^2", 0), ("exp", 1)])
+def test_there_is_no_exact_value_at_a_pole(text, exact):
+    assert run(AcceptReject(target="Normal(0, 1)", transform=text, draws=100)).estimates[-1].exact == exact
+
+
+def test_an_exact_value_that_moves_is_drawn_as_a_curve():
+    plot = plan(Walk(steps=16, walkers=100, transform="sqrt")).run_to(None).view().plots[1]
+    assert plot.marks[0].y == pytest.approx(np.sqrt(plot.marks[0].x))
+    assert plot.y.range[0] < 1 < 4 < plot.y.range[1]
+
+
+def test_the_transformed_result_leads_the_table():
+    (table,) = plan(Simulation(**BUFFON, transform="2/P")).run_to(None).view().cards
+    assert table.rows[0].label == "2/P of cross"
+    assert table.rows[0].cells[table.headings.index("Exact")].text.startswith("3.1415")

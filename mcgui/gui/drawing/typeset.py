@@ -12,6 +12,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from mcgui.gui.drawing.statement import INK, MOST_LINES, Line, Setting, fitted, paint_lines
 from mcgui.gui.drawing.theme import Theme, text_width, wrapped, write
+from mcgui.language.model_writing import clauses_of
 from mcgui.language.writing import ProblemStatement
 
 SIZE = 20  # pixels to an em of a formula
@@ -22,7 +23,6 @@ _lock = threading.Lock()
 _MOST_MEASURED, _MOST_WRAPPED = 300, 1000  # characters of plain text, of which only a few lines are ever shown
 _LEAST_SCALE = 0.4  # a formula shrunk further could not be read, so plain text takes its place
 _WIDEST_UNBROKEN = 450.0  # a wider statement is broken between its clauses, to leave the results room beside it
-_BETWEEN_CLAUSES = r",\quad "
 
 
 @dataclass(frozen=True)
@@ -91,23 +91,11 @@ class Typeset:
         QSvgRenderer(QByteArray(self.svg.replace(INK, theme.ink).encode())).render(painter, target)
 
 
-def _clauses(latex: str) -> list[str]:
-    """Returns the parts between the wide commas that no bracket encloses."""
-    clauses: list[str] = []
-    for part in latex.split(_BETWEEN_CLAUSES):
-        last = clauses[-1] if clauses else ""
-        if last.count("{") != last.count("}") or last.count(r"\left") != last.count(r"\right"):
-            clauses[-1] += _BETWEEN_CLAUSES + part
-        else:
-            clauses.append(part)
-    return clauses
-
-
 def typeset(statement: ProblemStatement) -> Typeset:
     texts, formulas = statement.text.split("\n"), statement.latex.split("\n")
     if len(formulas) == 1:
         single = _typeset_line(statement)
-        if single.width <= _WIDEST_UNBROKEN or len(formulas := _clauses(statement.latex)) == 1:
+        if single.width <= _WIDEST_UNBROKEN or len(formulas := clauses_of(statement.latex)) == 1:
             return single if single.svg else Typeset.plain(statement.text)
     is_paired = len(texts) == len(formulas)
     pairs = zip(texts if is_paired else [""] * len(formulas), formulas[:MOST_LINES], strict=False)

@@ -93,7 +93,10 @@ class Transform:
 
     def cards(self, shown: Sequence[RunningEstimate], at: int, own: Sequence[AnyCard]) -> list[AnyCard]:
         """Returns a case's results, led by the transformed ones: as rows if it has a table, and otherwise as cards."""
-        titles = [f"{self.label} of {each.case or each.name.removeprefix(TRANSFORMED).strip()}" for each in shown]
+        titles = [
+            each.name.replace(TRANSFORMED, f"{self.label} of", 1) + f" ({each.case})" * bool(each.case)
+            for each in shown
+        ]
         if own and isinstance(table := own[0], Table):
             rows = [row for each in zip(titles, shown, strict=True) for row in _rows(*each, at, table.headings)]
             return [replace(table, rows=(*rows, *table.rows)), *own[1:]]

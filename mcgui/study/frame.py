@@ -105,7 +105,7 @@ class Frame:
     def view(self, passing: bool = False, hurried: bool = False) -> View:
         snapshot = self.snapshot.study.stepped(self.snapshot, self.stalled, hurried)
         view = snapshot.view(self.index, self.framing.page, passing)
-        return self.framing.applied(self._pin_board().applied(view, self.framing.page))
+        return self.framing.applied(self._pin_board().applied(view, self.framing.page, bool(self.framing.plot)))
 
 
 @dataclass(frozen=True)

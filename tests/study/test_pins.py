@@ -108,3 +108,8 @@ def test_panels_pair_by_their_case():
     plots = result._frame.view().plots
     assert {plot.case for plot in plots if any(mark.label.startswith("Pin") for mark in plot.marks)} == {"a = 2"}
     assert [each.value for each in result.estimates if each.name == "integral difference"] == [0]
+
+
+def test_many_pins_are_spelled_out_only_in_the_leading_plot():
+    first, second, *_ = run(RISING, pin=[replace(RISING, seed=seed) for seed in (2, 3, 4)])._frame.view().plots
+    assert (first.marks[0].label, second.marks[0].label) == ("Pin 1: seed 2", "Pin 1")

@@ -12,6 +12,7 @@ from mcgui.study.pins.pin import PIN_ROLES, Pin, Replay
 from mcgui.study.pins.rows import PinnedResults, with_pinned_rows
 from mcgui.study.study import AnySnapshot
 
+_MOST_SPELLED_OUT = 2  # pins; the whole labels of more would push a small plot's own entries out of its legend
 _MOST_ROWS = 24  # of one pin; no table shows more, and those of a long sweep would slow every frame
 
 
@@ -49,10 +50,11 @@ class PinBoard:
             pins.append(PinnedResults(pin.label, pin.role, leading, pin.replay.view(page).cards))
         return with_pinned_rows(cards, pins)
 
-    def applied(self, view: View, page: str) -> View:
+    def applied(self, view: View, page: str, is_maximised: bool) -> View:
         if not self._shown:
             return view
         page, plots = self._study.page(page).key, list(view.plots)
+        crowded = len(self._shown) > _MOST_SPELLED_OUT and not is_maximised
         for pin in reversed(self._shown):
-            plots = overlaid(plots, pin.replay, page, pin.label, pin.role)
+            plots = overlaid(plots, pin.replay, page, pin.label, pin.role, crowded)
         return replace(view, plots=tuple(plots), cards=self.cards(view.cards, page))

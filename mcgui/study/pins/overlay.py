@@ -11,7 +11,7 @@ from mcgui.plots.roles import HIGHLIGHT
 from mcgui.study.pins.pin import Replay
 
 _FAINT, _FAINTER = 0.7, 0.45  # of a line's opacity, and of that of bands and dots, which cover more
-_MOST_POINTS = 400  # of a cloud; more would bury the present draws
+_MOST_POINTS = 200  # of a cloud; more would bury the present draws
 _NOTHING = np.full(2, np.nan)
 
 
@@ -71,15 +71,17 @@ def _likes(plot: Plot, pinned: Sequence[Plot], shares_cases: bool) -> list[Plot]
     return [each for each in likes if (each.case == plot.case if shares_cases else each.key == plot.key)]
 
 
-def overlaid(plots: Sequence[Plot], replay: Replay, page: str, label: str, role: int) -> list[Plot]:
-    """Returns the plots with the pinned ones of the same keys under them."""
-    pinned = _faint_plots(replay, page, label.partition(":")[0], role)
+def overlaid(plots: Sequence[Plot], replay: Replay, page: str, label: str, role: int, crowded: bool) -> list[Plot]:
+    """Returns the plots with the pinned ones under them. If `crowded`, only the leading plot has the whole label."""
+    name = label.partition(":")[0]
+    pinned = _faint_plots(replay, page, name, role)
     shares_cases = any(each.case and each.case == plot.case for each in pinned for plot in plots)
     result = []
     for plot in plots:
         likes = _likes(plot, pinned, shares_cases)
         x = reduce(_widened, (each.x for each in likes), plot.x)
         y = reduce(_widened, (each.y for each in likes), plot.y)
-        marks = (_legend_entry(label, role), *(mark for each in likes for mark in each.marks), *plot.marks)
+        entry = _legend_entry(name if crowded and _kind(plot) != _kind(plots[0]) else label, role)
+        marks = (entry, *(mark for each in likes for mark in each.marks), *plot.marks)
         result.append(replace(plot, x=x, y=y, marks=marks) if likes else plot)
     return result

@@ -50,3 +50,18 @@ def test_a_pin_that_cannot_be_replayed_is_dropped_with_a_word(window, qtbot):
         pass
     assert "A pinned run cannot be replayed" in told.args[0]
     assert window.tab.framing.pins == ()
+
+
+def test_pinning_and_unpinning_have_undo(open_window, settle):
+    tab = open_window(Saved(LINE)).tab
+    settle(tab)
+    tab.pins.pin.click()
+    tab.form.enter({"formula": "x^2"}, live=False)
+    settle(tab)
+    tab.pins.unpin.click()
+    seen = [labels(tab)]
+    for steps in (-1, -1, -1, +1):
+        tab.editor.undo(steps)
+        settle(tab)
+        seen.append(labels(tab))
+    assert seen == [[], ["Pin 1: formula x"], ["Pin 1: same settings"], [], ["Pin 1: same settings"]]

@@ -40,7 +40,8 @@ def _outlined(plot: Plot, bars: list[Bars]) -> Plot:
     if len({each.role for each in compared}) < 2:
         return plot
     marks = [
-        replace(mark, outline=True) if isinstance(mark, Bars) and mark in compared else mark for mark in plot.marks
+        replace(mark, outline=True, opacity=1.0) if isinstance(mark, Bars) and mark in compared else mark
+        for mark in plot.marks
     ]
     return replace(plot, marks=tuple(marks))
 

@@ -249,7 +249,7 @@ class Brush:
             x, y = edges.repeat(2), np.concatenate([[base], tops.repeat(2), [base]])
         if bars.outline:
             self._fill(polygon(x, y), self.theme.colour(bars.role, _WASH), not self.quick)
-            self._stroke(x, y, self.theme.colour(bars.role), 1.4 * self.enlarge, dashed=False)
+            self._stroke(x, y, colour, 1.4 * self.enlarge, dashed=False)
         else:
             self._fill(polygon(x, y), colour, not self.quick)
 

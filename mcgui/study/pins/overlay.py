@@ -30,8 +30,7 @@ def _faint(mark: Mark, name: str, role: int) -> Iterator[Mark]:
         some = slice(None, None, 1 + len(mark.x) // _MOST_POINTS)
         yield replace(mark, x=mark.x[some], y=mark.y[some], opacity=mark.opacity * _FAINTER)
     elif isinstance(mark, Bars):
-        x, y = mark.edges.repeat(2)[1:-1], mark.heights.repeat(2)
-        yield Line(x, y, width=1.3, label=mark.label, role=role, legend=False, opacity=_FAINT)
+        yield replace(mark, outline=True, opacity=_FAINT)
 
 
 def _named(name: str, label: str) -> str:

@@ -113,3 +113,9 @@ def test_panels_pair_by_their_case():
 def test_many_pins_are_spelled_out_only_in_the_leading_plot():
     first, second, *_ = run(RISING, pin=[replace(RISING, seed=seed) for seed in (2, 3, 4)])._frame.view().plots
     assert (first.marks[0].label, second.marks[0].label) == ("Pin 1: seed 2", "Pin 1")
+
+
+def test_a_pinned_row_joins_the_table_after_the_present_exact_values():
+    settings = Simulation(model="X ~ Uniform(0, 1)", draws=500)
+    (table,) = run(settings, pin=replace(settings, seed=2))._frame.view().cards
+    assert [row.label for row in table.rows] == ["X", "exact", "Pin 1: seed 2"]

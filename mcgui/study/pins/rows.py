@@ -7,6 +7,7 @@ from mcgui.base.numbers import capital
 from mcgui.plots.cards import compact
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import AnyCard, Cell, Table, TableRow
+from mcgui.plots.roles import GUIDE
 from mcgui.statistics.estimate import Estimate
 from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
 from mcgui.study.pins.comparison import BAYES_FACTOR, Comparison
@@ -73,7 +74,8 @@ def _merged(table: Table, results: Sequence[tuple[PinnedResults, Comparison]]) -
     """Returns the table with each pinned row under its like, unless some result has no place in it."""
     first, *others = table.headings
     headings = (first, _DIFFERENCE, _RATIO, *others)
-    places = {row.label: place for place, row in enumerate(table.rows)}
+    guides = {place for place, row in enumerate(table.rows) if row.role == GUIDE}  # exact values of the row above
+    places = {row.label: place + (place + 1 in guides) for place, row in enumerate(table.rows)}
     rows = [
         (place, TableRow(row.label, (*row.cells[:1], _BLANK, _BLANK, *row.cells[1:]), row.role))
         for place, row in enumerate(table.rows)

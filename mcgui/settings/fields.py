@@ -49,7 +49,7 @@ class Settings:
                 with naming(name):
                     given[name] = spec.kind.read(value)
         self.check_as_typed(given)
-        if len(variants := self._variants_of(given)) > 1:
+        if any(variants := self._variants_of(given)):
             values = dict.fromkeys(self.specs()) | shared_values(self.from_values, given, variants)
         else:
             values = {name: spec.default for name, spec in self.specs().items()} | self.complete(given)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -52,7 +53,8 @@ def variants_of(values: Mapping[str, Any], kinds: Mapping[str, Text]) -> list[Va
     for name, kind in kinds.items():
         if isinstance(kind, Comparable) and (typed := values.get(name)):
             parts = split_alternatives(typed, kind.takes_range).items()
-            if len(parts) > 1:
+            # One that is typed twice still has to be split off.
+            if any(text not in (typed, re.sub(r"\s*[;；]$", "", typed)) for text, _ in parts):
                 lists.append([Alternative(name, text, typed, start, n) for n, (text, start) in enumerate(parts, 1)])
     if (panels := math.prod(map(len, lists))) > MAX_PANELS:
         raise SettingsError(

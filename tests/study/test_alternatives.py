@@ -53,6 +53,11 @@ def test_each_alternative_gives_what_it_gives_alone(kind, name, texts, more):
     ]
 
 
+@pytest.mark.parametrize(("text", "case"), [("x; x", "formula = x, plain"), ("x;", "plain"), (r"x \;", "plain")])
+def test_a_repeated_or_unfinished_alternative_adds_no_case(text, case):
+    assert [each.case for each in run(Integration(formula=text, draws=100)).estimates] == [case]
+
+
 def test_every_problem_has_its_line():
     reading = plan(Integration(formula="sin(x); cos(x)")).reading
     assert ["sin" in line for line in reading.latex.split("\n")] == [True, False]

@@ -119,3 +119,9 @@ def test_a_pinned_row_joins_the_table_after_the_present_exact_values():
     settings = Simulation(model="X ~ Uniform(0, 1)", draws=500)
     (table,) = run(settings, pin=replace(settings, seed=2))._frame.view().cards
     assert [row.label for row in table.rows] == ["X", "exact", "Pin 1: seed 2"]
+
+
+@pytest.mark.parametrize(("transform", "is_compared"), [("log", True), ("exp", False)])
+def test_transformed_results_are_compared_under_one_transform_only(transform, is_compared):
+    result = run(replace(RISING, transform="log"), pin=replace(FALLING, transform=transform))
+    assert ("transformed integral difference" in [each.name for each in result.estimates]) == is_compared

@@ -8,6 +8,7 @@ from mcgui.statistics.estimate import Estimate
 from mcgui.statistics.summary_estimates import MEAN, PROBABILITY
 from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
 from mcgui.study.settings import ExperimentSettings
+from mcgui.study.transform import TRANSFORMED
 
 BAYES_FACTOR = "Bayes factor"
 _ACCEPTANCE_RATE = "acceptance rate"
@@ -43,10 +44,13 @@ def _pairs(present: Sequence[Estimate], pinned: Sequence[Estimate]) -> list[tupl
     return [(by_case.get(then.case), then) for then in pinned]
 
 
-def _main_names(present: Sequence[Estimate], pinned: Sequence[Estimate]) -> list[str]:
+def _main_names(present: Sequence[Estimate], pinned: Sequence[Estimate], differing: set[str]) -> list[str]:
     in_both = {each.name for each in present} & {each.name for each in pinned}
     marginal = LOG_MARGINAL if LOG_MARGINAL in in_both else MARGINAL
-    return list(dict.fromkeys([*(each.name for each in pinned[:1]), MEAN, PROBABILITY, _ACCEPTANCE_RATE, marginal]))
+    leading = [each.name for each in pinned[:1]]
+    if "transform" not in differing:
+        leading += [f"{TRANSFORMED} {name}" for name in leading]
+    return list(dict.fromkeys([*leading, MEAN, PROBABILITY, _ACCEPTANCE_RATE, marginal]))
 
 
 def _compared(now: Estimate, then: Estimate, independent: bool, differing: set[str]) -> Comparison:
@@ -68,7 +72,7 @@ def comparisons(
     """Yields the pinned run's main results, each beside its like in the present run. No run meets itself."""
     independent, differing = are_independent(*settings), settings[0].differences(settings[1])
     is_same_run = not differing and list(present) == list(pinned)
-    for name in _main_names(present, pinned):
+    for name in _main_names(present, pinned, differing):
         nows, thens = ([each for each in side if each.name == name] for side in (present, pinned))
         for now, then in _pairs([] if is_same_run else nows, thens):
             yield _compared(now, then, independent, differing) if now else Comparison(then, then.case)

@@ -79,7 +79,7 @@ def histogram(
 
 def beyond(count: float) -> Remark:
     """Returns a remark that counts the draws that a histogram's axis leaves out."""
-    return Remark(f"{count:,.0f} beyond the axis" if count else "")
+    return Remark(f"{count:,.0f} beyond the axis" if count else "", is_of_x_range=True)
 
 
 def bands(

@@ -99,6 +99,7 @@ class Remark(Mark):
     """A few words in the top right corner."""
 
     text: str
+    is_of_x_range: bool = False  # it is true only of the limits that the plot chose
 
 
 @dataclass(frozen=True)

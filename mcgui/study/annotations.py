@@ -7,7 +7,7 @@ import numpy as np
 
 from mcgui.base.arrays import Range
 from mcgui.base.errors import SettingsError
-from mcgui.plots.marks import Band, Bars, Mark, Note, Plot
+from mcgui.plots.marks import Band, Bars, Mark, Note, Plot, Remark
 from mcgui.plots.roles import HIGHLIGHT
 
 LABELS = ("title", "case", "x", "y")
@@ -37,13 +37,14 @@ class Annotations:
         """Returns the plot with all of this but the limits, which a zoom may override."""
         plot = _rebinned(plot, self.bins, self.x) if self.bins else plot
         labels = labels_of(plot) | dict(self.labels)
+        kept = (mark for mark in plot.marks if not (self.x and isinstance(mark, Remark) and mark.is_of_x_range))
         return replace(
             plot,
             title=": ".join(filter(None, (labels["case"], labels["title"]))),
             case=labels["case"],
             x=replace(plot.x, label=labels["x"]),
             y=replace(plot.y, label=labels["y"]),
-            marks=(*plot.marks, *self.notes),
+            marks=(*kept, *self.notes),
             equal_aspect=plot.equal_aspect and not (self.x or self.y),
             renamed=self.legend,
         )

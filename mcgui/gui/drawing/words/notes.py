@@ -9,7 +9,7 @@ from mcgui.gui.drawing.theme import Theme
 from mcgui.gui.drawing.words.rich import rich_lines, rich_width, write_rich
 from mcgui.plots.marks import Note
 
-_SIZE, _PITCH, _PAD, _WIDEST = 13, 18.0, 4.0, 240.0  # of the text, in pixels
+_SIZE, _PITCH, _PAD, _WIDEST = 13, 20.0, 4.0, 240.0  # of the text, in pixels
 _MOST_LINES = 16  # hold the longest note, in Japanese
 _HEAD, _HEAD_WIDTH = 8.0, 0.38  # of the arrow: in pixels, and to each side as a share of that
 _BACKING = 0.85  # opacity of the paper behind the text, so that it can be read over marks

@@ -10,6 +10,7 @@ from mcgui.gui.drawing.typeset import SIZE, svg_of
 _MACRO = re.compile(r"\\([egx]?def|let|(re)?new[ce]\w+|provide\w+|Declare\w+|begin)(?![A-Za-z])")  # these multiply
 _LONG_LENGTH = re.compile(r"(?<![\d.])\d{2}|\de\d")  # a bracket or a brace is built piece by piece to any length
 _MOST_WORK = 1200  # symbols, each counted twice for each level that holds it, as ziamath's time grows
+_TALLEST = 1.6  # ems; a taller formula is set smaller, or it would run into the next line
 _FLAT = ("math", "mrow", "mstyle")  # levels that cost nothing more
 _FIRST_CJK, _FIRST_MATH_LETTER = "\u2e80", "\U0001d400"  # the mathematical typeface has nothing between these
 
@@ -51,4 +52,7 @@ def formula(tex: str) -> Formula | None:
         svg, (_, top, width, height) = svg_of(tex, inline=True)
     except Exception:  # the converter has a dozen errors of its own, with no common base
         return None
-    return Formula(svg, top / SIZE, width / SIZE, height / SIZE) if width > 0 and height > 0 else None
+    if width <= 0 or height <= 0:
+        return None
+    em = max(SIZE, height / _TALLEST)
+    return Formula(svg, top / em, width / em, height / em)

@@ -3,19 +3,17 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from mcgui.base.arrays import Range
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import spell, told_apart
 from mcgui.files.fields import is_range
-from mcgui.gui.controls import label, row
+from mcgui.gui.controls import button, label, row
 from mcgui.language.reading.formula import read_number
 from mcgui.plots.marks import Axis, Plot
 from mcgui.settings.kinds import Count
 from mcgui.study.annotations import MOST_BINS, Annotations, has_bins
-
-_Button = QDialogButtonBox.StandardButton
 
 
 class AxesDialog(QDialog):
@@ -37,9 +35,9 @@ class AxesDialog(QDialog):
             form.addRow("Bins", self._box("Bins", str(own.bins or ""), "automatic"))
         self.message = label("Leave an axis empty, and it follows the run.", "caption", wrap=True)
         form.addRow(self.message)
-        form.addRow(buttons := QDialogButtonBox(_Button.Ok | _Button.Cancel))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        apply = button("Apply", self.accept, style="primary")
+        form.addRow(row(QWidget(), button("Cancel", self.reject), apply))
+        apply.setDefault(True)
 
     def _box(self, name: str, text: str, placeholder: str) -> QLineEdit:
         box = self.boxes[name] = QLineEdit(text, placeholderText=placeholder)

@@ -143,6 +143,7 @@ def test_like_panels_share_a_title_and_keep_their_cases(open_window, qtbot, sett
         r"\frac{1",
         r"\nosuch x",
         "x^",
+        "{" * 12 + "x" + "}" * 12,
         r"\text{日本}",
         r"\sqrt" * 40 + " x",
         r"\left(" * 20 + "x" + r"\right)" * 20,
@@ -167,3 +168,12 @@ def test_a_long_title_wraps_above_the_data(qapp):
         arranged([each], QRectF(0, 0, 240, 300))[0] for each in (plot, replace(plot, title="Short"))
     )
     assert long.heading.title.split() == plot.title.split() and long.area.top() >= short.area.top() + 18
+
+
+def test_a_pin_is_undone_and_redone(tab, qtbot):
+    tab.pins.pin_wanted.emit()
+    qtbot.waitUntil(lambda: len(tab.framing.pins) == 1, timeout=10_000)
+    tab.editor.undo()
+    assert not tab.framing.pins
+    tab.editor.undo(+1)
+    assert len(tab.framing.pins) == 1

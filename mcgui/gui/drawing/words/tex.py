@@ -8,10 +8,12 @@ from xml.etree import ElementTree
 from mcgui.gui.drawing.typeset import SIZE, svg_of
 
 _MACRO = re.compile(r"\\([egx]?def|let|(re)?new[ce]\w+|provide\w+|Declare\w+|begin)(?![A-Za-z])")  # these multiply
-_LONG_LENGTH = re.compile(r"(?<![\d.])\d{2}|\de\d")  # a bracket or a brace is built piece by piece to any length
-_MOST_WORK = 1200  # symbols, each counted twice for each level that holds it, as ziamath's time grows
+_LONG_LENGTH = re.compile(
+    r"(?<![\d.])\d{2}|\d(e\d|in|cm|pc)"
+)  # a bracket or a brace is built piece by piece to any length
+_MOST_WORK = 1200  # symbols, each counted twice for each row that holds it, as ziamath's time grows
 _TALLEST = 1.6  # ems; a taller formula is set smaller, or it would run into the next line
-_FLAT = ("math", "mrow", "mstyle")  # levels that cost nothing more
+_FLAT = ("math", "mfrac", "msub", "msup", "msubsup")  # these set their parts once; a row sets its own twice
 _FIRST_CJK, _FIRST_MATH_LETTER = "\u2e80", "\U0001d400"  # the mathematical typeface has nothing between these
 
 
@@ -27,8 +29,7 @@ class Formula:
 
 def _work(node: ElementTree.Element) -> int:
     inside = sum(map(_work, node))
-    is_flat = node.tag.rpartition("}")[2] in _FLAT and not any(each.get("fence") for each in node)
-    return 1 + inside * (1 if is_flat else 2)
+    return 1 + inside * (1 if node.tag.rpartition("}")[2] in _FLAT else 2)
 
 
 def _can_be_set(root: ElementTree.Element) -> bool:

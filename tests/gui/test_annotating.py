@@ -113,7 +113,7 @@ def test_limits_and_bins_are_typed(open_window, qtbot, settle):
             assert fault in dialog.message.text() and not tab.framing.annotations
     for name, text in (("x from", "0"), ("x to", "1/2"), ("Bins", "7")):
         dialog.boxes[name].setText(text)
-    dialog.accept()
+    qtbot.keyClick(dialog.boxes["Bins"], Key.Key_Return)
     assert tab.canvas.panels[key].plot.x.range == (0, 0.5)
     type_into(qtbot, tab, "distributions", "Uniform(0, 2)")
     settle(tab)

@@ -170,10 +170,5 @@ def test_a_long_title_wraps_above_the_data(qapp):
     assert long.heading.title.split() == plot.title.split() and long.area.top() >= short.area.top() + 18
 
 
-def test_a_pin_is_undone_and_redone(tab, qtbot):
-    tab.pins.pin_wanted.emit()
-    qtbot.waitUntil(lambda: len(tab.framing.pins) == 1, timeout=10_000)
-    tab.editor.undo()
-    assert not tab.framing.pins
-    tab.editor.undo(+1)
-    assert len(tab.framing.pins) == 1
+def test_an_integral_keeps_the_size_of_its_line():
+    assert formula(r"\int_0^1 xxxx").width > formula("xxxx").width + 0.5

@@ -11,6 +11,7 @@ _MACRO = re.compile(r"\\([egx]?def|let|(re)?new[ce]\w+|provide\w+|Declare\w+|beg
 _LONG_LENGTH = re.compile(
     r"(?<![\d.])\d{2}|\d(e\d|in|cm|pc)"
 )  # a bracket or a brace is built piece by piece to any length
+_INTEGRAL = re.compile(r"\\int(?![A-Za-z])")  # as an operator, ziamath stretches it over two lines
 _MOST_WORK = 1200  # symbols, each counted twice for each row that holds it, as ziamath's time grows
 _TALLEST = 1.6  # ems; a taller formula is set smaller, or it would run into the next line
 _FLAT = ("math", "mfrac", "msub", "msup", "msubsup")  # these set their parts once; a row sets its own twice
@@ -47,6 +48,7 @@ def formula(tex: str) -> Formula | None:
 
     if _MACRO.search(tex) or len(re.findall(r"(?<!\\){", tex)) != len(re.findall(r"(?<!\\)}", tex)):
         return None
+    tex = _INTEGRAL.sub(r"\\text{∫}", tex)
     try:
         if not _can_be_set(ElementTree.fromstring(tex2mml(tex, inline=True))):
             return None

@@ -13,7 +13,7 @@ _DRIFT = 4.5  # standard errors; by chance, one stretch in 100,000 is so far out
 _EARLY_HALVINGS = 6  # the first half of a run is tested, its first quarter, and so on
 # Tail indices. The mean, the variance and the fourth moment end at 1, 1/2 and 1/4, but chains visit a heavy tail too
 # seldom, and so understate its index.
-NO_MEAN, NO_VARIANCE, _NO_FOURTH_MOMENT = 0.85, 0.36, 0.24
+NO_MEAN, NO_VARIANCE, _NO_FOURTH_MOMENT = 0.85, 0.36, 0.22
 _DIVERGENT_REACH = 3  # sds; so far from the mean, as a rule, lies the mass that divergent paths fail to enter
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Mask
 from mcgui.statistics.chains.measures import LEVELS, MEAN_ROW, QUANTILE_ROWS, SD_ROW, Measures
-from mcgui.statistics.checks import SEEN_SHARE, UNSEEN_TOLERANCE
+from mcgui.statistics.checks import UNSEEN_TOLERANCE
 from mcgui.statistics.intervals import Z
 
 _LUCKY_DRAWS = 8  # sound chains leave so many draws' worth beyond their furthest in one run of 3,000
@@ -14,9 +14,9 @@ _LEAST_PROBES = 10  # the heaviest probes count no more than the last of these, 
 _SURE = 2.5  # standard errors of the probes' own
 _FOUND_SHARE = 0.4  # of the unseen mass is what clipped probes find, as a rule
 _WIDENED_TOLERANCE = 1.0  # standard errors, for a mean and an sd, whose intervals allow for a smaller effect
-_FOURTH_ROOM = 0.08  # of the variance of the squares; exponential tails leave under 0.05 unseen, and t(4) about 0.15
+_FOURTH_ROOM = 0.06  # of the variance of the squares; exponential tails leave under 0.05 unseen, and t(4) about 0.15
 _HUGE = 1e100  # its square can still be summed
-_ROOM = 1 / SEEN_SHARE**2 - 1  # by which the variance may be larger than it seems
+_ROOM = 0.2  # of the variance; where more is unseen, the tail is so heavy that the probes too find only a part
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tupl
     squares = np.square(distances)
     below = (unseen.shown <= found.value[QUANTILE_ROWS, :, None]) - LEVELS[:, None, None]
     sums, sure = _clipped_sums(np.concatenate([[distances, squares - sd[:, None] ** 2], below, [squares**2]]), unseen)
-    effects, fourth_moment = sure[:-1], sure[-1]
+    effects, variance, fourth_moment = sure[:-1].copy(), sure[SD_ROW], sure[-1]
     one_draw = np.vstack([reach, reach**2, np.ones(found.quantile_errors.shape)]) / np.fmin(found.ess, total)
     effects[effects < _LUCKY_DRAWS * one_draw] = 0
     # A probability with binomial limits has no standard error.
@@ -49,7 +49,7 @@ def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tupl
     errors = np.vstack([mean_error, 2 * sd * found.se[SD_ROW], found.quantile_errors])
     moved: Mask = effects > UNSEEN_TOLERANCE * errors
     moved[:2] &= effects[:2] > _WIDENED_TOLERANCE * errors[:2]
-    moved[MEAN_ROW] |= (effects[SD_ROW] > _ROOM * sd**2) & has_error
+    moved[MEAN_ROW] |= (variance > _ROOM * sd**2) & has_error
     moved[SD_ROW] |= moved[MEAN_ROW] | (fourth_moment > _FOURTH_ROOM * errors[SD_ROW] ** 2 * found.ess)
     # A run that happens to miss a long tail is too low and too sure of itself, both at once.
     shifts = np.zeros(found.value.shape)

@@ -12,6 +12,7 @@ from mcgui.files.saving import save
 from mcgui.files.tables import html_table, plain_table
 from mcgui.settings.kinds import Count
 from mcgui.statistics.estimate import Estimate
+from mcgui.study.figure.composition import listed
 from mcgui.study.frame import Frame, Framing, Look
 from mcgui.study.model import frame_at
 from mcgui.study.pins.pin import Pin, checked_pins
@@ -46,11 +47,20 @@ class Result:
         return {"experiment": self.settings.experiment, "settings": self.settings.values(), "estimates": estimates}
 
     def save(
-        self, path: str | os.PathLike[str], *, page: str = "", plot: str = "", pin: Pins = None, **look: Any
+        self,
+        path: str | os.PathLike[str],
+        *,
+        page: str = "",
+        plot: str | Sequence[str] = "",
+        title: str | None = None,
+        bare: bool | None = None,
+        parts: str | Sequence[str] | None = None,
+        pin: Pins = None,
+        **look: Any,
     ) -> None:
         """Writes the format that the suffix names. `look` takes size, theme, scale, seconds and fps."""
         frame, style = self._framed(page, plot), Look(**look)
-
+        frame = replace(frame, framing=replace(frame.framing, figure=frame.framing.figure.changed(title, bare, parts)))
         frame = replace(frame, framing=_pinned(frame.framing, pin, self.settings))
 
         def draw(suffix: str, file: BinaryIO) -> None:
@@ -60,7 +70,7 @@ class Result:
 
         save(frame, Path(path), draw, self._saved.title, self._saved.note)
 
-    def _framed(self, page: str, plot: str) -> Frame:
+    def _framed(self, page: str, plot: str | Sequence[str]) -> Frame:
         frame = self._frame
         if page:
             pages = {each.key.lower(): each.key for each in frame.snapshot.study.pages}
@@ -70,9 +80,10 @@ class Result:
         if not plot:
             return frame
         keys = [each.key for each in frame.snapshot.view(frame.index, frame.framing.page).plots]
-        if plot not in keys:
+        chosen = [str(plot)] if plot in keys else listed(plot)
+        if not set(chosen) <= set(keys):
             raise SettingsError(f"Choose one of: {', '.join(keys)}.", "plot")
-        return replace(frame, framing=replace(frame.framing, plot=plot))
+        return replace(frame, framing=frame.framing.choosing(chosen))
 
 
 def _pin(source: Pinnable) -> Pin:

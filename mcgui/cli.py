@@ -21,12 +21,13 @@ from mcgui.files.experiment import Saved, from_text, load
 from mcgui.files.saving import FORMATS, checked_suffix
 from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import Choice, Choices
-from mcgui.study.frame import SIZES, Look
+from mcgui.study.figure.composition import Composition
+from mcgui.study.frame import Look
 from mcgui.study.planning import plan, revise
 from mcgui.study.settings import ExperimentSettings
 from mcgui.study.study import AnyStudy
 
-_SWITCHES = ("--json", "--help")
+_SWITCHES = ("--json", "--help", "--bare")
 _USAGE = """usage: mcgui [FILE]                  open the window
        mcgui run EXPERIMENT|FILE ...   run without one (mcgui run --help)
        mcgui examples [--json]         list the examples"""
@@ -124,8 +125,11 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--at", metavar="N", help="stop at this place on the timeline")
     parser.add_argument("--pin", action="append", metavar="FILE", help="compare with a saved run; up to four")
     parser.add_argument("--page", default="", help="which page of plots to draw")
-    parser.add_argument("--plot", default="", help="draw this plot alone")
-    parser.add_argument("--size", choices=SIZES, help="of a figure (slide)")
+    parser.add_argument("--plot", default="", help="draw only these plots, with commas between them")
+    parser.add_argument("--title", metavar="TEXT", help="of a figure; $...$ is typeset")
+    parser.add_argument("--bare", action="store_true", default=None, help="draw the plots alone, for a paper")
+    parser.add_argument("--parts", metavar="LIST", help="around the plots: problem, results, caption, or none")
+    parser.add_argument("--size", help="of a figure: slide, page, column, or such as 12x8cm or 1600x900 (slide)")
     parser.add_argument("--theme", choices=("light", "dark"), help="of a figure (light)")
     parser.add_argument(
         "--png-scale", dest="scale", type=int, help="from 1 to 4 (2); also --scale, if no setting has that name"
@@ -206,6 +210,9 @@ def _run(arguments: Sequence[str]) -> None:
     look = {each.name: value for each in fields(Look) if (value := getattr(options, each.name)) is not None}
     # A long run should not end in a mistake that was there at the start.
     Look(**look)
+    figure = {name: value for name in ("title", "bare", "parts") if (value := getattr(options, name)) is not None}
+    Composition().changed(**figure)
+    look |= figure
     if (look or options.page or options.plot) and not options.out:
         raise SettingsError(
             f"--{next(iter(look), 'page' if options.page else 'plot')} applies to a figure. Add --out FILE."

@@ -20,6 +20,7 @@ from mcgui.files.migration import migrated
 from mcgui.files.versions import changes_since, running
 from mcgui.settings.kinds import DataTable
 from mcgui.statistics.estimate import Estimate
+from mcgui.study.figure.composition import Composition
 from mcgui.study.frame import Frame, Framing, Zoom
 from mcgui.study.pins.pin import MOST_PINS, Pin, checked_pins
 from mcgui.study.settings import ExperimentSettings
@@ -54,6 +55,7 @@ class Saved:
     @staticmethod
     def of(frame: Frame, title: str = "", note: str = "") -> Saved:
         settings, at = frame.snapshot.study.settings, None if frame.is_end else frame.at
+        title = frame.framing.figure.title or title
         return Saved(settings, at, frame.framing, tuple(frame.estimates[:_MOST_STORED]), title, note)
 
     def text(self) -> str:
@@ -62,6 +64,7 @@ class Saved:
         }
         view = {"at": self.at, "page": self.framing.page, "plot": self.framing.plot, "zooms": zooms}
         view["annotations"] = stored_annotations(self.framing.annotations)
+        view["figure"] = self.framing.figure.stored()
         content = {
             "format": FORMAT,
             "version": VERSION,
@@ -203,7 +206,11 @@ def from_text(text: bytes | str) -> Saved:
     return Saved(
         settings,
         _at(view),
-        replace(_framing(view), pins=_pins(field_of(content, "pins", list, []), settings)),
+        replace(
+            _framing(view),
+            figure=Composition.read(field_of(view, "figure", dict, {})),
+            pins=_pins(field_of(content, "pins", list, []), settings),
+        ),
         tuple(map(_estimate, field_of(content, "estimates", list, []))),
         field_of(content, "title", str, "")[:_LONGEST_TITLE],
         field_of(content, "note", str, "")[:_LONGEST_NOTE],

@@ -10,15 +10,17 @@ from dataclasses import dataclass, field, replace
 from mcgui.base.arrays import Range
 from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
+from mcgui.language.textbook import textbook_label
 from mcgui.plots.marks import AnyCard, Axis, Plot, View
 from mcgui.settings.fields import Settings
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.annotations import Annotations
+from mcgui.study.figure.composition import Composition
+from mcgui.study.figure.sizes import read_size
 from mcgui.study.pins.board import PinBoard
 from mcgui.study.pins.pin import Pin
 from mcgui.study.study import AnySnapshot
 
-SIZES = {"slide": (1280, 720), "page": (960, 720), "column": (520, 780)}
 _LEAST_SECONDS, MOST_SECONDS = 0.2, 120  # of an animation, which bounds the work of an export
 MOST_FPS = 50  # GIF counts in hundredths of a second, and this leaves two for each picture
 _LOG_DECADES = 3  # shown when an axis that reaches zero is made logarithmic
@@ -56,6 +58,12 @@ class Framing:
     zooms: Mapping[str, Zoom] = field(default_factory=dict)
     annotations: Mapping[str, Annotations] = field(default_factory=dict)  # by the key of their plot, as zooms are
     pins: tuple[Pin, ...] = ()
+    figure: Composition = field(default_factory=Composition, kw_only=True)  # applies to exports only
+
+    def choosing(self, keys: Sequence[str]) -> Framing:
+        """Returns this with only some plots in its figure. One alone is maximised, and no keys stand for all."""
+        alone, several = (keys[0], ()) if len(keys) == 1 else ("", tuple(dict.fromkeys(keys)))
+        return replace(self, plot=alone, figure=replace(self.figure, plots=several))
 
     def applied(self, view: View) -> View:
         plots = [self._framed(plot) for plot in view.plots]
@@ -107,19 +115,25 @@ class Frame:
         view = snapshot.view(self.index, self.framing.page, passing)
         return self.framing.applied(self._pin_board().applied(view, self.framing.page, bool(self.framing.plot)))
 
+    def figure_view(self, passing: bool = False) -> View:
+        """Returns what an exported figure shows."""
+        typed = {text for own in self.framing.annotations.values() for text in own.texts}
+        return self.framing.figure.applied(self.view(passing), typed)
+
 
 @dataclass(frozen=True)
 class Look:
     """How a figure or an animation is drawn."""
 
-    size: str = "slide"
+    size: str = "slide"  # a name, or such as 12x8cm or 1600x900
     theme: str = "light"
     scale: int = 2  # pixels of a PNG for each unit of the page
     seconds: float = 5.0
     fps: int = 25
 
     def __post_init__(self) -> None:
-        for name, allowed in (("size", tuple(SIZES)), ("theme", ("light", "dark")), ("scale", (1, 2, 3, 4))):
+        read_size(self.size)
+        for name, allowed in (("theme", ("light", "dark")), ("scale", (1, 2, 3, 4))):
             if getattr(self, name) not in allowed:
                 raise SettingsError(f"Choose one of: {', '.join(map(str, allowed))}.", name)
         for name, least, most in (("seconds", _LEAST_SECONDS, MOST_SECONDS), ("fps", 1, MOST_FPS)):
@@ -140,4 +154,5 @@ def caption(frame: Frame) -> str:
     """Returns what a figure needs to stand alone."""
     study = frame.snapshot.study
     progress = f"{frame.end:,} {study.unit}" if frame.is_end else study.progress(frame.at, frame.end)
-    return " · ".join([*captioned(study.settings), f"seed {study.settings.seed}", progress])
+    text = " · ".join([*captioned(study.settings), f"seed {study.settings.seed}", progress])
+    return textbook_label(text) if frame.framing.figure.bare else text

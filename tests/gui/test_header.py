@@ -13,7 +13,8 @@ from mcgui.gui.drawing.figure import FigurePainter
 from mcgui.gui.drawing.table import place_table
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import Card, Table
-from mcgui.study.frame import SIZES, Look
+from mcgui.study.figure.sizes import SIZES
+from mcgui.study.frame import Look
 from mcgui.study.planning import plan
 
 

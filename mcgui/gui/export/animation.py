@@ -35,10 +35,12 @@ class Replay:
         self.frames: list[int] = np.minimum(overshooting, frame.index).astype(int).tolist()
         self._final = {plot.key: plot for plot in frame.view().plots}
         self.samples = np.unique(np.linspace(0, frame.index, _SAMPLES).round().astype(int)).tolist()
-        self.figure = FigurePainter(frame.snapshot.study.reading, list(map(self.view, self.samples)), look, quick=True)
+        self.figure = FigurePainter(
+            frame.snapshot.study.reading, list(map(self.view, self.samples)), look, True, frame.framing.figure
+        )
 
     def view(self, index: int) -> View:
-        view = replace(self.frame, index=index).view(passing=index != self.frame.index)
+        view = replace(self.frame, index=index).figure_view(passing=index != self.frame.index)
         plots = [
             replace(plot, x=replace(plot.x, range=final.x.range), y=replace(plot.y, range=final.y.range))
             for plot in view.plots
@@ -108,7 +110,10 @@ def _write_mp4(replay: Replay, fps: int, file: BinaryIO, progress: Callable[[flo
         path = Path(folder, "video.mp4")
         try:
             with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
-                layout: dict[str, Any] = {"width": replay.figure.width, "height": replay.figure.height}
+                layout: dict[str, Any] = {
+                    "width": replay.figure.width // 2 * 2,
+                    "height": replay.figure.height // 2 * 2,
+                }  # H.264 needs even sides
                 stream = container.add_stream("libx264", rate=fps, options=_X264_OPTIONS, pix_fmt="yuv420p", **layout)
                 shown = 0
                 for picture, count in replay.pictures(progress):

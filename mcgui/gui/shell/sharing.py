@@ -54,7 +54,7 @@ class Sharing:
         if what == "plot":
             frame = replace(frame, framing=replace(frame.framing, plot=self._tab().canvas.current))
         look = self._preferences.export_look()
-        image = self.window_image(look.scale) if what == "window" else figure_image(frame, look, look.scale)
+        image = self.window_image(look.scale) if what == "window" else figure_image(frame, look)
         content = QMimeData()
         content.setData("image/png", QByteArray(png_of(image, frame)))
         content.setImageData(image)
@@ -114,6 +114,7 @@ class Sharing:
 
         def accepted() -> None:
             chosen, look, whole_window = dialog.frame, dialog.look, dialog.whole_window
+            self._tab().reframe(figure=chosen.framing.figure)
             preferences.look, preferences.suffix = asdict(look), dialog.suffix
             if path := self._ask_path(preferences.suffix):
                 self.save_to(path, chosen, look, self.window_image(look.scale) if whole_window else None)

@@ -1,0 +1,1 @@
+"""What a figure holds, and how large it is."""

@@ -1,0 +1,98 @@
+import json
+import re
+
+import pytest
+from PIL import Image
+
+from mcgui import Bayes, Distributions, Integration, SettingsError, load, run
+from mcgui.cli import main
+from mcgui.files.experiment import from_text
+from mcgui.gui.shell.export_dialog import ExportDialog
+from mcgui.study.frame import Look
+
+
+@pytest.fixture(scope="module")
+def result():
+    return run(Integration(draws=200), at=20)
+
+
+def words_in(path):
+    return " ".join(re.findall(r"<text[^>]*>([^<]*)<", path.read_text(encoding="utf-8")))
+
+
+def test_a_long_title_is_drawn_whole_as_text(result, qapp, tmp_path):
+    result.save(path := tmp_path / "a.svg", title="<b> & " + "word " * 60 + "end", size="column")
+    assert "&lt;b&gt; &amp; " + "word " * 60 + "end" in words_in(path)
+
+
+def test_a_bare_figure_has_only_plots_and_reopens_so(result, qapp, tmp_path):
+    result.save(path := tmp_path / "a.svg")
+    assert all(word in words_in(path) for word in ("seed 1", "Latest", "Exact"))
+    keys = tuple(plot.key for plot in result._frame.view().plots[:2])
+    result.save(path, bare=True, title="Two", plot=keys)
+    assert not any(word in words_in(path) for word in ("seed 1", "Latest", "±"))
+    assert (load(path).title, load(path).framing.figure.plots) == ("Two", keys)
+    run(path).save(again := tmp_path / "b.svg")
+    assert words_in(again) == words_in(path)
+
+
+def test_a_bare_figure_writes_distributions_as_books_do(qapp, tmp_path):
+    run(Distributions(distributions="Normal(mean=0, sd=10)", draws=50)).save(path := tmp_path / "a.svg", bare=True)
+    assert "N(0, 10²)" in words_in(path)
+    assert "sd=" not in words_in(path)
+
+
+def test_a_figure_has_the_size_that_was_typed(result, qapp, tmp_path):
+    for suffix in ("png", "svg", "pdf"):
+        result.save(tmp_path / f"a.{suffix}", size="12 × 8 cm")
+    with Image.open(tmp_path / "a.png") as image:
+        assert (image.size, round(image.info["dpi"][0])) == ((1417, 945), 300)
+    assert 'width="12cm" height="8cm"' in (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert re.search(rb"MediaBox \[0 0 340\S* 227", (tmp_path / "a.pdf").read_bytes())
+    assert (
+        main(["run", "integration", "--draws", "50", "--bare", "--size", "801x451", "--out", f"{tmp_path}/b.png"]) == 0
+    )
+    with Image.open(tmp_path / "b.png") as image:
+        assert image.size == (801, 451)
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        *({"size": size} for size in ("12x8", "9000x900", "12cmx800px", "big", "4x4cm")),
+        {"title": "a" * 501},
+        {"bare": "no"},
+        {"parts": "legend"},
+        {"plot": "running, absent"},
+    ],
+)
+def test_a_bad_choice_is_named(result, qapp, tmp_path, choice):
+    with pytest.raises(SettingsError) as error:
+        result.save(tmp_path / "a.png", **choice)
+    assert (error.value.setting, list(tmp_path.iterdir())) == (*choice, [])
+
+
+@pytest.mark.parametrize(
+    "figure", [[], {"title": 3}, {"bare": 1}, {"plots": [1]}, {"plots": ["a"] * 101}, {"parts": 1}]
+)
+def test_a_damaged_figure_is_refused(figure):
+    with pytest.raises(SettingsError, match="damaged"):
+        from_text(json.dumps({"experiment": "bayes", "view": {"figure": figure}}))
+
+
+def test_the_dialog_composes_a_figure_and_waits_for_a_valid_size(qapp):
+    frame = run(Bayes(draws=100))._frame
+    dialog = ExportDialog(None, frame, None, Look(), ".pdf")
+    dialog.title.setText("Posterior")
+    dialog.bare.setChecked(True)
+    dialog.parts["caption"].setChecked(True)
+    first, *others = dialog.plots
+    dialog.plots[first].setChecked(False)
+    figure = dialog.frame.framing.figure
+    assert (figure.title, figure.bare, figure.parts) == ("Posterior", True, ("caption",))
+    assert [plot.key for plot in dialog.frame.figure_view().plots] == others
+    dialog.page.select("")
+    dialog.sides.setText("12x")
+    assert not dialog.save.isEnabled()
+    dialog.sides.setText("12x9cm")
+    assert (dialog.save.isEnabled(), dialog.look.size) == (True, "12x9cm")

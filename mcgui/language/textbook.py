@@ -20,6 +20,7 @@ from mcgui.language.writing import ProblemStatement, pretty, to_text
 _SHORT = {"Normal": "N", "Uniform": "U", "StudentT": "t", "Exponential": "Exp", "Binomial": "Bin"}
 _SPREADS = ("sd", "sdlog")
 _RATED = ("Exponential", "Gamma")
+_FUNCTIONS = ("exp", "gamma", "beta", "logistic", "f")  # in a label, these are not the distributions of those names
 _LONGEST_CALL = 300  # characters; a longer one is not seen whole in a label
 _MOST_NESTED = 20  # distributions within distributions
 
@@ -130,7 +131,7 @@ def textbook_label(label: str) -> str:
         try:
             typed = normalise(label[call.start() : end])
             names = set(re.findall(r"\b[A-Za-z]\w*\b(?!\s*[(=])", typed)) - {"pi", "e", "inf"}
-            tree = as_draws(parse(typed, names), is_law=call[1] not in ("exp", "gamma", "beta"))
+            tree = as_draws(parse(typed, names), is_law=call[1] not in _FUNCTIONS)
         except SettingsError:
             return None
         if not is_op(tree, *FAMILIES):

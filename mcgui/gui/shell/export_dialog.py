@@ -47,6 +47,12 @@ _NOTES = {
 _LEAST_SECONDS = 0.5  # a shorter animation is over before it can be followed
 
 
+def _check_box(text: str, is_checked: bool, name: str) -> QCheckBox:
+    box = named(QCheckBox(text), name)
+    box.setChecked(is_checked)
+    return box
+
+
 class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, frame: Frame, window: QImage, look: Look, suffix: str) -> None:
         super().__init__(parent)
@@ -61,8 +67,8 @@ class ExportDialog(QDialog):
         self.title.setAccessibleName("Title")
         self.plots: dict[str, QCheckBox] = {}
         self._plots_row = self._plot_list(plots, {plot.key for plot in frame.figure_view().plots})
-        self.bare = named(QCheckBox("Plots alone, for a paper", checked=figure.bare), "Bare")
-        self.parts = {part: named(QCheckBox(part.title(), checked=part in figure.parts), part) for part in PARTS}
+        self.bare = _check_box("Plots alone, for a paper", figure.bare, "Bare")
+        self.parts = {part: _check_box(part.title(), part in figure.parts, part) for part in PARTS}
         self._parts_row = QWidget(accessibleName="With")
         self._parts_row.setLayout(row(*self.parts.values(), stretch=2))
         sizes = {name: f"{name.title()}, {width} wide" for name, (width, _) in SIZES.items()}
@@ -120,7 +126,7 @@ class ExportDialog(QDialog):
         boxes.setContentsMargins(0, 4, 0, 0)
         for plot in plots:
             text = shorten(plot.title or plot.key, _LONGEST_NAME, placeholder="…").replace("&", "&&")
-            self.plots[plot.key] = named(QCheckBox(text, checked=plot.key in chosen), plot.title, plot.title)
+            self.plots[plot.key] = _check_box(text, plot.key in chosen, plot.title)
             boxes.addWidget(self.plots[plot.key])
         area = named(QScrollArea(widgetResizable=True), "Plots")
         area.setFrameShape(QScrollArea.Shape.NoFrame)

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.code import as_command, as_python
+from mcgui.files.note import as_markdown
+from mcgui.files.report.latex import as_latex
 from mcgui.files.tables import plain_table
 from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.shell.sharing import Sharing
@@ -113,6 +115,8 @@ class Menus:
             lambda: sharing.copy_text(lambda frame: plain_table(frame.estimates)),
             "Ctrl+Shift+C",
         )
+        self._add(menu, "Copy as Markdown", lambda: sharing.copy_text(as_markdown))
+        self._add(menu, "Copy as LaTeX", lambda: sharing.copy_text(as_latex))
         self._add(menu, "Copy as Python", lambda: sharing.copy_code(as_python))
         self._add(menu, "Copy as command", lambda: sharing.copy_code(as_command))
 

@@ -1,0 +1,1 @@
+"""The problem and the main results, for a document."""

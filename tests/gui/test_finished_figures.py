@@ -96,3 +96,9 @@ def test_the_dialog_composes_a_figure_and_waits_for_a_valid_size(qapp):
     assert not dialog.save.isEnabled()
     dialog.sides.setText("12x9cm")
     assert (dialog.save.isEnabled(), dialog.look.size) == (True, "12x9cm")
+
+
+def test_copying_says_if_the_last_size_is_too_small(window, qtbot):
+    window.preferences.look = {"size": "4x4cm"}
+    window.sharing.copy_picture()
+    qtbot.waitUntil(lambda: "no room" in window.banner.message.text(), timeout=30_000)

@@ -8,7 +8,7 @@ from mcgui.language.textbook import textbook, textbook_label
 from mcgui.study.frame import Frame, caption
 
 _PACKAGES = r"% Needs \usepackage{amsmath, amssymb, booktabs, graphicx}"
-_ENGINE = r"% Japanese and other scripts need xelatex, with \usepackage{xeCJK} and a font that has them"
+_ENGINE = r"% Japanese needs xelatex, with \usepackage{fontspec}\setmainfont{Noto Serif CJK JP}"
 _BEYOND_LATIN = re.compile("[^\x00-\u017f]")
 
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QByteArray, QMimeData, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from mcgui.base.errors import SettingsError
 from mcgui.files.atomic import unused
 from mcgui.files.code import TABLE_FILE, long_tables
 from mcgui.files.experiment import REOPENING
@@ -54,7 +55,11 @@ class Sharing:
         if what == "plot":
             frame = replace(frame, framing=replace(frame.framing, plot=self._tab().canvas.current))
         look = self._preferences.export_look()
-        image = self.window_image(look.scale) if what == "window" else figure_image(frame, look)
+        try:
+            image = self.window_image(look.scale) if what == "window" else figure_image(frame, look)
+        except SettingsError as error:  # the last export's size may be too small for this figure
+            self._banner.tell(str(error))
+            return
         content = QMimeData()
         content.setData("image/png", QByteArray(png_of(image, frame)))
         content.setImageData(image)

@@ -70,7 +70,8 @@ def shared_palette(replay: Replay) -> Image.Image:
     # The paper would swamp the rest, so each colour counts by the root of its area.
     pixels = np.repeat(seen[:, 1:], np.sqrt(seen[:, 0]).astype(int), axis=0).astype(np.uint8)
     blended = Image.fromarray(pixels[None]).quantize(256 - _FLAT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
-    colours, rest, flat = np.reshape(blended or [], (-1, 3)), seen[np.argsort(-seen[:, 0], kind="stable"), 1:], []
+    colours, rest = np.reshape(blended or [], (-1, 3)), seen[np.argsort(-seen[:, 0], kind="stable"), 1:]
+    flat: list[Any] = []
     while len(rest) and len(flat) < _FLAT_COLOURS:
         flat.append(rest[0])
         colours, rest = (each[np.abs(each - flat[-1]).max(axis=1) > _NEAR_FLAT] for each in (colours, rest))

@@ -14,6 +14,7 @@ from mcgui.files.experiment import Saved
 from mcgui.gui.drawing.theme import THEMES
 from mcgui.gui.export.animation import Replay
 from mcgui.gui.export.patches import Film
+from mcgui.study.figure.sizes import read_size
 from mcgui.study.frame import Frame, Look
 
 _BYTES_A_SECOND = 350_000  # with base64's third on top and the words, ten seconds stay under 5 MB
@@ -35,11 +36,12 @@ def write_web_page(
     saved, study, theme = Saved.of(frame, title, note), frame.snapshot.study, THEMES[look.theme]
     experiment = as_element(saved.text())
     replay = Replay(frame, look)
-    film = Film(replay, look.seconds, look.scale, round(_BYTES_A_SECOND * max(look.seconds, _LEAST_SECONDS)))
+    sharpest = max(1, min(look.scale, read_size(look.size).png_scale(look.scale)))  # a size in pixels is kept
+    film = Film(replay, look.seconds, sharpest, round(_BYTES_A_SECOND * max(look.seconds, _LEAST_SECONDS)))
     script, (width, height) = _resource("player.js"), film.size
     colours = {name: getattr(theme, name) for name in ("paper", "side", "ink", "muted", "border")}
     fields = {
-        "title": html.escape(saved.title or study.settings.title),
+        "title": html.escape(frame.framing.figure.title or saved.title or study.settings.title),
         "note": html.escape(saved.note),
         "problem": html.escape(study.reading.text),
         "experiment": experiment,

@@ -182,7 +182,7 @@ class ExportDialog(QDialog):
             self.page: drawn,
             self.sides: drawn and not self.page.currentData(),
             self.theme: drawn,
-            self.scale: suffix in (".png", ".md"),
+            self.scale: suffix in (".png", ".md", ".html"),
             self.seconds: moving,
             self.fps: moving,
         }

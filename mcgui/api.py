@@ -1,12 +1,17 @@
 """Running an experiment from Python."""
 
+import base64
+import io
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
+from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError, naming
+from mcgui.files.draws.arrays import draw_arrays
+from mcgui.files.draws.writing import write_draws
 from mcgui.files.experiment import Saved, load
 from mcgui.files.saving import save
 from mcgui.files.tables import html_table, plain_table
@@ -27,7 +32,7 @@ Pins: TypeAlias = "Pinnable | Sequence[Pinnable] | None"
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """What a run found. Printed, or in Jupyter, it is a table."""
+    """What a run found. Printed, or in Jupyter, it is a table; Jupyter adds its figure."""
 
     settings: ExperimentSettings
     estimates: list[Estimate]
@@ -40,7 +45,29 @@ class Result:
         return "\n\n".join(filter(None, (self.reading, plain_table(self.estimates), self.warning)))
 
     def _repr_html_(self) -> str:
-        return html_table(self.reading, self.estimates)
+        table, picture = html_table(self.reading, self.estimates), io.BytesIO()
+        try:
+            from mcgui.gui.export import draw_without_window
+
+            draw_without_window(self._frame, Look(), ".png", picture, (self._saved.title, self._saved.note))
+        except (ImportError, SettingsError):  # Qt cannot start here
+            return table
+        source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
+        return f'{table}<img alt="The plots of this run" style="width: 100%; max-width: 960px" src="{source}">'
+
+    def draws(self, *, case: str | None = None, resample: int | str | None = None) -> dict[str, Array]:
+        """Returns every draw by name, replayed from the seed. Chains are shaped (chain, iteration).
+
+        With several cases, the first has the plain names and the others `name, case`; `case` picks one alone.
+        `resample` returns so many draws instead, taken with replacement in proportion to their weights.
+        """
+        with naming("resample"):
+            count = None if resample is None else Count().read(resample)
+        return draw_arrays(self._frame, case, count)
+
+    def save_draws(self, path: str | os.PathLike[str], progress: Callable[[float], None] = lambda _: None) -> None:
+        """Streams every draw to a CSV file. `progress` is called with the share that is done."""
+        write_draws(self._frame, Path(path), progress)
 
     def as_dict(self) -> dict[str, Any]:
         estimates = [asdict(estimate) | {"notes": list(estimate.notes)} for estimate in self.estimates]

@@ -15,6 +15,7 @@ from mcgui.api import run_study
 from mcgui.base.errors import SettingsError
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.atomic import SaveError
+from mcgui.files.draws.writing import check_draws_path
 from mcgui.files.embedding import MAX_EXPERIMENT
 from mcgui.files.examples import example, examples
 from mcgui.files.experiment import Saved, from_text, load
@@ -122,6 +123,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--example", metavar="NAME", help="start from an example")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.add_argument("--out", action="append", default=[], type=Path, metavar="FILE", help=" ".join(FORMATS))
+    parser.add_argument("--draws-out", type=Path, metavar="FILE.csv", help="write every draw")
     parser.add_argument("--at", metavar="N", help="stop at this place on the timeline")
     parser.add_argument("--pin", action="append", metavar="FILE", help="compare with a saved run; up to four")
     parser.add_argument("--page", default="", help="which page of plots to draw")
@@ -186,9 +188,12 @@ class _ProgressLine:
         self.study, self.next = study, time.monotonic() + _QUIET_SECONDS
 
     def __call__(self, done: int, total: int) -> None:
+        self.show(done / total, self.study.progress(done, total))
+
+    def show(self, share: float, words: str = "of the draws written") -> None:
         if time.monotonic() > self.next:
             self.next = time.monotonic() + _REFRESH_SECONDS
-            print(f"\r{done / total:4.0%}  {self.study.progress(done, total)}", end="", file=sys.stderr, flush=True)
+            print(f"\r{share:4.0%}  {words}", end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:
         print("\r" + " " * 70, end="\r", file=sys.stderr, flush=True)
@@ -222,6 +227,10 @@ def _run(arguments: Sequence[str]) -> None:
         checked_suffix(path)
         if not path.parent.is_dir():
             raise SaveError(f"{path.name} cannot be saved: its folder does not exist.")
+    if options.draws_out:
+        check_draws_path(options.draws_out)
+        if options.draws_out.resolve() in [path.resolve() for path in options.out]:
+            raise SettingsError("--out names this file too. Choose another name.", "draws-out")
     progress = _ProgressLine(study) if sys.stderr.isatty() else None
     try:
         result = run_study(study, saved, options.at, progress, options.pin)
@@ -236,3 +245,7 @@ def _run(arguments: Sequence[str]) -> None:
     finally:
         for path in options.out:
             result.save(path, page=options.page, plot=options.plot, **look)
+        if options.draws_out:
+            result.save_draws(options.draws_out, progress.show if progress else lambda _: None)
+            if progress:
+                progress.clear()

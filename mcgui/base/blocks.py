@@ -47,3 +47,8 @@ def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int, la
     plan = iter(plan)
     yield quietly(next(plan))
     yield from ordered_map(quietly, plan, parallel=total > largest + FIRST_BLOCK)
+
+
+def replay_blocks(work: Callable[[Block], T], plan: Iterable[Block]) -> Iterator[T]:
+    """Yields the results in order, with none made ahead, since whole blocks of many columns are large."""
+    return map_blocks(work, plan, total=0)

@@ -39,11 +39,15 @@ def checked_suffix(path: Path) -> str:
         raise SettingsError(
             'MP4 needs the video extra: run pip install ".[video]" in the project. GIF needs nothing.', "out"
         )
+    refuse_input(path, "out")
+    return suffix
+
+
+def refuse_input(path: Path, setting: str) -> None:
     if is_input(path):
         raise SettingsError(
-            f"The data were read from {path.name}, and this would replace them. Choose another name.", "out"
+            f"The data were read from {path.name}, and this would replace them. Choose another name.", setting
         )
-    return suffix
 
 
 def save(frame: Frame, path: Path, draw: Draw, title: str = "", note: str = "") -> None:

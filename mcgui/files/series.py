@@ -33,7 +33,7 @@ def _series(mark: Mark) -> Iterator[Sequence[float | str]]:
         yield [value if np.isfinite(value) else "" for value in row]
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Returns text that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text
 
@@ -45,6 +45,6 @@ def as_csv(frame: Frame) -> str:
     for plot in frame.view().plots:
         for mark in plot.marks:
             name = mark.text if isinstance(mark, Note) else plot.renamed.get(mark.label) or mark.label
-            names = _inert(plot.title), _inert(name or type(mark).__name__.lower())
+            names = inert(plot.title), inert(name or type(mark).__name__.lower())
             writer.writerows([*names, *row] for row in _series(mark))
     return out.getvalue()

@@ -14,7 +14,8 @@ import numpy as np
 
 from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts
-from mcgui.base.blocks import Block, map_blocks
+from mcgui.base.blocks import Block, map_blocks, replay_blocks
+from mcgui.base.columns import Columns
 from mcgui.statistics.moments import POWERS, SUMS, TINY, RunningMoments, power_sums, sums_of_products
 
 _KEPT_IN_FULL = 50_000
@@ -35,6 +36,21 @@ class Batch:
     shown: tuple[Array, ...] = ()  # columns for the plots
     # Further sums of a method's own, from `a` less its pivot, with the power of a's unit in each.
     summarise: Callable[[Array], tuple[Array, UnitPowers]] | None = None
+    columns: Callable[[], Columns] = dict  # the draws by name, which only a replay asks for
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The blocks of a run and the way to draw one, which serve both its sums and a replay of its draws."""
+
+    plan: Iterable[Block]
+    draw: Callable[[Block], Batch]
+
+    def sums(self, checkpoints: Counts, detail: bool) -> Iterator[RunningMoments]:
+        return accumulate(self.plan, checkpoints, self.draw, detail)
+
+    def columns(self) -> Iterator[Columns]:
+        return replay_blocks(lambda block: self.draw(block).columns(), self.plan)
 
 
 def _scaled_power_sums(column: Array, pivot: float, starts: list[int]) -> tuple[Array, float]:

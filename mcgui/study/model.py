@@ -12,6 +12,8 @@ import numpy as np
 from mcgui.base.arrays import Counts
 from mcgui.base.blocks import FIRST_BLOCK
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import DrawSeries
+from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.language.writing import ProblemStatement
 from mcgui.plots.cards import result_cards
@@ -77,6 +79,10 @@ class Model(ABC, Generic[S, R]):
     @abstractmethod
     def plots(self, case: Case[S, R], at: int, page: Page) -> list[Plot]:
         """Returns one page, most important plot first."""
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        """Returns the draws behind the estimates that `simulate` gives at this place, to be made by the same code."""
+        raise SettingsError("This experiment has no Monte Carlo draws. Export its plotted series as CSV instead.")
 
     def cards(self, case: Case[S, R], at: int, page: Page) -> Sequence[AnyCard]:
         return result_cards(case.leading, at)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import Columns, DrawSeries
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import Problem
-from mcgui.experiments.accept_reject.sampler import Sample, sample
+from mcgui.experiments.accept_reject.sampler import Sample, accepted_draws, sample
 from mcgui.experiments.accept_reject.step import rejections_after
 from mcgui.experiments.accept_reject.views import BINS, Views, is_plotted_whole
 from mcgui.language.evaluation.formula import Formula
@@ -68,6 +69,15 @@ class AcceptRejectModel(Model[Sample, Reference]):
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Sample]:
         return sample(self.problem, self.envelope, self.typed, stream, self.checkpoints, self.edges if detail else None)
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        def blocks() -> Iterator[Columns]:
+            # A draw may correct M and restart the run, so the envelope is known only once the run has been made.
+            envelope = next(state.envelope for state in self.simulate(stream, detail=False) if state.done >= at)
+            for x in accepted_draws(self.problem, envelope, stream, int(self.checkpoints[-1])):
+                yield {self.problem.name: x}
+
+        return [DrawSeries("", at, blocks())]
 
     def examine(self) -> Reference:
         source = self.problem.source

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts, Indices
-from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, map_blocks
+from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, map_blocks, replay_blocks
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.experiments.accept_reject.problem import TOLERANCE, Envelope, Problem
@@ -68,6 +68,23 @@ def _propose(problem: Problem, envelope: Envelope, stream: Stream, block: Block)
     return _Proposed(block.start, x, level, height, accepted, x[accepted], breach)
 
 
+def _plan(envelope: Envelope, wanted: int) -> tuple[Iterator[Block], int]:
+    """Returns endless blocks of proposals, and a number of them that is all but sure to be needed."""
+    expected = wanted / envelope.rate
+    size = int(min(BLOCK, max(FIRST_BLOCK, _SPARE * expected)))
+    first = min(size, int(FIRST_BLOCK / envelope.rate))
+    plan = (
+        Block(index, first + (index - 1) * size if index else 0, size if index else first)
+        for index in itertools.count()
+    )
+    return plan, int(expected / 4)
+
+
+def accepted_draws(problem: Problem, envelope: Envelope, stream: Stream, wanted: int) -> Iterator[Array]:
+    """Yields the accepted draws of each block, without end."""
+    return replay_blocks(lambda block: _propose(problem, envelope, stream, block).kept, _plan(envelope, wanted)[0])
+
+
 def _run(
     problem: Problem, envelope: Envelope, stream: Stream, checkpoints: Counts, edges: Array | None, corrected: bool
 ) -> Iterator[Sample]:
@@ -78,14 +95,7 @@ def _run(
         RunningCounts(),
         AppendOnlyTable(),
     )
-    expected = wanted / envelope.rate
-    size = int(min(BLOCK, max(FIRST_BLOCK, _SPARE * expected)))
-    first = min(size, int(FIRST_BLOCK / envelope.rate))
-    plan = (
-        Block(index, first + (index - 1) * size if index else 0, size if index else first)
-        for index in itertools.count()
-    )
-    for part in map_blocks(lambda block: _propose(problem, envelope, stream, block), plan, int(expected / 4)):
+    for part in map_blocks(lambda block: _propose(problem, envelope, stream, block), *_plan(envelope, wanted)):
         if part.breach is not None and not (envelope.violated or envelope.uncovered):
             raise _Breach(part.breach)
         if not len(accepted := part.accepted[: wanted - done]):

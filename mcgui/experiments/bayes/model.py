@@ -4,14 +4,14 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from zlib import crc32
 
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import WEIGHT, DrawSeries
 from mcgui.base.numbers import capital, short
 from mcgui.base.streams import Stream
 from mcgui.experiments.bayes.posterior import Posterior, TypedProblem
 from mcgui.experiments.bayes.proposals import read_proposals
-from mcgui.experiments.bayes.ratio import Ratio, RatioVariances
+from mcgui.experiments.bayes.ratio import DENOMINATOR, Ratio, RatioVariances
 from mcgui.experiments.bayes.views import NUMERATOR, Views
 from mcgui.language.writing import pretty
 from mcgui.plots.cards import estimate_card, result_cards
@@ -77,10 +77,15 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
             self.ratios.append(Ratio(posterior, source, shared, case, label, role, self.mean if shared else 0.0))
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[RunningMoments]]:
-        # A proposal's stream follows from its name, so adding another leaves its numbers alone.
-        streams = [stream.child(crc32(ratio.proposal.label.encode()), ratio.shared) for ratio in self.ratios]
-        runs = [ratio.simulate(own, self.checkpoints, detail) for ratio, own in zip(self.ratios, streams, strict=True)]
-        return in_step(runs, int(self.checkpoints[-1]))
+        total = int(self.checkpoints[-1])
+        return in_step([ratio.drawing(stream, total).sums(self.checkpoints, detail) for ratio in self.ratios], total)
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        total = int(self.checkpoints[-1])
+        return [
+            DrawSeries(ratio.case, at, ratio.drawing(stream, total).columns(), weighing=(WEIGHT, DENOMINATOR))
+            for ratio in self.ratios
+        ]
 
     def examine(self) -> Reference:
         if self.posterior.rounding:

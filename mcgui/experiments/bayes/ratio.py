@@ -1,13 +1,15 @@
 """The ratio estimator Σw·q / Σw, with its delta-method error."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from zlib import crc32
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts
+from mcgui.base.arrays import Array
 from mcgui.base.blocks import BLOCK, Block, blocks
+from mcgui.base.columns import WEIGHT, Columns, beside
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import LOG_LARGEST
 from mcgui.base.streams import Stream
@@ -17,7 +19,7 @@ from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 from mcgui.reference.exact import Exact
 from mcgui.reference.quadrature.line import SURE_ENOUGH
 from mcgui.reference.variance import ReferenceVariance
-from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.accumulation import Batch, Drawing
 from mcgui.statistics.checks import check_defect, check_reference, check_variance
 from mcgui.statistics.diagnostics import Advice, Reason
 from mcgui.statistics.estimate import RunningEstimate
@@ -25,7 +27,7 @@ from mcgui.statistics.intervals import running_mean, t_interval
 from mcgui.statistics.moments import RunningMoments
 from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL, effective_size
 
-MEAN = "posterior mean"
+MEAN, DENOMINATOR = "posterior mean", "denominator weight"
 _ADVICE = Advice(
     "Take more draws, or draw from “fitted”.",
     "Draw from “fitted”, or from a distribution with heavier tails.",
@@ -71,7 +73,16 @@ class Ratio:
             weight[np.isnan(weight)] = 0.0  # a draw on the very edge of the range; `Posterior` has refused any more
         return weight, log_weight
 
-    def simulate(self, stream: Stream, checkpoints: Counts, detail: bool) -> Iterator[RunningMoments]:
+    def _columns(self, theta: Array, weight: Array, denominator: Array) -> Columns:
+        name, values = self.posterior.name, self.posterior.quantity({self.posterior.name: theta})
+        # Where the posterior is zero the quantity may be undefined, which would spoil a weighted mean.
+        values = np.where((weight == 0) & ~np.isfinite(values), 0.0, values)
+        weights = {WEIGHT: weight} if self.shared else {WEIGHT: weight, DENOMINATOR: denominator}
+        return beside({name: theta, self.posterior.quantity_reading.text: values}, weights)
+
+    def drawing(self, stream: Stream, draws: int) -> Drawing:
+        # A proposal's stream follows from its name, so adding another leaves its numbers alone.
+        stream = stream.child(crc32(self.proposal.label.encode()), self.shared)
         quantity, name = self.posterior.quantity, self.posterior.name
 
         def draw(block: Block) -> Batch:
@@ -85,13 +96,13 @@ class Ratio:
                 terms[weight == 0] = 0.0
                 if np.isnan(terms).any():
                     raise SettingsError(f"This is undefined at {name} = {theta[np.isnan(terms)][0]:.4g}.", "quantity")
-            if not self.shared:
-                weight, _ = self._weigh(self.proposal.sample(rng, block.size))
-            return Batch(terms, weight, (theta, log_weight))
+            denominator = weight if self.shared else self._weigh(self.proposal.sample(rng, block.size))[0]
+            columns = partial(self._columns, theta, weight, denominator)
+            return Batch(terms, denominator, (theta, log_weight), columns=columns)
 
         halvings = (self.posterior.density.cost // _COSTLY).bit_length()
         largest = max(_LEAST_BLOCK, BLOCK >> halvings)
-        return accumulate(blocks(int(checkpoints[-1]), largest), checkpoints, draw, detail)
+        return Drawing(blocks(draws, largest), draw)
 
     def examine(self, mean: float) -> RatioVariances:
         density, quantity = self.posterior.density, self.posterior.quantity

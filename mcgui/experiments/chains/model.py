@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mcgui.base.columns import DrawSeries
 from mcgui.base.streams import PILOT, Stream
 from mcgui.experiments.chains.conditionals import are_exact
 from mcgui.experiments.chains.estimates import annealing_estimates, chain_estimates
@@ -27,6 +28,12 @@ _FIRST_REVIEW = 30  # iterations after warm-up, at least
 
 Known = tuple[ExactValues, ...]
 ChainsCase = Case[Sampled, Known]
+
+
+def _equalise_costs(runs: Sequence[Run]) -> None:
+    dearest = max(run.mover.cost for run in runs)
+    for run in runs:
+        run.moves_per_iteration = round(dearest / run.mover.cost)
 
 
 class ChainsModel(Model[Sampled, Known]):
@@ -66,20 +73,29 @@ class ChainsModel(Model[Sampled, Known]):
             yield from range(done + stage, end - stage // 2, stage)
             yield (done := end)
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Sampled]:
-        problem, reviews = self.problem, self._review_places()
-        runs = [
-            Run(problem, name, self._modes, stream.child(list(SAMPLERS).index(name)), detail)
-            for name in problem.samplers
+    def _runs(self, stream: Stream, detail: bool, is_replay: bool = False) -> list[Run]:
+        return [
+            Run(self.problem, name, self._modes, stream.child(list(SAMPLERS).index(name)), detail, is_replay)
+            for name in self.problem.samplers
         ]
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Sampled]:
+        problem, reviews, runs = self.problem, self._review_places(), self._runs(stream, detail)
         for done in in_stages(runs, self._halts(reviews)):
             if done == max(problem.warmup, 1):
-                dearest = max(run.mover.cost for run in runs)
-                for run in runs:
-                    run.moves_per_iteration = round(dearest / run.mover.cost)
+                _equalise_costs(runs)
             for run in runs if done in reviews else ():
                 run.review()
             yield Sampled(done, tuple(run.recorded() for run in runs))
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        runs, warmed = self._runs(stream, detail=False, is_replay=True), max(self.problem.warmup, 1)
+        for done in in_stages(runs, self._halts({warmed})):
+            if done == warmed:
+                break
+        _equalise_costs(runs)
+        names = self.problem.samplers
+        return [run.replay(name * (len(runs) > 1), at) for run, name in zip(runs, names, strict=True)]
 
     def examine(self) -> Known:
         return () if self.problem.is_annealing else exact_values(self.problem.target, self.problem.landscape)

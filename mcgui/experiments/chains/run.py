@@ -1,10 +1,12 @@
 """One sampler's chains, from their starts through warm-up to the end."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.columns import Columns, DrawSeries
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.base.threads import raise_if_cancelled
@@ -18,6 +20,7 @@ from mcgui.experiments.chains.state import Recorded
 from mcgui.statistics.chains.review import Review
 
 _MOST_HELD = 1 << 19  # numbers of points that wait to be summed up
+_REPLAYED_MOVES = 200  # between blocks of a replay, so that its progress keeps moving
 _LEAST_REVIEWED = 8  # draws of each chain
 _RECENT = 0.1  # the weight of the latest iteration in the acceptance rate of warm-up
 
@@ -25,12 +28,15 @@ _RECENT = 0.1  # the weight of the latest iteration in the acceptance rate of wa
 class Run:
     """Iterations are made one by one, and summed up in blocks."""
 
-    def __init__(self, problem: Problem, sampler: str, modes: Modes, stream: Stream, detail: bool) -> None:
+    def __init__(
+        self, problem: Problem, sampler: str, modes: Modes, stream: Stream, detail: bool, is_replay: bool = False
+    ) -> None:
         self._problem, self._name, self._modes, self._stream = problem, sampler, modes, stream
         self.mover = Mover(problem, sampler, modes, stream.generator(0))
         self.running, self.moves_per_iteration = problem.chains, 1
         self._starts = self.mover.sampler.space.values(self.mover.position.points)
         self._recorder = Recorder(problem) if detail else None
+        self._replayed: list[Columns] | None = [] if is_replay else None
         self._reviewer: Reviewer | None = None
         self._reviews: tuple[Review, ...] = ()
         self._held: list[tuple[int, Transition, Position]] = []
@@ -56,6 +62,28 @@ class Run:
         self._sum_up()
         self._done = until
 
+    def _columns(self, values: Array, shown: Array) -> Columns:
+        target = self._problem.target
+        labels = [*(each.label for each in target.unknowns), *(each.label for each in target.shown)]
+        return {label: rows.ravel() for label, rows in zip(labels, [*values, *shown], strict=True)}
+
+    def replay(self, case: str, at: int) -> DrawSeries:
+        """Returns the draws after warm-up, up to this iteration. The run is a replay, and has warmed up."""
+        replayed, problem = self._replayed, self._problem
+        assert replayed is not None
+        moves = self._done - problem.warmup + (at - self._done) * self.moves_per_iteration
+
+        def blocks() -> Iterator[Columns]:
+            yield self._columns(np.empty((len(self._starts), 0)), np.empty((len(problem.target.shown), 0)))
+            while replayed or self._done < at:
+                if not replayed:
+                    stage = min(_REPLAYED_MOVES, self._most_held) // self.moves_per_iteration
+                    with np.errstate(all="ignore"):
+                        self.advance(min(at, self._done + max(1, stage)))
+                yield replayed.pop(0)
+
+        return DrawSeries(case, max(0, moves) * problem.chains, blocks(), problem.chains)
+
     def _sum_up(self) -> None:
         """Takes the held iterations, which are all in one space, and all of warm-up or all after it."""
         held, self._held = self._held, []
@@ -71,6 +99,9 @@ class Run:
         values = space.values(points.reshape(len(points), -1))
         shown = target.show(values).reshape(-1, *points.shape[1:])
         values = values.reshape(points.shape)
+        if self._replayed is not None:
+            self._replayed.append(self._columns(values, shown))
+            return
         if self._recorder:
             self._recorder.add(values, shown, [transition.move for transition in transitions], chosen)
         accepted = np.array([transition.accepted for transition in transitions])

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from mcgui.base.arrays import Array
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import DrawSeries, free_name
 from mcgui.base.errors import SettingsError
 from mcgui.base.streams import Stream
 from mcgui.experiments.distributions.narration import narrate
@@ -84,6 +86,13 @@ class DistributionsModel(Model[Together[Drawn], References]):
             source.simulate(stream.child(index), self.checkpoints, detail) for index, source in enumerate(self.sources)
         ]
         return in_step(runs, int(self.checkpoints[-1]))
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        runs: dict[str, Iterator[Array]] = {}
+        for index, source in enumerate(self.sources):
+            runs[free_name(source.label, runs)] = source.replay(stream.child(index), int(self.checkpoints[-1]))
+        blocks = zip(*runs.values(), strict=True)
+        return [DrawSeries("", at, (dict(zip(runs, block, strict=True)) for block in blocks))]
 
     def examine(self) -> References:
         return [source.examine() for source in self.sources]

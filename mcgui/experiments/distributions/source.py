@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
-from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, blocks, map_blocks
+from mcgui.base.blocks import BLOCK, FIRST_BLOCK, Block, blocks, map_blocks, replay_blocks
 from mcgui.base.caching import cached_property
 from mcgui.base.streams import PILOT, Stream
 from mcgui.language.tree import Name
@@ -77,20 +77,30 @@ class Source(ABC):
         half = math.ceil(reach / width)
         return (round(centre / step) - 0.5) * step + width * np.arange(-half, half + 2)
 
+    def _plan(self, total: int) -> Iterator[Block]:
+        size = self.sample_size
+        return blocks(total, *(size * math.ceil(each / size) for each in (BLOCK, FIRST_BLOCK)))
+
+    def _block(self, stream: Stream, block: Block) -> Array:
+        return self.draw(stream.generator(block.index), block.size)
+
+    def replay(self, stream: Stream, total: int) -> Iterator[Array]:
+        return replay_blocks(lambda block: self._block(stream, block), self._plan(total))
+
     def simulate(self, stream: Stream, checkpoints: Counts, detail: bool) -> Iterator[Drawn]:
         size, summariser = self.sample_size, Summariser(checkpoints, detail=detail, bins=self.bins)
         mean_edges = self.mean_edges if detail else np.empty(0)
 
         def work(block: Block) -> tuple[SortedBlock, Array | None]:
-            x, counts = self.draw(stream.generator(block.index), block.size), None
+            x, counts = self._block(stream, block), None
             if detail:
                 means = x[: len(x) // size * size].reshape(-1, size).mean(axis=1)
                 counts = counts_at(np.nan_to_num(means, nan=math.inf), mean_edges, block.cuts(checkpoints) // size)
             return summariser.reduce(block, x), counts
 
         mean_counts = RunningCounts()
-        plan = blocks(int(checkpoints[-1]), *(size * math.ceil(each / size) for each in (BLOCK, FIRST_BLOCK)))
-        for part, counts in map_blocks(work, plan, int(checkpoints[-1])):
+        total = int(checkpoints[-1])
+        for part, counts in map_blocks(work, self._plan(total), total):
             if counts is not None:
                 mean_counts.add(counts)
             summary = summariser.merge(part)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import WEIGHT, DrawSeries
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
@@ -14,7 +15,13 @@ from mcgui.experiments.integration.methods.antithetic import Antithetic
 from mcgui.experiments.integration.methods.control import Control
 from mcgui.experiments.integration.methods.draw import Draw
 from mcgui.experiments.integration.methods.importance import Importance
-from mcgui.experiments.integration.methods.method import ADVICE, Method, MethodOptions, Progress
+from mcgui.experiments.integration.methods.method import (
+    ADVICE,
+    TERM,
+    Method,
+    MethodOptions,
+    Progress,
+)
 from mcgui.experiments.integration.methods.plain import Plain
 from mcgui.experiments.integration.methods.sobol import Sobol
 from mcgui.experiments.integration.methods.stratified import Stratified
@@ -71,6 +78,10 @@ def cached_search(problem: _Problem) -> FeatureSample:
     return search(problem.integrand, problem.proposal)
 
 
+def _own(stream: Stream, method: Method[Any]) -> Stream:
+    return stream.child(list(METHODS).index(method.name))
+
+
 class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
     pages = (_CONVERGENCE_PAGE, _POINTS_PAGE)
 
@@ -108,8 +119,14 @@ class IntegrationModel(Model[Together[Progress[Any]], IntegralReference]):
         self._problem = _Problem((*key, typed_proposal), self.integrand, proposal)
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Together[Progress[Any]]]:
-        runs = [method.simulate(stream.child(list(METHODS).index(method.name)), detail) for method in self.methods]
+        runs = [method.simulate(_own(stream, method), detail) for method in self.methods]
         return in_step(runs, int(self.checkpoints[-1]))
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        return [
+            DrawSeries(method.name, *method.replay(_own(stream, method), at), weighing=(WEIGHT, TERM))
+            for method in self.methods
+        ]
 
     def examine(self) -> IntegralReference:
         for method in self.methods:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from mcgui.base.columns import DrawSeries
 from mcgui.base.errors import IdleSettingError
 from mcgui.base.numbers import percent
 from mcgui.base.streams import Stream
 from mcgui.experiments.simulation.narration import narrate
-from mcgui.experiments.simulation.runs import Simulated, first_number, simulate
+from mcgui.experiments.simulation.runs import Simulated, first_number, replay, simulate
 from mcgui.experiments.simulation.tail import TailCondition
 from mcgui.experiments.simulation.views import MOST_HISTOGRAMS, Views
 from mcgui.language.tree import Number, apply
@@ -81,6 +82,10 @@ class SimulationModel(Model[Simulated, References]):
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Simulated]:
         return simulate(self.program, self._tail, self.checkpoints, stream, detail)
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        blocks = replay(self.program, self._tail, int(self.checkpoints[-1]), stream)
+        return [DrawSeries("", at, (dict(zip(self._labels, block, strict=True)) for block in blocks))]
 
     def examine(self) -> References:
         references = cached_references(self._problem)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import DrawSeries
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.highlight import FOLLOW_PAGE, WALK_PAGE, moves_between, until
@@ -46,6 +47,11 @@ class WalkModel(Model[History, None]):
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[History]:
         return Simulation(self.rule, self.checkpoints, self.walkers, stream, detail, self.highlighted).run()
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        places = Simulation(self.rule, self.checkpoints, self.walkers, stream, detail).places(at) * self.rule.metres
+        columns = dict(zip("xy", places, strict=False)) | {"squared displacement": np.square(places).sum(axis=0)}
+        return [DrawSeries("", self.walkers, [columns])]
 
     def examine(self) -> None:
         return

@@ -137,7 +137,14 @@ class Simulation:
         path = _partial_sums([part[:, self.highlighted] for part in parts], path_cuts)
         return _Tile(slab, walkers, moves, steps.turn, (cloud, slab.start + path_cuts, path))
 
-    def run(self) -> Iterator[History]:
+    def places(self, at: int) -> Array:
+        """Returns every walker's coordinates at the last measured step up to `at`."""
+        step, found = int(self.measured[self.measured <= at][-1]), np.empty((self.rule.dimensions, self.walkers))
+        next(history for history in self.run((step, found)) if history.done >= step)
+        return found
+
+    def run(self, watched: tuple[int, Array] | None = None) -> Iterator[History]:
+        """Yields the history as it grows. `watched` is a measured step, and an array to fill with the places then."""
         rule = self.rule
         position = np.zeros((rule.dimensions, self.walkers))
         heading = first_headings(rule, self.walkers, self.stream)
@@ -168,6 +175,8 @@ class Simulation:
             rows = slice(*self.measured.searchsorted((start, done), side="right"))
             if rows.stop > rows.start:
                 places = places[:, : rows.stop - rows.start]
+                if watched and start < watched[0] <= done:
+                    watched[1][:, tile.walkers] = places[:, self.measured[rows].searchsorted(watched[0])]
                 squared = np.einsum("drw,drw->rw", places, places)
                 sums[rows, :4] += power_sums(squared - theory[rows])[:, 0].T
                 if rule.forgetting:

@@ -84,6 +84,7 @@ class Menus:
         self._add(menu, "Save experiment…", window.sharing.save_experiment, _Key.Save)
         menu.addSeparator()
         self._add(menu, "Export…", window.sharing.export, "Ctrl+Shift+S")
+        self._add(menu, "Save draws…", window.sharing.save_draws)
         self._add(menu, "Save figure to the last folder", window.sharing.quick_save, "F12")
         menu.addSeparator()
         self._add(menu, "Quit", window.close, "Ctrl+Q")

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from mcgui.base.errors import SettingsError
 from mcgui.files.atomic import unused
 from mcgui.files.code import TABLE_FILE, long_tables
+from mcgui.files.draws.writing import write_draws
 from mcgui.files.experiment import REOPENING
 from mcgui.files.saving import FORMATS, MOVING, save
 from mcgui.gui.export import draw
@@ -84,9 +85,11 @@ class Sharing:
     def _suggestion(self, suffix: str) -> Path:
         return unused(self._preferences.export_folder() / f"{self._tab().kind.experiment}{suffix}")
 
-    def _ask_path(self, suffix: str) -> Path | None:
+    def _ask_path(self, suffix: str, content: str = "") -> Path | None:
         """Asks where to save. The dialog adds the suffix, so it warns of the file that would really be replaced."""
-        dialog = QFileDialog(self._window, "Save", str(self._suggestion(suffix)), f"{FORMATS[suffix]} (*{suffix})")
+        suggestion = self._suggestion(f"-{content}{suffix}" if content else suffix)
+        kind = f"{content.capitalize() or FORMATS[suffix]} (*{suffix})"
+        dialog = QFileDialog(self._window, "Save", str(suggestion), kind)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
@@ -97,6 +100,17 @@ class Sharing:
         def ask_and_save(frame: Frame) -> None:
             if path := self._ask_path(".json"):
                 self.save_to(path, frame, self._preferences.export_look())
+
+        self._tab().with_frame(ask_and_save)
+
+    def save_draws(self) -> None:
+        def ask_and_save(frame: Frame) -> None:
+            if path := self._ask_path(".csv", "draws"):
+                self._banner.run(
+                    f"Saving the draws to {path.name}…",
+                    lambda progress: write_draws(_completed(frame, False, progress), path, progress),
+                    lambda _: self._banner.tell(f"Saved the draws{'' if frame.is_end else ' so far'} to {path}"),
+                )
 
         self._tab().with_frame(ask_and_save)
 

@@ -5,18 +5,28 @@ the search has found, a mixture fitted to the search takes its place.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import Columns
 from mcgui.base.streams import Stream, uniforms
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.experiments.integration.methods.defensive_sample import DefensiveSample
 from mcgui.experiments.integration.methods.feature_proposal import fit_proposal
-from mcgui.experiments.integration.methods.method import ADVICE, NAME, Method, MethodOptions, Progress
+from mcgui.experiments.integration.methods.method import (
+    ADVICE,
+    NAME,
+    TERM,
+    Method,
+    MethodOptions,
+    Progress,
+    last_end,
+    term_columns,
+)
 from mcgui.experiments.integration.methods.replicates import Proposal, RqmcReplicates, first_points
 from mcgui.probability.logistic_mixture import LogisticMixture
 from mcgui.probability.region import Points
@@ -85,7 +95,8 @@ class Adaptive(Method[Learned]):
         self.spent = sum(map(sum, self.rounds))
         self.replicates = RqmcReplicates.within(self.draws - self.spent, least=self.spent // 8)
 
-    def _learn(self, stream: Stream) -> Learned:
+    def _learn(self, stream: Stream, drawn: dict[int, Columns] | None = None) -> Learned:
+        """Returns what the rounds teach. Each round's draws are put in `drawn`, under its end."""
         d = self.integrand.dimensions
         vegas_map, rounds, end, helps = VegasMap.even(d), list[Round](), 0, False
         defensive = DefensiveSample(np.empty((d, 0)), np.empty(0))
@@ -96,6 +107,8 @@ class Adaptive(Method[Learned]):
             stretch = vegas_map(moved := u.copy())
             points, weight = self.integrand.region.from_unit(moved)
             height, terms = self.integrand.evaluate(points, weight := weight * stretch)
+            if drawn is not None:
+                drawn[end + size + defensive_size] = term_columns(points, height, weight, terms)
             mean, even = float(terms.mean()), np.full(size, 1 / size)
             sd = root_mean_square(terms - mean, even)
             helps = _LEAST_GAIN * sd < root_mean_square(terms / stretch - mean, stretch / size)
@@ -168,6 +181,16 @@ class Adaptive(Method[Learned]):
             yield Progress(
                 self.draws if moments.done == self.replicates.ends[-1] else self.spent + moments.done, moments, learned
             )
+
+    def replay(self, stream: Stream, at: int) -> tuple[int, Iterable[Columns]]:
+        """Returns the draws of the frozen proposal or, before those give an estimate, of the latest round."""
+        drawn: dict[int, Columns] = {}
+        rows = last_end(self.replicates.ends, at - self.spent)
+        learned = self._learn(stream.child(0), None if rows else drawn)
+        if latest := drawn.get(last_end(np.array(list(drawn), dtype=np.int64), at)):
+            return len(latest[TERM]), [latest]
+        proposal = self._judged(learned).proposal
+        return rows, self.replicates.drawing(self.integrand, stream.child(1), proposal, is_weighted=True).columns()
 
     def running_estimate(self, progress: Progress[Learned], reference: IntegralReference | None) -> RunningEstimate:
         moments, learned = progress.moments, progress.learned

@@ -1,22 +1,23 @@
 """Antithetic sampling, which cancels the odd part of an integrand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import FIRST_BLOCK, Block, blocks
+from mcgui.base.columns import Columns
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.draw import Draw, read_evaluation
-from mcgui.experiments.integration.methods.method import PATTERN, MethodOptions, Progress
+from mcgui.experiments.integration.methods.method import PATTERN, MethodOptions, Progress, term_columns
 from mcgui.experiments.integration.methods.reduced import Reduced
 from mcgui.plots.latest_draw import DIGITS
 from mcgui.probability.region import Points
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.accumulation import Batch, Drawing
 from mcgui.statistics.estimate import RunningEstimate
 
 _BELOW_ONE = 1 - 2.0**-53  # 1 − u can round to 1, where a quantile may be infinite
@@ -33,21 +34,34 @@ class Antithetic(Reduced[None]):
         if self.draws < 2:
             raise SettingsError("Antithetic sampling needs at least one pair. Take 2 draws or more.", "draws")
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
+    def _drawing(self, stream: Stream) -> Drawing:
         def draw(block: Block) -> Batch:
             u = self.cube(stream, block)
             images, image_weight = self.integrand.region.from_unit(np.minimum(1 - u, _BELOW_ONE))
             image_height, mirrored = self.integrand.evaluate(images, image_weight)
             points, weight = self.integrand.region.from_unit(u)
             height, terms = self.integrand.evaluate(points, weight)
-            mirrored += terms
-            mirrored *= 0.5
-            shown = self.integrand.shown(points, height, weight)
-            return Batch(mirrored, terms, shown + self.integrand.shown(images, image_height, image_weight))
+            means = mirrored + terms
+            means *= 0.5
 
+            def columns() -> Columns:
+                firsts = term_columns(points, height, weight, terms)
+                seconds = term_columns(images, image_height, image_weight, mirrored)
+                return {name: np.column_stack([firsts[name], seconds[name]]).ravel() for name in firsts}
+
+            shown = self.integrand.shown(points, height, weight)
+            return Batch(
+                means, terms, shown + self.integrand.shown(images, image_height, image_weight), columns=columns
+            )
+
+        return Drawing(blocks(self.draws // 2, self.integrand.block, FIRST_BLOCK // 2), draw)
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         pairs = np.unique(self.checkpoints[self.checkpoints > 1] // 2)
-        plan = blocks(int(pairs[-1]), self.integrand.block, FIRST_BLOCK // 2)
-        return self.progress(accumulate(plan, pairs, draw, detail), int(pairs[-1]), cost=self.evaluations)
+        return self.progress(self._drawing(stream).sums(pairs, detail), int(pairs[-1]), cost=self.evaluations)
+
+    def replay(self, stream: Stream, at: int) -> tuple[int, Iterable[Columns]]:
+        return at // 2 * 2, self._drawing(stream).columns()
 
     def residual(self, u: Array, weights: Array) -> Array:
         pairs = np.nan_to_num(

@@ -1,20 +1,22 @@
 """Control variates, which cancel the part of an integrand that a known function explains."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import FIRST_BLOCK, Block, blocks
+from mcgui.base.columns import Columns
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import told_apart
 from mcgui.base.streams import Stream
-from mcgui.experiments.integration.methods.method import ADVICE, MethodOptions, Progress
+from mcgui.experiments.integration.methods.method import ADVICE, MethodOptions, Progress, term_columns
 from mcgui.experiments.integration.methods.reduced import Reduced
 from mcgui.reference.integral import MOST_DIMENSIONS, integral_reference
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
-from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.accumulation import Batch, Drawing
 from mcgui.statistics.diagnostics import diagnosis
 from mcgui.statistics.estimate import RunningEstimate
 
@@ -68,8 +70,8 @@ class Control(Reduced[float]):
         fitted = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=_COLLINEAR)[0]
         return np.asarray(fitted * scales[-1] / scales[:-1])
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[float]]:
-        multiples: list[Array] = []
+    def _drawing(self, stream: Stream, multiples: list[Array]) -> Drawing:
+        """Returns a drawing whose first block puts the fitted multiples in the list."""
 
         def draw(block: Block) -> Batch:
             controls = self._controls(u := self.cube(stream, block))
@@ -78,12 +80,18 @@ class Control(Reduced[float]):
             if not multiples:
                 multiples.append(self._fit(controls, terms, np.ones(block.size)))
             left = terms - np.einsum("i,in->n", multiples[0], controls)
-            return Batch(left, terms, (*self.integrand.shown(points, height, weight), left))
+            columns = partial(term_columns, points, height, weight, left)
+            return Batch(left, terms, (*self.integrand.shown(points, height, weight), left), columns=columns)
 
-        for progress in self.progress(
-            accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
-        ):
+        return Drawing(blocks(self.draws, self.integrand.block), draw)
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[float]]:
+        multiples: list[Array] = []
+        for progress in self.progress(self._drawing(stream, multiples).sums(self.checkpoints, detail), self.draws):
             yield Progress(progress.done, progress.moments, self.known_error * float(np.abs(multiples[0]).max()))
+
+    def replay(self, stream: Stream, at: int) -> tuple[int, Iterable[Columns]]:
+        return at, self._drawing(stream, []).columns()
 
     def adjustment(self, term: float, own: Array) -> str:
         return f", which the control makes {told_apart(term, float(own[0]))[1]}"

@@ -1,23 +1,33 @@
 """Importance sampling: draw from a proposal, and weight by how much more the domain wants each point."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block, blocks
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import Columns
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.streams import PILOT, Stream
-from mcgui.experiments.integration.methods.method import ADVICE, NAME, PATTERN, Method, MethodOptions, Progress
+from mcgui.experiments.integration.methods.method import (
+    ADVICE,
+    NAME,
+    PATTERN,
+    Method,
+    MethodOptions,
+    Progress,
+    term_columns,
+)
 from mcgui.language.syntax.notation import normalise
 from mcgui.probability.region import Points, Random, Region, is_unreached, place
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.rare_values import RareValues
 from mcgui.settings.scope import Scope
-from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.accumulation import Batch, Drawing
 from mcgui.statistics.checks import check_defect, check_unseen, check_variance
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import running_mean
@@ -56,7 +66,7 @@ class Importance(Method[None]):
         )
         return f"near {place(points, missed.argmax())}" if missed.any() else None
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
+    def _drawing(self, stream: Stream) -> Drawing:
         region = self.integrand.region
 
         def draw(block: Block) -> Batch:
@@ -73,11 +83,16 @@ class Importance(Method[None]):
                 signed = weight.copy()
                 signed[inside] *= region.sign(within)
                 height[inside], terms[inside] = self.integrand.evaluate(within, signed[inside])
-            return Batch(terms, weight, (*self.integrand.shown(points, height, signed), log_weight))
+            columns = partial(term_columns, points, height, signed, terms)
+            return Batch(terms, weight, (*self.integrand.shown(points, height, signed), log_weight), columns=columns)
 
-        return self.progress(
-            accumulate(blocks(self.draws, self.integrand.block), self.checkpoints, draw, detail), self.draws
-        )
+        return Drawing(blocks(self.draws, self.integrand.block), draw)
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
+        return self.progress(self._drawing(stream).sums(self.checkpoints, detail), self.draws)
+
+    def replay(self, stream: Stream, at: int) -> tuple[int, Iterable[Columns]]:
+        return at, self._drawing(stream).columns()
 
     def running_estimate(self, progress: Progress[None], reference: IntegralReference | None) -> RunningEstimate:
         moments = progress.moments

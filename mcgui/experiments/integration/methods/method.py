@@ -11,6 +11,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Numeric
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import WEIGHT, Columns, beside
 from mcgui.base.streams import Stream
 from mcgui.experiments.integration.methods.draw import Draw, read_evaluation
 from mcgui.probability.region import Points, Region
@@ -26,7 +27,7 @@ from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import with_binomial_bound
 from mcgui.statistics.moments import Moments, RunningMoments
 
-NAME = "integral"
+NAME, TERM = "integral", "term"
 ADVICE = Advice(
     "Take more draws, or try another method, such as adaptive or importance sampling.",
     "Try importance sampling from a proposal that is heavier there.",
@@ -55,6 +56,18 @@ class Progress(Generic[T]):
     learned: T  # what the method found out for itself
 
 
+def term_columns(points: Points, height: Array, weight: Numeric, terms: Array) -> Columns:
+    """Returns the draws by name, with the integrand and the weight if the weights vary."""
+    factors = {"integrand": np.broadcast_to(height, terms.shape), WEIGHT: np.asarray(weight)}
+    columns = beside(points, factors | {TERM: terms})
+    return {name: column for name, column in columns.items() if np.ndim(weight) or name not in factors}
+
+
+def last_end(ends: Counts, at: int) -> int:
+    """Returns the greatest of the ends that `at` has reached, or 0."""
+    return int(ends[ends <= at].max(initial=0))
+
+
 class Method(ABC, Generic[T]):
     name: ClassVar[str]
     label: ClassVar[str]
@@ -68,6 +81,10 @@ class Method(ABC, Generic[T]):
 
     @abstractmethod
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[T]]: ...
+
+    @abstractmethod
+    def replay(self, stream: Stream, at: int) -> tuple[int, Iterable[Columns]]:
+        """Returns how many draws are behind the estimate at this place, and blocks that begin with them."""
 
     @abstractmethod
     def running_estimate(self, progress: Progress[T], reference: IntegralReference | None) -> RunningEstimate: ...

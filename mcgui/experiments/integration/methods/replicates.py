@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -10,14 +11,14 @@ import numpy as np
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block
 from mcgui.base.streams import Stream
-from mcgui.experiments.integration.methods.method import NAME, PATTERN
+from mcgui.experiments.integration.methods.method import NAME, PATTERN, term_columns
 from mcgui.probability.logistic_mixture import LogisticMixture
 from mcgui.probability.sobol import Scrambles
 from mcgui.probability.vegas_map import VegasMap
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.cells import error_floor
 from mcgui.reference.search.sample import FeatureSample
-from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.accumulation import Batch, Drawing
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
 from mcgui.statistics.moments import RunningMoments
@@ -50,6 +51,12 @@ class RqmcReplicates:
     def simulate(
         self, integrand: Integrand, stream: Stream, detail: bool, proposal: Proposal | None = None
     ) -> Iterator[RunningMoments]:
+        return self.drawing(integrand, stream, proposal).sums(self.ends, detail)
+
+    def drawing(
+        self, integrand: Integrand, stream: Stream, proposal: Proposal | None = None, is_weighted: bool = False
+    ) -> Drawing:
+        """Returns the blocks. If `is_weighted`, their columns have a weight even where it does not vary."""
         count = self.scrambles
         widest = integrand.block >> round(math.log2(count))
         levels = int(self.sizes[-1]).bit_length() - 1
@@ -72,9 +79,11 @@ class RqmcReplicates:
             height, terms = integrand.evaluate(points, weight := weight * stretch)
             if isinstance(proposal, LogisticMixture):
                 terms[np.isinf(terms)] = 0.0  # it follows a pole so far in that a point may round onto it
-            return Batch(terms, shown=integrand.shown(points, height, weight), summarise=summarise)
+            weights = np.broadcast_to(weight, terms.shape) if is_weighted else weight
+            columns = partial(term_columns, points, height, weights, terms)
+            return Batch(terms, shown=integrand.shown(points, height, weight), summarise=summarise, columns=columns)
 
-        return accumulate(plan(), self.ends, draw, detail)
+        return Drawing(plan(), draw)
 
     def floors(self, terms: Callable[[Array], Array], cuts: Array | None, features: FeatureSample) -> Array:
         """Returns the least standard error at each size. A scramble has one point in each of as many equal cells."""

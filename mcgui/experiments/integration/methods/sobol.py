@@ -1,13 +1,14 @@
 """Quasi-Monte Carlo, with scrambled Sobol points."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import Columns
 from mcgui.base.streams import Stream
-from mcgui.experiments.integration.methods.method import Method, MethodOptions, Progress
+from mcgui.experiments.integration.methods.method import Method, MethodOptions, Progress, last_end
 from mcgui.experiments.integration.methods.replicates import RqmcReplicates, first_points
 from mcgui.probability.region import Points
 from mcgui.reference.integral_reference import IntegralReference
@@ -24,6 +25,9 @@ class Sobol(Method[None]):
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
         return self.progress(self.replicates.simulate(self.integrand, stream, detail), int(self.replicates.ends[-1]))
+
+    def replay(self, stream: Stream, at: int) -> tuple[int, Iterable[Columns]]:
+        return last_end(self.replicates.ends, at), self.replicates.drawing(self.integrand, stream).columns()
 
     @cached_property
     def floors(self) -> Array:

@@ -4,20 +4,29 @@ Each grid has a few independent draws in every cell, which give the variance wit
 independent too, and are averaged with fixed weights that favour the finer ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts
 from mcgui.base.blocks import Block
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import Columns
 from mcgui.base.streams import Stream, uniforms
-from mcgui.experiments.integration.methods.method import NAME, PATTERN, Method, MethodOptions, Progress
+from mcgui.experiments.integration.methods.method import (
+    NAME,
+    PATTERN,
+    Method,
+    MethodOptions,
+    Progress,
+    last_end,
+    term_columns,
+)
 from mcgui.probability.region import Points
 from mcgui.reference.integral_reference import IntegralReference
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.cells import error_floor
-from mcgui.statistics.accumulation import Batch, accumulate
+from mcgui.statistics.accumulation import Batch, Drawing
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import t_interval
 
@@ -58,7 +67,7 @@ class Stratified(Method[None]):
                 yield Block(index, start, size)
                 index, start = index + 1, start + size
 
-    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
+    def _drawing(self, stream: Stream, mean_share: float = 1.0) -> Drawing:
         per_cell = self.per_cell
 
         def draw(block: Block) -> Batch:
@@ -77,9 +86,22 @@ class Stratified(Method[None]):
                 sums = [share * means.sum(), share * cells, variances.sum(), np.square(variances).sum()]
                 return np.array(sums), (1, 0, 2, 4)
 
-            return Batch(terms, shown=self.integrand.shown(points, height, weight), summarise=summarise)
+            def columns() -> Columns:
+                factor = np.full(block.size, share / mean_share)
+                return term_columns(points, height, weight * factor, terms * factor)
 
-        return self.progress(accumulate(self._plan(), self.ends, draw, detail), int(self.ends[-1]))
+            shown = self.integrand.shown(points, height, weight)
+            return Batch(terms, shown=shown, summarise=summarise, columns=columns)
+
+        return Drawing(self._plan(), draw)
+
+    def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress[None]]:
+        return self.progress(self._drawing(stream).sums(self.ends, detail), int(self.ends[-1]))
+
+    def replay(self, stream: Stream, at: int) -> tuple[int, Iterable[Columns]]:
+        grids = slice(max(1, np.count_nonzero(self.ends <= at)))
+        mean_share = float(self.weights[grids].sum() / self.cells[grids].sum())
+        return last_end(self.ends, at), self._drawing(stream, mean_share).columns()
 
     @cached_property
     def floors(self) -> Array:

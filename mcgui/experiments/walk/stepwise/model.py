@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import DrawSeries, beside
 from mcgui.base.errors import IdleSettingError
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.highlight import FOLLOW_PAGE, WALK_PAGE
@@ -56,6 +57,11 @@ class StepwiseModel(Model[Progress, WalkReference]):
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Progress]:
         return Run(self._problem, self._walkers, stream).progress(self._plotted, self._highlighted, detail)
+
+    def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
+        columns, is_going = Run(self._problem, self._walkers, stream).walkers(at, detail)
+        stopped = {STOPPED: (~is_going).astype(float)} if self._stop else {}
+        return [DrawSeries("", len(is_going), [beside(columns, stopped)])]
 
     def examine(self) -> WalkReference:
         return reference_of(self._problem)

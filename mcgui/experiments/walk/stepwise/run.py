@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts, Range
+from mcgui.base.arrays import Array, Counts, Mask, Range
 from mcgui.base.caching import cached_property
+from mcgui.base.columns import Columns
 from mcgui.base.streams import Stream
 from mcgui.experiments.walk.simulation import CLOUD, frames
 from mcgui.experiments.walk.stepwise.cohort import Crowd, WalkerCohort
@@ -77,6 +78,11 @@ def _section_steps(checkpoints: Counts, walkers: int) -> list[int]:
     return [*map(int, np.unique(checkpoints[checkpoints.searchsorted(np.append(even, early))]))]
 
 
+def _measured_steps(halts: Sequence[int], detail: bool) -> set[int]:
+    # The halts cut the spans, and so shape the draws. They are the same whether or not anything is measured there.
+    return {*(halts if detail else halts[::_SPARSER]), halts[-1]}
+
+
 class Run:
     def __init__(self, problem: Problem, walkers: int, stream: Stream) -> None:
         self._problem, self._recurrence, self._walkers, self._stream = problem, problem.recurrence, walkers, stream
@@ -106,8 +112,7 @@ class Run:
     def progress(self, plotted: Sequence[str], highlighted: int, detail: bool) -> Iterator[Progress]:
         recorder = Recorder(self._frames, plotted, min(self._walkers, CLOUD), highlighted) if detail else None
         cohorts, halts = self._cohorts(recorder), _section_steps(self._frames, self._walkers)
-        # The halts cut the spans, and so shape the draws. They are the same whether or not anything is measured there.
-        wanted = {*(halts if detail else halts[::_SPARSER]), halts[-1]}
+        wanted = _measured_steps(halts, detail)
         sections: tuple[CrossSection, ...] = ()
         is_at_rest = False
         for done in in_stages(cohorts, halts):
@@ -121,10 +126,27 @@ class Run:
                 done, sections, self._crowd.stopped_at[:SAMPLE].copy(), recorder.recording if recorder else None
             )
 
+    def walkers(self, at: int, detail: bool) -> tuple[Columns, Mask]:
+        """Returns the variables and quantities of the last cross-section up to `at`, and which walkers are going."""
+        cohorts, halts = self._cohorts(None), _section_steps(self._frames, self._walkers)
+        wanted = {step for step in _measured_steps(halts, detail) if step <= at}
+        for step in in_stages(cohorts, halts):
+            # A crowd at rest is not measured again until the end.
+            is_at_rest = at < halts[-1] and step in wanted and not any(cohort.running for cohort in cohorts)
+            if step == max(wanted) or is_at_rest:
+                break
+        is_going = self._going(step)
+        shown = zip(self._recurrence.shown, self._shown(step, len(is_going)), strict=True)
+        state = {name: values[: len(is_going)] for name, values in self._crowd.state.items()}
+        return state | {each.label: values for each, values in shown}, is_going
+
+    def _going(self, step: int) -> Mask:
+        """Returns which of the walkers that are measured at this step have not stopped."""
+        return self._crowd.stopped_at[: None if step == self._problem.steps else SAMPLE] > step
+
     @np.errstate(all="ignore")
     def _section(self, step: int, plotted: Sequence[str]) -> CrossSection:
-        part = slice(None if step == self._problem.steps else SAMPLE)
-        is_going = self._crowd.stopped_at[part] > step
+        is_going = self._going(step)
         shown: list[Measured | None] = []
         for each, values in zip(self._recurrence.shown, self._shown(step, len(is_going)), strict=True):
             if np.isnan(values.max()):

@@ -30,13 +30,15 @@ def compact(picture):
 def figures(folder):
     for name, saved in examples().items():
         result, path = run(saved), folder / f"{name}.png"
-        result.save(path, scale=1)
+        result.save(path, scale=1, parts="none")
         with Image.open(path) as picture:
-            compact(picture.crop((0, 96, 1280, 700)).resize((240, 135), Image.Resampling.LANCZOS)).save(
-                THUMBNAILS / path.name, optimize=True
-            )
+            compact(picture.resize((240, 135), Image.Resampling.LANCZOS)).save(THUMBNAILS / path.name, optimize=True)
         if name in MANUAL:
             result.save(PICTURES / path.name, scale=1)  # as exported, so it reopens
+
+
+def is_typeset(problem):
+    return problem and all(line.svg for line in problem.lines or [problem])
 
 
 def tour(folder):
@@ -47,7 +49,7 @@ def tour(folder):
     def settle():
         deadline = time.monotonic() + 0.1
         while time.monotonic() < deadline or not (
-            window.tab.player.is_settled and window.tab.player.problem and window.tab.player.problem.svg
+            window.tab.player.is_settled and is_typeset(window.tab.player.problem)
         ):
             app.processEvents()
             window.tab.player.seek(window.tab.player.target)

@@ -1,8 +1,12 @@
+import csv
+
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from mcgui import Walk, run
+from mcgui import Integration, Walk, run
+from mcgui.files.experiment import Saved
 from mcgui.gui.shell.export_dialog import ExportDialog
 from tests.gui.gestures import LEFT
 
@@ -47,3 +51,19 @@ def test_cancelling_an_animation_keeps_the_old_file(window, qtbot, tmp_path):
     qtbot.waitUntil(lambda: window.banner.errand is None, timeout=30_000)
     assert "Cancelled" in window.banner.message.text()
     assert [each.read_text() for each in tmp_path.iterdir() if each.is_file()] == ["precious"]
+
+
+def test_the_menu_saves_the_draws(open_window, qtbot, settle, tmp_path, monkeypatch):
+    window, path = open_window(Saved(Integration(formula="x^2", draws=300))), tmp_path / "draws.csv"
+    (estimate,) = settle(window.tab).estimates
+    monkeypatch.setattr(window.sharing, "_ask_path", lambda *_: path)
+    next(action for name, action in window.menus.actions.items() if "draws" in name).trigger()
+    qtbot.waitUntil(lambda: "Saved the draws" in window.banner.message.text(), timeout=10_000)
+    terms = [float(row["term"]) for row in csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())]
+    assert (len(terms), sum(terms) / 300) == (300, pytest.approx(estimate.value))
+
+
+def test_each_alternative_has_its_draws():
+    result = run(Integration(formula="x; x^2", draws=300))
+    terms = [values.mean() for name, values in result.draws().items() if name.startswith("term")]
+    assert terms == pytest.approx([estimate.value for estimate in result.estimates])

@@ -132,8 +132,8 @@ def forgets_the_stretch(patch):
 
 
 def shifts_the_numerator(patch):
-    simulate = Ratio.simulate
-    patch(Ratio, "simulate", lambda self, *args: simulate(replace(self, centre=self.centre + 0.05), *args))
+    drawing = Ratio.drawing
+    patch(Ratio, "drawing", lambda self, *args: drawing(replace(self, centre=self.centre + 0.05), *args))
 
 
 def lowers_the_envelope(patch):

@@ -46,7 +46,7 @@ def coverage(**settings):
 MANY_CHAINS = {"iterations": 150, "warmup": 60}
 
 
-@pytest.mark.parametrize("settings", [MANY_CHAINS, {"chains": 4, "iterations": 700, "warmup": 100}], ids=str)
+@pytest.mark.parametrize("settings", [MANY_CHAINS, {"chains": 4, "iterations": 1500, "warmup": 100}], ids=str)
 def test_intervals_cover(settings):
     stated, held = coverage(**settings)
     assert stated > 0.9

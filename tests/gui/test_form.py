@@ -67,3 +67,10 @@ def test_a_slider_stands_beside_its_field(open_window, settle):
     settle(tab)
     field = tab.form.fields["scale"]
     assert field.box.geometry().right() < field.slider.geometry().left()
+
+
+def test_a_draft_with_no_box_ticked_can_be_shown(window, settle):
+    settle(window.tab)
+    field = window.tab.form.fields["method"]
+    field.show_value("")
+    assert field.value() == ""

@@ -163,7 +163,8 @@ class ChoicesField(Field):
         self.body.addLayout(grid)
 
     def value(self) -> str:
-        return ", ".join(name for name in dict.fromkeys([*self._order, *self.boxes]) if self.boxes[name].isChecked())
+        ticked = [name for name, box in self.boxes.items() if box.isChecked()]
+        return ", ".join(name for name in dict.fromkeys([*self._order, *ticked]) if name in ticked)
 
     def show_value(self, value: Any) -> None:
         self._order = chosen(value)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from mcgui.api import run_study
 from mcgui.base.errors import SettingsError
+from mcgui.base.version import VERSION
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.atomic import SaveError
 from mcgui.files.draws.writing import check_draws_path
@@ -80,9 +81,7 @@ def _dispatch(arguments: list[str]) -> int:
         case ["-h" | "--help"] | ["examples", "-h" | "--help"]:
             _show(_USAGE)
         case ["--version"]:
-            from importlib.metadata import version
-
-            _show(f"mcgui {version('mcgui')}")
+            _show(f"mcgui {VERSION}")
         case [] | [_] if not any(each.startswith("-") for each in arguments):
             saved_file = load(arguments[0]) if arguments else None
             from mcgui.gui.shell.launch import launch

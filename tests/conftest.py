@@ -14,7 +14,7 @@ settings.load_profile(os.environ.get("MCGUI_FUZZ", "quick"))
 def own_preferences(tmp_path, monkeypatch):
     """No test may read or replace the preferences of whoever runs it."""
     path = tmp_path / "config" / "mcgui" / "preferences.json"
-    monkeypatch.setattr("mcgui.gui.shell.preferences._path", lambda: path)
+    monkeypatch.setenv("MCGUI_CONFIG_DIR", str(path.parent))
     return path
 
 

@@ -17,7 +17,7 @@ from mcgui.files.annotations import read_annotations, stored_annotations
 from mcgui.files.embedding import MAX_EXPERIMENT, PNG_SIGNATURE, TOO_LARGE, from_png, from_svg
 from mcgui.files.fields import field_of, is_number, range_of
 from mcgui.files.migration import migrated
-from mcgui.files.versions import changes_since, running
+from mcgui.files.versions import RUNNING, changes_since
 from mcgui.settings.kinds import DataTable
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.figure.composition import Composition
@@ -68,7 +68,7 @@ class Saved:
         content = {
             "format": FORMAT,
             "version": VERSION,
-            "software": dict(running()) if self.estimates else None,
+            "software": RUNNING if self.estimates else None,
             "experiment": self.settings.experiment,
             "title": self.title,
             "note": self.note,

@@ -54,7 +54,7 @@ def measured(folder, *arguments):
     """The seconds and the peak megabytes of one process."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
-        [sys.executable, *arguments], env=os.environ | {"XDG_CONFIG_HOME": folder}, stdout=subprocess.DEVNULL
+        [sys.executable, *arguments], env=os.environ | {"MCGUI_CONFIG_DIR": folder}, stdout=subprocess.DEVNULL
     )
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)

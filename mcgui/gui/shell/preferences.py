@@ -21,11 +21,8 @@ _LARGEST = 8 * MAX_EXPERIMENT  # bytes read; room for an experiment and a draft 
 
 
 def _path() -> Path:
-    return Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericConfigLocation),
-        "mcgui",
-        "preferences.json",
-    )
+    usual = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericConfigLocation), "mcgui")
+    return Path(os.environ.get("MCGUI_CONFIG_DIR") or usual, "preferences.json")
 
 
 def _is_path(text: object) -> bool:

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -40,14 +40,36 @@ _REFRESH_SECONDS = 0.1  # digits that change faster cannot be read
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    return _guarded(_dispatch, arguments)
+
+
+def window(arguments: Sequence[str] | None = None) -> int:
+    """Opens the window for a desktop's launcher, which has no console, so the window tells of a bad file."""
+    return _guarded(_open_window, arguments)
+
+
+def _open_window(files: list[str]) -> int:
+    from mcgui.gui.shell.launch import launch
+
+    return launch(None, [Path(file) for file in files])
+
+
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # there is no console, and libraries write without asking
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # On Windows, redirected output would be in a legacy code page, which has no θ and no minus sign.
             keeps_encoding = stream.isatty() or os.environ.get("PYTHONIOENCODING")
             stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="backslashreplace")
+
+
+def _guarded(command: Callable[[list[str]], int], arguments: Sequence[str] | None) -> int:
+    """Runs a command, and turns the failures that are expected into a message and an exit status."""
+    _prepare_streams()
     try:
-        return _dispatch(arguments)
+        return command(list(sys.argv[1:] if arguments is None else arguments))
     except (SettingsError, SaveError) as error:
         print(f"mcgui: {error}", file=sys.stderr)
         return 2

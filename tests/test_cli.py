@@ -120,8 +120,9 @@ preferences._path = lambda: Path(sys.argv[1])
 app = application(headless=True)
 QTimer.singleShot(300, lambda: 1 / 0)
 def interrupt():
-    print(app.activeWindow().banner.message.text())
-    with app.activeWindow().tab.player._worker._changed:  # the worst moment
+    window = next(each for each in app.topLevelWidgets() if each.isVisible())  # a busy machine has yet to activate it
+    print(window.banner.message.text())
+    with window.tab.player._worker._changed:  # the worst moment
         signal.raise_signal(signal.SIGINT)
 QTimer.singleShot(1200, interrupt)
 raise SystemExit(launch(Saved(Integration(draws=10**12), at=10**12)))

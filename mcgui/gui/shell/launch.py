@@ -4,6 +4,8 @@ import gc
 import signal
 import sys
 import traceback
+from collections.abc import Sequence
+from pathlib import Path
 from types import TracebackType
 
 from mcgui.base.threads import keep_off_the_pool
@@ -15,16 +17,21 @@ SWITCH_INTERVAL = 0.002
 _ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
-def launch(saved: Saved | None) -> int:
+def launch(saved: Saved | None, files: Sequence[Path] = ()) -> int:
+    """Starts on `saved`, or else where the user left off, and then opens `files` as File ▸ Open does."""
     with explaining_missing_libraries():
         app = application(headless=False)
         from pyqtgraph.util.garbage_collector import GarbageCollector
         from PySide6.QtCore import QTimer
+        from PySide6.QtGui import QIcon
 
         from mcgui.gui.shell.preferences import Preferences
+        from mcgui.gui.shell.style import resource
         from mcgui.gui.shell.window import Window
 
     app.setApplicationName("mcgui")
+    app.setDesktopFileName("mcgui")  # by which Linux desktops match the window to mcgui.desktop
+    app.setWindowIcon(QIcon(resource("icon.svg")))  # for every window, and for the Dock
     # A collection on a worker thread can destroy Qt objects there, which crashes.
     collector = GarbageCollector(interval=1.0)
     sys.setswitchinterval(SWITCH_INTERVAL)
@@ -40,6 +47,8 @@ def launch(saved: Saved | None) -> int:
         # A handler can run while this thread holds a worker's lock, so it leaves the closing to the event loop.
         signal.signal(number, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
     window.show()
+    for file in files:
+        window.open_path(file)
     gc.freeze()  # what is loaded so far lives for ever, and scanning it would cost frames
     code = app.exec()
     collector.timer.stop()

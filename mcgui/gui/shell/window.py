@@ -4,7 +4,7 @@ import traceback
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFileDialog,
@@ -29,7 +29,7 @@ from mcgui.gui.shell.guide import Guide
 from mcgui.gui.shell.menus import Menus
 from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.shell.sharing import Sharing
-from mcgui.gui.shell.style import apply_style, resource, theme_for
+from mcgui.gui.shell.style import apply_style, theme_for
 from mcgui.gui.tab.tab import Tab
 
 _SIZE = QSize(1366, 768)
@@ -42,7 +42,6 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("mcgui")
         self.setAcceptDrops(True)
-        self.setWindowIcon(QIcon(resource("icon.svg")))
         self.preferences = preferences
         self.tabs: dict[str, Tab] = {}
         self._autosave = Autosave(self, preferences, self.tabs)

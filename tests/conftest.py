@@ -18,6 +18,13 @@ def own_preferences(tmp_path, monkeypatch):
     return path
 
 
+@pytest.fixture(scope="session")
+def qapp_cls():
+    from mcgui.gui.application import Application
+
+    return Application
+
+
 @pytest.fixture(scope="session", autouse=True)
 def qt_application(qapp):
     """Garbage must be collected on the GUI thread, as it is in the app."""

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from mcgui.base.errors import SettingsError
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
+    from mcgui.gui.application import Application
 
 _PACKAGES = (
     "libegl1 libgl1 libfontconfig1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
@@ -54,17 +54,18 @@ def _why_no_window() -> str:
     return _NO_DISPLAY
 
 
-def application(headless: bool) -> QApplication:
+def application(headless: bool) -> Application:
     """Returns the running application, or a new one."""
     from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
-    from PySide6.QtWidgets import QApplication
 
-    if existing := QApplication.instance():
+    from mcgui.gui.application import Application, qt_arguments
+
+    if existing := Application.instance():
         return existing  # type: ignore[return-value]
     if sys.platform != "linux":
-        return QApplication(["mcgui"])  # there is always a desktop, and its fonts cover Japanese
+        return Application(qt_arguments())  # there is always a desktop, and its fonts cover Japanese
     if headless:
-        return QApplication(["mcgui", "-platform", "offscreen"])
+        return Application([*qt_arguments(), "-platform", "offscreen"])
     if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise SettingsError(_NO_DISPLAY)
 
@@ -74,6 +75,6 @@ def application(headless: bool) -> QApplication:
             os._exit(2)  # Qt aborts as soon as this returns
 
     qInstallMessageHandler(on_message)
-    created = QApplication(["mcgui"])
+    created = Application(qt_arguments())
     qInstallMessageHandler(None)
     return created

@@ -4,9 +4,12 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QFileOpenEvent
 
 from mcgui import Integration, cli
 from mcgui.files.experiment import Saved
+from mcgui.gui.application import qt_arguments
 from mcgui.gui.shell.window import Window
 
 
@@ -26,6 +29,7 @@ def start(qapp, monkeypatch):
             windows.append(window)
             meanwhile(window)
             seen.settings, seen.icon = window.tab.editor.wanted.settings, window.windowIcon()
+            seen.minimised = window.isMinimized()
             seen.message = window.banner.message.text() if window.banner.isVisible() else ""
             return 0
 
@@ -67,3 +71,36 @@ def test_with_no_console_nothing_fails_on_writing(start):
         sys.excepthook(ValueError, ValueError("odd"), None)
 
     assert "ValueError: odd" in start(meanwhile=write).message
+
+
+@pytest.fixture
+def from_the_finder(qapp):
+    def send(url):
+        qapp.postEvent(qapp, QFileOpenEvent(url))
+        qapp.sendPostedEvents(qapp)
+
+    return send
+
+
+def test_a_file_from_the_finder_waits_for_the_window(start, file, from_the_finder):
+    from_the_finder(QUrl.fromLocalFile(file))
+    assert start().settings.draws == 777
+
+
+def test_a_file_from_the_finder_brings_the_window_back(start, file, from_the_finder):
+    def later(window):
+        window.showMinimized()
+        from_the_finder(QUrl.fromLocalFile(file))
+        from_the_finder(QUrl("mcgui:not-a-file"))
+
+    seen = start(meanwhile=later)
+    assert (seen.settings.draws, seen.message, seen.minimised) == (777, "", False)
+
+
+def test_macos_is_kept_from_opening_the_script_as_an_experiment(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        patch.setattr(sys, "orig_argv", ["python", "main.py", "-style", "a.json"])
+        arguments = qt_arguments()
+    assert {"main.py", "a.json"} <= set(arguments)
+    assert "-style" not in arguments

@@ -42,7 +42,7 @@ TEXTS = {
 LAWS = ["N(0, 1)", "Beta(0.5, 0.5)", "Cauchy(0, 3)", "Gamma(2, 1)", "Poisson(theta)", "fitted", "N(theta, 1)", ""]
 TEXTS |= dict.fromkeys(["prior", "likelihood", "proposal", "candidate", "distributions"], LAWS)
 BLOCKING = ("Open…", "Save experiment…", "Export…", "Quit", "Example gallery…", "Functions, typing and keys…")
-BLOCKING += ("Save draws…",)
+BLOCKING += ("Save draws…", "Minimise")
 BLOCKING += ("Full screen",) * (os.environ["QT_QPA_PLATFORM"] == "offscreen")  # which has no real screen to fill
 
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QTabBar, QTextBrowser, QV
 
 from mcgui.gui.controls import column, named
 from mcgui.gui.drawing.theme import fixed_font
+from mcgui.gui.keys import shown
 from mcgui.gui.shell.search import SearchBox
 from mcgui.language.catalogue import Entry, catalogue
 
@@ -59,7 +60,7 @@ class Guide(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.search = SearchBox("Search by name, other spelling or parameter", self._filter)
         self.names, self.keys = named(QTextBrowser(), "Functions and distributions"), named(QTextBrowser(), "Guide")
-        spaced = _GUIDE.replace("`, `", "`\xa0\xa0\xa0•\xa0\xa0\xa0`")  # the examples have commas of their own
+        spaced = shown(_GUIDE).replace("`, `", "`\xa0\xa0\xa0•\xa0\xa0\xa0`")  # the examples have commas of their own
         self.keys.setMarkdown(spaced)
         self.pages, stack = named(QTabBar(drawBase=False, expanding=False), "Pages of help"), QStackedWidget()
         (searchable := QWidget()).setLayout(lines := column(self.search, self.names, stretch=1))

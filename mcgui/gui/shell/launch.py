@@ -18,7 +18,7 @@ _ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 def launch(saved: Saved | None, files: Sequence[Path] = ()) -> int:
-    """Starts on `saved`, or else where the user left off, and then opens `files` as File ▸ Open does."""
+    """Starts on `saved`, or else where the user left off, and then takes `files` as if they were dropped."""
     with explaining_missing_libraries():
         app = application(headless=False)
         from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -48,9 +48,11 @@ def launch(saved: Saved | None, files: Sequence[Path] = ()) -> int:
         signal.signal(number, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
     window.show()
     for file in files:
-        window.open_path(file)
+        window.receive(file)
+    app.send_files_to(window.receive)
     gc.freeze()  # what is loaded so far lives for ever, and scanning it would cost frames
     code = app.exec()
+    app.send_files_to(None)
     collector.timer.stop()
     window.close()
     return code

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,12 +17,13 @@ from mcgui.files.code import as_command, as_python
 from mcgui.files.note import as_markdown
 from mcgui.files.report.latex import as_latex
 from mcgui.files.tables import plain_table
+from mcgui.gui.keys import bound, shown
 from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.shell.sharing import Sharing
 from mcgui.gui.tab.tab import Tab
 
 _Key = QKeySequence.StandardKey
-
+_Role = QAction.MenuRole
 
 _MOVES = (
     ("Zoom in", "Ctrl++; Ctrl+=", 0.8, 0.0, 0.0),
@@ -49,6 +51,8 @@ class Commands(Protocol):
     def show_tab(self, name: str) -> None: ...
     def show_gallery(self) -> object: ...
     def show_guide(self) -> object: ...
+    def show_about(self) -> None: ...
+    def showMinimized(self) -> None: ...
     def set_theme(self, choice: str) -> None: ...
     def toggle_presentation(self) -> None: ...
     def toggle_full_screen(self) -> None: ...
@@ -64,12 +68,19 @@ class Menus:
         self._edit(bar.addMenu("&Edit"))
         self._run(bar.addMenu("&Run"))
         self._view(bar.addMenu("&View"))
+        if sys.platform == "darwin":  # where ⌘M does nothing unless the app has this item
+            self._add(bar.addMenu("Window"), "Minimise", window.showMinimized).setShortcut("Ctrl+M")
         self._add(menu := bar.addMenu("&Help"), "Example gallery…", window.show_gallery, "Ctrl+G")
         self._add(menu, "Functions, typing and keys…", window.show_guide, "F1")
+        self._add(menu, "About mcgui", window.show_about).setMenuRole(_Role.AboutRole)
 
     def _add(self, menu: QMenu | None, text: str, act: Callable[[], object], key: str | _Key = "") -> QAction:
-        action = self.actions[text.partition("\t")[0]] = QAction(text, self._owner)
-        action.setShortcuts(QKeySequence.listFromString(key) if isinstance(key, str) else QKeySequence.keyBindings(key))
+        name, tab, hint = text.partition("\t")
+        action = self.actions[name] = QAction(name + tab + shown(hint), self._owner)
+        action.setMenuRole(_Role.NoRole)  # or macOS would take it for Quit, About or Preferences by its first word
+        action.setShortcuts(
+            QKeySequence.listFromString(bound(key)) if isinstance(key, str) else QKeySequence.keyBindings(key)
+        )
         action.triggered.connect(lambda: act())
         self._owner.addAction(action)  # so that its key works while the menus are hidden
         if menu:
@@ -87,12 +98,14 @@ class Menus:
         self._add(menu, "Save draws…", window.sharing.save_draws)
         self._add(menu, "Save figure to the last folder", window.sharing.quick_save, "F12")
         menu.addSeparator()
-        self._add(menu, "Quit", window.close, "Ctrl+Q")
+        self._add(menu, "Quit", window.close, "Ctrl+Q").setMenuRole(_Role.QuitRole)
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in map(Path, self._window.preferences.recent):
-            menu.addAction(path.name.replace("&", "&&"), partial(self._window.open_path, path))
+            menu.addAction(path.name.replace("&", "&&"), partial(self._window.open_path, path)).setMenuRole(
+                _Role.NoRole
+            )
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 

@@ -17,11 +17,13 @@ from PySide6.QtWidgets import (
 )
 
 from mcgui.base.errors import OtherExperimentError, SettingsError
+from mcgui.base.version import VERSION
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.examples import example
 from mcgui.files.experiment import Saved, load
 from mcgui.files.slides import neighbour
 from mcgui.gui.controls import column, dropped_path, named, row
+from mcgui.gui.keys import shown
 from mcgui.gui.shell.autosave import Autosave
 from mcgui.gui.shell.banner import Banner
 from mcgui.gui.shell.gallery import Gallery
@@ -146,6 +148,9 @@ class Window(QMainWindow):
         guide.show()
         return guide
 
+    def show_about(self) -> None:
+        self.banner.tell(f"mcgui {VERSION}, a workbench for Monte Carlo methods. It is free, under the MIT licence.")
+
     def set_theme(self, choice: str) -> None:
         self.preferences.theme = choice
         self._restyle()
@@ -157,7 +162,9 @@ class Window(QMainWindow):
         self.tab.canvas.setFocus()
         if self.presenting:
             self.banner.tell(
-                "Space plays, PgDown and PgUp turn to the next example or file, and Esc leaves presentation mode.",
+                shown(
+                    "Space plays, PgDown and PgUp turn to the next example or file, and Esc leaves presentation mode."
+                ),
                 briefly=True,
             )
 
@@ -198,8 +205,12 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if not (path := dropped_path(event)):
-            return
+        if path := dropped_path(event):
+            self.receive(path)
+
+    def receive(self, path: Path) -> None:
+        """Takes a file from the desktop: an experiment, or a table for this tab."""
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         if path.suffix.lower() not in _TABLES:
             self.open_path(path)
         elif not self.tab.form.load_table(path):

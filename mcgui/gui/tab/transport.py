@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame
 
 from mcgui.gui.controls import Scrubber, button, label, row
 from mcgui.gui.drawing.theme import font, text_width
+from mcgui.gui.keys import shown
 from mcgui.gui.playback.player import Player
 from mcgui.gui.tab.editor import REPEATS
 from mcgui.gui.tab.pins import Pins
@@ -28,12 +29,12 @@ class Transport(QFrame):
         self.setObjectName("bar")
         self.setMinimumWidth(_LEAST_WIDTH)
         self._player, self._widest, self._zoom, self._repeating = player, "", 1.0, False
-        restart = button("Restart", player.restart, "Back to the first draw (Home)")
+        restart = button("Restart", player.restart, shown("Back to the first draw (Home)"))
         self.play = button("Pause", player.toggle, "Play or pause (Space)", "primary")
         self.play.setMinimumWidth(68)
         step, finish = (
             button("Step", player.step, "One step on (→); ← goes back"),
-            button("Finish", player.finish, "Run flat out to the end (End)"),
+            button("Finish", player.finish, shown("Run flat out to the end (End)")),
         )
         for each in (restart, self.play, step, finish):
             each.pressed.connect(self.touched)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mcgui.gui.controls import tooltip
+from mcgui.gui.keys import shown
 from mcgui.study.annotations import LONGEST_TEXT
 
 _LEAST_WIDTH, _SPARE = 260, 60  # pixels: of the box, and beyond the text that it starts with
@@ -19,7 +20,7 @@ class TextBox(QLineEdit):
         super().__init__(parent, maxLength=LONGEST_TEXT, placeholderText="Text, with $TeX$ if you like")
         self._keep: Callable[[str], None] | None = None
         self.setAccessibleName("Label or note")
-        self.setToolTip(tooltip("Enter keeps this, and Escape drops it. Mathematics goes between dollar signs."))
+        self.setToolTip(tooltip(shown("Enter keeps this, and Escape drops it. Mathematics goes between dollar signs.")))
         self.hide()
 
     def open(self, text: str, centre: QPointF, keep: Callable[[str], None]) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.gui.controls import button, row, tooltip
 from mcgui.gui.drawing.theme import Theme
+from mcgui.gui.keys import shown
 from mcgui.gui.tab.fields import Field
 from mcgui.gui.tab.text.box import FORMULA, MODEL, Manner, TextBox
 from mcgui.gui.tab.text.words import declared_names
@@ -55,7 +56,7 @@ class TextField(Field):
         self.box = TextBox(manner, has_models)
         self.box.setPlaceholderText(spec.kind.placeholder)
         self.box.setAccessibleName(spec.label)
-        self.box.setToolTip(tooltip(f"{spec.help} {_KEYS.get(manner, '')}"))
+        self.box.setToolTip(tooltip(f"{spec.help} {shown(_KEYS.get(manner, ''))}"))
         self.box.typed.connect(self._typed)
         self.box.finished.connect(self._finished)
         self.row = row(self.box)

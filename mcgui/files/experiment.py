@@ -96,7 +96,7 @@ class Saved:
             if not same:
                 name = f"{old.name} ({old.case})" if old.case else old.name
                 said = f"This replay differs from the saved results: the {name} was {old.value} and is now {new.value}."
-                return f"{said} {changes_since(self.software)}".rstrip()
+                return " ".join(filter(None, (said, self.settings.why_replays_differ, changes_since(self.software))))
         return None
 
 

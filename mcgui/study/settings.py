@@ -22,6 +22,7 @@ class ExperimentSettings(Settings):
     """Settings that can be run."""
 
     seed_shapes_problem: ClassVar[bool] = False  # as it does where the data themselves are generated
+    why_replays_differ: ClassVar[str] = ""  # a harmless cause, to tell the reader when one does
 
     def build(self, scope: Scope) -> AnyModel:
         """Returns the model for one set of parameter values."""

@@ -6,6 +6,7 @@ import os
 import re
 import runpy
 import shlex
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -71,6 +72,11 @@ def test_a_replay_that_differs_says_so(tmp_path):
     content["software"]["NumPy"] = "1.0"
     path.write_text(json.dumps(content))
     assert run(path).warning.endswith(f"It was saved with NumPy 1.0, and this is NumPy {np.__version__}.")
+
+
+def test_chains_that_replay_differently_name_rounding():
+    saved = Saved.of((result := run(small("chains")))._frame)
+    assert "rounds differently" in saved.difference([replace(each, value=9.0) for each in result.estimates])
 
 
 def test_only_version_1_has_its_spellings_written_out():

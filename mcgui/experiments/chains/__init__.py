@@ -39,6 +39,7 @@ class Chains(MonteCarloSettings):
 
     experiment = "chains"
     title = "Markov chains"
+    why_replays_differ = "Another kind of computer rounds differently, which can send chains down other, valid paths."
 
     problem: str = setting(
         Choice(options={"target": "A density", "model": "A model with data"}), "Sample from", "What the chains explore."

@@ -13,7 +13,7 @@ settings.load_profile(os.environ.get("MCGUI_FUZZ", "quick"))
 @pytest.fixture(autouse=True)
 def own_preferences(tmp_path, monkeypatch):
     """No test may read or replace the preferences of whoever runs it."""
-    path = tmp_path / "config" / "mcgui" / "preferences.json"
+    path = tmp_path / "山田 太郎" / "mcgui" / "preferences.json"
     monkeypatch.setenv("MCGUI_CONFIG_DIR", str(path.parent))
     return path
 

@@ -14,6 +14,8 @@ from mcgui.study.settings import ExperimentSettings
 
 _LONGEST_COMMAND = 8000  # characters; systems limit their arguments, so a longer one reads standard input
 _LONGEST_TABLE = 4000  # characters that are quoted, which is some hundred rows; a longer table would bury the code
+# Windows PowerShell drops an empty argument and its double quotes, and lets a last backslash escape its own quote.
+_LOST_IN_POWERSHELL = re.compile(r'^$|"|\\$')
 TABLE_FILE = "your-table.csv"  # stands for a longer one
 
 
@@ -74,8 +76,10 @@ def as_command(frame: Frame) -> str:
 
     settings, pins = frame.snapshot.study.settings, frame.framing.pins
     files, at = dict.fromkeys(long_tables(frame), TABLE_FILE), {} if frame.is_end else {"at": frame.at}
-    command = f"mcgui run {settings.experiment}{flags(_needed(settings) | files | at)}"
-    if len(command) <= _LONGEST_COMMAND and "\n" not in command and not pins:
+    values = _needed(settings) | files | at
+    command = f"mcgui run {settings.experiment}{flags(values)}"
+    is_lost = is_powershell and any(_LOST_IN_POWERSHELL.search(str(value)) for value in values.values())
+    if len(command) <= _LONGEST_COMMAND and "\n" not in command and not pins and not is_lost:
         return command
     content = json.loads(Saved(settings, at.get("at"), Framing(pins=pins)).text())
     for pin, stored in zip(pins, content.get("pins", ()), strict=True):

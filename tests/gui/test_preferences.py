@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -56,3 +57,14 @@ def test_two_copies_never_leave_half_a_preferences_file():
     Preferences(theme="dark", tabs={"walk": "dark" * 50_000}).save()
     with ThreadPoolExecutor(2) as copies:
         assert all(copies.map(save_and_load, ["light", "dark"] * 10))
+
+
+def test_preferences_that_are_held_for_a_moment_are_not_lost(monkeypatch):
+    def refuse_once(*_):
+        monkeypatch.setattr(Path, "open", usual)
+        raise PermissionError
+
+    Preferences(theme="dark").save()
+    usual = Path.open
+    monkeypatch.setattr(Path, "open", refuse_once)
+    assert Preferences.load().theme == "dark"

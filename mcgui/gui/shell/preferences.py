@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 
 from mcgui.base.errors import SettingsError
-from mcgui.files.atomic import replacing
+from mcgui.files.atomic import replacing, when_free
 from mcgui.files.embedding import MAX_EXPERIMENT
 from mcgui.files.experiment import Saved, from_text
 from mcgui.study.frame import Look
@@ -49,7 +49,8 @@ class Preferences:
     @staticmethod
     def load() -> Preferences:
         preferences = Preferences()
-        with suppress(OSError, ValueError, RecursionError, AttributeError), _path().open("rb") as file:
+        damage = suppress(OSError, ValueError, RecursionError, AttributeError)
+        with damage, when_free(lambda: _path().open("rb")) as file:  # another copy may be replacing it
             stored = json.loads(file.read(_LARGEST))
             for each in fields(preferences):
                 if type(value := stored.get(each.name)) is type(getattr(preferences, each.name)):

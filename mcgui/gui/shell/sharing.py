@@ -1,5 +1,6 @@
 """The ways out of the window: files and the clipboard."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
@@ -26,6 +27,8 @@ from mcgui.study.frame import Frame, Look
 from mcgui.study.model import frame_at
 
 Progress = Callable[[float], None]
+# Windows' programs look for a PNG under a name of their own. Without it they paste a bitmap, which holds no experiment.
+PNG_TYPES = ("image/png", *['application/x-qt-windows-mime;value="PNG"'] * (sys.platform == "win32"))
 
 
 def _completed(frame: Frame, to_end: bool, progress: Progress) -> Frame:
@@ -61,8 +64,9 @@ class Sharing:
         except SettingsError as error:  # the last export's size may be too small for this figure
             self._banner.tell(str(error))
             return
-        content = QMimeData()
-        content.setData("image/png", QByteArray(png_of(image, frame)))
+        content, png = QMimeData(), QByteArray(png_of(image, frame))
+        for name in PNG_TYPES:
+            content.setData(name, png)
         content.setImageData(image)
         QApplication.clipboard().setMimeData(content)
         self._banner.tell(f"Copied the {what}.", briefly=True)

@@ -48,6 +48,7 @@ SCIPY_LAWS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero encountered in _nct")  # within SciPy 1.13
 @pytest.mark.parametrize("name", SCIPY_LAWS)
 def test_a_scipy_distribution_has_scipys_arguments(name):
     theirs, typed = getattr(stats, name)(*SCIPY_LAWS[name]), ", ".join(map(str, SCIPY_LAWS[name]))

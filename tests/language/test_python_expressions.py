@@ -79,3 +79,14 @@ def test_python_expressions_evaluate_as_in_python_or_are_refused(expression):
         assert value(text, PYTHON_POINT) == pytest.approx(expected, rel=1e-9, abs=1e-12), text
     except SettingsError as error:
         assert "ambiguous" in error.reason, text
+
+
+@pytest.mark.parametrize("text", ["7%-2", "x*2%-x", "7%+x", "7%-2%x", "7%-"])
+def test_a_sign_that_touches_a_percent_sign_is_ambiguous(text):
+    with pytest.raises(SettingsError, match="ambiguous"):
+        value(text, PYTHON_POINT)
+
+
+@pytest.mark.parametrize(("text", "expected"), [("7% - 2", -1.93), ("7 % -2", -1), ("7%-2%", 0.05), ("1+7%", 1.07)])
+def test_spaces_or_a_second_percentage_say_which_is_meant(text, expected):
+    assert value(text) == pytest.approx(expected)

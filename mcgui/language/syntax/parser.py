@@ -286,16 +286,28 @@ class Parser:
             return apply("max", base, Number(0.0))
         if self.skip("°"):
             return apply("div", apply("mul", base, Number(math.pi, "pi")), Number(180.0))
-        if self.sees_percent() and self.skip("%"):
+        if self.is_percent(self.index):
+            self.check_sign_after_percent()
+            self.skip("%")
             return apply("div", base, Number(100.0))
         return None
 
-    def sees_percent(self) -> bool:
-        """Returns whether this % is a percentage, as in `5% x`; `5%x` and `7% 2` are remainders."""
-        if self.text[self.token.start : self.token.end] != "%" or self.token.spaced:
+    def is_percent(self, index: int) -> bool:
+        """Returns whether this token is the % of a percentage, as in `5% x`; `5%x` and `7% 2` are remainders."""
+        token = self.tokens[min(index, len(self.tokens) - 1)]
+        if self.text[token.start : token.end] != "%" or token.spaced:
             return False
-        before, _, after = self.tokens[self.index - 1 : self.index + 2]
+        before, _, after = self.tokens[index - 1 : index + 2]
         return before.kind == "number" and after.kind != "number" and (after.spaced or after.text in "*/+-,)]}")
+
+    def check_sign_after_percent(self) -> None:
+        """Refuses `7%-2`, which in Python is a remainder. `7%-2%` passes."""
+        number, _, sign = self.tokens[self.index - 1 : self.index + 2]
+        if sign.text not in ("+", "-") or sign.spaced or self.is_percent(self.index + 3):
+            return
+        left = self.source(self.index - 1, self.index)
+        choices = f"{left}% {sign.text} … for a percentage, or {left} % {sign.text}… for a remainder"
+        raise self.error(f"This is ambiguous. Write {choices}.", number)
 
     def check_fraction_after_exponent(self, first: int, start: int) -> None:
         """Refuses `x^1/2` and `e^-x^2/2`, which are seldom meant as they stand. `x^2/2` is half a square."""

@@ -56,7 +56,8 @@ def test_labels_outlast_edits_share_their_history_and_reopen(tab, qtbot, settle,
     window.sharing.save_to(path := tmp_path / "figure.svg", frame, window.preferences.export_look())
     qtbot.waitUntil(lambda: window.banner.errand is None, timeout=30_000)
     assert load(path).framing == annotated
-    assert ">&lt;n&gt;</text>" in (drawn := path.read_text(encoding="utf-8")) and ">推定値</text>" in drawn
+    assert ">&lt;n&gt;</text>" in (drawn := path.read_text(encoding="utf-8"))
+    assert ">推定値</text>" in drawn.replace(" </", "</")  # with no Japanese font, the space is in the same run
     assert "theta" not in drawn.partition("</metadata>")[2]
     tab.editor.undo()
     snapshot = settle(tab).snapshot

@@ -174,15 +174,18 @@ def test_the_data_are_never_the_output(tmp_path, capsys):
     assert (path.read_text(), capsys.readouterr().out) == (text, "")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the command is for PowerShell there")
 def test_a_copied_command_carries_a_large_table():
     rows = [f"{index / 7},{index % 11 / 3},{'é$ END'[index % 2 :]}" for index in range(5000)]
     result = run(Classifiers(data="\n".join(rows), model="perceptron", splits=2))
-    script = f'mcgui() {{ {shlex.quote(sys.executable)} -m mcgui "$@"; }}\n{as_command(result._frame)}'
-    assert subprocess.run(["sh"], input=script, capture_output=True, encoding="utf-8").stdout.strip() == repr(result)
+    copied = as_command(result._frame)
+    if sys.platform == "win32":  # does what PowerShell would, which Wine lacks
+        script, _, arguments = copied.removeprefix("@'\n").partition("\n'@ | ")
+        program = [sys.executable, "-m", *arguments.split()]
+    else:
+        script, program = f'mcgui() {{ {shlex.quote(sys.executable)} -m mcgui "$@"; }}\n{copied}', ["sh"]
+    assert subprocess.run(program, input=script, capture_output=True, encoding="utf-8").stdout.strip() == repr(result)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGHUP")
 def test_a_lost_session_closes_the_window(own_preferences):
     script = """
 import signal, sys
@@ -193,7 +196,8 @@ from mcgui.gui.shell.launch import launch
 from mcgui.gui.startup import application
 preferences._path = lambda: Path(sys.argv[1])
 app = application(headless=True)
-QTimer.singleShot(500, lambda: signal.raise_signal(signal.SIGHUP))
+ending = signal.SIGBREAK if sys.platform == "win32" else signal.SIGHUP
+QTimer.singleShot(500, lambda: signal.raise_signal(ending))
 raise SystemExit(launch(None))
 """
     assert command("-c", script, own_preferences).returncode == 0

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from mcgui.base.errors import SettingsError
-from mcgui.reference.posterior.landscape import MOST_MODES, explore
+from mcgui.reference.posterior.climbing.climb import Climbers
+from mcgui.reference.posterior.landscape import MOST_MODES, _peaks, explore
+from mcgui.reference.posterior.surface import Surface
 from tests.probability.targets import CENTRED, SCHOOLS, built, rng, table
 
 PLANE = "x, y in R"
@@ -102,6 +104,15 @@ def test_a_peak_with_no_useful_hessian_has_about_its_true_spread(target, over, s
 def test_a_funnel_is_not_followed_down_its_neck():
     values, _, _ = modes_of(target="exp(-v^2/18 - 4.5 v - sum((x1..x9)^2) exp(-v)/2)", over="v, x1..x9 in R")
     assert len(values) == 1 and abs(values[0, 0]) < 6
+
+
+def test_a_climber_that_stalled_on_a_flank_is_no_mode():
+    target = built(target="exp(-(x^2 + y^2)/2)", over=PLANE)
+    surface = Surface(target, target.free)
+    climbers = Climbers.at(surface, np.array([[0.0, 0.0], [3.5, 0.0]]))
+    climbers.is_level[:] = True  # as rounding can leave one, once its frame has collapsed
+    with np.errstate(all="ignore"):
+        assert [peak.place.tolist() for peak in _peaks(surface, climbers)] == [[0, 0]]
 
 
 def test_a_slow_climb_is_not_taken_for_a_mode():

@@ -28,6 +28,7 @@ _VALLEY = 0.5  # a shallower dip in the log density stops no chain
 _DISCRETE_VALLEY = 3.0  # a straight path through discrete values is far from the easiest
 _TERRACE = 2.0  # a summit this far below another is a mode of its own, as a wide one under a narrow one is
 _SPIKE = 3.0  # a climb that lost this much log mass on its way up has gone into a funnel or a pole
+_NUDGE, _RISE = 0.01, 1e-3  # in sds and in log density: ten times the slope at which a climb stops
 _TIED, _UNLIKE = 0.01, 1.0  # in log density and in log volume; those of a plain summit agree far better
 _WIDEST_LOGARITHM = 5.0  # an sd; starts that are spread wider in a log or a logit overflow
 _FAR, _FAR_LOGARITHM = 1e12, 40.0  # a climber beyond these may have run away
@@ -123,7 +124,8 @@ def _hills(surface: Surface, places: Array, heights: Array, is_summit: Mask, ran
 
 def _peaks(surface: Surface, climbers: Climbers) -> list[Peak]:
     """Returns the peaks that have mass, the heaviest first."""
-    peaks, is_summit = measure(surface, climbers.places, climbers.heights, climbers.frames), climbers.is_level.copy()
+    peaks = measure(surface, climbers.places, climbers.heights, climbers.frames)
+    is_summit = climbers.is_level & ~_rises(surface, climbers, np.array([peak.frame for peak in peaks]))
     spikes = np.flatnonzero(climbers.shoulder_masses > np.array([peak.log_mass for peak in peaks]) + _SPIKE)
     if len(spikes):
         lower = Climbers.at(surface, climbers.shoulders[spikes])
@@ -139,6 +141,14 @@ def _peaks(surface: Surface, climbers: Climbers) -> list[Peak]:
         hills = _hills(surface, places[heavy], heights[heavy], is_summit[heavy], masses[heavy])
         heavy = heavy[[hill[0] for hill in hills]]
     return [peaks[index] for index in heavy[np.argsort(-masses[heavy], kind="stable")][:MOST_MODES]]
+
+
+def _rises(surface: Surface, climbers: Climbers, frames: Array) -> Mask:
+    """Returns who can still go up in these measured frames. In a frame that has collapsed, any slope looks level."""
+    if not surface.continuous:
+        return np.zeros(len(frames), dtype=bool)
+    nearby = surface.moved(climbers.places[:, None], _NUDGE * np.hstack([frames, -frames]))
+    return np.asarray((surface.heights(nearby) > climbers.heights[:, None] + _RISE).any(axis=1))
 
 
 def _mode(surface: Surface, place: Array, frame: Array, share: float) -> Mode:

@@ -1,5 +1,9 @@
 ; Installs for the current user, so it needs no administrator. build.py defines VERSION, APP, ICON and OUT.
 Unicode true
+; The app is 64-bit, so the installer is too wherever this NSIS can make one.
+!if /FileExists "${NSISDIR}/Stubs/lzma_solid-amd64-unicode"
+    Target amd64-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma

@@ -37,7 +37,7 @@ def checked_suffix(path: Path) -> str:
         raise SettingsError(f"“{path.name}” does not end in one of: {', '.join(FORMATS)}.", "out")
     if suffix == ".mp4" and not find_spec("av"):
         raise SettingsError(
-            'MP4 needs the video extra, which the downloaded app leaves out: run pip install ".[video]" in the project. '
+            'MP4 needs the video extra, which the built apps lack: run pip install ".[video]" in the project. '
             "GIF and HTML need nothing.",
             "out",
         )

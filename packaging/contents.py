@@ -19,6 +19,7 @@ ROOT = HERE.parent
 
 # Imported on first use, by name, where PyInstaller cannot see it.
 HIDDEN_IMPORTS = ["scipy.sparse", "scipy.special", "scipy.stats"]
+WITH_DATA = ["latex2mathml", "ziafont", "ziamath"]  # typefaces and a table of symbols
 # Named by some import in a dependency, but never reached from mcgui. readline is under the GPL.
 _UNUSED = {
     "": "readline curses sqlite3 tkinter ssl _ssl _hashlib pydoc_data xmlrpc",

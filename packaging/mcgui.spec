@@ -2,7 +2,8 @@
 import sys
 from pathlib import Path
 
-from contents import HERE, HIDDEN_IMPORTS, ROOT, excluded_modules, is_bundled, write_licences
+from contents import HERE, HIDDEN_IMPORTS, ROOT, WITH_DATA, excluded_modules, is_bundled, write_licences
+from PyInstaller.utils.hooks import collect_data_files
 
 from mcgui.base.version import VERSION
 
@@ -11,7 +12,7 @@ ICON = None if sys.platform == "linux" else str(Path(DISTPATH, "mcgui.png"))
 found = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(ROOT)],
-    datas=[(str(ROOT / "resources"), "resources")],
+    datas=[(str(ROOT / "resources"), "resources"), *(file for name in WITH_DATA for file in collect_data_files(name))],
     hiddenimports=HIDDEN_IMPORTS,
     hookspath=[str(HERE / "hooks")],
     excludes=excluded_modules(),

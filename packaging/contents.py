@@ -105,7 +105,7 @@ def write_licences(libraries: Iterable[str], folder: Path) -> None:
         licences[name or library.name] = {each.name: each for each in files}
     if unlicensed := [name for name, files in licences.items() if not files and name not in _IN_README]:
         sys.exit(f"No licence was found for {', '.join(unlicensed)}. Leave it out, or add it to licences/README.txt.")
-    shutil.copytree(HERE / "licences", folder)
+    shutil.copytree(HERE / "licences", folder, copy_function=shutil.copyfile)
     for owner, files in licences.items():
         for name, file in files.items():
             (folder / owner).mkdir(exist_ok=True)

@@ -38,7 +38,7 @@ if sys.platform == "darwin":
     }
     BUNDLE(
         folder,
-        Tree(str(licences), prefix="licences"),
+        Tree(str(licences), prefix=licences.name),
         name="mcgui.app",
         icon=ICON,
         version=VERSION,

@@ -8,6 +8,7 @@ from mcgui.settings.variants import Comparable
 _NUMBER = r"[0-9]*\.?[0-9]+"
 _SPELLED_OUT = (
     ("[・･]", "*"),
+    ("(?<=[0-9.])%(?=[-−+])", "% "),
     (r"(?<![\w.])expon(?=\s*\()", "Exponential"),
     (r"(?<![\w.])lognorm(?=\s*\()", "LogNormal"),
     (rf"(?i)(bessel[ij]\s*\(\s*{_NUMBER}\s*,\s*)(?!\s|nu\s*=|-?{_NUMBER}\s*[,)])", r"\1nu="),

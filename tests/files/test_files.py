@@ -85,6 +85,11 @@ def test_only_version_1_has_its_spellings_written_out():
     assert from_text(json.dumps(content | {"version": 2})).settings.distributions == "expon(2)"
 
 
+def test_a_percentage_before_a_sign_is_still_one_in_a_version_1_file():
+    content = {"version": 1, "experiment": "integration", "settings": {"formula": "100%-x"}}
+    assert run(from_text(json.dumps(content)).settings).estimates[0].exact == pytest.approx(0.5)
+
+
 def test_a_png_survives_an_optimiser(tmp_path):
     run(small("integration")).save(path := tmp_path / "run.png", scale=1)
     with Image.open(path) as picture:

@@ -13,8 +13,8 @@ from mcgui.base.errors import SettingsError, naming
 from mcgui.files.draws.arrays import draw_arrays
 from mcgui.files.draws.writing import write_draws
 from mcgui.files.experiment import Saved, load
+from mcgui.files.report.tables import html_table, plain_table
 from mcgui.files.saving import save
-from mcgui.files.tables import html_table, plain_table
 from mcgui.settings.kinds import Count
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.figure.composition import listed

@@ -11,7 +11,7 @@ from PIL import Image
 import main as launcher
 from mcgui import Classifiers, Integration, load, run
 from mcgui.cli import main
-from mcgui.files.code import as_command
+from mcgui.files.report.code import as_command
 
 NO_DISPLAY = {
     name: value for name, value in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from mcgui.base.errors import SettingsError
 from mcgui.files.atomic import replacing, unused
 from mcgui.files.experiment import Saved
-from mcgui.files.note import markdown
-from mcgui.files.series import as_csv
+from mcgui.files.report.note import markdown
+from mcgui.files.report.series import as_csv
 from mcgui.settings.tables.files import is_input
 from mcgui.study.frame import Frame
 

@@ -8,7 +8,7 @@ from mcgui.plots.cards import estimate_cell, exact_text
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import Cell, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary_estimates import MEAN, PROBABILITY, SD
+from mcgui.statistics.summary.estimates import MEAN, PROBABILITY, SD
 
 _MOST_WITH_EXACT_ROWS = 5  # a taller table would take too much from the plots
 

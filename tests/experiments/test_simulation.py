@@ -10,7 +10,8 @@ from mcgui import SettingsError, Simulation, run
 from mcgui.experiments.simulation import model
 from mcgui.files.examples import examples_of
 from mcgui.plots.marks import Bars, Points, Rule
-from mcgui.statistics import quantiles, summary_estimates
+from mcgui.statistics.summary import estimates as summary_estimates
+from mcgui.statistics.summary import quantiles
 from mcgui.study.planning import plan, revise
 from tests.benchmarks.timing import forget
 from tests.cases import count_case, count_intervals, settings_of

@@ -7,7 +7,7 @@ import pytest
 
 from mcgui import SettingsError, load, run
 from mcgui.files.experiment import from_text
-from mcgui.files.series import as_csv
+from mcgui.files.report.series import as_csv
 from mcgui.plots.marks import Bars, Note, Remark
 from mcgui.study.annotations import Annotations
 

@@ -20,11 +20,11 @@ from mcgui import Classifiers, Distributions, Integration, SaveError, SettingsEr
 from mcgui.base.assets import RESOURCES
 from mcgui.cli import main
 from mcgui.experiments import EXPERIMENTS
-from mcgui.files.code import as_command, as_python
 from mcgui.files.embedding import from_png, from_svg, into_png
 from mcgui.files.examples import examples
 from mcgui.files.experiment import Saved, from_text
-from mcgui.files.series import as_csv
+from mcgui.files.report.code import as_command, as_python
+from mcgui.files.report.series import as_csv
 
 RELEASED = sorted(Path(__file__).parent.glob("version-*/*"))
 SMALL = {"integration": {"formula": "-|x| (x<2)", "draws": 3000}, "walk": {"steps": 60}, "classifiers": {"splits": 6}}

@@ -10,9 +10,9 @@ import pytest
 from mcgui import load, run
 from mcgui.base.errors import SettingsError
 from mcgui.cli import main
-from mcgui.files.code import TABLE_FILE, as_command, as_python
 from mcgui.files.embedding import MAX_EXPERIMENT
 from mcgui.files.experiment import from_text
+from mcgui.files.report.code import TABLE_FILE, as_command, as_python
 from mcgui.study.frame import caption
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from mcgui import Integration, SaveError, Simulation, load, run
 from mcgui.cli import main
-from mcgui.files.code import as_command
 from mcgui.files.experiment import REOPENING, from_text
+from mcgui.files.report.code import as_command
 from mcgui.files.saving import FORMATS
 
 FOLDER = "山田 太郎の表 (2) [案] 100%"  # in Shift JIS, the second byte of 表 is a backslash

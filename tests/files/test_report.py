@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from mcgui import Bayes, Distributions, run
-from mcgui.files.note import as_markdown, markdown
 from mcgui.files.report.latex import as_latex
+from mcgui.files.report.note import as_markdown, markdown
 from mcgui.files.report.symbols import escaped
 from mcgui.study.figure.composition import Composition
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 from mcgui import Integration
 from mcgui.files.embedding import from_png
 from mcgui.files.experiment import Saved, from_text
-from mcgui.files.note import as_markdown
-from mcgui.gui.tab.data.dialog import DataDialog
+from mcgui.files.report.note import as_markdown
+from mcgui.gui.tab.form.data.dialog import DataDialog
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from mcgui import example
-from mcgui.gui.tab.text.words import completions
+from mcgui.gui.tab.form.text.words import completions
 from tests.gui.gestures import CONTROL, LEFT, Key, is_whole, type_into
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 from mcgui import Integration, example, run
 from mcgui.files.experiment import Saved
 from mcgui.gui.drawing.figure import FigurePainter
-from mcgui.gui.drawing.table import place_table
+from mcgui.gui.drawing.header.table import place_table
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import Card, Table
 from mcgui.study.figure.sizes import SIZES

@@ -1,7 +1,7 @@
 import pytest
 
 from mcgui.files.experiment import Saved
-from mcgui.gui.tab.text.words import coloured_spans, declared_names
+from mcgui.gui.tab.form.text.words import coloured_spans, declared_names
 from tests.gui.gestures import CONTROL, LEFT, Key
 from tests.sums import MODEL
 

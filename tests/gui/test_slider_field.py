@@ -1,6 +1,6 @@
 from mcgui import Walk
 from mcgui.files.experiment import Saved
-from mcgui.gui.tab.text.numbers import SliderField
+from mcgui.gui.tab.form.text.numbers import SliderField
 
 
 def test_a_slider_stands_beside_its_number(open_window, settle):

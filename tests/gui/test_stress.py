@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 from mcgui import run
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.examples import examples
-from mcgui.gui.tab.fields import ChoiceField, ChoicesField
-from mcgui.gui.tab.text.field import TextField
+from mcgui.gui.tab.form.fields import ChoiceField, ChoicesField
+from mcgui.gui.tab.form.text.field import TextField
 from mcgui.study.frame import Look, Zoom
 
 ACTIONS = int(os.environ.get("MCGUI_STRESS", "250"))

@@ -5,9 +5,9 @@ from scipy import stats
 from mcgui.base.blocks import blocks
 from mcgui.reference.quantity import QuantityReference
 from mcgui.statistics.empirical import Bins
-from mcgui.statistics.quantiles import QuantileWindow, interval_ranks
-from mcgui.statistics.summary import QUANTILES, Summariser
-from mcgui.statistics.summary_estimates import summary_estimates
+from mcgui.statistics.summary.estimates import summary_estimates
+from mcgui.statistics.summary.quantiles import QuantileWindow, interval_ranks
+from mcgui.statistics.summary.summary import QUANTILES, Summariser
 from mcgui.study.model import timeline
 
 DRAWS = {

@@ -7,8 +7,8 @@ import pytest
 
 from mcgui import Bayes, Integration, SettingsError, Simulation, load, run
 from mcgui.cli import main
-from mcgui.files.code import as_command, as_python
 from mcgui.files.experiment import from_text
+from mcgui.files.report.code import as_command, as_python
 from mcgui.study.pins.comparison import comparisons
 
 RISING = Integration(formula="x", over="x in [0, 1]", draws=400)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Mask
 from mcgui.experiments.chains.problem import Problem
-from mcgui.experiments.chains.reviewer import ACCEPTED
+from mcgui.experiments.chains.review.reviewer import ACCEPTED
 from mcgui.experiments.chains.state import Recorded
 from mcgui.plots.roles import series_role
 from mcgui.probability.posterior.target import Target
@@ -16,8 +16,8 @@ from mcgui.statistics.chains.measures import LEVELS, MEAN_ROW, SD_ROW
 from mcgui.statistics.checks import check_reference
 from mcgui.statistics.diagnostics import Advice, Diagnostic, Reason, diagnosis
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary import QUANTILES
-from mcgui.statistics.summary_estimates import MEAN, MEDIAN_EXISTS, PROBABILITY, SD
+from mcgui.statistics.summary.estimates import MEAN, MEDIAN_EXISTS, PROBABILITY, SD
+from mcgui.statistics.summary.summary import QUANTILES
 
 ESS, R_HAT, ACCEPTANCE, MAXIMUM, POSITION = "effective sample size", "r-hat", "acceptance rate", "maximum", "position"
 _ADVICE = Advice("Run more iterations.", infinite_variance=MEDIAN_EXISTS, undefined_mean=MEDIAN_EXISTS)

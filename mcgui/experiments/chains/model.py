@@ -6,10 +6,10 @@ import numpy as np
 
 from mcgui.base.columns import DrawSeries
 from mcgui.base.streams import PILOT, Stream
-from mcgui.experiments.chains.conditionals import are_exact
 from mcgui.experiments.chains.estimates import annealing_estimates, chain_estimates
 from mcgui.experiments.chains.modes import Modes
 from mcgui.experiments.chains.problem import Problem
+from mcgui.experiments.chains.review.conditionals import are_exact
 from mcgui.experiments.chains.run import Run
 from mcgui.experiments.chains.samplers.table import SAMPLERS
 from mcgui.experiments.chains.starts import scattered, with_typed_start

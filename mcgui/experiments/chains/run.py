@@ -14,7 +14,7 @@ from mcgui.experiments.chains.modes import Modes
 from mcgui.experiments.chains.mover import Mover
 from mcgui.experiments.chains.problem import Problem
 from mcgui.experiments.chains.recorder import Recorder
-from mcgui.experiments.chains.reviewer import ACCEPTED, Reviewer
+from mcgui.experiments.chains.review.reviewer import ACCEPTED, Reviewer
 from mcgui.experiments.chains.samplers.sampler import Position, Transition
 from mcgui.experiments.chains.state import Recorded
 from mcgui.statistics.chains.review import Review

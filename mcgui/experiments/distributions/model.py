@@ -17,7 +17,7 @@ from mcgui.plots.summary_table import summary_table
 from mcgui.reference.quantity import QuantityReference
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary_estimates import MEAN, summary_estimates
+from mcgui.statistics.summary.estimates import MEAN, summary_estimates
 from mcgui.study.model import Case, Model, Page, Together, in_step, timeline
 
 _DRAWS_PAGE = Page(key="Draws", label="Draws")

@@ -7,7 +7,7 @@ import numpy as np
 from mcgui.base.numbers import magnitude, short, to_place, told_apart
 from mcgui.experiments.distributions.source import Drawn
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary import Summary
+from mcgui.statistics.summary.summary import Summary
 
 _ROOM = 100  # characters, which fit beside the page buttons
 

@@ -20,7 +20,7 @@ from mcgui.probability.region import Random, Region
 from mcgui.reference.quantity import MomentReference, QuantityReference, program_references, quantity_reference
 from mcgui.statistics.empirical import Bins
 from mcgui.statistics.histograms import RunningCounts, counts_at
-from mcgui.statistics.summary import SortedBlock, Summariser, Summary
+from mcgui.statistics.summary.summary import SortedBlock, Summariser, Summary
 
 _NORMAL_IQR = 1.349  # the interquartile range of a normal distribution, in standard deviations
 _BINS = 80  # of a known density's histogram, once they have all split

@@ -21,7 +21,7 @@ from mcgui.probability.program.program import Program
 from mcgui.reference.quantity import QuantityReference, program_references, quantity_reference
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary_estimates import summary_estimates
+from mcgui.statistics.summary.estimates import summary_estimates
 from mcgui.study.model import Case, Model, Page, timeline
 
 _OVERVIEW_PAGE = Page(key="overview", label="Overview")

@@ -10,7 +10,7 @@ from mcgui.base.blocks import FIRST_BLOCK, Block, blocks, map_blocks, replay_blo
 from mcgui.base.streams import Stream
 from mcgui.experiments.simulation.tail import TailCondition
 from mcgui.probability.program.program import Program, Traced
-from mcgui.statistics.summary import SortedBlock, Summariser, Summary
+from mcgui.statistics.summary.summary import SortedBlock, Summariser, Summary
 
 Trace = tuple[Traced, ...]
 _UNTRACED = np.empty(0, dtype=np.int64)

@@ -18,7 +18,7 @@ from mcgui.plots.ranges import calm, padded, settled_range
 from mcgui.plots.roles import HIGHLIGHT, series_role
 from mcgui.probability.program.program import Program, Traced
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary_estimates import MEAN, PROBABILITY
+from mcgui.statistics.summary.estimates import MEAN, PROBABILITY
 
 MOST_HISTOGRAMS = 2  # on the first page; with more quantities, another page has them all
 _MOST_CUMULATIVE = 4  # numbers on that page

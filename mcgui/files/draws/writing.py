@@ -13,8 +13,8 @@ from mcgui.base.threads import ordered_map, raise_if_cancelled
 from mcgui.files.atomic import SaveError, replacing
 from mcgui.files.draws.digits import lines
 from mcgui.files.draws.replay import replayed
+from mcgui.files.report.series import inert
 from mcgui.files.saving import refuse_input
-from mcgui.files.series import inert
 from mcgui.study.frame import Frame
 
 _PIECE = 1 << 16  # numbers that are turned into text at once, so that they stay in the cache

@@ -1,1 +1,1 @@
-"""The problem and the main results, for a document."""
+"""A run for a document: as a note, a table, LaTeX, the plotted series, or code that repeats it."""

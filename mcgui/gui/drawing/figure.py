@@ -10,12 +10,12 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from mcgui.base.errors import SettingsError
-from mcgui.gui.drawing.cards import card_size, paint_result, place
-from mcgui.gui.drawing.header import arrange, row_width, shape_for, side_by_side
+from mcgui.gui.drawing.header.cards import card_size, paint_result, place
+from mcgui.gui.drawing.header.room import arrange, row_width, shape_for, side_by_side
+from mcgui.gui.drawing.header.typeset import Typeset, typeset
 from mcgui.gui.drawing.layout import arranged
 from mcgui.gui.drawing.plot import PlotPainter
 from mcgui.gui.drawing.theme import THEMES, wrapped, write
-from mcgui.gui.drawing.typeset import Typeset, typeset
 from mcgui.gui.drawing.words.rich import rich_lines, write_rich
 from mcgui.language.textbook import textbook
 from mcgui.language.writing import ProblemStatement

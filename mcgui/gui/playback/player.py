@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mcgui.gui.drawing.typeset import Typeset
+from mcgui.gui.drawing.header.typeset import Typeset
 from mcgui.gui.playback.worker import Request, Worker
 from mcgui.study.model import frame_at
 from mcgui.study.study import AnySnapshot, AnyStudy

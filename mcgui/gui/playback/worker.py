@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from mcgui.base.threads import Cancelled, stopped_by
-from mcgui.gui.drawing.typeset import Typeset, typeset
+from mcgui.gui.drawing.header.typeset import Typeset, typeset
 from mcgui.gui.playback.threads import DeepStackThread
 from mcgui.language.writing import ProblemStatement
 from mcgui.study.study import AnySnapshot, AnyStudy

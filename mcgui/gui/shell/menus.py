@@ -13,10 +13,10 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from mcgui.experiments import EXPERIMENTS
-from mcgui.files.code import as_command, as_python
-from mcgui.files.note import as_markdown
+from mcgui.files.report.code import as_command, as_python
 from mcgui.files.report.latex import as_latex
-from mcgui.files.tables import plain_table
+from mcgui.files.report.note import as_markdown
+from mcgui.files.report.tables import plain_table
 from mcgui.gui.keys import bound, shown
 from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.shell.sharing import Sharing

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from mcgui.base.errors import SettingsError
 from mcgui.files.atomic import unused
-from mcgui.files.code import TABLE_FILE, long_tables
 from mcgui.files.draws.writing import write_draws
 from mcgui.files.experiment import REOPENING
+from mcgui.files.report.code import TABLE_FILE, long_tables
 from mcgui.files.saving import FORMATS, MOVING, save
 from mcgui.gui.export import draw
 from mcgui.gui.export.still import figure_image, png_of

@@ -10,7 +10,7 @@ from mcgui.files.examples import example, examples_of
 from mcgui.files.experiment import Saved
 from mcgui.gui.playback.player import Cue, Player
 from mcgui.gui.playback.worker import Request
-from mcgui.gui.tab.form import Form
+from mcgui.gui.tab.form.form import Form
 from mcgui.gui.tab.history import History
 from mcgui.language.writing import ProblemStatement
 from mcgui.study.frame import Framing

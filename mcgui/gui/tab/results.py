@@ -19,11 +19,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QLabel, QToolTip, QWidget
 
 from mcgui.gui.controls import tooltip
-from mcgui.gui.drawing.cards import card_size, paint_result, place
-from mcgui.gui.drawing.header import Shape, arrange, shape_for
-from mcgui.gui.drawing.table import Placed, Text
+from mcgui.gui.drawing.header.cards import card_size, paint_result, place
+from mcgui.gui.drawing.header.room import Shape, arrange, shape_for
+from mcgui.gui.drawing.header.table import Placed, Text
+from mcgui.gui.drawing.header.typeset import Typeset
 from mcgui.gui.drawing.theme import THEMES, font
-from mcgui.gui.drawing.typeset import Typeset
 from mcgui.plots.cards import compact
 from mcgui.plots.marks import AnyCard
 from mcgui.study.frame import Frame

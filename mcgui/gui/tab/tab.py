@@ -15,10 +15,10 @@ from mcgui.gui.playback.player import Player
 from mcgui.gui.tab.annotating.annotator import Annotator
 from mcgui.gui.tab.canvas import Canvas
 from mcgui.gui.tab.editor import Editor
-from mcgui.gui.tab.form import Form
+from mcgui.gui.tab.form.form import Form
+from mcgui.gui.tab.form.sliders import SliderBar
 from mcgui.gui.tab.pins import Pins
 from mcgui.gui.tab.results import PLOTS_SHARE, Results
-from mcgui.gui.tab.sliders import SliderBar
 from mcgui.gui.tab.strip import WORDS_HEIGHT, Strip
 from mcgui.gui.tab.transport import Transport
 from mcgui.plots.marks import Plot

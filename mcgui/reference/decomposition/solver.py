@@ -10,22 +10,22 @@ from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.log_scaled import evaluate_log_scaled
 from mcgui.language.tree import Node, Number, names_in, size_of
 from mcgui.probability.region import Axis, Region
-from mcgui.reference.decomposition.atoms import Atoms
 from mcgui.reference.decomposition.axes import fixed_length
 from mcgui.reference.decomposition.bounded import EPSILON, Bounded
 from mcgui.reference.decomposition.budget import Budget, NoValueError
 from mcgui.reference.decomposition.expansions import expansion
 from mcgui.reference.decomposition.extremes import by_extreme_variable
-from mcgui.reference.decomposition.fourier_sums import by_fourier_series
-from mcgui.reference.decomposition.function_of_sum import FunctionOfSum, as_function_of_sum
-from mcgui.reference.decomposition.gamma_sums import gamma_law
 from mcgui.reference.decomposition.groups import Group, separate
-from mcgui.reference.decomposition.inverse_powers import by_laplace_transform
-from mcgui.reference.decomposition.law import integral_under
 from mcgui.reference.decomposition.products import finest_factors, product_of, written_factors
-from mcgui.reference.decomposition.stable_sums import stable_law
-from mcgui.reference.decomposition.uniform_sums import uniform_law
-from mcgui.reference.decomposition.whole_sums import by_convolution
+from mcgui.reference.decomposition.sums.atoms import Atoms
+from mcgui.reference.decomposition.sums.fourier import by_fourier_series
+from mcgui.reference.decomposition.sums.function_of_sum import FunctionOfSum, as_function_of_sum
+from mcgui.reference.decomposition.sums.gamma import gamma_law
+from mcgui.reference.decomposition.sums.inverse_powers import by_laplace_transform
+from mcgui.reference.decomposition.sums.law import integral_under
+from mcgui.reference.decomposition.sums.stable import stable_law
+from mcgui.reference.decomposition.sums.uniform import uniform_law
+from mcgui.reference.decomposition.sums.whole import by_convolution
 from mcgui.reference.exact import Exact
 from mcgui.reference.integrand import Integrand
 from mcgui.reference.nested_integral import nested_reference

@@ -14,7 +14,7 @@ from mcgui.base.arrays import Array, Mask
 from mcgui.statistics.chains.history import History
 from mcgui.statistics.chains.mixing import autocorrelation, effective_sample_size, split_r_hat
 from mcgui.statistics.intervals import ROUNDING, Z, t_quantile
-from mcgui.statistics.summary import QUANTILES
+from mcgui.statistics.summary.summary import QUANTILES
 from mcgui.statistics.tails import tail_index
 
 LEAST_UNITS = 20

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from mcgui.statistics.contrasts import difference, exponential, ratio
 from mcgui.statistics.estimate import Estimate
-from mcgui.statistics.summary_estimates import MEAN, PROBABILITY
+from mcgui.statistics.summary.estimates import MEAN, PROBABILITY
 from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
 from mcgui.study.settings import ExperimentSettings
 from mcgui.study.transform import TRANSFORMED

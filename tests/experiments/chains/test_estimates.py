@@ -94,7 +94,7 @@ def test_watching_does_not_change_the_numbers():
 
 def test_memory_is_flat_in_iterations(monkeypatch):
     monkeypatch.setattr("mcgui.experiments.chains.problem._MOST_FRAMES", 60)
-    monkeypatch.setattr("mcgui.experiments.chains.reviewer._KEPT_DRAWS", 1 << 14)
+    monkeypatch.setattr("mcgui.experiments.chains.review.reviewer._KEPT_DRAWS", 1 << 14)
 
     def peak(iterations):
         study = plan(Chains(target="Normal(0, 1)", iterations=iterations, warmup=20, seed=77))

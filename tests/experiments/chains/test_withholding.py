@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from mcgui import Chains, run
-from mcgui.experiments.chains import model, reviewer
+from mcgui.experiments.chains import model
+from mcgui.experiments.chains.review import reviewer
 from mcgui.experiments.chains.starts import scattered
 from mcgui.statistics.chains import checks
 from mcgui.statistics.chains.history import History

@@ -19,7 +19,7 @@ from mcgui.language.writing import pretty
 from mcgui.plots.roles import series_role
 from mcgui.statistics.chains.review import Review
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary_estimates import MEAN, PROBABILITY
+from mcgui.statistics.summary.estimates import MEAN, PROBABILITY
 
 T = TypeVar("T")
 BEST = 2  # the role of the best that annealing has found

@@ -9,7 +9,7 @@ from mcgui.experiments.chains.views.playhead import BEST, Playhead, written
 from mcgui.plots.cards import estimate_cell, exact_text
 from mcgui.plots.marks import MOST_TABLE_ROWS, Card, Cell, Entry, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary_estimates import PROBABILITY
+from mcgui.statistics.summary.estimates import PROBABILITY
 
 _NOTHING = "–"
 _MOST_POSITIONS = 4  # lines of a card

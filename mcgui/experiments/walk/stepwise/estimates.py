@@ -24,8 +24,8 @@ from mcgui.reference.search.extreme_draws import ExtremeDraws, extreme_draws
 from mcgui.reference.variance import ReferenceVariance
 from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary import QUANTILES, stacked
-from mcgui.statistics.summary_estimates import MEAN, PROBABILITY, SD, summary_estimates
+from mcgui.statistics.summary.estimates import MEAN, PROBABILITY, SD, summary_estimates
+from mcgui.statistics.summary.summary import QUANTILES, stacked
 
 STOPPED, STOPPED_ROLE = "stopped", TAIL
 _SOURCE = "by propagating probabilities"

@@ -24,7 +24,7 @@ from mcgui.plots.summary_table import summary_table
 from mcgui.reference.propagation import ExactWalk
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary_estimates import PROBABILITY
+from mcgui.statistics.summary.estimates import PROBABILITY
 from mcgui.study.model import Case, Model, Page
 
 _SPREAD_PAGE = Page(key="Spread", label="Spread")

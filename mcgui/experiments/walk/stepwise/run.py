@@ -20,7 +20,7 @@ from mcgui.experiments.walk.stepwise.recorder import Recorder, Recording
 from mcgui.probability.program.program import value_in
 from mcgui.probability.program.steps import run_steps
 from mcgui.probability.program.stopping import StopTest
-from mcgui.statistics.summary import QUANTILES, Summary, summarise
+from mcgui.statistics.summary.summary import QUANTILES, Summary, summarise
 from mcgui.study.sequential import in_stages
 
 SAMPLE = 10_000  # walkers that are measured before the last step; measuring one costs as much as ten of its steps

@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from mcgui.gui.drawing.statement import INK
+from mcgui.gui.drawing.header.statement import INK
 from mcgui.gui.drawing.theme import BASELINE, broken, text_width, write
 from mcgui.gui.drawing.words.tex import Formula, formula
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree import ElementTree
 
-from mcgui.gui.drawing.typeset import SIZE, svg_of
+from mcgui.gui.drawing.header.typeset import SIZE, svg_of
 
 _MACRO = re.compile(r"\\([egx]?def|let|(re)?new[ce]\w+|provide\w+|Declare\w+|begin)(?![A-Za-z])")  # these multiply
 _LONG_LENGTH = re.compile(

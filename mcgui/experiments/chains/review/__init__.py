@@ -1,0 +1,1 @@
+"""Whether a sampler's draws can be trusted, and what to try if not."""

@@ -1,0 +1,1 @@
+"""What stands above the plots: the problem and the results."""

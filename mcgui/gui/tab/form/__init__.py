@@ -1,0 +1,1 @@
+"""The settings column, and the editor of each kind of setting."""

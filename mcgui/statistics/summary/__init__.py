@@ -1,0 +1,1 @@
+"""The summary of a shown quantity over independent runs, and its estimates."""

@@ -1,3 +1,3 @@
 """The number of this release. The packages and the apps take theirs from here."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

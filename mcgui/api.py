@@ -100,10 +100,8 @@ class Result:
     def _framed(self, page: str, plot: str | Sequence[str]) -> Frame:
         frame = self._frame
         if page:
-            pages = {each.key.lower(): each.key for each in frame.snapshot.study.pages}
-            if page.lower() not in pages:
-                raise SettingsError(f"Choose one of: {', '.join(pages.values())}.", "page")
-            frame = replace(frame, framing=replace(frame.framing, page=pages[page.lower()], plot=""))
+            key = frame.snapshot.study.page_named(page).key
+            frame = replace(frame, framing=replace(frame.framing.choosing([]), page=key))
         if not plot:
             return frame
         keys = [each.key for each in frame.snapshot.view(frame.index, frame.framing.page).plots]

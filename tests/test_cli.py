@@ -229,3 +229,18 @@ def test_scale_is_the_setting_where_there_is_one_and_else_the_pictures(tmp_path)
     assert main(["run", "integration", "--draws", "99", "--scale", "1", "--out", str(path)]) == 0
     with Image.open(path) as picture:
         assert picture.width == 1280
+
+
+def test_an_unknown_page_is_refused_before_the_run(tmp_path, capsys):
+    assert main(["run", "integration", "--draws", "100", "--page", "third", "--out", str(tmp_path / "a.csv")]) == 2
+    printed = capsys.readouterr()
+    assert "Choose one of" in printed.err and not printed.out
+
+
+def test_another_page_drops_the_plots_that_were_chosen_on_the_saved_one(tmp_path):
+    result = run(Integration(draws=100))
+    first, second = (page.key for page in result._frame.snapshot.study.pages[:2])
+    keys = [plot.key for plot in result._frame.snapshot.view(page=first).plots]
+    result.save(tmp_path / "a.json", plot=keys[:2])
+    run(tmp_path / "a.json").save(tmp_path / "b.json", page=second)
+    assert load(tmp_path / "a.json").framing.figure.plots and not load(tmp_path / "b.json").framing.figure.plots

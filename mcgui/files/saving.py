@@ -8,7 +8,7 @@ from typing import BinaryIO
 from urllib.parse import quote
 
 from mcgui.base.errors import SettingsError
-from mcgui.files.atomic import replacing, unused
+from mcgui.files.atomic import SaveError, replacing, unused
 from mcgui.files.experiment import Saved
 from mcgui.files.report.note import markdown
 from mcgui.files.report.series import as_csv
@@ -43,6 +43,11 @@ def checked_suffix(path: Path) -> str:
         )
     refuse_input(path, "out")
     return suffix
+
+
+def refuse_lost_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise SaveError(f"{path.name} cannot be saved: its folder does not exist.")
 
 
 def refuse_input(path: Path, setting: str) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from mcgui.base.arrays import Counts
 from mcgui.base.caching import cached_property
+from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import capital
 from mcgui.plots.charts import FIRST_SHOWN, from_first_draw
 from mcgui.plots.legibility import legible
@@ -81,6 +82,13 @@ class Study(ABC, Generic[T]):
     def page(self, key: str) -> Page:
         """Returns the page with this key, or else the first."""
         return next((page for page in self.pages if page.key == key), self.pages[0])
+
+    def page_named(self, typed: str) -> Page:
+        """Returns the page whose key was typed, in any case. Refuses any other."""
+        for page in self.pages:
+            if page.key.lower() == typed.lower():
+                return page
+        raise SettingsError(f"Choose one of: {', '.join(page.key for page in self.pages)}.", "page")
 
     def progress(self, done: int, total: int) -> str:
         return f"{done:,} of {total:,} {self.unit}"

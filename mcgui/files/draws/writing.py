@@ -10,11 +10,11 @@ from mcgui.base.arrays import Array
 from mcgui.base.columns import Columns, DrawSeries, free_name, length
 from mcgui.base.errors import SettingsError
 from mcgui.base.threads import ordered_map, raise_if_cancelled
-from mcgui.files.atomic import SaveError, replacing
+from mcgui.files.atomic import replacing
 from mcgui.files.draws.digits import lines
 from mcgui.files.draws.replay import replayed
 from mcgui.files.report.series import inert
-from mcgui.files.saving import refuse_input
+from mcgui.files.saving import refuse_input, refuse_lost_folder
 from mcgui.study.frame import Frame
 
 _PIECE = 1 << 16  # numbers that are turned into text at once, so that they stay in the cache
@@ -27,8 +27,7 @@ def check_draws_path(path: Path) -> None:
     if path.suffix.lower() != ".csv":
         raise SettingsError(f"Draws are written as CSV, and “{path.name}” does not end in .csv.", "draws-out")
     refuse_input(path, "draws-out")
-    if not path.parent.is_dir():
-        raise SaveError(f"{path.name} cannot be saved: its folder does not exist.")
+    refuse_lost_folder(path)
 
 
 def _cell(text: str) -> bytes:

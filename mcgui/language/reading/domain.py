@@ -14,7 +14,7 @@ from mcgui.language.syntax.notation import (
     outside_brackets,
     split_outside_brackets,
 )
-from mcgui.language.syntax.parser import MAX_VARIABLES
+from mcgui.language.syntax.parser.atoms import MAX_VARIABLES
 from mcgui.language.syntax.tokens import enumerate_names, read_name
 from mcgui.language.tree import Node, names_in
 

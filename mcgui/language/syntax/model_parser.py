@@ -10,7 +10,7 @@ from mcgui.language.distributions.families import FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.syntax.links import LINK_WORDS
 from mcgui.language.syntax.notation import canonical_name, check_length, normalise, with_dots_filled
-from mcgui.language.syntax.parser import Parser
+from mcgui.language.syntax.parser.atoms import Parser
 from mcgui.language.syntax.tokens import TOKEN, Part, Token, Tokeniser, argument_count
 from mcgui.language.syntax.vectors import INDEX, LIST, MODEL_WORDS, RANGE, model_call
 from mcgui.language.tree import Apply, Name, Node, Number, apply, is_op

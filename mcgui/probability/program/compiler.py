@@ -1,25 +1,24 @@
-"""Turns statements into steps, checking the length of every vector on the way."""
+"""Turns a model's lines into steps: definitions, draws and conditions, with the letters that index them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
-from mcgui.language.distributions.families import FAMILIES
-from mcgui.language.reading.distribution import Term, as_draws, refuse_weighted_sum, terms_of
+from mcgui.language.reading.distribution import refuse_weighted_sum
 from mcgui.language.reading.model import Expression, Statement
 from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES, RANGE, VECTOR_FAMILIES
-from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, apply, bind, descend, is_op, operands, substitute
-from mcgui.probability.program.draws import bounds_of, special_draw, truncated_draw
+from mcgui.language.tree import Apply, Name, Node, Number, apply, bind, descend, is_op, operands
+from mcgui.probability.program.draws import bounds_of, truncated_draw
+from mcgui.probability.program.formulas import FormulaCompiler
 from mcgui.probability.program.steps import NUMBER, Shape, Step
-from mcgui.probability.program.tape import Tape, Value, common_shape
-from mcgui.probability.program.vector_calls import count_up, is_vector_call, vector_call
+from mcgui.probability.program.tape import Value, common_shape
 
-_FRESH = "fresh "  # starts the name that stands in for a draw until its shape is known
+CANNOT_TRUNCATE = "This family cannot be truncated. Put the condition on a line of its own."
 
 
 @dataclass(frozen=True)
@@ -29,18 +28,16 @@ class Definition:
     statement: Statement
 
 
-class Compiler:
+class Compiler(FormulaCompiler):
     """Statements are added in order. A name may be given a new value only if it `is_sequential`, as a walk's is."""
 
     def __init__(
         self, parameters: Mapping[str, float], columns: Mapping[str, Array] | None = None, is_sequential: bool = False
     ) -> None:
-        self.tape = Tape()
-        self.values = {name: Value(Number(value)) for name, value in parameters.items()}
+        super().__init__(parameters, columns)
         self.definitions: list[Definition] = []
         self.conditions: list[Definition] = []
-        self._parameters, self._columns, self._is_sequential = parameters, columns or {}, is_sequential
-        self._letters: dict[str, Value] = {}  # the indices of the present line
+        self._parameters, self._is_sequential = parameters, is_sequential
         self._letter_lengths: dict[str, int] = {}
         self._taken = 0
 
@@ -95,9 +92,6 @@ class Compiler:
     def _numbers(self) -> dict[str, float]:
         return {name: value.tree.value for name, value in self.values.items() if isinstance(value.tree, Number)}
 
-    def _stored(self, value: Value) -> Value:
-        return replace(value, tree=self.tape.stored(value))
-
     def _spread(self, value: Value, shape: Shape) -> Value:
         if common_shape([value.shape, shape]) == value.shape:
             return value
@@ -121,15 +115,6 @@ class Compiler:
             raise SettingsError(f"{name} is also defined {where}. Use a new name, or for a condition write == or <.")
         self.values[name] = value
         self.definitions.append(Definition(name, value, statement))
-
-    def is_data(self, name: str) -> bool:
-        return name in self._columns or (name in self.values and self.tape.is_constant(self.values[name]))
-
-    def condition(self, tree: Node) -> Value:
-        value = self.value(tree)
-        if not value.is_condition:
-            raise SettingsError("This line neither names a value nor states a condition. Write X = …, X ~ …, or X > 0.")
-        return value
 
     def _one_condition(self, tree: Node) -> Value:
         if (value := self.condition(tree)).shape.is_vector:
@@ -188,7 +173,7 @@ class Compiler:
     def _drawn(self, name: str, statement: Statement, shape: Shape) -> Value:
         if any(is_op(part, *MODEL_FAMILIES, DRAWS) for part in descend(statement.tree)):
             if statement.truncation:
-                raise SettingsError("This family cannot be truncated. Put the condition on a line of its own.")
+                raise SettingsError(CANNOT_TRUNCATE)
             value = self.value(statement.tree, shape)
             return replace(value, shape=common_shape([value.shape, shape]))
         terms, own_shape = self.terms(statement.tree)
@@ -198,101 +183,6 @@ class Compiler:
         limits = [(op, self.value(limit)) for op, limit in bounds]
         shape = common_shape([shape, *(limit.shape for _, limit in limits)])
         return truncated_draw(self.tape, terms, [(op, limit.tree) for op, limit in limits], shape)
-
-    def terms(self, law: Node) -> tuple[tuple[Term, ...], Shape]:
-        """Returns a typed distribution with its arguments as registers and numbers, and their common shape."""
-        shapes: list[Shape] = []
-
-        def argument(node: Node) -> Node:
-            shapes.append((value := self.value(node)).shape)
-            return self.tape.stored(value)
-
-        def lifted(node: Node) -> Node:
-            if not isinstance(node, Apply) or not any(is_op(part, *FAMILIES) for part in descend(node)):
-                return argument(node)
-            return Apply(node.op, tuple(map(argument if node.op in FAMILIES else lifted, node.args)))
-
-        law = as_draws(law, is_law=True)
-        if not any(is_op(part, *FAMILIES) for part in descend(law)):
-            raise SettingsError("“~” needs a distribution, such as Normal(0, 1). For a formula, write “=”.")
-        terms = terms_of(lifted(law))
-        if terms[0].scale and FAMILIES[terms[0].call.op].discrete and terms[0].scale != Number(1.0):
-            raise SettingsError(
-                f"{terms[0].call.op} gives counts, so it can only be shifted by a whole number. To mix it with one "
-                "value, write p PointMass(0) + (1 - p) Poisson(rate)."
-            )
-        return terms, common_shape(shapes)
-
-    def value(self, node: Node, at_least: Shape = NUMBER) -> Value:
-        """Returns the value of a formula. A distribution in it is drawn afresh for each element of the result."""
-        pending: dict[str, Callable[[Shape], Value]] = {}
-        value = self._elementwise(as_draws(node), pending)
-        if not pending:
-            return value
-        shape = common_shape([value.shape, at_least])
-        drawn = {name: draw(shape).tree for name, draw in pending.items()}
-        return replace(value, tree=substitute(value.tree, drawn), shape=shape)
-
-    def _named(self, name: str) -> Value:
-        if name in self._columns and name not in self.values:
-            if (missing := np.flatnonzero(np.isnan(self._columns[name]))).size:
-                raise SettingsError(
-                    f"The column {name} has no value in row {missing[0] + 1:,}. Fill it, or delete the row."
-                )
-            self.values[name] = self.tape.constant(self._columns[name])
-        if not (found := self._letters.get(name) or self.values.get(name)):
-            raise SettingsError(f"{name} has no value yet. Define it on an earlier line.")
-        return found
-
-    def _elementwise(self, node: Node, pending: dict[str, Callable[[Shape], Value]]) -> Value:
-        if isinstance(node, Number):
-            return Value(node)
-        if isinstance(node, Name):
-            return self._named(node.name)
-        if node.op in FAMILIES or node.op in ("Stable", "Categorical", "Flat"):
-            draw, shape = self._family(node)
-            pending[name := f"{_FRESH}{len(pending)}"] = draw
-            return Value(Name(name), shape)
-        if node.op == "MultiNormal":
-            return special_draw(self.tape, node.op, [self.value(node.args[0]), self._matrix(node.args[1])], NUMBER)
-        if node.op in VECTOR_FAMILIES:
-            return special_draw(self.tape, node.op, [self._stored(self.value(arg)) for arg in node.args], NUMBER)
-        if node.op == DRAWS:
-            return self.value(node.args[1], count_up(self.tape, Value(Number(1.0)), self.value(node.args[0])).shape)
-        if node.op == LIST and all(isinstance(arg, Number) for arg in node.args):
-            return self.tape.constant(np.array([arg.value for arg in node.args if isinstance(arg, Number)]))
-        if node.op == "E":
-            raise SettingsError("A line is about one run. Put what is inside E[…] or P(…) in “show”, to get its mean.")
-        if is_vector_call(node):
-            return vector_call(self.tape, node.op, [self.value(arg) for arg in node.args])
-        args = [self._elementwise(arg, pending) for arg in node.args]
-        tree, shape = Apply(node.op, tuple(arg.tree for arg in args)), common_shape([arg.shape for arg in args])
-        return Value(tree, shape, node.op in CONDITIONS or (node.op == "ifelse" and _is_logical(args)))
-
-    def _family(self, node: Apply) -> tuple[Callable[[Shape], Value], Shape]:
-        if node.op in FAMILIES:
-            terms, shape = self.terms(node)
-            return lambda shape: self.tape.sample(terms, shape), shape
-        is_listed = node.op == "Categorical" and len(node.args) > 1
-        args = [self.value(arg) for arg in ([Apply(LIST, node.args)] if is_listed else node.args)]
-        own = args[0].shape if node.op == "Stable" else NUMBER
-        return lambda shape: special_draw(self.tape, node.op, args, shape), own
-
-    def _matrix(self, node: Node) -> Value:
-        """Returns a matrix as the vector of its rows, one after another, which is what a list of lists is."""
-        rows = [self.value(row) for row in node.args] if isinstance(node, Apply) and node.op == LIST else []
-        if rows and any(row.shape.length != len(rows) for row in rows):
-            raise SettingsError("Write the covariance matrix row by row, as in [[1, 0.8], [0.8, 1]].")
-        return self.value(node)
-
-
-def _is_logical(args: list[Value]) -> bool:
-    """Returns whether a choice is between conditions, as `hit and miss` is."""
-    branches = args[1:]
-    is_truth = [
-        each.is_condition or each.tree in (Number(0.0), Number(0.0, "FALSE"), Number(1.0, "TRUE")) for each in branches
-    ]
-    return all(is_truth) and any(each.is_condition for each in branches)
 
 
 def _indexed_names(statement: Statement) -> list[tuple[str, str]]:

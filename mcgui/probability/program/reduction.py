@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 from mcgui.language.reading.distribution import Term
-from mcgui.language.syntax.parser import MAX_VARIABLES
+from mcgui.language.syntax.parser.atoms import MAX_VARIABLES
 from mcgui.language.tree import (
     CONDITIONS,
     Apply,

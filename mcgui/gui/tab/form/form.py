@@ -1,7 +1,7 @@
 """The settings column: an example picker, the fields, and a note on what to watch."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,70 +9,28 @@ from secrets import randbelow
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QWidget
 
 from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.files.examples import examples_of
 from mcgui.gui.controls import Picker, button, column, label, row, tooltip
 from mcgui.gui.drawing.theme import Theme
+from mcgui.gui.tab.form.arrangement import MARGIN, field_for, scrolling
 from mcgui.gui.tab.form.data.field import DataField
-from mcgui.gui.tab.form.fields import ChoiceField, ChoicesField, ColumnsField, Field, TableField
+from mcgui.gui.tab.form.fields import TableField
 from mcgui.gui.tab.form.sliders import ValueSlider
-from mcgui.gui.tab.form.text.box import FORMULA, MODEL, NUMBER
 from mcgui.gui.tab.form.text.field import TextField
-from mcgui.gui.tab.form.text.numbers import ParametersField, SliderField
 from mcgui.gui.tab.form.text.words import declared_names
-from mcgui.settings.fields import Spec
-from mcgui.settings.kinds import Choice, Choices, ColumnNames, Count, Data, DataTable, ModelText, Quantity
-from mcgui.settings.slider import Slider
 from mcgui.study.settings import ExperimentSettings
 
 _SEEDS = 1_000_000  # a new seed is short enough to read from a caption and type again
 _LAYOUT_MS = 30  # lets the form make room for an error before scrolling to it
-_MARGIN = 14
 _AROUND_ERROR = 36  # pixels kept in view, for the offer under a message
 _TALLEST_NOTE = 170  # pixels; a file may have a note of any length, whose tooltip has the rest
 # A new slider starts at 1, except where its name suggests a chance or a size.
 _FIRST_VALUES = {"p": 0.5, "q": 0.5, "prob": 0.5, "rho": 0.5, "n": 10, "N": 10}
 # Shared settings, where a tab's own would leave a laptop's screen no room for the note.
 _ALSO_FOLDED = {"chains": ("parameters", "seed")}
-
-
-def _field_for(name: str, specs: Mapping[str, Spec]) -> Field:
-    spec, has_parameters = specs[name], "parameters" in specs
-    has_models = any(isinstance(each.kind, ModelText) for each in specs.values())
-    match spec.kind:
-        case ModelText():
-            return TextField(spec, MODEL, has_parameters, has_models)
-        case Quantity(slider=Slider() as span):
-            return SliderField(spec, span, has_parameters)
-        case Quantity() | Count():
-            return TextField(spec, NUMBER, has_parameters and isinstance(spec.kind, Quantity), has_models)
-        case DataTable():
-            return DataField(spec)
-        case Data():
-            return TableField(spec, spec.kind)
-        case ColumnNames():
-            return ColumnsField(spec, spec.kind)
-        case Choices():
-            return ChoicesField(spec, spec.kind)
-        case Choice():
-            return ChoiceField(spec, spec.kind)
-    return ParametersField(spec) if name == "parameters" else TextField(spec, FORMULA, has_parameters, has_models)
-
-
-def _rows(fields: Sequence[Field]) -> list[list[Field]]:
-    """Returns the fields in rows. Two counts in turn share one, since each is short."""
-    rows: list[list[Field]] = []
-    has_room = False
-    for field in fields:
-        is_count = isinstance(field.spec.kind, Count) and field.spec.kind.grouped
-        if is_count and has_room:
-            rows[-1].append(field)
-        else:
-            rows.append([field])
-        has_room = is_count and not has_room
-    return rows
 
 
 class Form(QFrame):
@@ -98,7 +56,7 @@ class Form(QFrame):
         self.examples.activated.connect(lambda: self.example_chosen.emit(self.examples.currentData()))
         specs = kind.specs()
         specs |= {name: replace(specs[name], folded=True) for name in _ALSO_FOLDED.get(kind.experiment, ())}
-        self.fields = {name: _field_for(name, specs) for name in specs}
+        self.fields = {name: field_for(name, specs) for name in specs}
         self._more = button("More settings", self._toggle_more, style="link")
         self.note = label(style="caption", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -112,41 +70,18 @@ class Form(QFrame):
             field.paused.connect(self.paused)
             field.slider_wanted.connect(self._add_slider)
             field.carry_wanted.connect(self.carry_wanted)
-        self.scroller, self._foot = self._scrolling_fields(), QFrame()
+        self.scroller, self._foot = scrolling(self.fields.values(), self._more), QFrame()
         self._lay_out()
         self._show_fields()
-
-    def _scrolling_fields(self) -> QScrollArea:
-        body = QWidget()
-        body.setObjectName("side")
-        lines = QVBoxLayout(body)
-        lines.setContentsMargins(_MARGIN, 0, _MARGIN, 4)
-        lines.setSpacing(5)
-        for folded in (False, True):
-            for abreast in _rows([field for field in self.fields.values() if field.spec.folded == folded]):
-                lines.addLayout(line := row())
-                for field in abreast:
-                    line.addWidget(field, 1, Qt.AlignmentFlag.AlignTop if len(abreast) > 1 else Qt.AlignmentFlag(0))
-            if not folded:
-                lines.addWidget(self._more)
-        lines.addStretch()
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setObjectName("side")
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setMinimumWidth(300)
-        scroller.setWidget(body)
-        return scroller
 
     def _lay_out(self) -> None:
         """Keeps the picker and the note in view, however many fields scroll between them."""
         head = QWidget()
         head.setLayout(picker := row(self.examples))
-        picker.setContentsMargins(_MARGIN, 8, _MARGIN, 6)
+        picker.setContentsMargins(MARGIN, 8, MARGIN, 6)
         self._foot.setObjectName("note")
         self._foot.setLayout(note := column(label("What to watch", "heading"), self.note))
-        note.setContentsMargins(_MARGIN, 6, _MARGIN, 8)
+        note.setContentsMargins(MARGIN, 6, MARGIN, 8)
         note.setSpacing(2)
         self.setLayout(column(head, self.scroller, self._foot, stretch=1))
 
@@ -255,7 +190,7 @@ class Form(QFrame):
 
     def _fit_note(self) -> None:
         self.note.setMinimumHeight(0)  # or it would count towards the height that is asked for
-        self.note.setFixedHeight(min(max(self.note.heightForWidth(self.width() - 2 * _MARGIN), 0), _TALLEST_NOTE))
+        self.note.setFixedHeight(min(max(self.note.heightForWidth(self.width() - 2 * MARGIN), 0), _TALLEST_NOTE))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_note()

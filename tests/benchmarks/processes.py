@@ -24,14 +24,14 @@ FIRST_PLOT = """
 import os
 from mcgui.cli import main
 from mcgui.gui.tab.canvas import Panel
-paint, seen = Panel.paint, []
+paint, seen = Panel.draw, []
 def counted(self, *args):
     paint(self, *args)
     if self.plot.key == "running" and self.plot not in seen:
         seen.append(self.plot)
         if len(seen) == 2:
             os._exit(0)
-Panel.paint = counted
+Panel.draw = counted
 main([])
 """
 IN_WINDOW = """

@@ -1,4 +1,4 @@
-"""The real window: frame times against matplotlib, smoothness, input delay, and the cost of watching a run."""
+"""The real window: frame times against two peers, smoothness, input delay, and the cost of watching a run."""
 
 import sys
 import time
@@ -16,6 +16,7 @@ from mcgui.gui.shell.window import Window
 from mcgui.gui.startup import application
 from mcgui.study.frame import Frame
 from tests.benchmarks.peer_plots import Blitted
+from tests.benchmarks.stock_plots import StockItems
 from tests.benchmarks.timing import best, row, table
 
 
@@ -50,9 +51,28 @@ def watch(player, until, limit=60.0):
     return elapsed, len(frames) / elapsed, delay
 
 
+def frame_time(show, views):
+    """The median over the views of the milliseconds to put one on screen, each at its best of three passes."""
+    spin(lambda: False, 0.2)
+    app, times = application(headless=False), []
+    for view in views * 3:
+        start = time.perf_counter()
+        show(view)
+        app.processEvents()
+        app.processEvents()  # a scene asks for its repaint in the first
+        times.append(time.perf_counter() - start)
+    return np.median(np.reshape(times, (3, -1)).min(axis=0)) * 1e3
+
+
 def frame_times(window):
     table(
-        "Frame time at 1366×768", "Tab", "matplotlib, blitted", "mcgui", "Ratio (target 2×)", "Watching (target 60 fps)"
+        "Frame time at 1366×768",
+        "Tab",
+        "matplotlib, blitted",
+        "pyqtgraph's items",
+        "mcgui",
+        "Ratio to the better (target 2×)",
+        "Watching (target 60 fps)",
     )
     for name, kind in EXPERIMENTS.items():
         window.show_tab(name)
@@ -61,30 +81,20 @@ def frame_times(window):
         spin(lambda player=player: player.is_settled)
         frames = range(int(0.55 * player.last), int(0.95 * player.last), 2)
         views = [Frame(player.snapshot, frame).view(passing=True, hurried=True) for frame in frames]
-        peer = Blitted(views[0], views[1], canvas.size())
-        spin(lambda: False, 0.2)
-
-        def median(show, views=views):
-            times = []
-            for view in views:
-                start = time.perf_counter()
-                show(view)
-                application(headless=False).processEvents()
-                times.append(time.perf_counter() - start)
-            return np.median(times) * 1e3
-
-        theirs = median(peer.show)
-        peer.canvas.close()
-        spin(lambda: False, 0.2)
-        ours = median(
-            lambda view, canvas=canvas: (canvas.show_plots(view.plots), application(headless=False).processEvents())
-        )
+        theirs = []
+        for make in (Blitted, StockItems):
+            peer = make(views[0], views[1], canvas.size())
+            theirs.append(frame_time(peer.show, views))
+            peer.canvas.close()
+        ours = frame_time(lambda view, canvas=canvas: canvas.show_plots(view.plots), views)
         # Fast enough that every tick has a new frame to show, so this counts what the window can draw.
         player.speed = max(1.0, 700 / player.last)
         player.seek(int(0.5 * player.last), playing=True)
         _, rate, _ = watch(player, lambda player=player: not player.playing)
         player.speed = 1.0
-        row(kind.title, f"{theirs:.1f} ms", f"{ours:.1f} ms", f"{theirs / ours:.1f}×", f"{rate:.0f} fps")
+        row(
+            kind.title, *(f"{each:.2f} ms" for each in (*theirs, ours)), f"{min(theirs) / ours:.1f}×", f"{rate:.0f} fps"
+        )
 
 
 def flat_out(window):

@@ -7,13 +7,13 @@ import numpy as np
 from mcgui.base.arrays import Range
 from mcgui.plots.marks import Band, Line, Mark, Points
 
-_EVERYWHERE = (-math.inf, math.inf)
+EVERYWHERE = (-math.inf, math.inf)
 _LOOSE = 3  # points at the end of a series that may still change, as a band's hatching does
 
 
 def _changed(old: Mark, new: Mark) -> Range | None:
     if not (isinstance(old, Line | Points | Band) and type(new) is type(old)):
-        return _EVERYWHERE
+        return EVERYWHERE
     start = max(0, min(len(old.x), len(new.x)) - _LOOSE)
     for before, after in zip(vars(old).values(), vars(new).values(), strict=True):
         if before is after:
@@ -23,7 +23,7 @@ def _changed(old: Mark, new: Mark) -> Range | None:
         else:
             differs = before != after and not callable(after)  # what answers the mouse is not painted
         if differs:
-            return _EVERYWHERE
+            return EVERYWHERE
     first = max(0, start - 1)
     if isinstance(old, Band) and isinstance(new, Band) and np.isnan(np.append(old.low[first:], new.low[first:])).all():
         return None
@@ -34,11 +34,11 @@ def _changed(old: Mark, new: Mark) -> Range | None:
 def damage(old: tuple[Mark, ...], new: tuple[Mark, ...]) -> Range | None:
     """Returns the range of x in which anything changed."""
     if len(old) != len(new):
-        return _EVERYWHERE
+        return EVERYWHERE
     spans: list[Range] = []
     for before, after in zip(old, new, strict=True):
         if before != after and (span := _changed(before, after)):
-            if span is _EVERYWHERE:
+            if span is EVERYWHERE:
                 return span
             spans.append(span)
     return (min(low for low, _ in spans), max(high for _, high in spans)) if spans else None

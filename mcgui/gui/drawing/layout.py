@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
+from mcgui.base.caching import cached_property
 from mcgui.base.numbers import to_place
 from mcgui.gui.drawing.legend import Key, keys_of, place_keys
 from mcgui.gui.drawing.scales import Scale, Ticks, ticks
@@ -50,19 +52,41 @@ class Layout:
     def area(self) -> QRectF:
         return QRectF(self.x.start, self.y.end, self.x.end - self.x.start, self.y.start - self.y.end)
 
+    @cached_property
+    def marks_area(self) -> QRectF:
+        """Returns the whole pixels that marks may cover, with a little room for one at the top or the right."""
+        return QRectF(self.area.toAlignedRect().adjusted(0, -3, 3, 0))
 
-def _rows(plots: Sequence[Plot]) -> list[list[int]]:
-    """Returns the places of the plots under each heading."""
-    rows: list[list[int]] = []
-    for index, plot in enumerate(plots):
+
+class _Outline(NamedTuple):
+    """All of a plot but its legend that decides a layout. It seldom changes from one frame to the next."""
+
+    title: str
+    own_title: str
+    case: str
+    cell: tuple[float, float, float, float]
+    column: tuple[int, int] | None
+    x: Axis
+    y: Axis
+    equal_aspect: bool
+
+
+def _outline(plot: Plot) -> _Outline:
+    return _Outline(plot.title, plot.own_title, plot.case, plot.cell, plot.column, plot.x, plot.y, plot.equal_aspect)
+
+
+def _rows(plots: Sequence[Plot]) -> list[list[Plot]]:
+    """Returns the plots under each heading."""
+    rows: list[list[Plot]] = []
+    for plot in plots:
         if rows and plot.column and plot.column[0]:
-            rows[-1].append(index)
+            rows[-1].append(plot)
         else:
-            rows.append([index])
+            rows.append([plot])
     return rows
 
 
-def _titles(row: Sequence[Plot]) -> tuple[str, list[str]]:
+def _titles(row: Sequence[_Outline]) -> tuple[str, list[str]]:
     """Returns the title of a row, and what is left for each of its plots to say."""
     if row[0].column is None:
         return row[0].title, [""]
@@ -70,16 +94,25 @@ def _titles(row: Sequence[Plot]) -> tuple[str, list[str]]:
     return (titles.pop(), [plot.case for plot in row]) if len(titles) == 1 else ("", [plot.title for plot in row])
 
 
-def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> list[tuple[QRectF, Layout]]:
+def arranged(plots: Sequence[Plot], whole: QRectF, text: float = 1.0) -> Sequence[tuple[QRectF, Layout]]:
     """Returns the room and layout of each plot. Neighbours keep equal space for headings, so their axes line up."""
+    rows = tuple((tuple(map(_outline, row)), keys_of(row)) for row in _rows(plots))
+    return _arranged(rows, (whole.left(), whole.top(), whole.width(), whole.height()), text)
+
+
+@lru_cache(maxsize=16)
+def _arranged(
+    rows: tuple[tuple[tuple[_Outline, ...], tuple[Key, ...]], ...], room: tuple[float, float, float, float], text: float
+) -> Sequence[tuple[QRectF, Layout]]:
+    plots, whole = [plot for row, _ in rows for plot in row], QRectF(*room)
     cells = [_cell(plot, whole) for plot in plots]
     headed: list[tuple[Heading, str]] = []
     heights: dict[float, float] = {}
     subtitle_lines: dict[float, int] = {}
     above = None
-    for places in _rows(plots):
-        row, start = [plots[index] for index in places], cells[places[0]].topLeft()
-        (title, subtitles), keys = _titles(row), keys_of(row)
+    for row, keys in rows:
+        places = range(len(headed), len(headed) + len(row))
+        start, (title, subtitles) = cells[places[0]].topLeft(), _titles(row)
         # A row that has wrapped stays under the heading above it.
         is_wrapped = row[0].column is not None and (title, keys) == above
         heading = Heading() if is_wrapped else _heading(title, keys, cells[places[-1]].right() - start.x(), text)
@@ -165,7 +198,7 @@ def _widened(scale: Scale, unit: float) -> Scale:
     return replace(scale, low=middle - half, high=middle + half)
 
 
-def _cell(plot: Plot, whole: QRectF) -> QRectF:
+def _cell(plot: _Outline, whole: QRectF) -> QRectF:
     """Returns a plot's room on whole pixels, so that neighbours meet exactly."""
     left, top, width, height = plot.cell
     xs = [round(whole.left() + share * whole.width()) for share in (left, left + width)]

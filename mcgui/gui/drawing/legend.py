@@ -1,7 +1,7 @@
 """What a legend lists, where its entries go, and how they look."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
@@ -16,10 +16,10 @@ _SIZE = 11  # of the text
 _SAMPLE, _BEFORE_LABEL, _BETWEEN = 18.0, 5.0, 10.0  # widths in an entry
 _CLEAR_OF_TITLE = 22.0  # any closer, the first entry reads as part of the title
 _MOST_ROWS = 3
+_FILLED, _STROKED = Area | Band | Bars | Regions, Line | Rule
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(NamedTuple):
     """One entry of a legend."""
 
     label: str
@@ -37,8 +37,8 @@ WITHHELD = Key("Interval withheld", GUIDE, "hatch", series="Interval withheld")
 
 
 def _key(mark: Mark) -> Key:
-    style = "fill" if isinstance(mark, Area | Band | Bars | Regions) else ""
-    if isinstance(mark, Line | Rule):
+    style = "fill" if isinstance(mark, _FILLED) else ""
+    if isinstance(mark, _STROKED):
         style = "dashes" if mark.dashed else "line"
     elif isinstance(mark, Bars) and mark.outline:
         style = "line"
@@ -46,10 +46,8 @@ def _key(mark: Mark) -> Key:
     return Key(mark.label, mark.role, style, shape_of(mark) if shaped else "", mark.opacity, mark.label)
 
 
-def _shows_hatch(mark: Mark, plot: Plot) -> bool:
-    if not (isinstance(mark, Band) and mark.hatched):
-        return False
-    return bool((mark.low < mark.high)[mark.x > plot.x.range[0]].any())
+def _shows_hatch(band: Band, plot: Plot) -> bool:
+    return band.hatched and bool((band.low < band.high)[band.x > plot.x.range[0]].any())
 
 
 def keys_of(plots: Iterable[Plot]) -> tuple[Key, ...]:
@@ -62,11 +60,11 @@ def keys_of(plots: Iterable[Plot]) -> tuple[Key, ...]:
         for mark in plot.marks:
             if mark.label and mark.legend and mark.label not in keys:
                 keys[mark.label] = _key(mark)
-            is_hatched = is_hatched or _shows_hatch(mark, plot)
+            is_hatched = is_hatched or (isinstance(mark, Band) and _shows_hatch(mark, plot))
     listed = (*keys.values(), WITHHELD) if is_hatched else tuple(keys.values())
     if not renamed:
         return listed
-    return tuple(replace(key, label=label) for key in listed if (label := renamed.get(key.series, key.label)))
+    return tuple(key._replace(label=label) for key in listed if (label := renamed.get(key.series, key.label)))
 
 
 def place_keys(
@@ -74,7 +72,7 @@ def place_keys(
 ) -> list[tuple[float, int, Key]]:
     """Returns the start and the row of each entry: beside the title if all fit there, and otherwise on rows below."""
     keys = tuple(
-        replace(key, label=rich_elided(key.label, right - left - 40 * text, round(_SIZE * text))) for key in keys
+        key._replace(label=rich_elided(key.label, right - left - 40 * text, round(_SIZE * text))) for key in keys
     )
     widths, gap = [key.width(text) for key in keys], _BETWEEN * text
     x, row = right - sum(widths) - gap * (len(keys) - 1), 0

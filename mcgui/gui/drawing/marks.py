@@ -1,15 +1,14 @@
 """Paints each kind of mark, in page coordinates and with real pens, so every output device shows the same."""
 
 import math
-import threading
 from dataclasses import dataclass
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from mcgui.base.arrays import Array, Indices
+from mcgui.gui.drawing.batches import LINES, RECTANGLES, SPRITES
 from mcgui.gui.drawing.scales import DASH, GAP, Scale, clipped, dashes, runs
 from mcgui.gui.drawing.shapes import marker_sprite, paint_markers, pen, polygon, shape_of
 from mcgui.gui.drawing.theme import Theme, write
@@ -24,21 +23,13 @@ _OFF_TIE = 0.03
 _OFF_PAGE = 2000.0
 _ARROW_LENGTH, _ARROW_WIDTH = 8.0, 0.42  # of its head: in pixels, and to each side as a share of that
 _ARROW_GAP = 5.0  # leaves room for a marker at the point
+_FEW_POINTS = 8  # are painted sooner than those in view could be picked out
 _RESAMPLED_POINTS = 600  # across a band that runs far off the page, enough for its edges to look smooth
 _MOST_IMAGE_SIDE = 400  # samples; it bounds the cost of an image in a large plot
+_SMOOTH, _NO_PEN = QPainter.RenderHint.Antialiasing, Qt.PenStyle.NoPen  # PySide is slow to look these up
 
 
-class _Arrays(threading.local):
-    """Buffers that Qt reads in one call. Each thread that paints keeps its own."""
-
-    def __init__(self) -> None:
-        self.lines, self.fragments = PrimitiveArray(QLineF, 4), PrimitiveArray(QPainter.PixmapFragment, 10)
-
-
-_arrays = _Arrays()
-
-
-@dataclass(frozen=True)
+@dataclass
 class Brush:
     """Paints marks inside one plot. `quick` trades vector shapes for speed, on pixels only."""
 
@@ -90,6 +81,8 @@ class Brush:
 
     def _needed(self, x: Array) -> slice:
         """Returns the points from the first segment that crosses the wanted stretch to the last."""
+        if len(x) < _FEW_POINTS:
+            return slice(None)
         after, before = x >= self.x.value(self.wanted[0]), x <= self.x.value(self.wanted[1])
         (crossing,) = ((after[:-1] | after[1:]) & (before[:-1] | before[1:])).nonzero()
         return slice(crossing[0], crossing[-1] + 2) if len(crossing) else slice(0)
@@ -110,9 +103,9 @@ class Brush:
             starts + DASH * self.enlarge if rule.dashed else end,
         )
         self.painter.setPen(pen(colour, (1.6 if rule.vertical else 1.0) * self.enlarge))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self.quick)
+        self.painter.setRenderHint(_SMOOTH, not self.quick)
         self._segments(ends + _OFF_TIE * self.quick)
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.painter.setRenderHint(_SMOOTH)
 
     def _stroke(self, x: Array, y: Array, colour: QColor, width: float, dashed: bool) -> None:
         painter, finite = self.painter, np.isfinite(x + y)
@@ -162,10 +155,8 @@ class Brush:
     def _segments(self, ends: Array) -> None:
         if not len(ends):
             return
-        lines = _arrays.lines
-        lines.resize(len(ends))
-        lines.ndarray()[:] = ends
-        self.painter.drawLines(*lines.drawargs())
+        LINES.rows(len(ends))[:] = ends
+        self.painter.drawLines(LINES.first, len(ends))
 
     def _scatter(self, x: Array, y: Array, shape: str, size: float, colour: QColor) -> None:
         (left, right), (_, top, _, bottom) = self.wanted, self.box
@@ -178,14 +169,11 @@ class Brush:
             return
         scale = self.painter.deviceTransform().m11()
         sprite = marker_sprite(shape, size, colour.rgba(), scale)
-        fragments = _arrays.fragments
-        fragments.resize(len(x))
-        table = fragments.ndarray()
-        table[:] = 0, 0, 0, 0, sprite.width(), sprite.height(), 1 / scale, 1 / scale, 0, 1
+        table, side = SPRITES.rows(len(x)), sprite.width()
+        table[:] = 0, 0, 0, 0, side, side, 1 / scale, 1 / scale, 0, 1
         # On whole pixels, or Qt would round a tie one way on screen and the other in a kept picture.
-        half = sprite.width() / 2
-        table[:, 0], table[:, 1] = ((np.rint(places * scale - half) + half) / scale for places in (x, y))
-        self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]
+        table[:, :2].T[:] = (np.rint(np.array((x, y)) * scale - side / 2) + side / 2) / scale
+        self.painter.drawPixmapFragments(SPRITES.first, len(x), sprite)
 
     def _band(self, band: Band, colour: QColor) -> None:
         left, top, right, bottom = self.box
@@ -200,21 +188,21 @@ class Brush:
             if band.hatched:
                 self._hatch(along, edges, band)
                 continue
-            outline = np.append(edges[0], edges[1][::-1])
+            outline = np.concatenate((edges[0], edges[1][::-1]))
             if along[0] < left - _OFF_PAGE or along[-1] > right + _OFF_PAGE or np.abs(outline).max() > 2 * _OFF_PAGE:
                 # Resample, because pulling far corners in to the page would bend what is in view.
                 inside = np.linspace(max(left, along[0]), min(right, along[-1]), _RESAMPLED_POINTS)
                 inside = np.union1d(inside, along[(along > left) & (along < right)])
                 outline = np.append(np.interp(inside, along, edges[0]), np.interp(inside, along, edges[1])[::-1])
                 along, outline = inside, np.clip(outline, top - _OFF_PAGE, bottom + _OFF_PAGE)
-            self._fill(polygon(np.append(along, along[::-1]), outline), colour, smooth=not self.quick)
+            self._fill(polygon(np.concatenate((along, along[::-1])), outline), colour, smooth=not self.quick)
 
     def _fill(self, shape: QPolygonF, colour: QColor, smooth: bool) -> None:
-        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setPen(_NO_PEN)
         self.painter.setBrush(colour)
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+        self.painter.setRenderHint(_SMOOTH, smooth)
         self.painter.drawPolygon(shape if smooth else shape.translated(_OFF_TIE, _OFF_TIE))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.painter.setRenderHint(_SMOOTH)
 
     def _hatch(self, x: Array, edges: tuple[Array, Array], band: Band) -> None:
         """Paints diagonal lines, as real segments: pattern brushes differ from one renderer to the next.
@@ -238,9 +226,13 @@ class Brush:
     def _bars(self, bars: Bars, colour: QColor) -> None:
         left, top, right, bottom = self.box
         edges = np.minimum(np.maximum(self.x(bars.edges), left), right)
-        tops = np.maximum(np.fmin(self.y(np.nan_to_num(bars.heights)), bottom), top)
         base = min(max(self.y.place(0.0), top), bottom)
+        tops = np.maximum(np.minimum(self.y(bars.heights), bottom), top)
+        tops[np.isnan(tops)] = base
         gap = 0.5 if edges[-1] - edges[0] > 6 * len(tops) and not bars.outline else 0.0
+        if self.quick and not bars.outline:
+            self._rectangles(edges[:-1] + gap, edges[1:] - gap, tops, base, colour)
+            return
         if gap:
             x = (edges.repeat(4)[2:-2].reshape(-1, 4) + np.array([gap, gap, -gap, -gap])).ravel()
             y = tops.repeat(4)
@@ -251,7 +243,24 @@ class Brush:
             self._fill(polygon(x, y), self.theme.colour(bars.role, _WASH), not self.quick)
             self._stroke(x, y, colour, 1.4 * self.enlarge, dashed=False)
         else:
-            self._fill(polygon(x, y), colour, not self.quick)
+            self._fill(polygon(x, y), colour, smooth=True)
+
+    def _rectangles(self, lefts: Array, rights: Array, tops: Array, base: float, colour: QColor) -> None:
+        """Paints rectangles on whole pixels, which is several times quicker than one polygon around them."""
+        if not len(tops):
+            return
+        table = RECTANGLES.rows(len(tops))
+        table[:, 0], table[:, 1], table[:, 2], table[:, 3] = (
+            lefts + _OFF_TIE,
+            tops + _OFF_TIE,
+            rights - lefts,
+            base - tops,
+        )
+        self.painter.setPen(_NO_PEN)
+        self.painter.setBrush(colour)
+        self.painter.setRenderHint(_SMOOTH, False)
+        self.painter.drawRects(RECTANGLES.first, len(tops))
+        self.painter.setRenderHint(_SMOOTH)
 
     def _image(self, mark: Regions) -> None:
         """Paints an image resampled to the plot, which also serves log axes and any zoom."""

@@ -1,10 +1,12 @@
 """Paints one plot: its frame, then its marks."""
 
+import operator
+
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from mcgui.gui.drawing.damage import damage
+from mcgui.gui.drawing.damage import EVERYWHERE, damage
 from mcgui.gui.drawing.layout import LABEL, SUBTITLE_PITCH, TICK, TITLE, TITLE_PITCH, Layout
 from mcgui.gui.drawing.legend import paint_key
 from mcgui.gui.drawing.marks import Brush
@@ -14,6 +16,7 @@ from mcgui.gui.drawing.words.rich import rich_width, write_rich
 from mcgui.plots.marks import Mark, Plot
 
 _REACH = 10.0  # how far ink can lie from the point that it marks
+_INTERSECT = Qt.ClipOperation.IntersectClip  # PySide is slow to look it up
 
 
 def _paint_frame(painter: QPainter, layout: Layout, theme: Theme) -> None:
@@ -79,16 +82,12 @@ def _paint_heading(painter: QPainter, layout: Layout, theme: Theme, is_cut: bool
             paint_key(painter, x - heading.offset, y, key, theme, text)
 
 
-def _marks_area(layout: Layout) -> QRectF:
-    return QRectF(layout.area.toAlignedRect().adjusted(0, -3, 3, 0))
-
-
 def _paint_marks(
     painter: QPainter, layout: Layout, marks: tuple[Mark, ...], theme: Theme, quick: bool, exposed: QRectF
 ) -> None:
-    if not (area := _marks_area(layout) & exposed).isEmpty():
+    if not (area := layout.marks_area & exposed).isEmpty():
         painter.save()
-        painter.setClipRect(area.toAlignedRect(), Qt.ClipOperation.IntersectClip)
+        painter.setClipRect(area.toAlignedRect(), _INTERSECT)
         brush = Brush(
             painter, layout.x, layout.y, theme, quick, layout.text, (area.left() - _REACH, area.right() + _REACH)
         )
@@ -112,14 +111,16 @@ class PlotPainter:
     def show(self, plot: Plot, layout: Layout, theme: Theme) -> QRectF:
         """Takes the next frame, and returns the part that must be painted again."""
         old, self._marks = self._marks, plot.marks
-        same = [after == before for before, after in zip(old, plot.marks, strict=False)]
+        same = list(map(operator.eq, old, plot.marks))
         self._still = plot.marks[: same.index(False) if False in same else len(same)]
         if (layout, theme) != self._shown:
             self._shown = layout, theme
             return QRectF(0, 0, layout.width, layout.height)
         if (span := damage(old, plot.marks)) is None:
             return QRectF()
-        area = _marks_area(layout)
+        area = layout.marks_area
+        if span is EVERYWHERE:
+            return area
         left, right = (min(max(layout.x.place(end), area.left()), area.right()) for end in span)
         return area & QRectF(left - _REACH, area.top(), right - left + 2 * _REACH, area.height())
 

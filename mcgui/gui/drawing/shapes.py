@@ -31,6 +31,13 @@ def polygon(x: Array, y: Array) -> QPolygonF:
 
 
 def pen(colour: QColor, width: float, dashed: bool = False) -> QPen:
+    """Returns a pen that is shared, so copy it before changing it."""
+    return _pen(colour.rgba(), width, dashed)
+
+
+@lru_cache(maxsize=256)
+def _pen(rgba: int, width: float, dashed: bool) -> QPen:
+    colour = QColor.fromRgba(rgba)
     result = QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
     if dashed:
         result.setDashPattern([DASH / width, GAP / width])

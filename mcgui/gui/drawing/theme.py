@@ -30,13 +30,18 @@ class Theme:
     series: tuple[str, ...]
 
     def colour(self, role: Role, opacity: float = 1.0) -> QColor:
+        """Returns a colour that is shared, so copy it before changing it."""
         if isinstance(role, str):
-            colour = QColor(getattr(self, role))
-        else:
-            reserved = {HIGHLIGHT: self.highlight, TAIL: self.tail}
-            colour = QColor(reserved.get(role) or self.series[role % len(self.series)])
-        colour.setAlphaF(opacity)
-        return colour
+            return _colour(getattr(self, role), opacity)
+        reserved = {HIGHLIGHT: self.highlight, TAIL: self.tail}
+        return _colour(reserved.get(role) or self.series[role % len(self.series)], opacity)
+
+
+@lru_cache(maxsize=1024)
+def _colour(name: str, opacity: float) -> QColor:
+    colour = QColor(name)
+    colour.setAlphaF(opacity)
+    return colour
 
 
 THEMES = {

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import HoverEvent, MouseClickEvent, MouseDragEvent
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QGraphicsSceneWheelEvent
 
@@ -99,7 +99,7 @@ class _Box(pg.ViewBox):  # type: ignore[misc]
             self.setCursor(Qt.CursorShape.SizeHorCursor)
         else:
             self.setCursor(Qt.CursorShape.SizeVerCursor if gripped else Qt.CursorShape.CrossCursor)
-        panel.update()
+        panel.canvas.viewport().update(panel.cell)
 
 
 class Panel(pg.GraphicsWidget):  # type: ignore[misc]
@@ -109,18 +109,22 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
     def __init__(self, canvas: "Canvas") -> None:
         super().__init__()
         self.canvas = canvas
+        self.cell = QRect()
         self.pointer: QPointF | None = None
+        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)  # the canvas draws it
         self._painter = PlotPainter(quick=True)
         self._box = _Box(self)
 
     def show_plot(self, plot: Plot, cell: QRectF, layout: Layout) -> None:
-        self.plot, self.drawn = plot, layout
-        if cell != self.geometry():
+        if (room := cell.toRect()) != self.cell or layout is not self.drawn:
+            if room != self.cell:
+                self.canvas.viewport().update()
             self.setGeometry(cell)
-        if (area := layout.area) != self._box.geometry():
-            self._box.setGeometry(area)
+            self._box.setGeometry(layout.area)
+        self.plot, self.drawn, self.cell = plot, layout, room
         if not (changed := self._painter.show(plot, layout, self.canvas.theme)).isEmpty():
-            self.update(changed if self.pointer is None else self.rect())  # what the pointer reads may change too
+            part = changed.toAlignedRect().translated(room.topLeft())
+            self.canvas.viewport().update(part if self.pointer is None else room)  # its reading may change too
 
     @property
     def reading(self) -> Reading | None:
@@ -157,12 +161,9 @@ class Panel(pg.GraphicsWidget):  # type: ignore[misc]
                     return mark
         return None
 
-    def paint(self, painter: QPainter, *_: object) -> None:
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
         theme = self.canvas.theme
-        exposed = QRectF(self.canvas.exposed.intersected(self.geometry().toRect()).boundingRect())
-        if exposed.isEmpty():
-            return
-        self._painter.paint(painter, exposed.translated(-self.pos()))
+        self._painter.paint(painter, exposed)
         if self.pointer is None or self.is_on_note:
             return
         if reading := self.reading:
@@ -197,7 +198,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.setMinimumSize(360, 240)
-        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)  # the panels say what has changed
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setAutoFillBackground(False)
 
@@ -223,6 +224,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         keys = [plot.key for plot in plots]
         if keys != list(self.panels):
             self._held = None
+            self.viewport().update()
             for key in set(self.panels) - set(keys):
                 self.scene().removeItem(gone := self.panels[key])
                 gone.deleteLater()
@@ -246,17 +248,18 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.show_plots(self.plots)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        # Qt tells each item only the box around all that is exposed, which is most of the canvas.
-        self.exposed = event.region()
-        super().paintEvent(event)
-
-    def drawBackground(self, painter: QPainter, _area: QRectF) -> None:
-        """Paints only between the panels, since each paints all of its own room."""
-        bare = QRegion(self.exposed)
+        """Paints each panel's own part. The scene would take longer, and tell them only the box around all parts."""
+        self.exposed = between = event.region()
         for panel in self.panels.values():
-            bare -= QRegion(panel.geometry().toRect())
-        if not bare.isEmpty():
-            painter.fillRect(bare.boundingRect(), QColor(self.theme.paper))
+            between = between.subtracted(panel.cell)
+        with QPainter(self.viewport()) as painter:
+            if not between.isEmpty():
+                painter.fillRect(between.boundingRect(), QColor(self.theme.paper))
+            for panel in self.panels.values():
+                if not (part := self.exposed.intersected(panel.cell).boundingRect()).isEmpty():
+                    painter.translate(corner := panel.cell.topLeft())
+                    panel.draw(painter, QRectF(part.translated(-corner)))
+                    painter.resetTransform()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # the window's keys work while the plots have the focus

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Indices, Mask
+from mcgui.base.errors import SettingsError
 from mcgui.base.streams import PILOT
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.tree import Name
@@ -22,6 +25,7 @@ _LARGEST = 2 ** (_BITS - 1)
 _MOST_STEPS, _MOST_STATES, _MOST_ROWS = 100_000, 300_000, 2_000_000
 # Work is counted in transitions that carry a chance, at about 5 ns each. Finding one costs more, and so does a call.
 _MOST_WORK, _FINDING, _CALL = 3e8, 40, 30_000
+_MOST_GUESSED = 256  # states; exploring so many costs about as much as the call itself
 
 
 @dataclass(frozen=True)
@@ -148,6 +152,44 @@ def _one_step(recurrence: Recurrence, states: _States, sources: Indices, step: i
     return _Transitions(sources[moved.origins[rows]], targets, moved.chances[rows] * tested.chances), stops
 
 
+class _Graph:
+    """The transitions out of the states that have been explored: those reached, and some that soon may be."""
+
+    def __init__(self, recurrence: Recurrence, states: _States) -> None:
+        self._recurrence, self._states, self._may_guess = recurrence, states, True
+        self.going = self.ending = _Transitions.none()
+        self.exits = np.zeros(states.values.shape[1], dtype=np.intp)  # how many transitions leave each state
+
+    def explore(self, fresh: Indices, step: int, steps_ahead: int) -> None:
+        """Adds these states, and those that a walker would reach by repeating for some steps the move into them."""
+        if self._may_guess and (guesses := self._guesses(fresh, steps_ahead)).size:
+            try:
+                sources = np.union1d(fresh, self._states.numbers(guesses))
+                return self._add(np.setdiff1d(sources, np.flatnonzero(self.exits)), step)
+            except (_OutOfReach, SettingsError):
+                self._may_guess = False  # the rule need not be defined where no walker goes
+        return self._add(fresh, step)
+
+    def _guesses(self, fresh: Indices, steps_ahead: int) -> Array:
+        values = self._states.values
+        if not steps_ahead or len(fresh) > _MOST_GUESSED:
+            return values[:, :0]
+        into = np.flatnonzero(np.isin(self.going.targets, fresh))
+        before, after = values[:, self.going.sources[into], None], values[:, self.going.targets[into], None]
+        repeats = np.arange(1, min(steps_ahead, _MOST_GUESSED // max(len(into), 1)) + 1)
+        return np.asarray(after + (after - before) * repeats).reshape(len(values), -1)
+
+    def _add(self, sources: Indices, step: int) -> None:
+        found, stops = _one_step(self._recurrence, self._states, sources, step)
+        self.going, self.ending = self.going.with_more(found, ~stops), self.ending.with_more(found, stops)
+        count = self._states.values.shape[1]
+        self.exits = _padded(self.exits, count) + np.bincount(found.sources, minlength=count)
+
+
+def _padded(values: NDArray[Any], length: int) -> NDArray[Any]:
+    return np.concatenate([values, np.zeros(length - len(values), dtype=values.dtype)])
+
+
 def _reads_counter(recurrence: Recurrence, steps: Iterable[Step], values: Iterable[Value | None]) -> bool:
     is_bare = any(value and value.tree == Name(recurrence.counter) for value in values)
     return is_bare or any(recurrence.counter in step.uses for step in steps)
@@ -170,28 +212,30 @@ def _propagate(recurrence: Recurrence, steps: int) -> ExactWalk:
     changes = _reads_counter(recurrence, rule, [*recurrence.next_values.values(), recurrence.stop])
     is_timed = _reads_counter(recurrence, recurrence.show_steps, [each.value for each in recurrence.shown])
 
-    going = ending = _Transitions.none()
-    is_explored, resting, work = np.zeros(len(walking), dtype=bool), np.zeros(len(walking)), 0.0
+    graph, is_reached, resting = _Graph(recurrence, states), np.zeros(len(walking), dtype=bool), np.zeros(len(walking))
+    work, reached, transitions = 0.0, 0, 0  # guesses are left out, so that they never decide whether a law is found
     stopped, means = np.zeros(steps + 1), np.tile((states.values * walking).sum(axis=1), (steps + 1, 1))
     endings: list[tuple[Indices, int, Array]] = []  # the states, the step and the chances
     for step in range(1, steps + 1):
         raise_if_cancelled()
         if changes:
-            going, ending, is_explored[:] = _Transitions.none(), _Transitions.none(), False
-        if (fresh := np.flatnonzero((walking > 0) & ~is_explored)).size:
-            found, stops = _one_step(recurrence, states, fresh, step)
-            going, ending, is_explored[fresh] = going.with_more(found, ~stops), ending.with_more(found, stops), True
-            is_explored, resting = (
-                np.pad(each, (0, states.values.shape[1] - len(each))) for each in (is_explored, resting)
-            )
-            work += _CALL + _FINDING * len(stops)
-        ended, walking = ending.carry(walking, len(resting)), going.carry(walking, len(resting))
+            graph, is_reached[:], transitions = _Graph(recurrence, states), False, 0
+        if (fresh := ((walking > 0) & ~is_reached).nonzero()[0]).size:
+            if (unexplored := fresh[graph.exits[fresh] == 0]).size:
+                is_worth_guessing = not changes and np.count_nonzero(graph.exits) - reached <= _MOST_GUESSED
+                graph.explore(unexplored, step, min(step, steps - step) if is_worth_guessing else 0)
+                walking, resting, is_reached = (
+                    _padded(each, len(graph.exits)) for each in (walking, resting, is_reached)
+                )
+            is_reached[fresh], found = True, int(graph.exits[fresh].sum())
+            work, reached, transitions = work + _CALL + _FINDING * found, reached + len(fresh), transitions + found
+        ended, walking = graph.ending.carry(walking, len(resting)), graph.going.carry(walking, len(resting))
         resting += ended
         if is_timed and (places := np.flatnonzero(ended)).size:
             endings.append((places, step, ended[places]))
             work += _MOST_WORK / _MOST_ROWS * len(places)
         stopped[step], means[step] = resting.sum(), np.einsum("vs,s->v", states.values, walking + resting)
-        work += (each_step := len(going.chances) + len(ending.chances) + len(resting))
+        work += (each_step := transitions + (len(resting) if changes else reached))
         if work + each_step * (steps - step) > _MOST_WORK:  # later steps seldom cost less, so give up early
             raise _OutOfReach
 

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from mcgui.reference import propagation
 from mcgui.reference.propagation import propagate
 from mcgui.settings.recurrences import build_recurrence
 
@@ -55,3 +56,16 @@ def test_a_fair_game_keeps_its_mean_when_stopped():
 )
 def test_a_walk_beyond_reach_gets_no_theory(rule):
     assert exact("x = 1", rule, None, None, 100) is None
+
+
+def test_states_are_explored_many_steps_ahead(monkeypatch):
+    calls, one_step = [], propagation._one_step
+    monkeypatch.setattr(propagation, "_one_step", lambda *args: calls.append(args) or one_step(*args))
+    ((values, chances),) = exact("x = 0", COIN, None, "x^2", 500).shown
+    assert values @ chances == pytest.approx(500)
+    assert len(calls) < 30
+
+
+def test_a_rule_need_not_be_defined_where_no_walker_goes():
+    walk = exact("x = 0", "x = x + Bernoulli(1 - x/20)", None, "x", 60)
+    assert walk.means["x"][-1] == pytest.approx(20 * (1 - 0.95**60))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Mask
 from mcgui.base.streams import random_bits, uniforms
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.distributions.family import Family
@@ -45,15 +45,19 @@ def normals(rng: np.random.Generator, n: int, mean: Any, sd: Any) -> Array:
     return drawn
 
 
-def coins(rng: np.random.Generator, n: int, p: Any) -> Array:
-    """Returns Bernoulli draws. One random byte settles nearly every one, and a full uniform settles the ties."""
+def tosses(rng: np.random.Generator, n: int, p: Any) -> Mask:
+    """Returns which coins fall heads. One random byte settles nearly every one, and a full uniform settles the ties."""
     if n < _MANY or np.ndim(p) or p == 1:
-        return np.asarray(rng.random(n) < p).astype(float)
+        return np.asarray(rng.random(n) < p)
     whole, rest = divmod(float(p) * 256, 1)
     first = random_bits(rng, (1, n), "u1")[0]
-    heads, ties = first < int(whole), np.flatnonzero(first == int(whole))
+    heads, ties = first < int(whole), (first == int(whole)).nonzero()[0]
     heads[ties] = rng.random(len(ties)) < rest
-    return np.asarray(heads.astype(float))
+    return np.asarray(heads)
+
+
+def coins(rng: np.random.Generator, n: int, p: Any) -> Array:
+    return tosses(rng, n, p).astype(float)
 
 
 def _sample(family: Family, rng: np.random.Generator, n: int, parameters: list[Any]) -> Any:

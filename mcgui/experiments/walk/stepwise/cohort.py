@@ -53,6 +53,8 @@ class WalkerCohort:
         return len(self._going)
 
     def advance(self, until: int) -> None:
+        if not (self._stop or self._recorder) and (state := self._mover.leap(self._state, until - self._done)):
+            self._state, self._done = state, until
         while self._done < until and self.running:
             raise_if_cancelled()
             steps = min(until - self._done, self._mover.longest(self._done, self.running))

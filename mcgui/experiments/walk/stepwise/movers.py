@@ -14,6 +14,7 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.walk.rules import Rule, Steps, accumulate_rows
 from mcgui.experiments.walk.simulation import CLOUD, first_headings, tile_columns, tile_length, turned
 from mcgui.experiments.walk.stepwise.faults import start_error
+from mcgui.probability.program.coin_rule import coin_rule
 from mcgui.probability.program.program import value_in
 from mcgui.probability.program.recurrence import Recurrence
 from mcgui.probability.program.spans import Span, SpanRule
@@ -37,6 +38,9 @@ class Mover(Protocol):
     def move_again(self, state: Mapping[str, Array], going: Indices, done: int, steps: int) -> Span:
         """Returns the last span with the same draws, and with care where a formula overflows only on its way."""
 
+    def leap(self, state: Mapping[str, Array], steps: int) -> dict[str, Array] | None:
+        """Returns the state that spans would reach after so many steps, if it can be had without those between."""
+
 
 class Motion(Protocol):
     def movers(self, walkers: int, stream: Stream) -> list[Mover]: ...
@@ -45,6 +49,7 @@ class Motion(Protocol):
 class TypedMotion:
     def __init__(self, recurrence: Recurrence) -> None:
         self.recurrence, self.rule = recurrence, SpanRule(recurrence)
+        self.coin_rule = coin_rule(recurrence)
 
     @cached_property
     def careful_rule(self) -> SpanRule:
@@ -84,6 +89,10 @@ class _TypedMover:
     def move_again(self, state: Mapping[str, Array], going: Indices, done: int, steps: int) -> Span:
         self._rng.bit_generator.state = self._before_span
         return self._span(self._motion.careful_rule, state, going, done, steps)
+
+    def leap(self, state: Mapping[str, Array], steps: int) -> dict[str, Array] | None:
+        rule = self._motion.coin_rule
+        return rule.leap(state, steps, self.longest(0, self._size), self._rng) if rule else None
 
 
 class BuiltInMotion:
@@ -138,3 +147,6 @@ class _BuiltInMover:
 
     def move_again(self, state: Mapping[str, Array], going: Indices, done: int, steps: int) -> Span:
         raise AssertionError("The steps of a built-in model are finite.")
+
+    def leap(self, state: Mapping[str, Array], steps: int) -> None:
+        return None

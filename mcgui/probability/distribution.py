@@ -111,6 +111,11 @@ class Distribution:
         self.names = names_in_terms(terms) - set(parameters or {})
         self._cuts = np.cumsum([0.0, *(component.weight for component in self.components)])
 
+    @property
+    def formulas(self) -> list[Formula]:
+        """Returns every argument, shift and scale."""
+        return [each for part in self.components for each in (*part.args, part.shift, part.scale)]
+
     def _pick(self, u: Array) -> Indices:
         return np.searchsorted(self._cuts[1:-1], u)
 

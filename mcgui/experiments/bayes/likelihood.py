@@ -1,16 +1,18 @@
 """The log likelihood of one observation or of a sample."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Numeric
+from mcgui.base.arrays import Array, Indices, Numeric
+from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.base.roots import scan_grid, zeros
 from mcgui.base.threads import ordered_map
+from mcgui.experiments.bayes.interpolation import InterpolatedSum
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.lowering import as_formula
 from mcgui.language.reading.distribution import is_distribution
@@ -21,6 +23,7 @@ from mcgui.language.syntax.parser import parse
 from mcgui.language.tree import MAX_TERMS, Apply, Node, Number, bind, names_in, size_of
 from mcgui.probability.distribution import Distribution
 from mcgui.reference.breakpoints import find_breakpoints
+from mcgui.reference.critical_expressions import critical_expressions
 
 _CHUNK = 1 << 17  # terms evaluated at once, which bounds the memory
 _MOST_STAND_INS = 6
@@ -33,6 +36,7 @@ _SUMMARIES: dict[str, Callable[[Array], float]] = {
 }
 _MOST_SERIAL_CHUNKS = 4  # so few are not worth handing to threads
 _LEAST_REMEMBERED = 100  # distinct observations; fewer are cheap enough to evaluate again
+_LEAST_INTERPOLATED = 100  # distinct observations; with fewer, sorting the draws costs more than it saves
 _MOST_SEARCHED = 12  # each observation costs a search for breakpoints; beyond this, the extremes and median stand in
 _LEAST_PROBES = 20  # well above the number of weights fitted, so that a match is no accident
 _CONDENSING_ERROR = 1e-13  # for each observation: the stand-ins must match to within rounding
@@ -117,23 +121,47 @@ class Likelihood:
     def __call__(self, theta: Array) -> Array:
         if len(self.sample) == 1:
             return self._terms(theta, self.points[0])
-        step = max(1, _CHUNK // len(self.points))
-        parts = [theta[start : start + step] for start in range(0, len(theta), step)]
-        return np.concatenate(
-            [np.empty(0), *ordered_map(self._total, parts, parallel=len(parts) > _MOST_SERIAL_CHUNKS)]
-        )
+        return self._sum(theta, slice(None))
 
-    def _total(self, theta: Array) -> Array:
-        with np.errstate(all="ignore"):
-            # The longer of the two runs along the rows, where NumPy is quick.
-            if len(theta) < len(self.points):
-                terms = self._terms(theta[:, None], self.points[None, :]).T
-            else:
-                terms = self._terms(theta[None, :], self.points[:, None])
-            total: Array = np.einsum("i,in->n", self.weights, terms) + self.offset
-        if self.weights.min() < 0:
-            total[terms.min(axis=0) == -np.inf] = -np.inf  # an impossible observation stays impossible
-        return total
+    def at_draws(self, theta: Array) -> Array:
+        """Returns the log likelihood at many values, in a time that hardly grows with the sample."""
+        return self(theta) if len(self.points) < _LEAST_INTERPOLATED else self._interpolated(theta)
+
+    @cached_property
+    def _interpolated(self) -> InterpolatedSum:
+        source = self.source
+        formulas = [source] if isinstance(source, Formula) else source.formulas
+        critical = [Formula(each) for formula in formulas for each in critical_expressions(formula.tree)]
+
+        def critical_values(theta: Array, x: Array) -> Iterator[Numeric]:
+            given = {self.name: theta, "x": x}
+            yield from (each.raw(given) for each in critical if self.name in each.names)
+            if isinstance(source, Distribution):
+                yield from (place - x for place in source.breakpoints(given) if np.ndim(place))
+
+        return InterpolatedSum(self.points, self.weights, self._terms, critical_values, self._sum)
+
+    def _sum(self, theta: Array, which: Indices | slice) -> Array:
+        """Returns the log likelihood of some of the distinct observations, term by term."""
+        points, weights = self.points[which], self.weights[which]
+        if not len(points):
+            return np.zeros(len(theta))
+
+        def total(part: Array) -> Array:
+            with np.errstate(all="ignore"):
+                # The longer of the two runs along the rows, where NumPy is quick.
+                if len(part) < len(points):
+                    terms = self._terms(part[:, None], points[None, :]).T
+                else:
+                    terms = self._terms(part[None, :], points[:, None])
+                found: Array = np.einsum("i,in->n", weights, terms) + self.offset
+            if weights.min() < 0:
+                found[terms.min(axis=0) == -np.inf] = -np.inf  # an impossible observation stays impossible
+            return found
+
+        step = max(1, _CHUNK // len(points))
+        parts = [theta[start : start + step] for start in range(0, len(theta), step)]
+        return np.concatenate([np.empty(0), *ordered_map(total, parts, parallel=len(parts) > _MOST_SERIAL_CHUNKS)])
 
     def remembered(self, theta: Array) -> Array:
         """Returns the log likelihood through a cache, because quadrature's integrals share most of their nodes."""

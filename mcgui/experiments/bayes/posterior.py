@@ -90,7 +90,7 @@ class Posterior:
 
     def log_joint(self, theta: Array, drawn: bool = False) -> Array:
         prior = self.log_prior(theta)
-        joint = prior + (self.likelihood(theta) if drawn else self.likelihood.remembered(theta))
+        joint = prior + (self.likelihood.at_draws(theta) if drawn else self.likelihood.remembered(theta))
         # Where the prior rules a value out, the likelihood need not be defined.
         return np.where(prior == -np.inf, prior, joint) if math.isnan(joint.sum()) else joint
 

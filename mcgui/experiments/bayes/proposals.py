@@ -60,7 +60,7 @@ def _weighted(label: str, law: Law, posterior: Posterior) -> Proposal:
 
 def _prior(posterior: Posterior) -> Proposal:
     if law := posterior.whole_law:
-        return Proposal("prior", law.sample, law.log_pdf, posterior.likelihood)
+        return Proposal("prior", law.sample, law.log_pdf, posterior.likelihood.at_draws)
     if isinstance(posterior.prior_source, Distribution) and posterior.prior.discrete:
         return _weighted("prior", posterior.prior_source, posterior)
     if posterior.log_prior_mass is None:

@@ -7,6 +7,7 @@ first part and two Taylor terms those of r. The result is within 3 ulp of NumPy'
 from typing import Any
 
 import numpy as np
+from numpy.lib.introspect import opt_func_info
 
 from mcgui.base.arrays import Array, Counts
 
@@ -35,6 +36,11 @@ _TANGENT = (
     -0.5577362635652504,
     0.7853981633974488,
 )
+# With AVX-512, NumPy's tangent is four times as fast as the polynomial; without, it is a scalar loop.
+_HAS_VECTOR_TANGENT = any(
+    loops["dd"]["current"] in ("X86_V4", "AVX512_SKX") for loops in opt_func_info("^tan$", "float64").values() if loops
+)
+_STEEP = 256.0  # below this tangent, rounding the angle costs under 4e-14 of it
 
 
 def _is_tabled(x: Any) -> bool:
@@ -81,9 +87,24 @@ def cos(x: Any) -> Any:
 
 
 def tan_pi(t: Array) -> Array:
-    """Returns tan(πt) for |t| < 1/2, as P(t)/(1/4 − t²): the poles are exact and the rest is a polynomial in t²."""
+    """Returns tan(πt) for |t| < 1/2."""
     if t.size < _SHORT:
         return np.tan(np.pi * t)
+    return tan_pi_by_numpy(t) if _HAS_VECTOR_TANGENT else tan_pi_by_polynomial(t)
+
+
+def tan_pi_by_numpy(t: Array) -> Array:
+    """Returns NumPy's tangent, but near a pole the cotangent of the distance to it, which rounding cannot swamp."""
+    result = np.multiply(t, np.pi, order="C")
+    np.tan(result, out=result)
+    steep = np.flatnonzero((result > _STEEP) | (result < -_STEEP))
+    near = t.flat[steep]
+    result.flat[steep] = np.copysign(1 / np.tan(np.pi * (0.5 - np.abs(near))), near)
+    return result
+
+
+def tan_pi_by_polynomial(t: Array) -> Array:
+    """Returns P(t)/(1/4 − t²): the poles are exact and the rest is a polynomial in t²."""
     square = t * t
     result = square * _TANGENT[0]
     for coefficient in _TANGENT[1:-1]:

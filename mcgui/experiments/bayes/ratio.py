@@ -67,9 +67,10 @@ class Ratio:
 
     def _weigh(self, theta: Array) -> tuple[Array, Array]:
         log_weight = self.proposal.log_weight(theta) - self.posterior.density.area.log
-        weight = np.exp(np.maximum(log_weight, _LOG_NO_WEIGHT))
+        weight = log_weight.clip(_LOG_NO_WEIGHT, math.inf)
+        np.exp(weight, out=weight)
         weight -= math.exp(_LOG_NO_WEIGHT)
-        if math.isnan(weight.sum()):
+        if math.isnan(weight.max(initial=0)):
             weight[np.isnan(weight)] = 0.0  # a draw on the very edge of the range; `Posterior` has refused any more
         return weight, log_weight
 

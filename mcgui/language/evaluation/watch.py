@@ -50,5 +50,7 @@ class Watch:
                 self.doubt((np.abs(small) < _TINY) & (np.abs(large) > _LARGE_FACTOR))
 
     def check_quotient(self, top: Numeric, bottom: Numeric) -> None:
+        if np.min(bottom, initial=1.0) > 2 / _LARGE_FACTOR and np.max(bottom, initial=1.0) < 0.5 / _TINY:
+            return  # neither of the checks below could find anything
         self.check_argument(bottom, magnifies_underflow=True)
         self.check_product(top, 1 / np.asarray(bottom))

@@ -18,6 +18,7 @@ from mcgui.files.saving import save
 from mcgui.settings.kinds import Count
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.figure.composition import listed
+from mcgui.study.figure.sizes import USUAL_SIZE
 from mcgui.study.frame import Frame, Framing, Look
 from mcgui.study.model import frame_at
 from mcgui.study.pins.pin import Pin, checked_pins
@@ -86,8 +87,11 @@ class Result:
         **look: Any,
     ) -> None:
         """Writes the format that the suffix names. `look` takes size, theme, scale, seconds and fps."""
-        frame, style = self._framed(page, plot), Look(**look)
-        frame = replace(frame, framing=replace(frame.framing, figure=frame.framing.figure.changed(title, bare, parts)))
+        frame = self._framed(page, plot)
+        figure = frame.framing.figure
+        look.setdefault("size", figure.size or USUAL_SIZE)
+        style = Look(**look)
+        frame = frame.composed(figure.changed(title, bare, parts).at_size(style.size))
         frame = replace(frame, framing=_pinned(frame.framing, pin, self.settings))
 
         def draw(suffix: str, file: BinaryIO) -> None:

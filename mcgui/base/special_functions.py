@@ -9,6 +9,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Numeric
 
+OPEN_UNIT = 2.0**-55, 1 - 2.0**-53  # the ends to which a share is clipped, since a quantile may be infinite at 0 or 1
 _LARGEST_LGAMMA = 1e300  # math.lgamma raises on overflow, where SciPy returns infinity
 
 
@@ -34,8 +35,12 @@ def choose(n: Numeric, k: Numeric) -> Any:
     return np.where(reflected, np.where(k < 0, 0.0, (-1.0) ** k * binom(k - n - 1, k)), binom(n, k))
 
 
-def expit(logit: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-logit)))
+def expit(x: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-x)))
+
+
+def logit(u: Array) -> Array:
+    return np.log(u / (1 - u))
 
 
 def log_gamma(x: Numeric) -> Any:

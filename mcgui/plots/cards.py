@@ -9,6 +9,7 @@ from mcgui.plots.glossary import explanation, meaning
 from mcgui.plots.marks import AnyCard, Card, Cell, Entry, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
 
+EXACT_HEADING = "Exact"  # of a table's column of exact values
 _MOST_CARDS = 2  # more results go in a table, which leaves the plots their room
 _MOST_CASE_COLUMNS = 4  # more cases would not fit across the table, so they go down it
 _ROWS_IN_VIEW = 6  # of a table that has not been expanded

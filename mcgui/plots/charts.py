@@ -32,6 +32,7 @@ from mcgui.statistics.empirical import Bins
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.intervals import whole_path
 
+WHOLE_PATH = "Whole path"  # the label of that band
 FIRST_SHOWN = 10.0  # draws; before it, a running estimate is too wild to be worth a decade of the axis
 _LONG_RUN = 1000  # draws; a shorter run cannot spare its first decade
 _MOST_MARKERS = 80  # on a discrete density; more would run together
@@ -130,7 +131,7 @@ def estimate_marks(
     ]
     if path_band and (path := whole_path(running)):
         edges = [np.where(running.stated, edge, np.nan)[:rows] for edge in path]
-        over.append(Line(*apart(x, edges), 1.0, True, role=running.role, label="Whole path"))
+        over.append(Line(*apart(x, edges), 1.0, True, role=running.role, label=WHOLE_PATH))
     return under, over
 
 

@@ -148,7 +148,7 @@ def histogram_plot(
     marks += [overlay] if overlay else []
     marks += _landing(latest, edges, heights, draws, span[1]) if latest is not None else []
     x = Axis(label, padded(edges, [tail.threshold] if tail else [], margin=0))
-    y = Axis("probability" if is_discrete else "density", span)
+    y = Axis("probability" if is_discrete else "density", span, is_mass=is_discrete)
     return Plot(key, f"Histogram of {label}", x, y, (*marks, beyond(draws.beyond)))
 
 

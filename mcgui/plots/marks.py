@@ -41,6 +41,7 @@ class Line(Mark):
     shaped: bool = False  # a marker now and then, so that colour is not all that tells it from others
     drag: Drag | None = None
     arrow: bool = False  # a head at its last point
+    is_trail: bool = False  # it is always there, yet shows only the latest steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +137,7 @@ class Axis:
     log: bool = False
     hidden: bool = False
     whole: bool = False  # only whole numbers have ticks
+    is_mass: bool = False  # its heights are the probabilities of single values, and not a density
 
 
 @dataclass(frozen=True)
@@ -163,7 +165,6 @@ class Plot:
 class Entry:
     label: str
     text: str
-    role: Role = "ink"
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def of_rule(rule: Rule) -> Reading:
 def of_bar(plot: Plot, bars: Bars, index: int) -> Reading:
     left, right = bars.edges[index : index + 2].tolist()
     middle, height = (left + right) / 2, float(bars.heights[index])
-    is_one_value = right - left <= 1 and middle.is_integer() and plot.y.label == "probability"
+    is_one_value = right - left <= 1 and middle.is_integer() and plot.y.is_mass
     span = _number(middle) if is_one_value else f"{_number(left)} to {_number(right)}"
     return Reading(bars.label, bars.role, (*_along(plot.y, _number(height)), *_along(plot.x, span)), (middle, height))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from mcgui.base.numbers import capital
-from mcgui.plots.cards import estimate_cell, exact_text
+from mcgui.plots.cards import EXACT_HEADING, estimate_cell, exact_text
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import Cell, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
@@ -40,5 +40,5 @@ def summary_table(running_estimates: Sequence[RunningEstimate], at: int, is_one_
         rows.append(TableRow(each[0].case, (*cells, *blanks), each[0].role if len(quantities) > 1 else None))
         if in_rows and any(running.exact for running in each):
             rows.append(TableRow("exact", (*(_exact_cell(running, at) for running in each), *blanks), "muted"))
-    headings = (first, *["Exact"] * in_column, *(name if name == SD else capital(name) for name in others))
+    headings = (first, *[EXACT_HEADING] * in_column, *(name if name == SD else capital(name) for name in others))
     return Table(headings, tuple(rows))

@@ -11,6 +11,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Indices, Mask, Numeric
 from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
+from mcgui.base.special_functions import OPEN_UNIT
 from mcgui.base.streams import uniforms
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.distributions.family import Family
@@ -23,7 +24,6 @@ _NOTHING: Values = {}
 # Beyond these, a computed chance such as pnorm(θ) has lost digits of p or of 1 − p.
 _LEAST_CHANCE, _MOST_CHANCE = 1e-300, 1 - 1e-8
 _WEIGHT_TOLERANCE = 1e-9  # weights such as 1/3 total 1 only to within rounding
-_OPEN_UNIT = 2.0**-55, 1 - 2.0**-53  # a quantile may be infinite at 0 or 1
 
 
 class Law(Protocol):
@@ -127,7 +127,7 @@ class Distribution:
             x, picks = np.empty(u.shape), self._pick(u)
             for index, component in enumerate(self.components):
                 mine = picks == index
-                inner = np.clip((u[mine] - self._cuts[index]) / component.weight, *_OPEN_UNIT)
+                inner = np.clip((u[mine] - self._cuts[index]) / component.weight, *OPEN_UNIT)
                 x[mine] = component.quantile(inner, self._rows(given, mine))
         return x
 

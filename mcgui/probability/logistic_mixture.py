@@ -12,14 +12,9 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.base.caching import cached_property
-from mcgui.base.special_functions import expit
+from mcgui.base.special_functions import OPEN_UNIT, expit, logit
 
 _CACHED = 1 << 15  # values in one pass over the components
-_OPEN_UNIT = 2.0**-55, 1 - 2.0**-53
-
-
-def _logit(u: Array) -> Array:
-    return np.log(u / (1 - u))
 
 
 def _log_density(standard: Array) -> Array:
@@ -73,7 +68,7 @@ def densities(components: Sequence[Logistic], u: Array) -> Array:
     """Returns a row for each component: its density at points of the cube."""
     logs, width = np.empty((len(components), u.shape[1])), max(1, _CACHED // len(u))
     for start in range(0, u.shape[1], width):
-        logits = _logit(u[:, start : start + width])
+        logits = logit(u[:, start : start + width])
         even = _log_density(logits.copy())
         for row, component in zip(logs, components, strict=True):
             row[start : start + width] = component.log_density(logits) - even if component.axes else 0.0
@@ -89,13 +84,13 @@ class LogisticMixture:
         """Moves `u` in place, and returns the weights. The first variable picks the component."""
         cuts = np.append(0.0, self.shares.cumsum())
         picks = np.searchsorted(cuts[1:-1], u[0])
-        u[0] = np.clip((u[0] - cuts[picks]) / self.shares[picks], *_OPEN_UNIT)
-        logits = _logit(u)
+        u[0] = np.clip((u[0] - cuts[picks]) / self.shares[picks], *OPEN_UNIT)
+        logits = logit(u)
         for index, component in enumerate(self.components):
             logits[:, picks == index] = component.place(logits[:, picks == index])
         u[:] = expit(logits)
         # Beyond the floats of the cube a point would round onto its face, where a pole may lie.
-        is_inside = ((u >= _OPEN_UNIT[0]) & (u <= _OPEN_UNIT[1])).all(axis=0)
+        is_inside = ((u >= OPEN_UNIT[0]) & (u <= OPEN_UNIT[1])).all(axis=0)
         u[:, ~is_inside] = 0.5
         return self.stretch(u) * is_inside
 

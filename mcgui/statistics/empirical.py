@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcgui.base.arrays import Array, Counts, Range
+from mcgui.base.special_functions import expit
 
 _SPLITS = (8, 4, 2, 1)  # how many of the finest bins make one bar, from the first draws to the last
 _COARSE_BARS = 20  # at most, before any split
@@ -111,7 +112,7 @@ def _round_edges(low: float, high: float) -> Array:
 def levels_of(ordered: Array) -> Array:
     """Returns the values at which to follow the cumulative curve: all of them, or a selection dense in the tails."""
     if len(values := np.unique(ordered)) > 2 * _LEVELS:
-        shares = np.append(1 / (1 + np.exp(-_LEVEL_LOGITS)), np.arange(_LEVELS) / _LEVELS)
+        shares = np.append(expit(_LEVEL_LOGITS), np.arange(_LEVELS) / _LEVELS)
         values = np.unique(ordered[(shares * len(ordered)).astype(int)])
     return values[np.isfinite(values)]
 

@@ -14,6 +14,7 @@ from mcgui.base.numbers import magnitude, plus_minus, short
 from mcgui.reference.exact import Exact
 from mcgui.statistics.diagnostics import RANKS, Diagnostic
 
+ACCEPTANCE_RATE = "acceptance rate"  # the name of an estimate of accept–reject, and of chains
 _COLUMNS = ("at", "n", "value", "se", "low", "high")
 _SKEWED = 0.2  # an interval whose sides differ by more than this share is written with its ends
 _ROUNDING_SKEW = 1e-12  # of the value; sides that differ by less may do so through rounding alone

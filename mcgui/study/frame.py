@@ -16,7 +16,7 @@ from mcgui.settings.fields import Settings
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.annotations import Annotations
 from mcgui.study.figure.composition import Composition
-from mcgui.study.figure.sizes import read_size
+from mcgui.study.figure.sizes import USUAL_SIZE, read_size
 from mcgui.study.pins.board import PinBoard
 from mcgui.study.pins.pin import Pin
 from mcgui.study.study import AnySnapshot
@@ -115,6 +115,9 @@ class Frame:
         view = snapshot.view(self.index, self.framing.page, passing)
         return self.framing.applied(self._pin_board().applied(view, self.framing.page, bool(self.framing.plot)))
 
+    def composed(self, figure: Composition) -> Frame:
+        return replace(self, framing=replace(self.framing, figure=figure))
+
     def figure_view(self, passing: bool = False) -> View:
         """Returns what an exported figure shows."""
         typed = {text for own in self.framing.annotations.values() for text in own.texts}
@@ -125,7 +128,7 @@ class Frame:
 class Look:
     """How a figure or an animation is drawn."""
 
-    size: str = "slide"  # a name, or such as 12x8cm or 1600x900
+    size: str = USUAL_SIZE  # a name, or such as 12x8cm or 1600x900
     theme: str = "light"
     scale: int = 2  # pixels of a PNG for each unit of the page
     seconds: float = 5.0

@@ -11,7 +11,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.tree import Name, substitute
-from mcgui.plots.cards import estimate_card, estimate_cell, exact_text
+from mcgui.plots.cards import EXACT_HEADING, estimate_card, estimate_cell, exact_text
 from mcgui.plots.charts import count_axis, running_plot
 from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import AnyCard, Axis, Card, Cell, Entry, Line, Plot, Rule, Table, TableRow
@@ -133,9 +133,11 @@ class Transform:
 def _rows(title: str, running: RunningEstimate, at: int, headings: Sequence[str]) -> list[TableRow]:
     """Returns the estimate under the first heading, with its exact value in the column for it or on a row below."""
     exact = Cell(exact_text([running], at) or "", explanation=meaning("exact"))
-    others = [exact if heading == "Exact" else Cell("") for heading in headings[1:]]
+    others = [exact if heading == EXACT_HEADING else Cell("") for heading in headings[1:]]
     row = TableRow(title, (estimate_cell(running, at, strong=True), *others), running.role)
-    return [row, TableRow("exact", (exact, *others), "muted")] if exact.text and "Exact" not in headings else [row]
+    return (
+        [row, TableRow("exact", (exact, *others), "muted")] if exact.text and EXACT_HEADING not in headings else [row]
+    )
 
 
 def _is_monotone(along: Array) -> Mask:

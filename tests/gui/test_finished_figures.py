@@ -3,12 +3,16 @@ import re
 
 import pytest
 from PIL import Image
+from PySide6.QtWidgets import QApplication
 
-from mcgui import Bayes, Distributions, Integration, SettingsError, load, run
+from mcgui import Bayes, Chains, Distributions, Integration, SettingsError, load, run
 from mcgui.cli import main
-from mcgui.files.experiment import from_text
+from mcgui.files.experiment import Saved, from_text
 from mcgui.gui.shell.export_dialog import ExportDialog
-from mcgui.study.frame import Look
+from mcgui.plots.marks import Bars
+from mcgui.plots.readings import of_bar
+from mcgui.study.annotations import Annotations
+from mcgui.study.frame import Framing, Look
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +77,7 @@ def test_a_bad_choice_is_named(result, qapp, tmp_path, choice):
 
 
 @pytest.mark.parametrize(
-    "figure", [[], {"title": 3}, {"bare": 1}, {"plots": [1]}, {"plots": ["a"] * 101}, {"parts": 1}]
+    "figure", [[], {"title": 3}, {"bare": 1}, {"plots": [1]}, {"plots": ["a"] * 101}, {"parts": 1}, {"size": "big"}]
 )
 def test_a_damaged_figure_is_refused(figure):
     with pytest.raises(SettingsError, match="damaged"):
@@ -102,3 +106,45 @@ def test_copying_says_if_the_last_size_is_too_small(window, qtbot):
     window.preferences.look = {"size": "4x4cm"}
     window.sharing.copy_picture()
     qtbot.waitUntil(lambda: "no room" in window.banner.message.text(), timeout=30_000)
+
+
+def test_a_reopened_figure_keeps_its_size_until_another_is_given(result, qapp, tmp_path):
+    result.save(first := tmp_path / "a.png", bare=True, size="801x451")
+    run(first).save(again := tmp_path / "b.png")
+    run(again).save(usual := tmp_path / "c.png", size="slide", scale=1)
+    with Image.open(again) as kept, Image.open(usual) as changed:
+        assert (kept.size, changed.size) == ((801, 451), (1280, 720))
+    assert (load(usual).framing.figure.size, load(usual).framing.figure.bare) == ("", True)
+
+
+def test_the_window_offers_a_reopened_figure_as_it_was_exported(result, open_window, settle, qtbot, tmp_path):
+    result.save(path := tmp_path / "a.svg", bare=True, size="12x9cm")
+    settle((window := open_window(load(path))).tab, finish=False)
+    window.sharing.export()
+    qtbot.waitUntil(lambda: window.findChild(ExportDialog) is not None, timeout=30_000)
+    dialog = window.findChild(ExportDialog)
+    assert (dialog.bare.isChecked(), dialog.look.size) == (True, "12x9cm")
+    dialog.reject()
+
+
+def test_a_bare_figure_keeps_a_typed_proposal_and_drops_the_trail():
+    frame = run(Chains(target="Normal(0, 1)", proposal="Normal(0, 2)", chains=4, warmup=0, iterations=20))._frame
+    bare = frame.composed(frame.framing.figure.changed(bare=True))
+    whole, kept = ({mark.label for mark in each.figure_view().plots[0].marks} for each in (frame, bare))
+    assert "Proposal" in kept
+    assert "Trail" in whole - kept
+
+
+def test_copied_code_says_that_it_leaves_annotations_out(open_window, settle, qtbot):
+    framing = Framing(annotations={"running": Annotations(labels={"x": "n"})})
+    settle((window := open_window(Saved(Integration(draws=100), framing=framing))).tab)
+    window.menus.actions["Copy as Python"].trigger()
+    qtbot.waitUntil(lambda: "without your labels and notes" in window.banner.message.text(), timeout=30_000)
+    QApplication.clipboard().clear()
+
+
+def test_a_relabelled_axis_still_reads_a_bar_as_one_count():
+    plots = run(Distributions(distributions="Poisson(3)", draws=200))._frame.view().plots
+    plot = Annotations(labels={"y": "share"}).applied(next(plot for plot in plots if plot.y.label == "probability"))
+    bars = next(mark for mark in plot.marks if isinstance(mark, Bars))
+    assert " to " not in " ".join(of_bar(plot, bars, 0).lines)

@@ -168,7 +168,6 @@ def test_a_trace_is_of_the_run_whose_value_is_shown():
     for value, (u, resample, m) in zip(runs.values[0][[0, 49]], runs.traces, strict=True):
         assert value == m.value == pytest.approx(resample.value.mean() + u.value)
         assert list(resample.source) == [1, 2, 9]
-    assert 100 < runs.attempts < 300
 
 
 @pytest.mark.parametrize("name", ["two dice make seven", "a meeting", "a hierarchy", "a loaded die", "an orthant"])

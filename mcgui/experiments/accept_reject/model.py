@@ -27,7 +27,7 @@ from mcgui.reference.variance import ReferenceVariance
 from mcgui.settings.scope import Scope
 from mcgui.statistics.checks import check_reference, check_variance
 from mcgui.statistics.diagnostics import Advice, Diagnostic, Reason
-from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.estimate import ACCEPTANCE_RATE, RunningEstimate
 from mcgui.statistics.intervals import running_mean, t_interval, with_binomial_bound
 from mcgui.statistics.kolmogorov import ks_distance, ks_limit
 from mcgui.study.model import Case, Model, Page, frame_at, timeline
@@ -111,7 +111,7 @@ class AcceptRejectModel(Model[Sample, Reference]):
         value = moments.n / state.proposals
         se = value * np.sqrt((1 - value) / moments.n)
         rate = t_interval(
-            "acceptance rate", "", moments.n, state.proposals.astype(np.int64), value, se, state.proposals, _RATE_SIZE
+            ACCEPTANCE_RATE, "", moments.n, state.proposals.astype(np.int64), value, se, state.proposals, _RATE_SIZE
         )
         area = envelope.sampled.area
         expected = area.exact(envelope.log_bound, _BOUND_ERROR)

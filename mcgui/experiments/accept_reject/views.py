@@ -31,7 +31,7 @@ def is_plotted_whole(log_bound: float) -> bool:
 
 class Views:
     def __init__(self, problem: Problem, edges: Array, checkpoints: Counts) -> None:
-        self.problem, self.edges, self.checkpoints, self.target = problem, edges, checkpoints, problem.target
+        self.problem, self.edges, self.target = problem, edges, problem.target
         self.draws = count_axis("accepted draws", int(checkpoints[-1]))
         self.x = Axis(pretty(problem.name), (float(edges[0]), float(edges[-1])))
         self._still = lru_cache(maxsize=1)(self._curves)

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mcgui.base.caching import cached_property
 from mcgui.base.columns import WEIGHT, DrawSeries
@@ -20,7 +20,6 @@ from mcgui.plots.latest_draw import DIGITS, movement, numbered
 from mcgui.plots.marks import Card, Entry, Plot
 from mcgui.plots.roles import CREDIBLE, LIKELIHOOD
 from mcgui.reference.density import towards
-from mcgui.reference.exact import Exact
 from mcgui.reference.variance import DefectKind, ReferenceVariance
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
@@ -35,12 +34,7 @@ _WEIGHTS_PAGE = Page(key="Weights", label="Weights")
 _CREDIBLE = "This is an end of the 95% credible interval, by quadrature. It does not narrow with more draws."
 
 
-@dataclass(frozen=True)
-class Reference:
-    exact: Exact | None
-    variances: tuple[RatioVariances, ...]
-
-
+Reference = tuple[RatioVariances, ...]  # one for each ratio
 BayesCase = Case[Together[RunningMoments], Reference]
 
 
@@ -90,15 +84,15 @@ class BayesModel(Model[Together[RunningMoments], Reference]):
     def examine(self) -> Reference:
         if self.posterior.rounding:
             lost = ReferenceVariance(defect=self.posterior.rounding)
-            return Reference(None, (RatioVariances(lost, lost),) * len(self.ratios))
+            return (RatioVariances(lost, lost),) * len(self.ratios)
         variances = [ratio.examine(self.mean) for ratio in self.ratios]
         if (end := self.numerator.diverges_at) is not None:
             undefined = ReferenceVariance.of_defect(DefectKind.UNDEFINED_MEAN, towards(self.posterior.name, end))
             variances = [RatioVariances(undefined, each.weights) for each in variances]
-        return Reference(self.exact, tuple(variances))
+        return tuple(variances)
 
     def running_estimates(self, state: Together[RunningMoments], reference: Reference | None) -> list[RunningEstimate]:
-        variances = reference.variances if reference else [None] * len(self.ratios)
+        variances = reference or [None] * len(self.ratios)
         each = list(zip(self.ratios, state.parts, variances, strict=True))
         return [
             *(ratio.mean(moments, variance, self.exact) for ratio, moments, variance in each),

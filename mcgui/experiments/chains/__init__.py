@@ -8,7 +8,7 @@ from typing import Any
 from mcgui.base.errors import SettingsError, naming
 from mcgui.experiments.chains.model import ChainsModel
 from mcgui.experiments.chains.modes import Modes
-from mcgui.experiments.chains.problem import Problem, default_lengths
+from mcgui.experiments.chains.problem import Problem, default_lengths, typed_laws
 from mcgui.experiments.chains.samplers.table import ALIASES, LABELS
 from mcgui.experiments.chains.starts import is_nearly_normal
 from mcgui.language.writing import pretty
@@ -134,12 +134,14 @@ class Chains(MonteCarloSettings):
         with naming(self.problem):
             landscape = explore(target)
         warmup, iterations = self._lengths(scope, samplers, target, landscape)
+        if self.warmup is not None or self.sampler == "annealing":
+            warmup = self.warmup or 0
         problem = Problem(
             target,
             landscape,
             samplers,
             self.chains,
-            warmup * (samplers != ("annealing",)) if self.warmup is None else self.warmup,
+            warmup,
             self.iterations or (_ITERATIONS_FOR_PRECISION if self.precision else iterations),
             scope.optional_number("scale"),
             is_model=self.problem == "model",
@@ -169,7 +171,8 @@ def _shared_lengths(whole: Chains) -> tuple[int, int]:
 
 
 def _takes_scale(samplers: list[str], has_proposal: bool) -> bool:
-    return bool({*samplers} - {"gibbs", "independence" if has_proposal else ""})
+    unscaled = ("gibbs", "independence") if has_proposal else ("gibbs",)
+    return any(sampler not in unscaled for sampler in samplers)
 
 
 def _able_samplers(wanted: list[str], target: Target) -> tuple[tuple[str, ...], list[str]]:
@@ -182,9 +185,8 @@ def _able_samplers(wanted: list[str], target: Target) -> tuple[tuple[str, ...], 
         raise SettingsError(
             f"{subject}, and annealing moves by normal steps. Use round(x) of a continuous x.", "sampler"
         )
-    typed = {"gibbs": target.conditionals, "independence": target.proposal}
     if target.continuous:
-        is_typed = all(typed.get(name) for name in wanted)
+        is_typed = all(typed_laws(target, name) for name in wanted)
         return tuple(wanted), [f"{subject}, so Metropolis steps are added for that."] * (not is_typed)
-    able = tuple(dict.fromkeys(name if typed.get(name) else "metropolis" for name in wanted))
+    able = tuple(dict.fromkeys(name if typed_laws(target, name) else "metropolis" for name in wanted))
     return able, [f"{subject}, so the chains move by Metropolis steps."] * (able != tuple(wanted))

@@ -12,14 +12,14 @@ from mcgui.experiments.chains.state import Recorded
 from mcgui.plots.roles import series_role
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.exact import ExactValues
-from mcgui.statistics.chains.measures import LEVELS, MEAN_ROW, SD_ROW
+from mcgui.statistics.chains.measures import MEAN_ROW, MOMENT_ROWS, QUANTILE_ROWS, ROWS, SD_ROW
 from mcgui.statistics.checks import check_reference
 from mcgui.statistics.diagnostics import Advice, Diagnostic, Reason, diagnosis
-from mcgui.statistics.estimate import RunningEstimate
+from mcgui.statistics.estimate import ACCEPTANCE_RATE, RunningEstimate
 from mcgui.statistics.summary.estimates import MEAN, MEDIAN_EXISTS, PROBABILITY, SD
 from mcgui.statistics.summary.summary import QUANTILES
 
-ESS, R_HAT, ACCEPTANCE, MAXIMUM, POSITION = "effective sample size", "r-hat", "acceptance rate", "maximum", "position"
+ESS, R_HAT, MAXIMUM, POSITION = "effective sample size", "r-hat", "maximum", "position"
 _ADVICE = Advice("Run more iterations.", infinite_variance=MEDIAN_EXISTS, undefined_mean=MEDIAN_EXISTS)
 _FURTHER, _MUCH_HIGHER = 1.5, 0.1  # a factor on the free coordinates, and a rise of the log density
 
@@ -28,13 +28,13 @@ class _Table:
     """One sampler's reviews as arrays of (review, estimate, quantity). A first, empty review stands for warm-up."""
 
     def __init__(self, problem: Problem, run: Recorded) -> None:
-        reviews, shape = run.reviews, (2 + len(LEVELS), len(problem.target.shown) - ACCEPTED)
+        reviews, shape = run.reviews, (ROWS, len(problem.target.shown) - ACCEPTED)
         self.run, self._chains = run, problem.chains
         self._at = problem.checkpoints[: len(run.counts)]
         self._review_at = np.array([1, *(review.at for review in reviews)])
         self._review_counts = np.array([0, *(review.count for review in reviews)])
         self._columns = [
-            np.array([np.full(shape, np.nan), *(getattr(review, name) for review in reviews)])
+            np.array([np.full(shape, np.nan), *(getattr(review.estimates, name) for review in reviews)])
             for name in ("value", "se", "low", "high")
         ]
         self._latest = self._review_at.searchsorted(self._at, side="right") - 1
@@ -85,13 +85,20 @@ def _figure(name: str, case: str, at: Counts, values: Array, n: Counts, minor: b
 def _against(found: list[RunningEstimate], known: ExactValues) -> list[RunningEstimate]:
     """Returns one quantity's estimates with their exact values, and without the intervals that those rule out."""
     if known.defect:
-        found[:2] = [running.withholding(True, diagnosis(known.defect, _ADVICE)) for running in found[:2]]
+        found[MOMENT_ROWS] = [
+            running.withholding(True, diagnosis(known.defect, _ADVICE)) for running in found[MOMENT_ROWS]
+        ]
     if known.square_defect and len(found) > SD_ROW:
         found[SD_ROW] = found[SD_ROW].withholding(True, Reason.INFINITE_KURTOSIS.given(where=known.square_defect.where))
     exacts = [known.mean, known.sd, *map(known.quantiles.get, QUANTILES.values())]
     # A quantile of counts has no width to judge a miss by.
-    checked = [check_reference(running, exact, _ADVICE) for running, exact in zip(found[:2], exacts, strict=False)]
-    return checked + [replace(running, exact=exact) for running, exact in zip(found[2:], exacts[2:], strict=False)]
+    checked = [
+        check_reference(running, exact, _ADVICE) for running, exact in zip(found[MOMENT_ROWS], exacts, strict=False)
+    ]
+    return checked + [
+        replace(running, exact=exact)
+        for running, exact in zip(found[QUANTILE_ROWS], exacts[QUANTILE_ROWS], strict=False)
+    ]
 
 
 def chain_estimates(
@@ -110,10 +117,10 @@ def chain_estimates(
                 ]
             found = _against(found, known[quantity]) if known else found
             estimates += [replace(running, role=role) for running in found] if role else found
-            figures.append(table.figure(ESS, case, [review.ess[quantity] for review in run.reviews]))
-            figures.append(table.figure(R_HAT, case, [review.r_hat[quantity] for review in run.reviews]))
+            figures.append(table.figure(ESS, case, [review.estimates.ess[quantity] for review in run.reviews]))
+            figures.append(table.figure(R_HAT, case, [review.estimates.r_hat[quantity] for review in run.reviews]))
     for index, table in enumerate(tables):
-        rate = table.mean(ACCEPTANCE, table.run.sampler * (len(runs) > 1), ACCEPTED, table.run.acceptance)
+        rate = table.mean(ACCEPTANCE_RATE, table.run.sampler * (len(runs) > 1), ACCEPTED, table.run.acceptance)
         figures.append(replace(rate, minor=True, role=series_role(index)))
     return estimates + figures
 

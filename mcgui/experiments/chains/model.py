@@ -50,7 +50,7 @@ class ChainsModel(Model[Sampled, Known]):
             with_typed_start(target, problem.space_for(problem.samplers[0]), self._modes, values)
         if target.conditionals and not are_exact(target, self._modes):
             remarks.append("The conditionals are slightly off, as if rounded, so a Metropolis test corrects each draw.")
-        if problem.jumps_between_modes and not problem.is_annealing:
+        if problem.jumps_between_modes:
             remarks.append(
                 f"The posterior has {len(self._modes)} modes, so each iteration also proposes a jump between them."
             )
@@ -66,10 +66,9 @@ class ChainsModel(Model[Sampled, Known]):
 
     def _halts(self, reviews: set[int]) -> Iterator[int]:
         problem, done = self.problem, 0
-        stage = int(np.clip(_STAGE_WORK // (problem.chains * max(problem.target.work, 1)), 1, _LONGEST_STAGE))
-        for end in sorted(
-            {min(stage, _FIRST_STAGE, problem.warmup + problem.iterations), max(problem.warmup, 1), *reviews}
-        ):
+        stage = int(np.clip(_STAGE_WORK // (problem.chains * problem.target.work), 1, _LONGEST_STAGE))
+        first = min(stage, _FIRST_STAGE, problem.warmup + problem.iterations)
+        for end in sorted({first, problem.costs_known_at, *reviews}):
             yield from range(done + stage, end - stage // 2, stage)
             yield (done := end)
 
@@ -82,14 +81,14 @@ class ChainsModel(Model[Sampled, Known]):
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Sampled]:
         problem, reviews, runs = self.problem, self._review_places(), self._runs(stream, detail)
         for done in in_stages(runs, self._halts(reviews)):
-            if done == max(problem.warmup, 1):
+            if done == problem.costs_known_at:
                 _equalise_costs(runs)
             for run in runs if done in reviews else ():
                 run.review()
             yield Sampled(done, tuple(run.recorded() for run in runs))
 
     def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
-        runs, warmed = self._runs(stream, detail=False, is_replay=True), max(self.problem.warmup, 1)
+        runs, warmed = self._runs(stream, detail=False, is_replay=True), self.problem.costs_known_at
         for done in in_stages(runs, self._halts({warmed})):
             if done == warmed:
                 break

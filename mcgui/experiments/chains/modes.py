@@ -5,7 +5,6 @@ import numpy as np
 from mcgui.base.arrays import Array, Indices
 from mcgui.experiments.chains.samplers.metric import Metric
 from mcgui.experiments.chains.samplers.sampler import accept, half_squares
-from mcgui.probability.posterior.target import Space
 from mcgui.reference.posterior.mode import Landscape
 
 
@@ -18,10 +17,6 @@ class Modes:
 
     def __len__(self) -> int:
         return len(self.metrics)
-
-    def seen_from(self, space: Space, points: Array) -> Array:
-        """Returns the points of another space in that of the modes."""
-        return points if space is self.space else self.space.points(space.values(points))
 
     def nearest(self, points: Array) -> Indices:
         """Returns for each point the mode whose normal approximation is highest there."""
@@ -38,6 +33,10 @@ class Modes:
         for mode in np.unique(chosen).tolist():
             points[: len(z), chosen == mode] += self.metrics[mode].root @ z[:, chosen == mode]
         return points
+
+    def around_main(self, z: Array) -> Array:
+        """Returns the points that lie so many sds from the main mode."""
+        return self.placed(np.zeros(z.shape[1], dtype=np.intp), z)
 
     def jumped(self, rng: np.random.Generator, points: Array) -> Array:
         """Returns the points after a Metropolis–Hastings move to the matching place of another mode."""

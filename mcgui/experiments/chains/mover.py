@@ -7,11 +7,11 @@ import numpy as np
 
 from mcgui.base.arrays import Array
 from mcgui.experiments.chains.modes import Modes
-from mcgui.experiments.chains.problem import Problem
+from mcgui.experiments.chains.problem import Problem, typed_laws
 from mcgui.experiments.chains.samplers.annealing import Annealing
 from mcgui.experiments.chains.samplers.discrete import DiscreteMetropolis
 from mcgui.experiments.chains.samplers.metric import Metric
-from mcgui.experiments.chains.samplers.sampler import Position, Sampler, Transition, shifted
+from mcgui.experiments.chains.samplers.sampler import Position, Sampler, Transition
 from mcgui.experiments.chains.samplers.table import SAMPLERS
 from mcgui.experiments.chains.starts import first_metric, overdispersion, scattered, with_typed_start
 from mcgui.experiments.chains.warmup import Warmup
@@ -23,8 +23,8 @@ _RECENT_COST = 0.1  # the weight of the latest iteration
 class Mover:
     def __init__(self, problem: Problem, name: str, modes: Modes, rng: np.random.Generator) -> None:
         target, space = problem.target, problem.space_for(name)
-        self._rng, self._modes, self._jumps = rng, modes, problem.jumps_between_modes and not problem.is_annealing
-        laws = {"gibbs": target.conditionals, "independence": target.proposal}.get(name, ())
+        self._rng, self._modes, self._jumps = rng, modes, problem.jumps_between_modes
+        laws = typed_laws(target, name)
         drawn = {row for law in laws for row in law.rows.tolist()}
         blocks = [block for block in target.discrete_blocks if not drawn.issuperset(block.rows.tolist())]
         self._discrete = (
@@ -36,11 +36,10 @@ class Mover:
                 self.sampler, values = self._annealing(problem)
             else:
                 values = scattered(modes, rng, problem.chains, overdispersion(target))
-                scale = None if name == "gibbs" else problem.scale
                 if self._discrete and not (target.continuous or laws):
                     self.sampler = self._discrete
                 else:
-                    self.sampler = SAMPLERS[name](target, space, first_metric(modes, space), scale)
+                    self.sampler = SAMPLERS[name](target, space, first_metric(modes, space), problem.scale_for(name))
             self.position = self.sampler.at(with_typed_start(target, space, modes, values))
         self._warmup = Warmup(problem, self.sampler, self._discrete, modes)
         self.cost = math.nan  # of an iteration, lately
@@ -71,26 +70,10 @@ class Mover:
             position = sampler.at(points)
             transition = replace(transition, cost=transition.cost + moved.cost)
         if self._jumps:
-            points = self._modes.jumped(rng, self._modes.seen_from(space, position.points))
-            position = sampler.at(
-                points if space is self._modes.space else space.points(self._modes.space.values(points))
-            )
+            points = self._modes.jumped(rng, self._modes.space.points_from(space, position.points))
+            position = sampler.at(space.points_from(self._modes.space, points))
         self.cost = (
             transition.cost if math.isnan(self.cost) else self.cost + _RECENT_COST * (transition.cost - self.cost)
         )
         self.position = self._warmup.learn(rng, transition, position) if is_warming else position
         return transition, position
-
-    def scale(self, row: int) -> float:
-        """Returns the size of a step in one unknown's own units, at the centre of the chains."""
-        sampler, metric = self.sampler, self.sampler.metric
-        if row >= metric.size:
-            return float(self._discrete.jumps[row, 0]) if self._discrete else math.nan
-        if sampler.space is sampler.target.own:
-            return float(sampler.step_size * metric.sd[row])
-        centre = np.vstack([metric.centre, self.position.points[metric.size :, :1]])
-        steps = metric.root @ metric.root[row, :, None] / metric.sd[row] * np.array([-0.5, 0.5])
-        with np.errstate(all="ignore"):
-            return float(
-                sampler.step_size * np.ptp(sampler.space.values(shifted(centre.repeat(2, axis=1), steps))[row])
-            )

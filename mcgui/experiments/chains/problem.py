@@ -12,7 +12,7 @@ from mcgui.base.caching import cached_property
 from mcgui.base.numbers import short
 from mcgui.experiments.chains.samplers.table import SAMPLERS
 from mcgui.language.writing import pretty
-from mcgui.probability.posterior.target import Space, Target
+from mcgui.probability.posterior.target import Space, Target, TypedLaw
 from mcgui.reference.posterior.mode import Landscape
 
 _MOST_FRAMES = 3000  # every iteration has one, up to so many
@@ -38,6 +38,11 @@ class Problem:
     def is_annealing(self) -> bool:
         return self.samplers == ("annealing",)
 
+    @property
+    def costs_known_at(self) -> int:
+        """Returns the iteration at which samplers are brought to equal cost: the last of warm-up, or the first."""
+        return max(self.warmup, 1)
+
     @cached_property
     def checkpoints(self) -> Counts:
         total = self.warmup + self.iterations
@@ -45,36 +50,42 @@ class Problem:
             return np.arange(1, total + 1)
         first = _MOST_FRAMES // 3
         later = np.geomspace(first, total, _MOST_FRAMES - first).round().astype(np.int64)
-        return np.unique(np.concatenate([np.arange(1, first), later[:-1], [max(self.warmup, 1), total]]))
+        return np.unique(np.concatenate([np.arange(1, first), later[:-1], [self.costs_known_at, total]]))
 
     @cached_property
     def plotted(self) -> tuple[int, ...]:
         """Returns the rows of the cloud's unknowns: a target's first two, or a model's first two on show."""
-        labels = [unknown.label for unknown in self.target.unknowns]
-        names = [unknown.name for unknown in self.target.unknowns]
+        unknowns = self.target.unknowns
+        labels = [unknown.label for unknown in unknowns]
+        scalars_first = sorted(range(len(unknowns)), key=lambda row: unknowns[row].label != unknowns[row].name)
         shown = [labels.index(each.label) for each in self.target.shown if self.is_model and each.label in labels]
-        rows = dict.fromkeys([*shown, *sorted(range(len(labels)), key=lambda row: labels[row] != names[row])])
-        return tuple(rows)[:2]
+        return tuple(dict.fromkeys([*shown, *scalars_first]))[:2]
 
     def place(self, values: Array) -> str:
         """Returns a point in words, by its plotted unknowns."""
         return ", ".join(f"{pretty(self.target.unknowns[row].label)} = {short(values[row], 3)}" for row in self.plotted)
 
+    def scale_for(self, sampler: str) -> float | None:
+        """Returns the typed scale, unless this sampler has no use for one."""
+        return None if sampler == "gibbs" else self.scale
+
     def space_for(self, sampler: str) -> Space:
         """Returns the user's coordinates wherever something typed or drawn is in them, and else the free ones."""
-        is_own = {
-            "independence": bool(self.target.proposal),
-            "gibbs": bool(self.target.conditionals) or not self.is_model,
-            "slice": not self.is_model,
-            "annealing": True,
-        }.get(sampler, False)
-        is_scaled = self.scale is not None and sampler != "gibbs"
-        return self.target.own if is_own or is_scaled or not self.target.continuous else self.landscape.space
+        is_typed = bool(typed_laws(self.target, sampler)) or self.scale_for(sampler) is not None
+        is_drawn_on_axes = sampler in ("gibbs", "slice") and not self.is_model
+        is_own = is_typed or is_drawn_on_axes or sampler == "annealing" or not self.target.continuous
+        return self.target.own if is_own else self.landscape.space
 
     @property
     def jumps_between_modes(self) -> bool:
         """Returns whether chains are helped across. A typed target or scale is there to show the sampler as it is."""
-        return self.is_model and self.scale is None and len(self.landscape.modes) > 1 and self.target.continuous > 0
+        may_help = self.is_model and self.scale is None and not self.is_annealing
+        return may_help and len(self.landscape.modes) > 1 and self.target.continuous > 0
+
+
+def typed_laws(target: Target, sampler: str) -> tuple[TypedLaw, ...]:
+    """Returns the typed lines that this sampler draws from."""
+    return {"gibbs": target.conditionals, "independence": target.proposal}.get(sampler, ())
 
 
 def default_lengths(samplers: tuple[str, ...], target: Target, chains: int, is_easy: bool) -> tuple[int, int]:

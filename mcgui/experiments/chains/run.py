@@ -175,6 +175,5 @@ class Run:
             stride=history.stride if history else 1,
             reviews=self._reviews,
             moves_per_iteration=self.moves_per_iteration,
-            scale=self.mover.scale(plotted[0]) if seen else math.nan,
             best=self._best[rows],
         )

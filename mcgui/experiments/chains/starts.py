@@ -69,7 +69,7 @@ def first_metric(modes: Modes, space: Space) -> Metric:
     if space is modes.space:
         return main
     nudges = _NUDGE * np.eye(main.size, main.size + 1, 1)
-    points = space.points(modes.space.values(modes.placed(np.zeros(main.size + 1, dtype=np.intp), nudges)))[: main.size]
+    points = space.points_from(modes.space, modes.around_main(nudges))[: main.size]
     root = (points[:, 1:] - points[:, :1]) / _NUDGE
     is_usable = np.isfinite(root).all() and np.linalg.slogdet(root)[0] != 0
     return Metric(points[:, :1], root if is_usable else np.eye(main.size))
@@ -80,7 +80,5 @@ def is_nearly_normal(modes: Modes) -> bool:
     if len(modes) > 1 or not (size := modes.metrics[0].size):
         return False
     z = PILOT.generator(22).standard_normal((size, _PILOT_POINTS))
-    log_ratios = np.sort(
-        modes.space.log_density(modes.placed(np.zeros(_PILOT_POINTS, dtype=np.intp), z)) + half_squares(z)
-    )
+    log_ratios = np.sort(modes.space.log_density(modes.around_main(z)) + half_squares(z))
     return bool(log_ratios[-_PILOT_POINTS // 10] - log_ratios[_PILOT_POINTS // 10] < _NEARLY_NORMAL * math.sqrt(size))

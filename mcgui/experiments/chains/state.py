@@ -57,7 +57,6 @@ class Recorded:
     stride: int
     reviews: tuple[Review, ...]  # at places that grow geometrically, and at the end
     moves_per_iteration: int  # above 1 where a costlier sampler runs beside it
-    scale: float  # of its proposals or steps now, for the first plotted unknown, in that unknown's units
     best: Array  # for annealing, (checkpoint, 1 + unknown): the greatest height so far, and the values there
 
 

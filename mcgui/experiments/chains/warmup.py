@@ -73,8 +73,8 @@ class Warmup:
         space = sampler.space
         if len(self._modes) == 1 and (refitted := space.refitted(position.points)) is not space:
             sampler.space, sampler.metric = refitted, first_metric(self._modes, refitted)
-            points = refitted.points(space.values(points))
-            position = sampler.at(refitted.points(space.values(position.points)))
+            points = refitted.points_from(space, points)
+            position = sampler.at(refitted.points_from(space, position.points))
             gradients = refitted.gradient(points) if sampler.uses_gradient else None
         else:
             kept = [each.gradient[:, sound] for each in self._pooled if each.gradient is not None]
@@ -98,7 +98,10 @@ class Warmup:
     def _within_modes(self, points: Array) -> Array:
         if len(self._modes) == 1:
             return points
-        nearest, centred = self._modes.nearest(self._modes.seen_from(self._sampler.space, points)), points.copy()
+        nearest, centred = (
+            self._modes.nearest(self._modes.space.points_from(self._sampler.space, points)),
+            points.copy(),
+        )
         for mode in np.unique(nearest).tolist():
             centred[:, nearest == mode] -= points[:, nearest == mode].mean(axis=1, keepdims=True)
         return np.asarray(centred + points.mean(axis=1, keepdims=True))

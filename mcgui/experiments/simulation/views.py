@@ -10,7 +10,7 @@ from mcgui.base.arrays import Array, Range
 from mcgui.experiments.simulation.runs import Simulated, first_number
 from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
-from mcgui.plots.charts import count_axis, gridded, led, placed, running_plot, tiled
+from mcgui.plots.charts import WHOLE_PATH, count_axis, gridded, led, placed, running_plot, tiled
 from mcgui.plots.distribution import Overlay, cumulative_plot, histogram_plot, qq_plot
 from mcgui.plots.latest_draw import MEASURED, PLACED, with_tip
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points
@@ -112,7 +112,7 @@ class Views:
         if len(shown) > 1:
             return plot
         marks = [
-            replace(mark, legend=False) if mark.role == first.role and mark.label != "Whole path" else mark
+            replace(mark, legend=False) if mark.role == first.role and mark.label != WHOLE_PATH else mark
             for mark in plot.marks
         ]
         return replace(plot, marks=tuple(marks))

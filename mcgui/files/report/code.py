@@ -25,14 +25,19 @@ def _needed(settings: ExperimentSettings) -> dict[str, object]:
     return {n: v for n, v in settings.values().items() if not (specs[n].folded and v == specs[n].default)}
 
 
-def long_tables(frame: Frame) -> list[str]:
-    """Returns the settings whose tables are named, not quoted."""
-    return _long_tables(frame.snapshot.study.settings)
-
-
 def _long_tables(settings: ExperimentSettings) -> list[str]:
     specs, values = settings.specs(), _needed(settings)
     return [n for n, v in values.items() if isinstance(specs[n].kind, DataTable) and len(str(v)) > _LONGEST_TABLE]
+
+
+def omissions(frame: Frame) -> list[str]:
+    """Returns a sentence for each thing on show that copied code leaves out."""
+    framing, omitted = frame.framing, []
+    if any(map(_long_tables, (frame.snapshot.study.settings, *(pin.settings for pin in framing.pins)))):
+        omitted.append(f"The table is too long to quote, so put its file in place of {TABLE_FILE}.")
+    if framing.annotations:
+        omitted.append("The code gives the numbers, without your labels and notes. Save the experiment to keep those.")
+    return omitted
 
 
 def _constructed(settings: ExperimentSettings, stored: str) -> str:
@@ -75,7 +80,7 @@ def as_command(frame: Frame) -> str:
         return "".join(f" --{name.replace('_', '-')} {quoted(value)}" for name, value in values.items())
 
     settings, pins = frame.snapshot.study.settings, frame.framing.pins
-    files, at = dict.fromkeys(long_tables(frame), TABLE_FILE), {} if frame.is_end else {"at": frame.at}
+    files, at = dict.fromkeys(_long_tables(settings), TABLE_FILE), {} if frame.is_end else {"at": frame.at}
     values = _needed(settings) | files | at
     command = f"mcgui run {settings.experiment}{flags(values)}"
     is_lost = is_powershell and any(_LOST_IN_POWERSHELL.search(str(value)) for value in values.values())

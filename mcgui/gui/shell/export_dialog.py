@@ -26,7 +26,7 @@ from mcgui.gui.controls import Picker, button, label, named, row
 from mcgui.gui.export.still import figure_image
 from mcgui.plots.marks import Plot
 from mcgui.study.figure.composition import LONGEST_TITLE, PARTS
-from mcgui.study.figure.sizes import SIZES, read_size
+from mcgui.study.figure.sizes import SIZES, USUAL_SIZE, read_size
 from mcgui.study.frame import MOST_FPS, MOST_SECONDS, Frame, Look
 
 _PREVIEW = (704, 420)
@@ -155,7 +155,7 @@ class ExportDialog(QDialog):
     @property
     def look(self) -> Look:
         return Look(
-            self.page.currentData() or ("slide" if self.whole_window else self.sides.text()),
+            self.page.currentData() or (USUAL_SIZE if self.whole_window else self.sides.text()),
             self.theme.currentData(),
             int(self.scale.currentData()),
             self.seconds.value(),
@@ -168,7 +168,7 @@ class ExportDialog(QDialog):
             return self._frame
         chosen, parts = self._chosen(), [part for part, box in self.parts.items() if box.isChecked()]
         framing = self._frame.framing.choosing(chosen if len(chosen) < len(self.plots) else [])
-        figure = framing.figure.changed(self.title.text(), self.bare.isChecked(), parts)
+        figure = framing.figure.changed(self.title.text(), self.bare.isChecked(), parts).at_size(self.look.size)
         return replace(self._frame, framing=replace(framing, figure=figure))
 
     def _refresh(self) -> None:

@@ -15,7 +15,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.files.atomic import unused
 from mcgui.files.draws.writing import write_draws
 from mcgui.files.experiment import REOPENING
-from mcgui.files.report.code import TABLE_FILE, long_tables
+from mcgui.files.report.code import omissions
 from mcgui.files.saving import FORMATS, MOVING, save
 from mcgui.gui.export import draw
 from mcgui.gui.export.still import figure_image, png_of
@@ -51,6 +51,12 @@ class Sharing:
         self._window.render(image)
         return image
 
+    def _as_last_exported(self, frame: Frame) -> tuple[Frame, Look]:
+        """Returns the frame and the last export's look. A figure that has a size of its own keeps it."""
+        look, figure = self._preferences.export_look(), frame.framing.figure
+        look = replace(look, size=figure.size or look.size)
+        return frame.composed(figure.at_size(look.size)), look
+
     def copy_picture(self, what: str = "figure") -> None:
         """Copies a picture of `what`: the figure, the plot or the window."""
         self._tab().with_frame(partial(self._copy_picture, what))
@@ -58,7 +64,7 @@ class Sharing:
     def _copy_picture(self, what: str, frame: Frame) -> None:
         if what == "plot":
             frame = replace(frame, framing=replace(frame.framing, plot=self._tab().canvas.current))
-        look = self._preferences.export_look()
+        frame, look = self._as_last_exported(frame)
         try:
             image = self.window_image(look.scale) if what == "window" else figure_image(frame, look)
         except SettingsError as error:  # the last export's size may be too small for this figure
@@ -80,8 +86,8 @@ class Sharing:
 
     def copy_code(self, write: Callable[[Frame], str]) -> None:
         def explain(frame: Frame) -> None:
-            if long_tables(frame):
-                self._banner.tell(f"Copied. The table is too long to quote, so put its file in place of {TABLE_FILE}.")
+            if omitted := omissions(frame):
+                self._banner.tell(" ".join(["Copied.", *omitted]))
 
         self.copy_text(write)
         self._tab().with_frame(explain)
@@ -120,8 +126,7 @@ class Sharing:
 
     def quick_save(self) -> None:
         suffix = self._preferences.suffix if self._preferences.suffix in (".png", ".svg", ".pdf") else ".png"
-        look = self._preferences.export_look()
-        self._tab().with_frame(lambda frame: self.save_to(self._suggestion(suffix), frame, look))
+        self._tab().with_frame(lambda frame: self.save_to(self._suggestion(suffix), *self._as_last_exported(frame)))
 
     def export(self) -> None:
         tab = self._tab()
@@ -131,8 +136,8 @@ class Sharing:
         tab.with_frame(self._open_dialog)
 
     def _open_dialog(self, frame: Frame) -> None:
-        preferences = self._preferences
-        dialog = ExportDialog(self._window, frame, self.window_image(1), preferences.export_look(), preferences.suffix)
+        preferences, last_look = self._preferences, self._as_last_exported(frame)[1]
+        dialog = ExportDialog(self._window, frame, self.window_image(1), last_look, preferences.suffix)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def accepted() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array, Numeric
-from mcgui.base.special_functions import log_beta, log_gamma, scipy_function, times_log
+from mcgui.base.special_functions import log_beta, log_gamma, logit, scipy_function, times_log
 from mcgui.base.trigonometry import tan_pi
 from mcgui.language.distributions.family import Family, half_line
 from mcgui.language.distributions.large_counts import is_large, log_binomial, log_poisson
@@ -258,7 +258,7 @@ CONTINUOUS = (
         "Logistic",
         {"loc": 0, "scale": 1},
         lambda x, loc, scale: -2 * np.logaddexp((x - loc) / (2 * scale), (loc - x) / (2 * scale)) - np.log(scale),
-        lambda u, loc, scale: _shifted(np.log(u / (1 - u)), loc, scale),
+        lambda u, loc, scale: _shifted(logit(u), loc, scale),
         lambda loc, scale: ("logistic", loc, scale),
         positive=("scale",),
         location="loc",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.special_functions import scipy_function
+from mcgui.base.special_functions import expit, logit, scipy_function
 
 _REACH = 9.0  # beyond this logit, u itself is too coarse to fit to, and SciPy takes the few draws
 _EDGE = 1e-9  # keeps rounding from carrying a logit past the last cell
@@ -21,7 +21,7 @@ _NODES = np.cos(np.pi * (np.arange(_DEGREE + 1) + 0.5) / (_DEGREE + 1)) / 2 + 0.
 def _table(name: str, parameters: tuple[float, ...]) -> Array | None:
     """Returns a row for each power, highest first, and a column for each cell; or None if the fit fails its check."""
     logits = (np.arange(_CELLS) + np.append(_NODES, [0.0, 0.5])[:, None]) * (2 * _REACH / _CELLS) - _REACH
-    exact = scipy_function(name)(*parameters, 1 / (1 + np.exp(-logits)))
+    exact = scipy_function(name)(*parameters, expit(logits))
     fitted, checks = exact[:-2] - exact[-2], exact[-2:]
     table = np.einsum("pn,nc->pc", np.linalg.inv(np.vander(_NODES)), fitted)
     table[-1] += checks[0]
@@ -37,7 +37,7 @@ def tabled(name: str) -> Callable[..., Any]:
         worthwhile = np.size(u) >= _SHORT and not any(map(np.ndim, parameters))
         if not worthwhile or (table := _table(name, tuple(map(float, parameters)))) is None:
             return scipy_function(name)(*arguments)
-        place = np.log(u / (1 - u))
+        place = logit(u)
         tails = ~(np.abs(place) < _REACH - _EDGE)
         place[tails] = 0.0
         place += _REACH

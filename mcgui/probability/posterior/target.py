@@ -52,6 +52,10 @@ class Space(ABC):
         """Returns the inverse of `values`."""
         return values
 
+    def points_from(self, other: Space, points: Array) -> Array:
+        """Returns another space's points in this one."""
+        return points if other is self else self.points(other.values(points))
+
     def refitted(self, points: Array) -> Space:
         """Returns coordinates that suit a hierarchical model better near these points, or else itself."""
         return self

@@ -55,7 +55,6 @@ class Traced:
 @dataclass(frozen=True)
 class Runs:
     values: list[Array]  # for each quantity on show
-    attempts: int
     traces: list[tuple[Traced, ...]]
 
 
@@ -114,7 +113,7 @@ class Program:
 
     def draw(self, rng: np.random.Generator, n: int, traced: Sequence[int] | Counts = ()) -> Runs:
         """Returns `n` runs that meet the conditions, with every line's value in those whose numbers are `traced`."""
-        parts, traces, done, attempts = [], list[tuple[Traced, ...]](), 0, 0
+        parts, traces, done = [], list[tuple[Traced, ...]](), 0
         wanted = np.asarray(traced, dtype=np.int64)
         while done < n:
             raise_if_cancelled()
@@ -127,8 +126,7 @@ class Program:
             here = wanted[(wanted >= done) & (wanted < done + count)] - done
             traces += [self._trace(registers, int(run)) for run in (here if kept is None else kept[here])]
             done += count
-            attempts += size if kept is None or done < n else int(kept[-1]) + 1
-        return Runs([np.concatenate(columns) for columns in zip(*parts, strict=True)], attempts, traces)
+        return Runs([np.concatenate(columns) for columns in zip(*parts, strict=True)], traces)
 
     def as_integral(self, index: int) -> Reduction | None:
         return self.reduction(self.shown[index].value.tree)

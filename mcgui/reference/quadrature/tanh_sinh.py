@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.special_functions import expit
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,10 @@ class TanhSinh:
 
     def from_nearer_end(self) -> tuple[Array, Array]:
         """Returns each node's distance from the nearer end, which keeps its digits at both ends, and its weight."""
-        gaps = 1 / (1 + np.exp(np.abs(self.logits)))
+        gaps = expit(-np.abs(self.logits))
         return gaps, gaps * (1 - gaps) * self.logit_steps
 
     def from_zero(self) -> tuple[Array, Array]:
         """Returns the places and the weights of a whole rule, whose places in reverse are 1 − u."""
-        places = 1 / (1 + np.exp(-self.logits))
+        places = expit(self.logits)
         return places, places * places[::-1] * math.pi * np.cosh(self.t) * self.step

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcgui.base.arrays import Array, Range
-from mcgui.base.special_functions import expit
+from mcgui.base.special_functions import expit, logit
 from mcgui.base.streams import PILOT, uniforms
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.tree import Node
@@ -84,7 +84,7 @@ def _scores(integrand: Integrand, proposal: Region | None, points: Points) -> li
 
 def _chosen(scores: Sequence[Score], plain: Array) -> list[tuple[Score, Level]]:
     """Returns the features to follow, each with its start."""
-    logits = np.log(plain / (1 - plain))
+    logits = logit(plain)
     hidden, seen = list[tuple[Score, Level]](), list[tuple[Score, Level]]()
     for score in scores:
         start = Level(-math.inf, 0.0, logits[score.axes], score(plain[score.axes]))

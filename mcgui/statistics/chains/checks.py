@@ -3,7 +3,16 @@
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask
-from mcgui.statistics.chains.measures import LEAST_UNITS, LEVELS, MEAN_ROW, QUANTILE_ROWS, SD_ROW, Measures
+from mcgui.statistics.chains.measures import (
+    LEAST_UNITS,
+    LEVELS,
+    MEAN_ROW,
+    MOMENT_ROWS,
+    QUANTILE_ROWS,
+    ROWS,
+    SD_ROW,
+    Measures,
+)
 from mcgui.statistics.checks import UNSEEN_TOLERANCE
 
 MOST_R_HAT = 1.1  # each chain is then about ten autocorrelation times long
@@ -14,11 +23,12 @@ _EARLY_HALVINGS = 6  # the first half of a run is tested, its first quarter, and
 # Tail indices. The mean, the variance and the fourth moment end at 1, 1/2 and 1/4, but chains visit a heavy tail too
 # seldom, and so understate its index.
 NO_MEAN, NO_VARIANCE, _NO_FOURTH_MOMENT = 0.85, 0.36, 0.22
+_SQUARED_ROUNDING = 1e-24  # relative; a constant quantity varies by this much, and is not drifting
 _DIVERGENT_REACH = 3  # sds; so far from the mean, as a rule, lies the mass that divergent paths fail to enter
 
 
 def estimates_of(rows: int | slice, quantities: Mask) -> Mask:
-    mask = np.zeros((2 + len(LEVELS), len(quantities)), dtype=bool)
+    mask = np.zeros((ROWS, len(quantities)), dtype=bool)
     mask[rows] = quantities
     return mask
 
@@ -39,7 +49,7 @@ def is_drifting(found: Measures) -> Mask:
     # Where draws alternate, a short stretch varies more than the error of the whole would suggest.
     variance = np.maximum(found.units.var(axis=2, ddof=1) / units, course[:, batches // 2 :].var(axis=1) / batches)
     limit = _DRIFT * found.margins[:, None] ** 2
-    rounding = 1e-24 * np.array([found.value[MEAN_ROW] ** 2, found.value[MEAN_ROW] ** 4])
+    rounding = _SQUARED_ROUNDING * np.array([found.value[MEAN_ROW] ** 2, found.value[MEAN_ROW] ** 4])
     expected = (variance + rounding)[:, None] * (batches / lengths - 1)[:, None]
     return np.asarray((early**2 > limit**2 * expected).any(axis=(0, 1)))
 
@@ -57,7 +67,7 @@ def diverges(found: Measures, share: float) -> Mask:
 
 
 def has_heavy_tail(found: Measures, limit: float) -> Mask:
-    return estimates_of(slice(2), found.tails > limit)
+    return estimates_of(MOMENT_ROWS, found.tails > limit)
 
 
 def has_no_fourth_moment(found: Measures) -> Mask:

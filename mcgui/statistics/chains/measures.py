@@ -19,15 +19,17 @@ from mcgui.statistics.tails import tail_index
 
 LEAST_UNITS = 20
 LEVELS = np.array([*QUANTILES.values()])
-MEAN_ROW, SD_ROW, QUANTILE_ROWS = 0, 1, slice(2, None)
+MEAN_ROW, SD_ROW = 0, 1
+MOMENT_ROWS, QUANTILE_ROWS = slice(2), slice(2, None)
+ROWS = 2 + len(LEVELS)
 _LEAST_DEGREES = 3
 _SKEW_MARGIN = 1.5  # the runs that miss a tail also understate the skew; with none, a banana's sd holds in 93%
 _TAIL_SHARE = 0.02  # of the draws; neighbouring ones repeat each other, so a fixed few hundred would say too little
 
 
 @dataclass(frozen=True, eq=False)
-class Measures:
-    """Each array has a column for each quantity. Those of estimates have rows as in `Review`."""
+class Estimates:
+    """Each array has a column for each quantity. The first four have rows for the mean, the sd and then `QUANTILES`."""
 
     value: Array
     se: Array
@@ -35,6 +37,16 @@ class Measures:
     high: Array
     ess: Array
     r_hat: Array
+
+    def alone(self) -> Estimates:
+        """Returns these without what a subclass adds, which may be large."""
+        return Estimates(self.value, self.se, self.low, self.high, self.ess, self.r_hat)
+
+
+@dataclass(frozen=True, eq=False)
+class Measures(Estimates):
+    """The estimates, with what the checks need to judge them."""
+
     correlation: Array  # (quantity, lag)
     units: Array  # (mean or squared deviation, quantity, unit)
     course: Array  # (mean or squared deviation, batch, quantity), over all chains
@@ -59,7 +71,7 @@ def measure(history: History, mean: Array, is_number: Mask) -> Measures:
     ess = effective_sample_size(correlation, len(sums) // 2 * 2 * sums.shape[2])
     if stride > 1:
         ess *= variance / (sums / stride).var(axis=(0, 2))
-    value, se, low, high = np.full((4, 2 + len(LEVELS), len(mean)), np.nan)
+    value, se, low, high = np.full((4, ROWS, len(mean)), np.nan)
     errors, t = _standard_error(units), t_quantile(units.shape[2] - 1)
     value[MEAN_ROW], se[MEAN_ROW] = mean, errors[0]
     below, above = _multipliers(units)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask
-from mcgui.statistics.chains.measures import LEVELS, MEAN_ROW, QUANTILE_ROWS, SD_ROW, Measures
+from mcgui.statistics.chains.measures import LEVELS, MEAN_ROW, MOMENT_ROWS, QUANTILE_ROWS, SD_ROW, Measures
 from mcgui.statistics.checks import UNSEEN_TOLERANCE
 from mcgui.statistics.intervals import Z
 
@@ -35,7 +35,7 @@ def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tupl
     """
     if len(unseen.weights) < _LEAST_PROBES:
         return found, np.zeros(found.value.shape, dtype=bool)
-    mean, sd = found.value[:2]
+    mean, sd = found.value[MOMENT_ROWS]
     distances = unseen.shown - mean[:, None]
     squares = np.square(distances)
     below = (unseen.shown <= found.value[QUANTILE_ROWS, :, None]) - LEVELS[:, None, None]
@@ -48,12 +48,12 @@ def allow_for(unseen: Unseen, found: Measures, reach: Array, total: int) -> tupl
     mean_error = np.where(has_error, found.se[MEAN_ROW], (found.high - found.low)[MEAN_ROW] / (2 * Z))
     errors = np.vstack([mean_error, 2 * sd * found.se[SD_ROW], found.quantile_errors])
     moved: Mask = effects > UNSEEN_TOLERANCE * errors
-    moved[:2] &= effects[:2] > _WIDENED_TOLERANCE * errors[:2]
+    moved[MOMENT_ROWS] &= effects[MOMENT_ROWS] > _WIDENED_TOLERANCE * errors[MOMENT_ROWS]
     moved[MEAN_ROW] |= (variance > _ROOM * sd**2) & has_error
     moved[SD_ROW] |= moved[MEAN_ROW] | (fourth_moment > _FOURTH_ROOM * errors[SD_ROW] ** 2 * found.ess)
     # A run that happens to miss a long tail is too low and too sure of itself, both at once.
     shifts = np.zeros(found.value.shape)
-    shifts[:2] = np.nan_to_num(np.array([sums[MEAN_ROW] * has_error, sums[SD_ROW] / (2 * sd)])) / _FOUND_SHARE
+    shifts[MOMENT_ROWS] = np.nan_to_num(np.array([sums[MEAN_ROW] * has_error, sums[SD_ROW] / (2 * sd)])) / _FOUND_SHARE
     return replace(found, low=found.low + np.minimum(shifts, 0), high=found.high + np.maximum(shifts, 0)), moved
 
 

@@ -23,7 +23,8 @@ from mcgui.statistics.moments import RunningMoments
 from mcgui.statistics.summary.quantiles import QuantileWindow
 from mcgui.statistics.tails import Extremes, eighth_norm, tail_index
 
-QUANTILES = {"median": 0.5, "2.5% quantile": 0.025, "97.5% quantile": 0.975}
+LOW_QUANTILE, HIGH_QUANTILE = "2.5% quantile", "97.5% quantile"
+QUANTILES = {"median": 0.5, LOW_QUANTILE: 0.025, HIGH_QUANTILE: 0.975}
 _KEPT = FIRST_BLOCK  # the first draws are kept whole; they choose the bins, and serve the plots until there are more
 _TABLES = ("latest", "quantiles", "ranges", "tails")
 _CONDITION_BINS = Bins(np.array([-0.5, 0.5, 1.5]), is_discrete=True)

@@ -4,18 +4,15 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from mcgui.language.textbook import textbook_label
-from mcgui.plots.latest_draw import LATEST
-from mcgui.plots.marks import AnyCard, Card, Interval, Mark, Plot, Points, Remark, View
+from mcgui.plots.marks import AnyCard, Card, Interval, Line, Mark, Plot, Points, Remark, View
 from mcgui.plots.roles import HIGHLIGHT
-
-_OF_A_STEP = (LATEST, "Trail", "Proposal")  # highlighted lines that are always there, yet show only the latest steps
 
 
 def _shows_a_step(mark: Mark) -> bool:
     if mark.stage:
         return True
     if mark.role == HIGHLIGHT:
-        return isinstance(mark, Points) or mark.label.startswith(_OF_A_STEP)
+        return isinstance(mark, Points) or (isinstance(mark, Line) and mark.is_trail)
     is_halo = isinstance(mark, Points) and len(mark.x) == 1 and not (mark.label or mark.legend)
     return is_halo and mark.role == "ink"
 

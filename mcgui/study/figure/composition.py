@@ -10,6 +10,7 @@ from typing import Any
 from mcgui.base.errors import SettingsError
 from mcgui.plots.marks import View
 from mcgui.study.figure.bare import bare_view
+from mcgui.study.figure.sizes import USUAL_SIZE, read_size
 
 PARTS = ("problem", "results", "caption")
 LONGEST_TITLE = 500  # characters; more would leave the plots no room
@@ -23,6 +24,7 @@ class Composition:
     bare: bool = False  # no highlights of the latest step, and distributions as books print them
     plots: tuple[str, ...] = ()  # keys; with none, the figure has them all
     parts: tuple[str, ...] = PARTS
+    size: str = ""  # at which it was last exported, unless that was the usual one
 
     def changed(self, title: object = None, bare: object = None, parts: object = None) -> Composition:
         """Returns this with the choices that are given, once they are checked. `bare` sets the parts too."""
@@ -41,6 +43,11 @@ class Composition:
                 raise SettingsError(f"Choose from: {', '.join(PARTS)}; or none.", "parts")
             result = replace(result, parts=tuple(part for part in PARTS if part in names))
         return result
+
+    def at_size(self, size: object) -> Composition:
+        """Returns this with a size to remember, once it is checked."""
+        is_usual = read_size(size) == read_size(USUAL_SIZE)
+        return replace(self, size="" if is_usual else " ".join(str(size).lower().split()))
 
     def applied(self, view: View, typed: Collection[str] = ()) -> View:
         """Returns what the figure shows of a view. Words that the user `typed` on it stay as they are."""
@@ -65,9 +72,8 @@ class Composition:
         ):
             raise SettingsError("The file is damaged: its figure's “plots” are not a list of names.")
         try:
-            return Composition(plots=tuple(plots)).changed(
-                stored.get("title"), stored.get("bare"), stored.get("parts", PARTS)
-            )
+            sized = Composition(plots=tuple(plots)).at_size(stored.get("size", USUAL_SIZE))
+            return sized.changed(stored.get("title"), stored.get("bare"), stored.get("parts", PARTS))
         except SettingsError as error:
             raise SettingsError(f"The file is damaged: its figure's “{error.setting}” is not valid.") from None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mcgui.base.errors import SettingsError
 
 SIZES = {"slide": (1280, 720), "page": (960, 720), "column": (520, 780)}
+USUAL_SIZE = "slide"
 PIXELS_PER_INCH, CM_PER_INCH = 96, 2.54
 _PIXELS = {"px": 1.0, "in": PIXELS_PER_INCH, "cm": PIXELS_PER_INCH / CM_PER_INCH, "mm": PIXELS_PER_INCH / 25.4}
 _SIDE = r"([0-9]{1,6}(?:\.[0-9]{1,6})?) ?(cm|mm|in|px)?"

@@ -8,7 +8,7 @@ from mcgui.plots.marks import AnyCard, View
 from mcgui.statistics.estimate import Estimate
 from mcgui.study.pins.comparison import Comparison, comparisons
 from mcgui.study.pins.overlay import overlaid
-from mcgui.study.pins.pin import PIN_ROLES, Pin, Replay
+from mcgui.study.pins.pin import PIN_ROLES, Pin, Replay, pin_name
 from mcgui.study.pins.rows import PinnedResults, with_pinned_rows
 from mcgui.study.study import AnySnapshot
 
@@ -19,6 +19,7 @@ _MOST_ROWS = 24  # of one pin; no table shows more, and those of a long sweep wo
 @dataclass(frozen=True)
 class _Shown:
     replay: Replay
+    name: str
     label: str
     role: int
 
@@ -29,7 +30,7 @@ class PinBoard:
     def __init__(self, pins: Sequence[Pin], snapshot: AnySnapshot, index: int) -> None:
         self._study = snapshot.study
         self._shown = [
-            _Shown(pin.replay, pin.label(number, snapshot.study.settings), role)
+            _Shown(pin.replay, pin_name(number), pin.label(number, snapshot.study.settings), role)
             for number, (pin, role) in enumerate(zip(pins, PIN_ROLES, strict=False), 1)
             if pin.replay
         ]
@@ -47,7 +48,7 @@ class PinBoard:
         pins = []
         for pin in self._shown:
             leading = list(islice(self._comparisons(pin.replay), _MOST_ROWS))
-            pins.append(PinnedResults(pin.label, pin.role, leading, pin.replay.view(page).cards))
+            pins.append(PinnedResults(pin.name, pin.label, pin.role, leading, pin.replay.view(page).cards))
         return with_pinned_rows(cards, pins)
 
     def applied(self, view: View, page: str, is_maximised: bool) -> View:
@@ -56,5 +57,5 @@ class PinBoard:
         page, plots = self._study.page(page).key, list(view.plots)
         crowded = len(self._shown) > _MOST_SPELLED_OUT and not is_maximised
         for pin in reversed(self._shown):
-            plots = overlaid(plots, pin.replay, page, pin.label, pin.role, crowded)
+            plots = overlaid(plots, pin.replay, page, pin.name, pin.label, pin.role, crowded)
         return replace(view, plots=tuple(plots), cards=self.cards(view.cards, page))

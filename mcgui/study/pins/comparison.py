@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mcgui.statistics.contrasts import difference, exponential, ratio
-from mcgui.statistics.estimate import Estimate
+from mcgui.statistics.estimate import ACCEPTANCE_RATE, Estimate
 from mcgui.statistics.summary.estimates import MEAN, PROBABILITY
 from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
 from mcgui.study.settings import ExperimentSettings
 from mcgui.study.transform import TRANSFORMED
 
 BAYES_FACTOR = "Bayes factor"
-_ACCEPTANCE_RATE = "acceptance rate"
 _OBSERVATIONS = {"x", "data"}  # marginal likelihoods of different data make no Bayes factor
 _SAME_DATA = "This is a Bayes factor only if the parameters that differ leave the data the same."
 
@@ -50,7 +49,7 @@ def _main_names(present: Sequence[Estimate], pinned: Sequence[Estimate], differi
     leading = [each.name for each in pinned[:1]]
     if "transform" not in differing:
         leading += [f"{TRANSFORMED} {name}" for name in leading]
-    return list(dict.fromkeys([*leading, MEAN, PROBABILITY, _ACCEPTANCE_RATE, marginal]))
+    return list(dict.fromkeys([*leading, MEAN, PROBABILITY, ACCEPTANCE_RATE, marginal]))
 
 
 def _compared(now: Estimate, then: Estimate, independent: bool, differing: set[str]) -> Comparison:

@@ -70,9 +70,10 @@ def _likes(plot: Plot, pinned: Sequence[Plot], shares_cases: bool) -> list[Plot]
     return [each for each in likes if (each.case == plot.case if shares_cases else each.key == plot.key)]
 
 
-def overlaid(plots: Sequence[Plot], replay: Replay, page: str, label: str, role: int, crowded: bool) -> list[Plot]:
+def overlaid(
+    plots: Sequence[Plot], replay: Replay, page: str, name: str, label: str, role: int, crowded: bool
+) -> list[Plot]:
     """Returns the plots with the pinned ones under them. If `crowded`, only the leading plot has the whole label."""
-    name = label.partition(":")[0]
     pinned = _faint_plots(replay, page, name, role)
     shares_cases = any(each.case and each.case == plot.case for each in pinned for plot in plots)
     result = []

@@ -21,6 +21,10 @@ TOO_MANY = f"Up to {MOST_PINS} runs can be pinned. Remove one first."
 _LONGEST_VALUE, _MOST_NAMED = 40, 3  # characters of a setting, and settings, in a label that must fit a legend
 
 
+def pin_name(number: int) -> str:
+    return f"Pin {number}"
+
+
 class Replay:
     """A pinned run at its frame. Each page is worked out once."""
 
@@ -70,7 +74,7 @@ class Pin:
             parts[_MOST_NAMED:] = [f"{len(parts) - _MOST_NAMED} more"]
         if self.at is not None:
             parts.append(f"at {self.at:,}")
-        return f"Pin {number}: {', '.join(parts) or 'same settings'}"
+        return f"{pin_name(number)}: {', '.join(parts) or 'same settings'}"
 
     def _setting(self, name: str, present: ExperimentSettings) -> str:
         spec, value, other = self.settings.specs()[name], getattr(self.settings, name), getattr(present, name)

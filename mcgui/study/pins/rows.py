@@ -18,6 +18,7 @@ _BLANK = Cell("")
 
 @dataclass(frozen=True)
 class PinnedResults:
+    name: str
     label: str
     role: int
     comparisons: Sequence[Comparison]
@@ -49,7 +50,7 @@ def _label(pin: PinnedResults, each: Comparison) -> str:
         words.append(f"{'log ' * (each.pinned.name == LOG_MARGINAL)}m(x){f', {BAYES_FACTOR}' if is_factor else ''}")
     elif each.pinned.name != pin.comparisons[0].pinned.name:
         words.append(each.pinned.name)
-    name = pin.label if each is pin.comparisons[0] else pin.label.partition(":")[0]
+    name = pin.label if each is pin.comparisons[0] else pin.name
     return " · ".join(filter(None, (name, *words)))
 
 

@@ -20,7 +20,7 @@ def advice_for(problem: Problem, sampler: str) -> ChainAdvice:
     has_proposal = sampler == "independence" and bool(problem.target.proposal)
     if has_proposal:
         mixing = "The proposal must reach all of the target, with tails at least as heavy."
-    elif problem.scale is not None and sampler != "gibbs":
+    elif problem.scale_for(sampler) is not None:
         mixing = "Another scale may mix faster; clear it to have it tuned."
     elif sampler != "hmc" and problem.target.continuous:
         mixing = "The Hamiltonian sampler may mix faster."
@@ -33,9 +33,13 @@ def advice_for(problem: Problem, sampler: str) -> ChainAdvice:
         "Cross between the modes with a scale as large as the gap, or with a wide independence proposal.",
         "Lengthen the warm-up" + (", or start nearer the bulk." if problem.target.start else "."),
         _HEAVIER if has_proposal else "Run more iterations, or show a quantity with lighter tails.",
-        "Clear the scale, or make it smaller."
-        if problem.scale is not None
-        else "Give the scales priors that keep them away from 0, and lengthen the warm-up."
-        if problem.is_model
-        else "Try the slice sampler, or type it as a model, whose hierarchy is then untangled for you.",
+        _against_divergence(problem),
     )
+
+
+def _against_divergence(problem: Problem) -> str:
+    if problem.scale is not None:
+        return "Clear the scale, or make it smaller."
+    if problem.is_model:
+        return "Give the scales priors that keep them away from 0, and lengthen the warm-up."
+    return "Try the slice sampler, or type it as a model, whose hierarchy is then untangled for you."

@@ -17,7 +17,7 @@ from mcgui.language.writing import pretty
 from mcgui.probability.posterior.target import Space
 from mcgui.statistics.chains import checks
 from mcgui.statistics.chains.history import History
-from mcgui.statistics.chains.measures import LEAST_UNITS, MEAN_ROW, Measures, measure
+from mcgui.statistics.chains.measures import LEAST_UNITS, MEAN_ROW, MOMENT_ROWS, Measures, measure
 from mcgui.statistics.chains.mixing import bounded_r_hat, split_r_hat
 from mcgui.statistics.chains.review import Review
 from mcgui.statistics.chains.unseen import Unseen, allow_for
@@ -63,9 +63,8 @@ class Reviewer:
             points = self._space.points(values.reshape(len(values), -1)).reshape(values.shape)
         self._points.add(points.transpose(1, 0, 2))
         if len(self._modes) > 1 and self._is_missed.any():
-            self._is_missed[
-                self._modes.nearest(self._modes.seen_from(self._space, points.reshape(len(points), -1)))
-            ] = False
+            visited = self._modes.space.points_from(self._space, points.reshape(len(points), -1))
+            self._is_missed[self._modes.nearest(visited)] = False
         counts = self.history.count + np.arange(1, points.shape[1] + 1)
         sums = self._sums + self.history.add(quantities.transpose(1, 0, 2)).mean(axis=2).cumsum(axis=0)
         self._sums, self._latest = sums[-1], values[:, -1, :MOST_IN_CLOUD].copy()
@@ -87,12 +86,7 @@ class Reviewer:
         return Review(
             at,
             history.count,
-            found.value,
-            found.se,
-            found.low,
-            found.high,
-            found.ess,
-            found.r_hat,
+            found.alone(),
             found.correlation[:, :_MOST_LAGS].copy(),
             history.stride,
             self._latest,
@@ -131,7 +125,7 @@ class Reviewer:
         if not (is_stuck or has_modes or self._problem.chains < LEAST_UNITS):
             draws = (self._points.draws, self.history.draws[:, :ACCEPTED])
             if not any((bounded_r_hat(each) > checks.MOST_R_HAT).any() for each in draws):
-                return [(diagnostic, checks.estimates_of(slice(2), self._is_number))]
+                return [(diagnostic, checks.estimates_of(MOMENT_ROWS, self._is_number))]
         return [(diagnostic, np.ones(1, dtype=bool))]
 
     def _with_count_limits(self, found: Measures) -> Measures:
@@ -154,13 +148,13 @@ class Reviewer:
         is_infinite = np.isinf(self.history.least) | np.isinf(self.history.greatest)
         is_constant = self._is_number & (self.history.least == self.history.greatest) & np.isnan(self._failure_values)
         return [
-            (Reason.INFINITE_DRAW.given(MEDIAN_EXISTS), checks.estimates_of(slice(2), is_infinite)),
+            (Reason.INFINITE_DRAW.given(MEDIAN_EXISTS), checks.estimates_of(MOMENT_ROWS, is_infinite)),
             (Reason.HEAVY_TAIL.given(MEDIAN_EXISTS, what="the mean"), checks.has_heavy_tail(found, checks.NO_MEAN)),
             (
                 Reason.HEAVY_TAIL.given(MEDIAN_EXISTS, what="the variance"),
                 checks.has_heavy_tail(found, checks.NO_VARIANCE),
             ),
-            (Reason.EQUAL_DRAWS.given(), checks.estimates_of(slice(2), is_constant)),
+            (Reason.EQUAL_DRAWS.given(), checks.estimates_of(MOMENT_ROWS, is_constant)),
             (Reason.UNSURE_KURTOSIS.given(), checks.has_no_fourth_moment(found)),
         ]
 

@@ -18,18 +18,15 @@ _IDLE_SHARE = 0.05  # without idle moves, two fair coins would flip in step for 
 class DiscreteMetropolis(Sampler):
     """It works on the user's own values. A jump past one end of a finite range comes in at the other."""
 
-    label = "Metropolis"
-    iterations, warmup = 800, 160
-
     def __init__(self, target: Target, blocks: Sequence[DiscreteBlock], scale: float | None = None) -> None:
         super().__init__(target, target.own, Metric(np.empty((0, 1)), np.empty((0, 0))), scale)
         self.blocks = blocks
         self._low, self._high = np.array([(each.low, each.high) for each in target.unknowns]).T[:, :, None]
-        self.jumps = np.full(self._low.shape, scale or 1.0)  # the sd of each row's
+        self._jumps = np.full(self._low.shape, scale or 1.0)  # the sd of each row's
 
     def fit(self, values: Array) -> None:
         if self.is_tuned:
-            self.jumps = 2 * values.std(axis=1, keepdims=True) + 1
+            self._jumps = 2 * values.std(axis=1, keepdims=True) + 1
 
     def step(self, rng: np.random.Generator, position: Position) -> Transition:
         values, transition = position.points.copy(), None
@@ -46,7 +43,7 @@ class DiscreteMetropolis(Sampler):
         return Transition(self.at(values), *transition, cost=len(self.blocks))
 
     def _jumped(self, rng: np.random.Generator, values: Array, rows: Indices) -> Array:
-        z = rng.standard_normal(values.shape) * self.jumps[rows]
+        z = rng.standard_normal(values.shape) * self._jumps[rows]
         kinds = rng.random(values.shape)
         if self.is_tuned:
             z *= np.where(kinds < _LONG_SHARE, _LONGER, 1)

@@ -71,7 +71,8 @@ def _trail(now: Playhead, stage: Stage) -> list[Mark]:
     marks: list[Mark] = []
     for newer, older, opacity in zip((0, *ages), ages, _OPACITIES, strict=False):
         part = x[newer : older + 1], y[newer : older + 1]
-        marks.append(Line(*_cornered(now, *part), 1.3, role=HIGHLIGHT, opacity=opacity, label="Trail", legend=False))
+        way = _cornered(now, *part)
+        marks.append(Line(*way, 1.3, is_trail=True, role=HIGHLIGHT, opacity=opacity, label="Trail", legend=False))
         marks.append(Points(*part, 4.5, "dot", role=HIGHLIGHT, opacity=opacity, label="Trail", legend=False))
     if now.move.log_ratio is not None:
         x, y = stage.places(run.refused[max(0, now.row + 1 - _REFUSALS) : now.row + 1].T)

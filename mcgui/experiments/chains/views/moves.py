@@ -57,9 +57,9 @@ def _along(now: Playhead, start: Array, row: int, places: Array) -> Array:
     return plotted_values(now, points)
 
 
-def level_share(move: Move, index: int = 0) -> float:
-    """Returns a slice's level as a share of the density where the chain stood."""
-    return math.exp(min(0.0, move.slices[index].log_level - move.space.log_density(move.path[:, [index]]).item()))
+def level_share(move: Move) -> float:
+    """Returns the first slice's level as a share of the density where the chain stood."""
+    return math.exp(min(0.0, move.slices[0].log_level - move.space.log_density(move.path[:, :1]).item()))
 
 
 def _slice(now: Playhead, stage: Stage, index: int, update: Slice) -> list[Mark]:

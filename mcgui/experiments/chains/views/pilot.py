@@ -12,12 +12,13 @@ _POINTS, _MOST_STEPS = 768, 48
 _MOST_IMPROPER_STEPS = 12  # the points would soon outrun any chain
 _LEAST_SHARE = 0.04  # of the points start in each mode, so that the axes take it in
 _SHORTEST, _LONGEST = 0.1, 2.0  # steps, as multiples of the gap between two other points
+_MOVED_SHARE = 0.75  # of the unknowns in one step, so that a refused count does not hold back the others
 _LONGEST_JUMP = 1000.0  # of a discrete unknown
 
 
 def affordable(target: Target) -> int:
     """Returns at how many points one part of a picture may evaluate the density."""
-    return _WORK // max(target.work, 1)
+    return _WORK // target.work
 
 
 def pilot_values(target: Target, landscape: Landscape) -> Array | None:
@@ -38,7 +39,7 @@ def pilot_values(target: Target, landscape: Landscape) -> Array | None:
         gaps = points[:, rng.permutation(count)] - points[:, rng.permutation(count)]
         gaps *= _SHORTEST * (_LONGEST / _SHORTEST) ** rng.random(count)
         gaps[size:] = np.rint(rng.standard_normal(gaps[size:].shape) * _LONGEST_JUMP ** rng.random(count) ** 2)
-        proposed = points + gaps * (rng.random(gaps.shape) < 0.75)
+        proposed = points + gaps * (rng.random(gaps.shape) < _MOVED_SHARE)
         there = space.log_density(proposed)
         accepted = np.log(rng.random(count)) < there - here
         points, here = np.where(accepted, proposed, points), np.where(accepted, there, here)

@@ -17,6 +17,7 @@ from mcgui.plots.distribution import counted_in, histogram_plot
 from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Points, Remark, Rule
 from mcgui.plots.ranges import calm, padded
 from mcgui.probability.posterior.target import Fit
+from mcgui.statistics.chains.measures import MEAN_ROW
 from mcgui.statistics.empirical import Bins, EmpiricalDistribution
 
 _ERROR = "Mean ± Monte Carlo error"
@@ -101,8 +102,9 @@ def _intervals(now: Playhead, name: str, elements: dict[int, int]) -> Plot:
     errors = np.full(ends.shape, np.nan)
     if review := now.review:
         stated = np.array([now.means[index].diagnostic(now.at) is None for index in indices])
-        errors[stated] = np.column_stack([review.low[0, indices], review.high[0, indices]])[stated]
-        means = review.value[0, indices]
+        found = review.estimates
+        errors[stated] = np.column_stack([found.low[MEAN_ROW, indices], found.high[MEAN_ROW, indices]])[stated]
+        means = found.value[MEAN_ROW, indices]
     marks = (
         Line(*apart(places[:, None], ends), 1.4, role=now.role, opacity=0.55, label=spread_label(now)),
         Points(places, means, 7.0, "dot", role=now.role, label=_ERROR),

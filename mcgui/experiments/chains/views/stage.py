@@ -94,7 +94,9 @@ def _on_curve(problem: Problem, unknown: Unknown, x: Axis, close: Range) -> Stag
         proposed = np.exp(problem.target.proposal[0].log_density(line.x[None]))
         marks += (Line(line.x, proposed, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal"),)
         top = max(top, min(robust_top(proposed), _TALLEST_PROPOSAL * top))
-    y = Axis("probability" if unknown.is_discrete else "density", from_zero(_HEADROOM * top))
+    y = Axis(
+        "probability" if unknown.is_discrete else "density", from_zero(_HEADROOM * top), is_mass=unknown.is_discrete
+    )
     return Stage((unknown,), x, y, marks, line)
 
 

@@ -6,12 +6,14 @@ from itertools import product
 from mcgui.base.numbers import magnitude, percent, short, to_place
 from mcgui.experiments.chains.estimates import ESS, R_HAT
 from mcgui.experiments.chains.views.playhead import BEST, Playhead, written
-from mcgui.plots.cards import estimate_cell, exact_text
+from mcgui.plots.cards import EXACT_HEADING, estimate_cell, exact_text
 from mcgui.plots.marks import MOST_TABLE_ROWS, Card, Cell, Entry, Table, TableRow
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary.estimates import PROBABILITY
+from mcgui.statistics.summary.summary import HIGH_QUANTILE, LOW_QUANTILE
 
 _NOTHING = "–"
+_HUGE_R_HAT = 10  # its decimals would say nothing
 _MOST_POSITIONS = 4  # lines of a card
 _LEFT_OUT = TableRow("", ())  # is only counted
 
@@ -30,11 +32,17 @@ def _spread(low: float | None, high: float | None) -> str:
     return f"{to_place(low, place)} to {to_place(high, place)}"
 
 
+def _r_hat_text(r_hat: float | None) -> str:
+    if r_hat is None:
+        return _NOTHING
+    return f"{r_hat:.3f}" if r_hat < _HUGE_R_HAT else short(r_hat, 2)
+
+
 def _cells(now: Playhead, mean: RunningEstimate, is_first: bool) -> list[Cell]:
     named = {each.name: each for each in now.estimates if each.case == mean.case}
     low, high, ess, r_hat = (
         named[name].estimate(now.at).value if name in named else None
-        for name in ("2.5% quantile", "97.5% quantile", ESS, R_HAT)
+        for name in (LOW_QUANTILE, HIGH_QUANTILE, ESS, R_HAT)
     )
     estimate, accepted = mean.estimate(now.at), float(now.run.acceptance[now.row])
     is_known = estimate.value is not None
@@ -43,7 +51,7 @@ def _cells(now: Playhead, mean: RunningEstimate, is_first: bool) -> list[Cell]:
         Cell(exact_text([mean], now.at) or ""),
         Cell("" if mean.name == PROBABILITY else _spread(low, high)),
         Cell(_NOTHING if ess is None else f"{float(f'{ess:.2g}'):,.0f}"),
-        Cell(_NOTHING if r_hat is None else f"{r_hat:.3f}" if r_hat < 10 else short(r_hat, 2)),
+        Cell(_r_hat_text(r_hat)),
         Cell(percent(accepted, 2) if is_first else ""),
     ]
 
@@ -61,7 +69,7 @@ def results_table(samplers: Sequence[Playhead]) -> Table:
         for index, now in rows[:MOST_TABLE_ROWS]
     ]
     first = "Probability" if all(each.is_condition for each in shown) else "Mean"
-    headings = (f"{first} ± Monte Carlo error", "Exact", spread_label(samplers[0]), "ESS", "R-hat", "Accepted")
+    headings = (f"{first} ± Monte Carlo error", EXACT_HEADING, spread_label(samplers[0]), "ESS", "R-hat", "Accepted")
     used = [column for column in range(len(headings)) if any(cells[column].text for *_, cells in labelled)]
     filled = [
         TableRow(label, tuple(cells[column] for column in used), None if is_alone else now.role)
@@ -73,9 +81,7 @@ def results_table(samplers: Sequence[Playhead]) -> Table:
 def annealing_cards(now: Playhead) -> list[Card]:
     height, *position = now.run.best[now.row].tolist()
     unknowns = now.problem.target.unknowns[:_MOST_POSITIONS]
-    places = [
-        Entry(written(each.label), short(value, 6), "muted") for each, value in zip(unknowns, position, strict=False)
-    ]
+    places = [Entry(written(each.label), short(value, 6)) for each, value in zip(unknowns, position, strict=False)]
     if len(places) == 1:
         places = [Entry("", f"{places[0].label} = {places[0].text}")]
     return [

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.base.special_functions import logit
 from mcgui.base.streams import PILOT, uniforms
 from mcgui.probability.logistic_mixture import Logistic, LogisticMixture, densities
 from mcgui.reference.search.sample import FeatureSample
@@ -90,7 +91,7 @@ def _fitted(u: Array, masses: Array, axes: list[int], least: float = _LEAST_DRAW
     """Yields the law with the points' moments in these variables, and even in the rest, if there are enough points."""
     masses = masses / masses.sum()
     draws = 1 / np.square(masses).sum() / _CLONES
-    logits = np.log(u[axes] / (1 - u[axes]))
+    logits = logit(u[axes])
     centre = np.einsum("in,n->i", logits, masses)[:, None]
     spread = np.sqrt(np.einsum("in,n->i", np.square(logits - centre), masses))
     if not (draws > least and (spread > 0).all()):

@@ -64,7 +64,7 @@ class Charts:
     def histogram(self, index: int, state: Progress, at: int, exact: ExactWalk | None) -> Plot:
         section = state.section(at)
         plot = self._histogram(index, section)
-        if exact is None or section.step < self._problem.steps or plot.y.label != "probability":
+        if exact is None or section.step < self._problem.steps or not plot.y.is_mass:
             return plot
         values, chances = exact.shown[index]
         inside = (values > plot.x.range[0]) & (values < plot.x.range[1])

@@ -23,15 +23,21 @@ _LONGEST_PLAIN = 300  # characters, which is more than that width holds
 
 @dataclass(frozen=True)
 class Line:
+    """Text, with its picture and the size of that if it could be typeset."""
+
     text: str
     svg: str = ""
     width: float = 0.0
     height: float = 0.0
 
-    def size(self) -> QSizeF:
-        if self.svg:
-            return QSizeF(self.width, max(_PITCH, self.height + _LEADING))
-        return QSizeF(min(_WIDEST_PLAIN, text_width(self.text[:_LONGEST_PLAIN], _PLAIN) + 2), _PITCH)
+    def render(self, painter: QPainter, target: QRectF, theme: Theme) -> None:
+        QSvgRenderer(QByteArray(self.svg.replace(INK, theme.ink).encode())).render(painter, target)
+
+
+def line_size(line: Line) -> QSizeF:
+    if line.svg:
+        return QSizeF(line.width, max(_PITCH, line.height + _LEADING))
+    return QSizeF(min(_WIDEST_PLAIN, text_width(line.text[:_LONGEST_PLAIN], _PLAIN) + 2), _PITCH)
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Setting:
 
 
 def _column_size(column: tuple[Line, ...]) -> QSizeF:
-    return QSizeF(max(line.size().width() for line in column), sum(line.size().height() for line in column))
+    return QSizeF(max(line_size(line).width() for line in column), sum(line_size(line).height() for line in column))
 
 
 def _in_columns(lines: tuple[Line, ...], count: int, width: float, height: float, is_whole: bool) -> Setting:
@@ -80,14 +86,14 @@ def paint_lines(painter: QPainter, setting: Setting, room: QRectF, theme: Theme)
     for column in setting.columns:
         top = 0.0
         for line in column:
-            middle = top + line.size().height() / 2
+            middle = top + line_size(line).height() / 2
             if line.svg:
                 target = QRectF(left, middle - line.height / 2, line.width, line.height)
-                QSvgRenderer(QByteArray(line.svg.replace(INK, theme.ink).encode())).render(painter, target)
+                line.render(painter, target, theme)
             else:
                 is_count = not setting.is_whole and line is setting.columns[-1][-1]
                 text = elided(line.text[:_LONGEST_PLAIN], _WIDEST_PLAIN, _PLAIN)
                 write(painter, left, middle, text, theme.muted if is_count else theme.ink, _PLAIN)
-            top += line.size().height()
+            top += line_size(line).height()
         left += _column_size(column).width() + _GUTTER
     painter.restore()

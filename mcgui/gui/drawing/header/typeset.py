@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
-from PySide6.QtCore import QByteArray, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtSvg import QSvgRenderer
 
-from mcgui.gui.drawing.header.statement import INK, MOST_LINES, Line, Setting, fitted, paint_lines
+from mcgui.gui.drawing.header.statement import INK, MOST_LINES, Line, Setting, fitted, line_size, paint_lines
 from mcgui.gui.drawing.theme import Theme, text_width, wrapped, write
 from mcgui.language.model_writing import clauses_of
 from mcgui.language.writing import ProblemStatement
@@ -26,11 +25,9 @@ _WIDEST_UNBROKEN = 450.0  # a wider statement is broken between its clauses, to 
 
 
 @dataclass(frozen=True)
-class Typeset:
-    text: str
-    svg: str = ""
-    width: float = 0.0
-    height: float = 0.0
+class Typeset(Line):
+    """A whole problem. One of several lines has no picture of its own."""
+
     lines: tuple[Line, ...] = ()  # the first of a problem that has several
     line_count: int = 1
 
@@ -48,7 +45,7 @@ class Typeset:
     def widest(self) -> float:
         """Returns the width of its widest line, at full size."""
         if self.lines:
-            return max(line.size().width() for line in self.lines)
+            return max(line_size(line).width() for line in self.lines)
         return self.width if self.svg else text_width(self.text[:_MOST_MEASURED], _PLAIN) + 2
 
     def _scale(self, width: float, height: float) -> float:
@@ -88,7 +85,7 @@ class Typeset:
         target = QRectF(
             room.left(), room.center().y() - self.height * scale / 2, self.width * scale, self.height * scale
         )
-        QSvgRenderer(QByteArray(self.svg.replace(INK, theme.ink).encode())).render(painter, target)
+        self.render(painter, target, theme)
 
 
 def typeset(statement: ProblemStatement) -> Typeset:
@@ -99,11 +96,10 @@ def typeset(statement: ProblemStatement) -> Typeset:
             return single if single.svg else Typeset.plain(statement.text)
     is_paired = len(texts) == len(formulas)
     pairs = zip(texts if is_paired else [""] * len(formulas), formulas[:MOST_LINES], strict=False)
-    lines = [_typeset_line(ProblemStatement(text, latex)) for text, latex in pairs]
+    lines = tuple(_typeset_line(ProblemStatement(text, latex)) for text, latex in pairs)
     if not is_paired and not all(line.svg for line in lines):
         return Typeset.plain(statement.text)
-    set_lines = tuple(Line(line.text, line.svg, line.width, line.height) for line in lines)
-    return Typeset(statement.text, lines=set_lines, line_count=len(formulas))
+    return Typeset(statement.text, lines=lines, line_count=len(formulas))
 
 
 @lru_cache(maxsize=128)  # an edit leaves most of a model's lines as they were

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mcgui.base.special_functions import expit
 from mcgui.language.distributions.families import DENSITIES, PROBABILITIES
 from mcgui.language.tree import CONDITIONS, Name, Node, Number, operands
 
@@ -19,7 +20,7 @@ _RISING: dict[str, Callable[[Any], Any]] = {
     "sqrt": lambda x: np.sqrt(np.maximum(x, 0)),
     "log": lambda x: np.log(np.maximum(x, 0)),
     "log1p": lambda x: np.log1p(np.maximum(x, -1)),
-    "expit": lambda x: 1 / (1 + np.exp(-x)),
+    "expit": expit,
 }
 _FIXED: dict[str, Interval] = {
     **dict.fromkeys((*CONDITIONS, *PROBABILITIES, "any", "all"), (0.0, 1.0)),

@@ -1,7 +1,8 @@
 """Sine, cosine and tangent of long arrays, several times faster than NumPy's scalar loops.
 
-The angle is split as k·(2π/SIZE) + r with |r| ≤ π/SIZE; a table gives the sine and cosine of the
-first part and two Taylor terms those of r. The result is within 3 ulp of NumPy's.
+Where NumPy vectorises the tangent, as it does with AVX-512, they come from the tangent of half the angle. Elsewhere the
+angle is split as k·(2π/SIZE) + r with |r| ≤ π/SIZE; a table gives the sine and cosine of the first part and two Taylor
+terms those of r. The result is within a few ulp of NumPy's, and a small cosine within 1e-14 of its size.
 """
 
 from typing import Any
@@ -11,6 +12,8 @@ from numpy.lib.introspect import opt_func_info
 
 from mcgui.base.arrays import Array, Counts
 
+_HAS_FAST_TANGENT = "baseline" not in opt_func_info("^tan$").get("tan", {}).get("dd", {}).get("current", "baseline")
+_SMALL_COSINE = 1 / 64  # below it, 1 − t² has lost six bits, and NumPy's own cosine is used
 _SIZE = 1 << 13
 _SHORT = 4096  # below this length, call overhead outweighs the gain
 _LARGEST_ANGLE = 6e3  # keeps k below 2^23, so k times each leading part of the step is exact
@@ -43,8 +46,8 @@ _HAS_VECTOR_TANGENT = any(
 _STEEP = 256.0  # below this tangent, rounding the angle costs under 4e-14 of it
 
 
-def _is_tabled(x: Any) -> bool:
-    return np.size(x) >= _SHORT and bool(x.min() > -_LARGEST_ANGLE and x.max() < _LARGEST_ANGLE)
+def _is_tabled(x: Array) -> bool:
+    return bool(x.min() > -_LARGEST_ANGLE and x.max() < _LARGEST_ANGLE)
 
 
 def _reduce(x: Array) -> tuple[Counts, Array]:
@@ -78,12 +81,37 @@ def _rotate(x: Array, values: Array, slopes: Array) -> Array:
     return rest
 
 
+def _half_tangent(x: Array) -> Array:
+    t = x * 0.5
+    return np.tan(t, out=t)
+
+
 def sin(x: Any) -> Any:
-    return _rotate(x, _SINES, _COSINES) if _is_tabled(x) else np.sin(x)
+    if np.size(x) < _SHORT:
+        return np.sin(x)
+    if not _HAS_FAST_TANGENT:
+        return _rotate(x, _SINES, _COSINES) if _is_tabled(x) else np.sin(x)
+    t = _half_tangent(x)
+    below = t * t
+    below += 1.0
+    t += t
+    t /= below
+    return t
 
 
 def cos(x: Any) -> Any:
-    return _rotate(x, _COSINES, _MINUS_SINES) if _is_tabled(x) else np.cos(x)
+    if np.size(x) < _SHORT:
+        return np.cos(x)
+    if not _HAS_FAST_TANGENT:
+        return _rotate(x, _COSINES, _MINUS_SINES) if _is_tabled(x) else np.cos(x)
+    square = _half_tangent(x)
+    square *= square
+    result = 1.0 - square
+    square += 1.0
+    result /= square
+    small = np.flatnonzero(np.abs(result, out=square) < _SMALL_COSINE)
+    result.put(small, np.cos(x.take(small)))
+    return result
 
 
 def tan_pi(t: Array) -> Array:

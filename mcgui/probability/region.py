@@ -47,6 +47,13 @@ class Span:
     def infinite(self) -> bool:
         return any(end.constant is not None and math.isinf(end.constant) for end in (self.start, self.stop))
 
+    @cached_property
+    def _fixed(self) -> tuple[float, float] | None:
+        """Returns the start and the length of a finite range that depends on no other variable."""
+        if self.names or self.infinite:
+            return None
+        return (start := self.start.raw({})), self.stop.raw({}) - start
+
     def bounds(self, given: Values) -> tuple[Numeric, Numeric]:
         start, stop = self.start.raw(given), self.stop.raw(given)
         return np.minimum(start, stop), np.maximum(start, stop)
@@ -69,11 +76,10 @@ class Span:
             centre, first, turn = self._arc(given)
             tangent = tan_pi(np.clip(first + turn * u, -_BELOW_HALF, _BELOW_HALF))
             return centre + self.width * tangent, (np.pi * self.width * turn) * (1 + tangent * tangent)
-        start = self.start.raw(given)
-        length = self.stop.raw(given) - start
-        if np.ndim(length) or length != 1:
+        start, length = (fixed := self._fixed) or ((first := self.start.raw(given)), self.stop.raw(given) - first)
+        if not fixed or length != 1:
             u *= length
-        if np.ndim(start) or start != 0:
+        if not fixed or start != 0:
             u += start
         return u, length
 

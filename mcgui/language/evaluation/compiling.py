@@ -10,10 +10,11 @@ from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS, SPECIAL
 from mcgui.language.evaluation.hazards import magnifies_underflow, may_cancel, steep_argument
 from mcgui.language.evaluation.logarithms import LOGARITHMS
 from mcgui.language.evaluation.watch import Watch
-from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, Values
+from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, Values, is_op
 
 _LARGEST_MULTIPLIED = 32  # exponent; repeated squaring reaches it in a few multiplications
 _POWERS = {2.0: np.square, 0.5: np.sqrt, 1.0: np.positive}
+_OF_TRUTHS = {"and": "mul", "or": "max"}  # the same, where each operand is 0, 1 or undefined
 # A step returns an array that the caller may overwrite, unless it only looks up a name.
 Step = Callable[[Values, Watch], Any]
 
@@ -27,6 +28,8 @@ def compile_tree(node: Node) -> Step:
     if not node.names:
         # Beyond floating point: NaN sends every value to the careful evaluator.
         return lambda values, watch: np.float64(np.nan)
+    if node.op in _OF_TRUTHS and all(is_op(arg, *CONDITIONS) for arg in node.args):
+        return compile_tree(Apply(_OF_TRUTHS[node.op], node.args))
     if node.op == "add" and may_cancel(node):
         return _watched_sum(node)
     if node.op in ("add", "mul", "div"):
@@ -65,7 +68,7 @@ def _near_one(inner: Step) -> Step:
     def step(values: Values, watch: Watch) -> Any:
         x = inner(values, watch)
         if watch.least_share:
-            watch.check_sum(np.abs(x) - 1, 1.0)
+            watch.check_near_one(x)
         return x
 
     return step

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Mask, Numeric
+from mcgui.base.arrays import Array, Mask, common_shape, spread_to
 from mcgui.base.caching import cached_property
 from mcgui.language.evaluation.compiling import Step, compile_tree
 from mcgui.language.evaluation.hazards import cancelling_levels
@@ -23,6 +23,7 @@ _LEAST_FOLDED, _MOST_FOLDED = 1e-290, 1e290  # a product of constants in between
 # A sum that keeps less of its terms is computed again. Half the digits remain, and a mere change of sign seldom
 # comes so close. Where one such sum holds another, two that each lose half as many are in doubt too.
 _LEAST_SHARE, _LEAST_NESTED_SHARE = 1e-8, 1e-4
+_UNWATCHED = Watch()  # it checks nothing, so it never changes
 
 
 class Formula:
@@ -49,8 +50,10 @@ class Formula:
 
     def raw(self, values: Values) -> Any:
         """Evaluates in plain floating point. A constant gives a number, and a bare name gives the input itself."""
+        if not isinstance(self.tree, Apply):
+            return self._step(values, _UNWATCHED)
         with np.errstate(all="ignore"):
-            return self._step(values, Watch())
+            return self._step(values, _UNWATCHED)
 
     def mended(self, values: Values) -> Any:
         """Evaluates as `raw` does, but computes again any point that overflow or cancellation may have falsified."""
@@ -68,16 +71,16 @@ class Formula:
         """Returns a new array of the values. Any that are in doubt, or not finite, are computed again carefully."""
         shape, full = self._alike(values)
         if not isinstance(self.tree, Apply):
-            return np.array(_spread(self.raw(full), shape), dtype=float)
+            return np.array(spread_to(self.raw(full), shape), dtype=float)
         plain, watch = self._watched(full)
         result = np.asarray(plain, dtype=float)
         if result.shape != shape:
-            result = np.array(_spread(result, shape))
+            result = np.array(spread_to(result, shape))
         with np.errstate(all="ignore"):
             if not math.isfinite(result.sum()):
                 watch.doubt(~np.isfinite(result))
         if watch.doubtful is not None:
-            doubtful = _spread(watch.doubtful, shape)
+            doubtful = spread_to(watch.doubtful, shape)
             result[doubtful] = self._recomputed(full, doubtful).value
         return result
 
@@ -86,10 +89,10 @@ class Formula:
         shape, full = self._alike(values)
         plain, watch = self._watched(full)
         with np.errstate(all="ignore"):
-            result = np.asarray(np.log(_spread(plain, shape)))
+            result = np.asarray(np.log(spread_to(plain, shape)))
         watch.doubt(~(np.abs(result) < (-math.log(LEAST_TRUSTED) if watch.left_range else NORMAL_LOG)))
         if watch.doubtful is not None:
-            doubtful = _spread(watch.doubtful, shape)
+            doubtful = spread_to(watch.doubtful, shape)
             careful = self._recomputed(full, doubtful)
             result[doubtful] = np.where(careful.sign < 0, np.nan, careful.log)
         return result
@@ -113,25 +116,20 @@ class Formula:
             return self._step(values, watch), watch
 
     def _recomputed(self, values: Values, where: Mask) -> LogScaled:
-        chosen = {name: np.broadcast_to(values[name], np.shape(where))[where] for name in self.names}
+        chosen = {name: np.asarray(spread_to(values[name], np.shape(where)))[where] for name in self.names}
         first = evaluate_log_scaled(self.tree, chosen)
         return evaluate_refined(self._unfolded, chosen, first, exact_inputs=True) if self._levels else first
 
     def _alike(self, values: Values) -> tuple[tuple[int, ...], dict[str, Any]]:
         """Returns the shape of the result, and the values spread to it."""
-        shapes = set(map(np.shape, values.values()))
-        shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
-        return shape, {name: _spread(values[name], shape) for name in self.names}
+        shape = common_shape(values.values())
+        return shape, {name: spread_to(values[name], shape) for name in self.names}
 
 
 def plain_formula(tree: Node) -> Callable[[Values], Any]:
     """Returns a formula in plain floating point with no checks at all, for a loop that calls it at every step."""
-    formula, watch = compile_tree(Formula(tree).tree), Watch()
-    return lambda values: formula(values, watch)
-
-
-def _spread(value: Numeric | Mask, shape: tuple[int, ...]) -> Any:
-    return value if np.shape(value) == shape else np.broadcast_to(value, shape)
+    formula = compile_tree(Formula(tree).tree)
+    return lambda values: formula(values, _UNWATCHED)
 
 
 def _fold(node: Node) -> Node:

@@ -1,5 +1,6 @@
 """The functions that a formula may call."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mcgui.base import trigonometry as elementary
-from mcgui.base.arrays import Numeric
+from mcgui.base.arrays import Numeric, select
 from mcgui.base.special_functions import choose, log_gamma, scipy_function
 from mcgui.language.distributions.families import DENSITIES, PROBABILITIES, QUANTILES, UPPER
 from mcgui.language.distributions.family import Family
@@ -43,11 +44,15 @@ def _log(x: Numeric, base: Numeric | None = None) -> Numeric:
     return np.log(x) if base is None else np.log(x) / np.log(base)
 
 
+def _has_nan(x: Numeric) -> bool:
+    return math.isnan(x.max(initial=0) if isinstance(x, np.ndarray) else x)
+
+
 def _test(relation: Callable[[Numeric, Numeric], Any]) -> Function:
     def call(left: Numeric, right: Numeric) -> Any:
         result = relation(left, right).astype(float)
         # A comparison with an undefined value is undefined, not false.
-        if np.isnan(np.max(left, initial=0) + np.max(right, initial=0)):
+        if _has_nan(left) or _has_nan(right):
             return np.where(np.isnan(left) | np.isnan(right), np.nan, result)
         return result
 
@@ -96,7 +101,7 @@ _EVERYDAY: dict[str, Function] = {
     "besselj": _bessel("jv"),
     "pnorm": Function(lambda x, mean, sd: scipy_function("ndtr")((x - mean) / sd), 3, 3),
     "qnorm": Function(lambda p, mean, sd: mean + sd * scipy_function("ndtri")(p), 3, 3),
-    "ifelse": Function(lambda test, yes, no: np.where(test != 0, yes, no) + 0 * test, 3, 3),
+    "ifelse": Function(lambda test, yes, no: select(test != 0, yes, no) + 0 * test, 3, 3),
     "max": Function(lambda *args: reduce(np.maximum, args), 1, MANY),
     "min": Function(lambda *args: reduce(np.minimum, args), 1, MANY),
 }

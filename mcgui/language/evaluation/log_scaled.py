@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Mask, Numeric
+from mcgui.base.arrays import Mask, Numeric, all_of, any_of, common_shape, spread_to
 from mcgui.language.distributions.families import DENSITIES
 from mcgui.language.evaluation.conditioning import STEPS, magnified_error
 from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS, SPECIAL
@@ -64,7 +64,7 @@ class LogScaled:
     def blurred(self, log_error: Numeric) -> LogScaled:
         """Returns the same values, with this much more absolute error. An undefined amount adds none."""
         is_added = log_error > -np.inf
-        if not np.any(is_added):
+        if not any_of(is_added):
             return self
         error = self.error + np.where(is_added & (self.log < np.inf), np.exp(log_error - self.log), 0.0)
         lost = np.where(is_added & (self.sign == 0), np.logaddexp(self.lost, log_error), self.lost)
@@ -72,10 +72,10 @@ class LogScaled:
 
     @property
     def _has_lost(self) -> bool:
-        return isinstance(self.lost, np.ndarray) and bool((self.lost > -np.inf).any())
+        return isinstance(self.lost, np.ndarray) and any_of(self.lost > -np.inf)
 
     def where(self, condition: Mask | bool, other: LogScaled) -> LogScaled:
-        if np.all(condition):
+        if all_of(condition):
             return self
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return LogScaled(*(np.where(condition, mine, theirs) for mine, theirs in pairs))
@@ -91,7 +91,7 @@ class LogScaled:
 
     def __truediv__(self, other: LogScaled) -> LogScaled:
         quotient = self._scaled(other, self.value / other.value, self.log - other.log, other.sign == 0)
-        if np.any(is_unknown := (other.log == np.inf) & (other.error == np.inf)):
+        if any_of(is_unknown := (other.log == np.inf) & (other.error == np.inf)):
             quotient = quotient.blurred(np.where(is_unknown, self.log - _LOG_OVERFLOW, -np.inf))
         return quotient.blurred(self.lost - other.log) if self._has_lost else quotient
 
@@ -99,7 +99,7 @@ class LogScaled:
         sign, error = self.sign * (other.sign + pole), self.error + other.error + _EPS
         direct = LogScaled(value, sign, log, error)
         plain = self.normal & other.normal & direct.normal
-        if np.all(plain):
+        if all_of(plain):
             return direct
         return direct.where(plain, LogScaled.from_log(log, sign, error + _EPS * _finite(self.log)))
 
@@ -109,13 +109,13 @@ class LogScaled:
         mine, theirs = np.exp(self.log - top), np.exp(other.log - top)
         plain = np.abs(top) < NORMAL_LOG
         result = LogScaled.of(self.value + other.value)
-        if not np.all(plain):
+        if not all_of(plain):
             total = self.sign * mine + other.sign * theirs
             result = result.where(plain, LogScaled.from_log(top + np.log(np.abs(total)), np.sign(total)))
         noise = np.where(mine > 0, mine * self.error, 0) + np.where(theirs > 0, theirs * other.error, 0)
         error = np.where(noise > 0, noise * np.exp(top - result.log), 0.0) + result.error
         cancelled = result.sign == 0
-        lost = np.where(cancelled, top + np.log(noise), -np.inf) if np.any(cancelled) else -np.inf
+        lost = np.where(cancelled, top + np.log(noise), -np.inf) if any_of(cancelled) else -np.inf
         summed = LogScaled(result.value, result.sign, result.log, error, lost)
         return summed.blurred(np.maximum(self.lost, other.lost)) if self._has_lost or other._has_lost else summed
 
@@ -124,7 +124,8 @@ class LogScaled:
         sign = np.where(self.sign < 0, np.power(-1.0, other.value), 1.0) + 0 * self.sign
         error = np.abs(other.value) * self.error + _finite(log) * other.error
         direct = LogScaled(np.power(self.value, other.value), sign, log + 0 * sign, error + _EPS)
-        result = direct.where(self.normal & direct.normal, LogScaled.from_log(direct.log, sign, error))
+        plain = self.normal & direct.normal
+        result = direct if all_of(plain) else direct.where(plain, LogScaled.from_log(direct.log, sign, error))
         return result.blurred(self.lost * np.where(other.value > 0, other.value, np.nan)) if self._has_lost else result
 
 
@@ -135,8 +136,8 @@ def evaluate_log_scaled(node: Node, values: Values) -> LogScaled:
     """Evaluates a lowered tree. The fields of the result have the shape of the values."""
     with np.errstate(all="ignore"):
         result = _evaluate(node, values)
-    shape = np.broadcast_shapes(*map(np.shape, values.values()))
-    return LogScaled(*(np.broadcast_to(part, shape) for part in vars(result).values()))
+    shape = common_shape(values.values())
+    return LogScaled(*(spread_to(np.asarray(part), shape) for part in vars(result).values()))
 
 
 def _evaluate(node: Node, values: Values) -> LogScaled:
@@ -185,7 +186,7 @@ def call_log_scaled(op: str, args: list[LogScaled], steep: int | None = None) ->
         is_noisy = (arg.error > _NOISY) | (arg.lost > -np.inf)
         if index == steep and op != "log":  # which knows its own slope
             is_noisy = is_noisy | (np.abs(arg.log) < _CLOSE_TO_ONE)
-        if np.any(is_noisy):
+        if any_of(is_noisy):
             is_noisy = is_noisy & np.isfinite(arg.log_error)
             log_step = np.fmax(arg.log_error, arg.log + np.log(2 * _EPS))  # at least to the next float
             for side in (-1.0, 1.0):
@@ -206,17 +207,17 @@ def _call(op: str, args: list[LogScaled]) -> LogScaled:
     if op == "log" and len(args) == 1:
         value = np.where(first.sign < 0, np.nan, np.where(first.normal, np.log(x), first.log))
         return LogScaled.of(value).blurred(np.log(first.error))
-    if op in ("sin", "cos") and np.any(overflowed := np.isinf(x) & np.isfinite(first.log)):
+    if op in ("sin", "cos") and any_of(overflowed := np.isinf(x) & np.isfinite(first.log)):
         return _call(op, [LogScaled.of(1.0, np.inf).where(overflowed, first)])
     if op in DENSITIES:
         plain = [arg.value for arg in args]
         log = DENSITIES[op].log_pdf(*plain)
-        if DENSITIES[op].trials and np.any(underflowed := (args[-1].log < -NORMAL_LOG) & (args[-1].sign > 0)):
+        if DENSITIES[op].trials and any_of(underflowed := (args[-1].log < -NORMAL_LOG) & (args[-1].sign > 0)):
             log = np.where(underflowed, DENSITIES[op].log_pdf_of_chances(args[-1].log, 0.0, *plain[:-1]), log)
         return LogScaled.from_log(log)
     result = _of_floats(op, args)
     is_beyond = reduce(np.logical_or, [~arg.normal & np.isfinite(arg.log) for arg in args])
-    if not np.any(is_beyond):
+    if not any_of(is_beyond):
         return result
     if beyond := _beyond_floats(op, args):
         return beyond.where(is_beyond, result)
@@ -234,7 +235,7 @@ def _of_floats(op: str, args: list[LogScaled]) -> LogScaled:
     if op in FUNCTIONS and op not in STEPS:
         error = np.maximum(error, magnified_error(FUNCTIONS[op].call, plain, [arg.error for arg in args], value))
     result = LogScaled.of(value, error)
-    if np.all(result.normal):
+    if all_of(result.normal):
         return result
     if op in LOGARITHMS:
         log, sign = LOGARITHMS[op](*plain), SIGNS[op](*plain) if op in SIGNS else 1.0

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Mask, Numeric
+from mcgui.base.arrays import Mask, Numeric, all_of, any_of
 from mcgui.base.caching import cached_property
 from mcgui.language.evaluation.log_scaled import ZERO, LogScaled
 
@@ -21,7 +21,7 @@ _SPLITTER = 2.0**27 + 1  # cuts a float into halves whose products are exact
 
 
 def _exact(value: Numeric) -> LogScaled:
-    return LogScaled.of(value, 0.0) if np.any(value) else ZERO
+    return LogScaled.of(value, 0.0) if any_of(value) else ZERO
 
 
 def _total(*parts: LogScaled) -> LogScaled:
@@ -55,7 +55,7 @@ class Split:
         return LogScaled.of(0.0, 0.0) if total is ZERO else total
 
     def where(self, condition: Mask, other: Split) -> Split:
-        if np.all(condition):
+        if all_of(condition):
             return self
         return Split(np.where(condition, self.head, other.head), self.tail.where(condition, other.tail))
 
@@ -75,7 +75,7 @@ class Split:
         head = self.head * other.head
         (a, b), (c, d) = _halves(self.head), _halves(other.head)
         parts = [_exact(((a * c - head) + a * d + b * c) + b * d)]
-        if other.tail is not ZERO and (self.tail is ZERO or np.any(self.head)):
+        if other.tail is not ZERO and (self.tail is ZERO or any_of(self.head)):
             parts.append(LogScaled.of(self.head, 0.0) * other.tail)
         if self.tail is not ZERO:
             parts.append(self.tail * other.whole)
@@ -85,7 +85,7 @@ class Split:
         rough = self.whole / other.whole
         # With no head on either side, there is nothing that a later sum could cancel exactly.
         is_usable = _fits(rough.value) & ((self.head != 0) | (other.head != 0))
-        if not np.any(is_usable):
+        if not any_of(is_usable):
             return Split(0.0, rough)
         guess = Split.of(np.where(is_usable, rough.value, 0.0))
         return Split(guess.head, (self - guess * other).whole / other.whole).where(is_usable, Split(0.0, rough))

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
+from mcgui.base.arrays import any_of
 from mcgui.language.distributions.families import DENSITIES, PROBABILITIES, QUANTILES, UPPER
 from mcgui.language.distributions.family import Family
 from mcgui.language.evaluation.log_scaled import LogScaled, call_log_scaled
@@ -155,12 +156,12 @@ def call_split(op: str, *args: Split) -> Split:
     if op in DENSITIES and DENSITIES[op].trials:
         return _of_trials(DENSITIES[op], *args).where(np.abs(args[-1].whole.value - 1) < _NEAR, result)
     rough = result.tail.value
-    if op in _TAYLOR and np.any(near := np.abs(y.whole.value) < _NEAR):
+    if op in _TAYLOR and any_of(near := np.abs(y.whole.value) < _NEAR):
         result = _by_taylor(_TAYLOR[op], y).where(near, result)
     for level, rest in _RESTS.get(op, {}).items():
-        if np.any(near := np.abs(rough - level) < _NEAR):
+        if any_of(near := np.abs(rough - level) < _NEAR):
             result = (Split.of(level) + rest(*args)).where(near, result)
     for place, form in _NEAR_ARGUMENT.get(op, {}).items():
-        if np.any(near := np.abs(y.whole.value - place) < _NEAR):
+        if any_of(near := np.abs(y.whole.value - place) < _NEAR):
             result = form(*args).where(near, result)
     return result

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Mask, Numeric
+from mcgui.base.arrays import Mask, Numeric, any_of
 
 _TINY = 1e-300  # a smaller number may have lost digits to underflow, or all of them
 _LARGE_FACTOR = 1e60  # lesser factors, such as the powers in a far tail, leave an underflow negligible
@@ -25,14 +25,22 @@ class Watch:
         self.left_range = True
 
     def doubt(self, where: Any) -> None:
-        if np.any(where):
+        if any_of(where):
             self.doubtful = where if self.doubtful is None else self.doubtful | where
 
     def check_sum(self, total: Numeric, size: Numeric) -> None:
         """Doubts a sum that is far smaller than `size`, that of its terms."""
-        if np.any(is_small := (kept := np.abs(total)) < self.least_share * size):
+        if any_of(is_small := (kept := np.abs(total)) < self.least_share * size):
             self.doubt((kept < self._least_alone * size) | (is_small & self._noticed))
             self._noticed = self._noticed | is_small
+
+    def check_near_one(self, value: Numeric) -> None:
+        """Doubts an argument whose distance from ±1 is lost. Most blocks lie wholly to one side of it."""
+        if isinstance(value, np.ndarray) and value.size:
+            least, margin = value.min(), 2 * self.least_share
+            if least > 1 + margin or (least > margin - 1 and value.max() < 1 - margin):
+                return
+        self.check_sum(np.abs(value) - 1, 1.0)
 
     def check_special(self, value: Numeric) -> None:
         """Looks at the value of one of SciPy's functions, which leave the range without telling NumPy."""

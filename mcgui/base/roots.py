@@ -17,21 +17,23 @@ _SECANT_MARGIN = 1e-4  # of the bracket; a good guess shrinks it to this in one 
 _PEAK_SECTIONS = 16  # on each side of the best point, so a round gains four bits
 _PEAK_ROUNDS = 13  # at four bits each, the 52 of a float's fraction
 _FLAT_TOP = 1e-13  # a smaller relative fall from the peak is only rounding
+_NEAR = 10.0 ** -np.append(np.arange(3, 16, 0.5), [30, 99])
 _FAR = 10.0 ** np.concatenate([np.arange(-300, -12, 8), np.arange(-12, -2, 0.25), np.arange(-2, 4, 0.01)])
 _FAR = np.concatenate([_FAR, 10.0 ** np.arange(4, 16, 0.1), 10.0 ** np.arange(16, 301, 2)])
 
 
 def scan_grid(low: float, high: float, anchors: Iterable[float] = ()) -> Array:
     """Returns sorted points of the range: even, and closing in on zero, on its ends and on the anchors."""
-    centres = {float(np.clip(0.0, low, high)), *(point for point in (low, high, *anchors) if math.isfinite(point))}
+    centres = {float(min(max(0.0, low), high)), *(point for point in (low, high, *anchors) if math.isfinite(point))}
     parts = [np.array(sorted(centres))]
-    steps = _FAR if math.isinf(high - low) else (high - low) * 10.0 ** -np.append(np.arange(3, 16, 0.5), [30, 99])
+    steps = _FAR if math.isinf(high - low) else (high - low) * _NEAR
     if math.isfinite(high - low):
         parts.append(np.linspace(low, high, _EVEN_POINTS))
     with np.errstate(over="ignore"):
         parts += [centre + side * steps for centre in sorted(centres)[:_MOST_CENTRES] for side in (-1, 1)]
-    grid = np.unique(np.concatenate(parts))
-    return np.asarray(grid[(grid >= low) & (grid <= high) & np.isfinite(grid)])
+    grid = np.sort(np.concatenate(parts), kind="stable")  # which merges sorted runs quickly
+    is_new = np.concatenate([[True], grid[1:] != grid[:-1]])
+    return np.asarray(grid[is_new & (grid >= low) & (grid <= high) & np.isfinite(grid)])
 
 
 def refine_roots(curve: Curve, left: Array, right: Array, sections: int = 16) -> Array:

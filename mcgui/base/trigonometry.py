@@ -1,6 +1,6 @@
 """Sine, cosine and tangent of long arrays, several times faster than NumPy's scalar loops.
 
-Where NumPy vectorises the tangent, as it does with AVX-512, they come from the tangent of half the angle. Elsewhere the
+Where NumPy vectorises the tangent, as it does with AVX-512, blocks of draws use that of half the angle. Elsewhere the
 angle is split as k·(2π/SIZE) + r with |r| ≤ π/SIZE; a table gives the sine and cosine of the first part and two Taylor
 terms those of r. The result is within a few ulp of NumPy's, and a small cosine within 1e-14 of its size.
 """
@@ -16,6 +16,7 @@ _HAS_FAST_TANGENT = "baseline" not in opt_func_info("^tan$").get("tan", {}).get(
 _SMALL_COSINE = 1 / 64  # below it, 1 − t² has lost six bits, and NumPy's own cosine is used
 _SIZE = 1 << 13
 _SHORT = 4096  # below this length, call overhead outweighs the gain
+_LONG = 1 << 16  # a search for features has fewer points, and keeps the table: its ties hang on the last bit
 _LARGEST_ANGLE = 6e3  # keeps k below 2^23, so k times each leading part of the step is exact
 # 2π in three parts, the first two of 30 bits (Cody and Waite's reduction).
 _STEP = tuple(part / _SIZE for part in (6.283185303211212, 3.9683743166540886e-09, 2.068073192717642e-18))
@@ -46,8 +47,12 @@ _HAS_VECTOR_TANGENT = any(
 _STEEP = 256.0  # below this tangent, rounding the angle costs under 4e-14 of it
 
 
-def _is_tabled(x: Array) -> bool:
-    return bool(x.min() > -_LARGEST_ANGLE and x.max() < _LARGEST_ANGLE)
+def _suits_tangent(x: Any) -> bool:
+    return _HAS_FAST_TANGENT and np.size(x) >= _LONG
+
+
+def _is_tabled(x: Any) -> bool:
+    return np.size(x) >= _SHORT and bool(x.min() > -_LARGEST_ANGLE and x.max() < _LARGEST_ANGLE)
 
 
 def _reduce(x: Array) -> tuple[Counts, Array]:
@@ -87,9 +92,7 @@ def _half_tangent(x: Array) -> Array:
 
 
 def sin(x: Any) -> Any:
-    if np.size(x) < _SHORT:
-        return np.sin(x)
-    if not _HAS_FAST_TANGENT:
+    if not _suits_tangent(x):
         return _rotate(x, _SINES, _COSINES) if _is_tabled(x) else np.sin(x)
     t = _half_tangent(x)
     below = t * t
@@ -100,9 +103,7 @@ def sin(x: Any) -> Any:
 
 
 def cos(x: Any) -> Any:
-    if np.size(x) < _SHORT:
-        return np.cos(x)
-    if not _HAS_FAST_TANGENT:
+    if not _suits_tangent(x):
         return _rotate(x, _COSINES, _MINUS_SINES) if _is_tabled(x) else np.cos(x)
     square = _half_tangent(x)
     square *= square

@@ -19,7 +19,7 @@ _BELOW_ONE = 1 - 2.0**-53
 _END_SLOPES = 0.5, 2  # the outer slopes are extrapolated from one side, so they are kept near their bin's own
 _LEAST_EVIDENCE = 8  # effective terms in a bin; with fewer, its mass is averaged with its neighbours'
 _LEAST_TRUST = 0.3  # the share of the learned masses that is used even with no evidence, so that the map still moves
-_LAST_SEARCHED = 1 - 1e-12  # stays below a variable's last knot after both are shifted and rounded
+_LAST_SEARCHED = 1 - 1e-12  # knots beyond it are too close to tell apart
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class VegasMap:
     def even(dimensions: int) -> VegasMap:
         return VegasMap(np.tile(np.linspace(0, _BELOW_ONE, 3), (dimensions, 1)))
 
-    @property
+    @cached_property
     def bins(self) -> int:
         return len(self.knots[0]) - 1
 
@@ -39,8 +39,9 @@ class VegasMap:
         """Returns a column for each bin of each variable: its start, its width, and its ends' relative slopes."""
         widths = np.diff(self.knots)
         ratios = np.sqrt(widths[:, 1:] / widths[:, :-1])
-        ratios = np.column_stack([np.clip(ratios[:, 0], *_END_SLOPES), ratios, np.clip(ratios[:, -1], *_END_SLOPES)])
-        return np.stack([self.knots[:, :-1], widths, 1 / ratios[:, :-1], ratios[:, 1:]]).reshape(4, -1)
+        ends = ratios[:, [0, -1]].clip(*_END_SLOPES)
+        ratios = np.concatenate([ends[:, :1], ratios, ends[:, 1:]], axis=1)
+        return np.array([self.knots[:, :-1], widths, 1 / ratios[:, :-1], ratios[:, 1:]]).reshape(4, -1)
 
     def __call__(self, u: Array) -> Array:
         """Moves `u` in place, and returns the weights."""
@@ -70,8 +71,8 @@ class VegasMap:
             slope *= width
             slope /= rest
             slope *= self.bins
-            for factor in slope:
-                weight *= factor
+            slope[0] *= weight
+            weight = slope.prod(axis=0)
             np.multiply(first, width, out=t)
             t += start
         return weight
@@ -82,12 +83,12 @@ class VegasMap:
         if not 0 < largest < np.inf:
             return self
         squares, shares = np.square(terms / largest), np.linspace(0, _BELOW_ONE, bins + 1)
-        self(edges := np.tile(shares, (len(u), 1)))
-        mass = np.array([np.bincount((row * bins).astype(np.intp), squares, bins) for row in u])
+        self(edges := shares[None].repeat(len(u), axis=0))
+        mass = np.array([np.bincount(row, squares, bins) for row in (u * bins).astype(np.intp)])
         # Where a few terms carry the sum, the bins are mostly noise: smooth more, and move less.
         evidence = squares.sum() ** 2 / np.square(squares).sum() / bins
         if evidence < _LEAST_EVIDENCE:
-            padded = np.pad(mass, ((0, 0), (1, 1)), mode="edge")
+            padded = np.concatenate([mass[:, :1], mass, mass[:, -1:]], axis=1)
             mass = (padded[:, :-2] + 2 * mass + padded[:, 2:]) / 4
         mass = np.sqrt(mass)
         trust = 1.0 if len(u) == 1 else min(1.0, _LEAST_TRUST + evidence / len(u))
@@ -98,21 +99,30 @@ class VegasMap:
         knots[:, -1] = _BELOW_ONE
         return VegasMap(knots) if (np.diff(knots) > 0).all() else self
 
+    def _bins_of(self, x: Array) -> Indices:
+        """Bisects in all variables at once, and with no branch for the processor to guess at."""
+        x, index = np.minimum(x, _LAST_SEARCHED), self.bins * np.arange(len(x))[:, None]
+        width = self.bins
+        while half := width // 2:
+            index = index + half * (self._tables[0, half:].take(index, mode="clip") < x)
+            width -= half
+        return index
+
     def _located(self, x: Array) -> tuple[Indices, Array]:
         """Returns the column of `_tables` that holds each coordinate, and how far through its bin it lies."""
-        rows = np.arange(len(x))[:, None]
-        # Shifted apart, the knots of all variables can be searched at once.
-        shifted_knots = (self.knots[:, 1:] + 2 * rows).ravel()
-        index = shifted_knots.searchsorted(np.minimum(x, _LAST_SEARCHED) + 2 * rows)
+        index = self._bins_of(x)
         return index, (x - self._tables[0].take(index)) / self._tables[1].take(index)
 
     def _uniforms(self, index: Indices, t: Array) -> Array:
         return np.clip((index - self.bins * np.arange(len(t))[:, None] + t) / self.bins, 0, _BELOW_ONE)
 
-    def traced(self, x: Array) -> tuple[Array, Array]:
-        """Returns the uniforms that go to the points `x`, and their weights, as if each bin were stretched evenly."""
-        index, share = self._located(x)
-        return self._uniforms(index, share), (self._tables[1].take(index) * self.bins).prod(axis=0)
+    def rough_inverse(self, x: Array) -> Array:
+        """Returns the uniforms that would go to the points `x` if each bin were stretched evenly."""
+        return self._uniforms(*self._located(x))
+
+    def rough_stretch(self, x: Array) -> Array:
+        """Returns the weights that the points `x` would have if each bin were stretched evenly."""
+        return np.asarray((self._tables[1] * self.bins).take(self._bins_of(x)).prod(axis=0))
 
     def inverse(self, x: Array) -> Array:
         """Returns the uniforms that go to the points `x`. In the odds t/(1 − t), the spline is a quadratic."""

@@ -1,5 +1,6 @@
 """Finds problems whose answer is mostly the rounding error of their formula, even after careful evaluation."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -51,11 +52,16 @@ def size_and_error(formula: Formula, points: Mapping[str, Numeric]) -> tuple[Arr
     return best.log, np.fmax(best.log_error, log_gap)
 
 
+def _log_total(logs: Array) -> float:
+    top = float(logs.max(initial=-np.inf))
+    return top + math.log(np.exp(logs - top).sum()) if math.isfinite(top) else top
+
+
 @np.errstate(all="ignore")
 def rounding_defect(points: Mapping[str, Array], log_size: Array, log_error: Array) -> Defect | None:
     """Returns a defect if the errors of these terms add up to too much of their sizes."""
     is_counted = (log_size < np.inf) & ~np.isnan(log_error)
     log_size, log_error = (np.where(is_counted, log, -np.inf) for log in (log_size, log_error))
-    if not np.logaddexp.reduce(log_error) > np.logaddexp.reduce(log_size) + np.log(SURE_ENOUGH):
+    if not _log_total(log_error) > _log_total(log_size) + np.log(SURE_ENOUGH):
         return None
     return Defect(DefectKind.ROUNDING, f"near {place(points, log_error.argmax())}")

@@ -104,11 +104,15 @@ class LogScaled:
         return direct.where(plain, LogScaled.from_log(log, sign, error + _EPS * _finite(self.log)))
 
     def __add__(self, other: LogScaled) -> LogScaled:
+        result = LogScaled.of(self.value + other.value)
+        if all_of(self.normal & other.normal & result.normal):  # as most sums are, with no zero and nothing to scale
+            noise = np.abs(self.value) * self.error + np.abs(other.value) * other.error
+            if all_of(noise < np.inf):
+                return LogScaled(result.value, result.sign, result.log, noise / np.abs(result.value) + _EPS)
         top = np.maximum(self.log, other.log)
         top = np.where(np.isinf(top), 0.0, top)
         mine, theirs = np.exp(self.log - top), np.exp(other.log - top)
         plain = np.abs(top) < NORMAL_LOG
-        result = LogScaled.of(self.value + other.value)
         if not all_of(plain):
             total = self.sign * mine + other.sign * theirs
             result = result.where(plain, LogScaled.from_log(top + np.log(np.abs(total)), np.sign(total)))

@@ -144,7 +144,7 @@ class _Probes:
 
 def _at(table: Array, octave: Indices) -> Array:
     """Returns each row's entries at its own octaves. The first octave stands in for any before it."""
-    return np.take_along_axis(table, np.maximum(octave, 0), axis=1)
+    return table[np.arange(len(table))[:, None], np.maximum(octave, 0)]
 
 
 def _deepest(allowed: Mask) -> Indices:

@@ -22,12 +22,12 @@ class _Tail:
 
     @staticmethod
     def of(rows: Indices, values: Array, chances: Array) -> _Tail:
-        rows = rows[: np.searchsorted(chances[rows].cumsum(), RARE) + 1]
-        own = values[rows] - values[rows[-1]]
-        moments = np.array([chances[rows], chances[rows] * own, chances[rows] * own * own])
-        return _Tail(
-            rows, own, np.pad(moments.cumsum(axis=1)[:, :-1], ((0, 0), (1, 0))), moments[2, ::-1].cumsum()[::-1]
-        )
+        """Returns the tail at the start of these values, which are sorted."""
+        count = min(len(rows), int(chances.cumsum().searchsorted(RARE)) + 1)
+        own, chances = values[:count] - values[count - 1], chances[:count]
+        moments, sums = np.array([chances, first := chances * own, first * own]), np.zeros((3, count))
+        moments[:, :-1].cumsum(axis=1, out=sums[:, 1:])
+        return _Tail(rows[:count], own, sums, moments[2, ::-1].cumsum()[::-1])
 
     def end(self, chance: Numeric) -> Indices:
         return np.asarray(np.searchsorted(self.sums[0], chance, side="right") - 1)
@@ -53,13 +53,14 @@ class RareValues:
     def __init__(self, values: Array, chances: Array) -> None:
         rows = np.flatnonzero(np.isfinite(values * chances) & (chances > 0))
         rows = rows[np.argsort(values[rows])] if len(rows) else np.zeros(1, dtype=np.intp)
-        self._unit = float(np.nan_to_num(np.abs(values[rows] * np.sqrt(chances[rows])).max())) or 1.0
+        values, chances = values[rows], chances[rows]
+        self._unit = float(np.nan_to_num(np.abs(values * np.sqrt(chances)).max())) or 1.0
         values = values / self._unit
-        self._tails = _Tail.of(rows[::-1], values, chances), _Tail.of(rows, values, chances)
-        usual = np.clip(values[rows], *sorted(values[tail.rows[-1]] for tail in self._tails))
+        self._tails = high, low = _Tail.of(rows[::-1], values[::-1], chances[::-1]), _Tail.of(rows, values, chances)
+        usual = values.clip(*sorted((values[-len(high.rows)], values[len(low.rows) - 1])))
         self.usual_range = float(np.ptp(usual)) * self._unit
-        mean = np.sum(chances[rows] * usual) / np.sum(chances[rows])
-        self._usual_variance = float(np.sum(chances[rows] * np.square(usual - mean)))
+        mean = (chances * usual).sum() / chances.sum()
+        self._usual_variance = float((chances * np.square(usual - mean)).sum())
 
     def error(self, chance: Numeric, draws: Numeric, bias_weight: float = 1.0) -> Array:
         """Returns the standard error that values rarer than `chance` give a mean of `draws` draws.

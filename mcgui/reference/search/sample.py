@@ -41,7 +41,7 @@ class Ascent:
     log_chances: Array  # of each level
     centres: Array  # a column for each level: a typical point of the unit cube
     log_sizes: Array  # of the feature itself, at its own rows
-    own_sizes: RareValues
+    sizes: Array  # of the feature itself, at every row; 0 if it is no part of the integrand
     is_region: bool
     is_unbounded: bool
 
@@ -55,6 +55,7 @@ class FeatureSample:
     ascents: tuple[Ascent, ...] = ()
 
     @cached_property
+    @np.errstate(all="ignore")
     def plain(self) -> RareValues:
         return RareValues(self.terms, self.weights)
 
@@ -67,10 +68,16 @@ class FeatureSample:
 
         `mapped` has their values, if they then pass through a learned proposal.
         """
-        # A feature may lie within the range of the usual values, so each is also taken alone.
-        sources = [mapped] if mapped else [self.plain, *(ascent.own_sizes for ascent in self.ascents)]
+        sources = [mapped] if mapped else [self.plain, *self._alone]
         errors = [source.error(_UNRESOLVED / cells, draws.astype(float), _BIAS_WEIGHT) for source in sources]
         return np.asarray(np.maximum(np.max(errors, axis=0), _BIAS_WEIGHT * self._unexplored))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _alone(self) -> list[RareValues]:
+        """Returns each feature's own sizes, since it may lie within the range of the usual values."""
+        # Inside a function, a part's size is not what it adds. Whatever exceeds the usual range shows in the terms.
+        return [RareValues(np.minimum(each.sizes, self.plain.usual_range), self.weights) for each in self.ascents]
 
     @cached_property
     def _unexplored(self) -> float:

@@ -18,7 +18,6 @@ from mcgui.reference.integrand import Integrand
 from mcgui.reference.search.cells import unit_breakpoints, whole_rule
 from mcgui.reference.search.features import split_formula
 from mcgui.reference.search.rare_draws import scores_of_rare_draws
-from mcgui.reference.search.rare_values import RareValues
 from mcgui.reference.search.sample import Ascent, FeatureSample
 from mcgui.reference.search.score import BOUNDARY, FeatureScore, Score, log_size
 from mcgui.reference.search.splitting import PARTICLES, Climb, Level, climb
@@ -127,8 +126,6 @@ def _pooled(
     for (score, found), scores in zip(climbs, all_scores, strict=True):
         rows = start + np.cumsum([0, *(len(level.scores) for level in found.levels)])
         log_sizes = np.where(scores > BOUNDARY, log_size(scores), -math.inf)
-        # Inside a function, a part's size is not what it adds. Whatever exceeds the usual range shows in the terms.
-        sizes = np.minimum(np.exp(log_sizes), sample.plain.usual_range * score.is_size)
         ascents.append(
             Ascent(
                 score.axes,
@@ -136,7 +133,7 @@ def _pooled(
                 np.array([level.log_chance for level in found.levels]),
                 _centres(score, found.levels, len(u)),
                 log_sizes[start : (start := rows[-1])],
-                RareValues(sizes, sample.weights),
+                np.exp(log_sizes) if score.is_size else np.zeros(len(log_sizes)),
                 score.is_region,
                 found.is_unbounded,
             )
@@ -151,10 +148,11 @@ def _density(levels: Sequence[Level], u: Array, scores: Array) -> Array:
     """
     reached = np.searchsorted([level.threshold for level in levels], scores, side="right")
     for count in range(len(levels), 0, -1):
-        rows, logits = np.flatnonzero(reached == count), levels[count - 1].logits
+        rows, logits = np.flatnonzero(reached == count), np.ascontiguousarray(levels[count - 1].logits)
         low, high = logits.min(axis=1, keepdims=True), logits.max(axis=1, keepdims=True)
         margin = _BOX_MARGIN * (high - low)
-        reached[rows] -= ((u[:, rows] < expit(low - margin)) | (u[:, rows] > expit(high + margin))).any(axis=0)
+        own = u.take(rows, axis=1)
+        reached[rows] -= ((own < expit(low - margin)) | (own > expit(high + margin))).any(axis=0)
     return np.cumsum([0.0, *(len(level.scores) * math.exp(-level.log_chance) for level in levels)])[reached]
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from mcgui.reference.search.score import BOUNDARY, log_size
 PARTICLES = 512
 _SPLIT = 8  # one particle in this many survives a level
 _LOG_SPLIT = math.log(_SPLIT)
+_SHARES = [slice(*ends) for ends in pairwise((0, 170, 256, 342, 427, PARTICLES))]  # of each kind of local move
 
 # When to stop. Growth is the rise in log size for a fall of 1 in log chance: from 1/2 on, the variance is infinite.
 _LEVELLED_GROWTH, _LEVELLED_APPROACH = 0.05, 0.002  # of a size, and of the way to a region that may not exist
@@ -145,38 +147,40 @@ class _Mover:
     def next_level(self, level: Level, chosen: Mask, most_moves: int) -> Level:
         threshold, log_chance = float(level.scores[chosen].min()), level.log_chance + math.log(chosen.mean())
         parents = np.resize(self.rng.permutation(np.flatnonzero(chosen)), PARTICLES)
-        logits = level.logits[:, parents]
+        logits = level.logits[:, parents]  # its layout fixes the rounding of means, on which ties and saved runs hang
         particles = _Particles(logits, level.scores[parents], _log_prior(expit(logits)))
-        drift = logits.mean(axis=1, keepdims=True) - level.logits.mean(axis=1, keepdims=True)
+        earlier_centre, earlier_sd = _mean_and_sd(level.logits)
+        drift = logits.mean(axis=1, keepdims=True) - earlier_centre
         self.drift = drift * (_RANDOM_WALK * np.abs(drift).max() / np.square(drift).sum() if drift.any() else 0.0)
         ranked = np.sort(particles.scores)
-        first_ranks = ranked.searchsorted(particles.scores)
+        first_ranks = _centred_ranks(ranked, particles.scores)
         # With a single survivor there is no spread to fit, so the level before lends some.
-        least_spread = level.logits.std(axis=1) / _SPLIT**2 + _FINEST_STEP**2
+        least_spread = earlier_sd / _SPLIT**2 + _FINEST_STEP**2
         for move in range(most_moves):
             if move % 2 == 0:
-                centre = particles.logits.mean(axis=1, keepdims=True)
-                spread = _WIDENING * np.maximum(particles.logits.std(axis=1), least_spread)[:, None]
+                centre, sd = _mean_and_sd(particles.logits)
+                spread = _WIDENING * np.maximum(sd, least_spread)
             if move in _INDEPENDENT_MOVES:
                 log_chance = self._move_independently(particles, threshold, centre, spread) or log_chance
             else:
                 self._move_locally(particles, threshold, centre, spread)
             self.moves += 1
             is_due = move > _INDEPENDENT_MOVES[-1]
-            if is_due and not np.corrcoef(first_ranks, ranked.searchsorted(particles.scores))[0, 1] > _MIXED:
+            if is_due and _are_mixed(first_ranks, _centred_ranks(ranked, particles.scores)):
                 break
         self.finest = self.step * float(spread.min())
         return Level(threshold, log_chance, particles.logits, particles.scores)
 
     def _try(self, particles: _Particles, threshold: float, logits: Array, log_odds: Array) -> tuple[_Particles, Mask]:
         """Returns the proposals, and which were accepted. `log_odds` makes up for their not being symmetric."""
-        logits = np.clip(logits, -_WALL, _WALL)
+        logits = np.minimum(np.maximum(logits, -_WALL), _WALL)
         log_prior = _log_prior(u := expit(logits))
         proposed = _Particles(logits, self.score(u), log_prior)
         is_likely = log_prior - particles.log_prior + log_odds > -self.rng.standard_exponential(PARTICLES)
         accepted = (proposed.scores >= threshold) & is_likely
-        for name, values in vars(proposed).items():
-            np.copyto(getattr(particles, name), values, where=accepted)
+        moved = accepted.nonzero()[0]
+        particles.logits[:, moved] = logits.take(moved, axis=1)
+        particles.scores[moved], particles.log_prior[moved] = proposed.scores[moved], log_prior[moved]
         return proposed, accepted
 
     def _move_independently(
@@ -200,28 +204,43 @@ class _Mover:
         """Makes moves of five kinds, since no one kind suits peaks, strips, slanted ridges, corners and tails alike."""
         standard = (particles.logits - centre) / spread
         noise = self.rng.standard_normal(standard.shape)
-        whole, other = np.split(self.rng.permutation(PARTICLES), [PARTICLES // 3])
-        single, along, outward, onward = np.array_split(other, 4)
+        order = self.rng.permutation(PARTICLES)
+        whole, single, along, outward, onward = (order[share] for share in _SHARES)
         # Crank–Nicolson steps leave the fitted law as it is, so they are accepted in any dimension.
         steps = np.minimum(self.step * np.exp(self.rng.standard_normal(PARTICLES)), 1.0)
-        steps[other] = 0.0
+        steps[order[len(whole) :]] = 0.0
         moved = np.sqrt(1 - steps**2) * standard + steps * noise
         rows = self.rng.integers(len(standard), size=len(single))
         moved[rows, single] = noise[rows, single]
         log_odds = _depth(moved) - _depth(standard)
         # The line between two particles lies along any ridge that they share.
         reach = np.exp(-self.rng.standard_exponential(len(along))) * _RANDOM_WALK / math.sqrt(len(standard))
-        moved[:, along] += reach * (standard[:, single[: len(along)]] - standard[:, whole[: len(along)]])
+        line = standard.take(single[: len(along)], axis=1) - standard.take(whole[: len(along)], axis=1)
+        moved[:, along] = moved.take(along, axis=1) + reach * line
         logits = centre + spread * moved
         # The fitted law is too light in the direction of the climb, where a pole or a tail goes on and on.
-        logits[:, onward] += self.drift * noise[0, onward]
+        logits[:, onward] = logits.take(onward, axis=1) + self.drift * noise[0][onward]
         # Whichever corner a particle is in, this keeps the ratios of its distances from the faces.
-        sizes = np.abs(logits[:, outward]) + _RANDOM_WALK * noise[0, outward] / len(standard)
-        logits[:, outward] = np.where(
-            (sizes > 0).all(axis=0), np.copysign(sizes, logits[:, outward]), logits[:, outward]
-        )
+        cornered = logits.take(outward, axis=1)
+        sizes = np.abs(cornered) + _RANDOM_WALK * noise[0][outward] / len(standard)
+        logits[:, outward] = np.where(sizes.min(axis=0) > 0, np.copysign(sizes, cornered), cornered)
         _, accepted = self._try(particles, threshold, logits, log_odds)
-        self.step = min(1.0, self.step * math.exp(_ADAPTATION * (accepted[whole].mean() - _TARGET_ACCEPTANCE)))
+        acceptance = np.count_nonzero(accepted[whole]) / len(whole)
+        self.step = min(1.0, self.step * math.exp(_ADAPTATION * (acceptance - _TARGET_ACCEPTANCE)))
+
+
+def _mean_and_sd(logits: Array) -> tuple[Array, Array]:
+    mean = logits.sum(axis=1, keepdims=True) / logits.shape[1]
+    return mean, np.sqrt(np.square(logits - mean).sum(axis=1, keepdims=True) / logits.shape[1])
+
+
+def _centred_ranks(ranked: Array, scores: Array) -> Array:
+    ranks = ranked.searchsorted(scores)
+    return np.asarray(ranks - ranks.sum() / len(ranks))
+
+
+def _are_mixed(first: Array, latest: Array) -> bool:
+    return not first @ latest > _MIXED * math.sqrt((first @ first) * (latest @ latest))
 
 
 def _depth(standard: Array) -> Array:

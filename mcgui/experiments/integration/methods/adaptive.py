@@ -99,7 +99,7 @@ class Adaptive(Method[Learned]):
         """Returns what the rounds teach. Each round's draws are put in `drawn`, under its end."""
         d = self.integrand.dimensions
         vegas_map, rounds, end, helps = VegasMap.even(d), list[Round](), 0, False
-        defensive = DefensiveSample(np.empty((d, 0)), np.empty(0))
+        defensive = DefensiveSample(np.empty((d, 0)), np.empty(0), np.empty(0))
         for index, (size, defensive_size) in enumerate(self.rounds):
             raise_if_cancelled()
             rng = stream.generator(index)

@@ -19,17 +19,19 @@ _MOST_KEPT = 128
 class DefensiveSample:
     places: Array  # in the unit cube, a row for each variable
     heights: Array  # the size of a plain term at each
+    stretch: Array  # the weight of each under the latest map
     sent: int = 0
 
     def joined(self, places: Array, terms: Array, vegas_map: VegasMap) -> "DefensiveSample":
         """Returns the sample with new draws. Only those that `vegas_map` serves worst are kept."""
         places, heights = np.hstack([self.places, places]), np.append(self.heights, np.abs(terms))
-        neglect = heights * vegas_map.traced(places)[1]
+        neglect = heights * (stretch := vegas_map.rough_stretch(places))
         kept = neglect > np.sort(neglect)[-_MOST_KEPT:][0]
-        return DefensiveSample(places[:, kept], heights[kept], self.sent + len(terms))
+        return DefensiveSample(places[:, kept], heights[kept], stretch[kept], self.sent + len(terms))
 
     def weighted_terms(self, vegas_map: VegasMap, usual: float, draws: int) -> tuple[Array, Array]:
         """Returns the uniforms and terms of those that would be a surprise, to count beside `draws` of the map's."""
-        u, stretch = vegas_map.traced(self.places)
-        rows = self.heights * stretch > _SURPRISE * usual
-        return u[:, rows], (self.heights * stretch * np.sqrt(draws / (draws + self.sent * stretch)))[rows]
+        rows = self.heights * self.stretch > _SURPRISE * usual
+        places, heights, stretch = self.places[:, rows], self.heights[rows], self.stretch[rows]
+        u = vegas_map.rough_inverse(places) if len(heights) else places
+        return u, heights * stretch * np.sqrt(draws / (draws + self.sent * stretch))

@@ -12,7 +12,6 @@ from numpy.lib.introspect import opt_func_info
 
 from mcgui.base.arrays import Array, Counts
 
-_HAS_FAST_TANGENT = "baseline" not in opt_func_info("^tan$").get("tan", {}).get("dd", {}).get("current", "baseline")
 _SMALL_COSINE = 1 / 64  # below it, 1 − t² has lost six bits, and NumPy's own cosine is used
 _SIZE = 1 << 13
 _SHORT = 4096  # below this length, call overhead outweighs the gain
@@ -48,7 +47,7 @@ _STEEP = 256.0  # below this tangent, rounding the angle costs under 4e-14 of it
 
 
 def _suits_tangent(x: Any) -> bool:
-    return _HAS_FAST_TANGENT and np.size(x) >= _LONG
+    return _HAS_VECTOR_TANGENT and np.size(x) >= _LONG
 
 
 def _is_tabled(x: Any) -> bool:

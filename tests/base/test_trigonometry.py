@@ -6,7 +6,7 @@ from mcgui.base import trigonometry as elementary
 
 @pytest.mark.parametrize(("has_fast_tangent", "cosine_ulps"), [(False, 4), (True, 100)])
 def test_long_arrays_agree_with_numpy_even_beside_the_zeros(monkeypatch, has_fast_tangent, cosine_ulps):
-    monkeypatch.setattr(elementary, "_HAS_FAST_TANGENT", has_fast_tangent)
+    monkeypatch.setattr(elementary, "_HAS_VECTOR_TANGENT", has_fast_tangent)
     x = np.random.default_rng(1).uniform(-5000, 5000, 70_000)
     x[:1000] *= 1e-12
     x[1000:2000] = x[:1000] * 1e3 + np.pi / 2 * np.arange(1000)

@@ -15,7 +15,7 @@ from mcgui.base.arrays import Array, Counts
 _SMALL_COSINE = 1 / 64  # below it, 1 − t² has lost six bits, and NumPy's own cosine is used
 _SIZE = 1 << 13
 _SHORT = 4096  # below this length, call overhead outweighs the gain
-_LONG = 1 << 16  # a search for features has fewer points, and keeps the table: its ties hang on the last bit
+_LONG = 1 << 16  # a search for features has fewer points; its ties, and so saved runs, hang on the last bit
 _LARGEST_ANGLE = 6e3  # keeps k below 2^23, so k times each leading part of the step is exact
 # 2π in three parts, the first two of 30 bits (Cody and Waite's reduction).
 _STEP = tuple(part / _SIZE for part in (6.283185303211212, 3.9683743166540886e-09, 2.068073192717642e-18))
@@ -118,7 +118,7 @@ def tan_pi(t: Array) -> Array:
     """Returns tan(πt) for |t| < 1/2."""
     if t.size < _SHORT:
         return np.tan(np.pi * t)
-    return tan_pi_by_numpy(t) if _HAS_VECTOR_TANGENT else tan_pi_by_polynomial(t)
+    return tan_pi_by_numpy(t) if _suits_tangent(t) else tan_pi_by_polynomial(t)
 
 
 def tan_pi_by_numpy(t: Array) -> Array:

@@ -94,18 +94,25 @@ def _refuse_constant_density(tree: Node, variables: Sequence[str]) -> None:
 def scopes_of(settings: Settings) -> list["Scope"]:
     """Returns a scope for each case: every set of parameter values, for one variant after another."""
     variants = settings.variants()
-    sets = combinations(parameters_of(settings), len(variants))
-    return [Scope(own, values, variant, settings) for variant, own in variants.items() for values in sets]
+    sets = combinations(parameters := parameters_of(settings), len(variants))
+    panels = 1 if any(parameter.sweep for parameter in parameters) else len(variants) * len(sets)
+    return [Scope(own, values, variant, settings, panels) for variant, own in variants.items() for values in sets]
 
 
 class Scope:
     """Reads settings for one case, and notes which parameters they use."""
 
     def __init__(
-        self, settings: Settings, values: Mapping[str, float], variant: Variant = (), whole: Settings | None = None
+        self,
+        settings: Settings,
+        values: Mapping[str, float],
+        variant: Variant = (),
+        whole: Settings | None = None,
+        panels: int = 1,
     ) -> None:
         self.settings = settings
         self.variant, self.whole = variant, whole or settings  # the alternatives chosen, and what they are chosen from
+        self.panels = panels  # cases that are held at once; those of a sweep take turns
         self.values = dict(values)
         self.used: set[str] = set()
 

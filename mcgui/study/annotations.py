@@ -14,7 +14,7 @@ LABELS = ("title", "case", "x", "y")
 LONGEST_TEXT = 300  # characters of a label or a note; more would not fit on a plot
 MOST_BINS = 200  # a run counts its draws in fewer than this
 MOST_NOTES = 30  # on one plot, where each is painted in every frame
-MOST_FORMULAS = 100  # in all of a tab's annotations, since the window waits while each is typeset
+MOST_FORMULAS = 100  # in all of a tab's annotations, since a file opens only once each is typeset
 _HEADROOM = 1.05  # above the tallest bar
 
 

@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import pytest
@@ -7,11 +8,13 @@ from mcgui import Distributions, Integration, load
 from mcgui.files.experiment import Saved
 from mcgui.gui.drawing.layout import arranged
 from mcgui.gui.drawing.theme import text_width
+from mcgui.gui.drawing.words import tex
 from mcgui.gui.drawing.words.rich import rich_lines, rich_width
 from mcgui.gui.drawing.words.tex import formula
 from mcgui.gui.tab.targets import labels_in
-from mcgui.plots.marks import Axis, Bars, Plot
-from mcgui.study.frame import Zoom
+from mcgui.plots.marks import Axis, Bars, Note, Plot
+from mcgui.study.annotations import Annotations
+from mcgui.study.frame import Framing, Zoom
 from tests.gui.gestures import CONTROL, LEFT, Key, place_of, type_into
 
 
@@ -173,3 +176,18 @@ def test_a_long_title_wraps_above_the_data(qapp):
 
 def test_an_integral_keeps_the_size_of_its_line():
     assert formula(r"\int_0^1 xxxx").width > formula("xxxx").width + 0.5
+
+
+def test_a_files_formulas_are_typeset_off_the_windows_thread(open_window, settle, monkeypatch):
+    threads, typeset = [], tex.svg_of
+
+    def watched(*args, **options):
+        threads.append(threading.current_thread())
+        return typeset(*args, **options)
+
+    monkeypatch.setattr(tex, "svg_of", watched)
+    own = Annotations({"x": "$q_{71}$"}, notes=(Note("$q_{72}$ and $q_{73}$", (50, 0.3), (50, 0.3)),))
+    tab = open_window(Saved(Integration(draws=100), framing=Framing(annotations={"running": own}))).tab
+    settle(tab)
+    tab.canvas.grab()
+    assert len(threads) == 3 and threading.main_thread() not in threads

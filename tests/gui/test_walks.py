@@ -63,3 +63,18 @@ def test_an_overflow_is_shown_under_the_rule(qtbot, open_window, settle):
     tab = open_window(Saved(Walk(**RUIN))).tab
     tab.form.enter({"rule": "x = x^2"}, live=False)
     qtbot.waitUntil(lambda: "at step 9" in tab.form.fields["rule"].error.text(), timeout=10_000)
+
+
+def test_a_drag_ends_when_its_plot_leaves_the_page(qtbot, open_window, settle):
+    tab = open_window(Saved(Walk(**RUIN))).tab
+    settle(tab)
+    viewport, start = tab.canvas.viewport(), place_of(tab, "walk", 100, 10)
+    qtbot.mousePress(viewport, LEFT, pos=start)
+    for way in (20, 40):
+        qtbot.wait(30)
+        qtbot.mouseMove(viewport, start + QPoint(way, 0))
+    assert tab.canvas.scene().dragItem
+    tab.next_page()
+    qtbot.wait(30)
+    qtbot.mouseRelease(viewport, LEFT, pos=start)
+    assert list(tab.framing.zooms) == ["walk"]

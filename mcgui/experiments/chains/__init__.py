@@ -31,6 +31,7 @@ _SAMPLER_SETTINGS = {"proposal": "independence", "conditionals": "gibbs"}
 _NOT_FOR_ANNEALING = ("show", "warmup", "precision")
 _ITERATIONS_FOR_PRECISION = 10**6  # the default cap, high so that it is usually the precision that ends the run
 _MOST_NUMBERS = 256_000  # chains × unknowns, which bounds the memory
+_MOST_NUMBERS_IN_ALL = 2 * _MOST_NUMBERS  # of all samplers and panels; each keeps up to 1.5 kB for every one
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -126,11 +127,8 @@ class Chains(MonteCarloSettings):
 
     def build(self, scope: Scope) -> ChainsModel:
         target = scope.target(maximised=self.sampler == "annealing")
-        if self.chains * (rows := max(len(target.unknowns), len(target.shown))) > _MOST_NUMBERS:
-            raise SettingsError(
-                f"With {rows:,} unknowns or quantities, the limit is {_MOST_NUMBERS // rows:,}.", "chains"
-            )
         samplers, remarks = _able_samplers(chosen(self.sampler), target)
+        _check_chains(self.chains, max(len(target.unknowns), len(target.shown)), len(samplers) * scope.panels)
         with naming(self.problem):
             landscape = explore(target)
         warmup, iterations = self._lengths(scope, samplers, target, landscape)
@@ -168,6 +166,12 @@ def _shared_lengths(whole: Chains) -> tuple[int, int]:
             samplers = _able_samplers(chosen(whole.sampler), target)[0]
             lengths.append(default_lengths(samplers, target, whole.chains, is_easy=False))
     return max(warmup for warmup, _ in lengths), max(iterations for _, iterations in lengths)
+
+
+def _check_chains(chains: int, rows: int, runs: int) -> None:
+    if chains > (most := min(_MOST_NUMBERS, _MOST_NUMBERS_IN_ALL // runs) // rows):
+        beside = f" in each of {runs} runs side by side" * (runs > 1)
+        raise SettingsError(f"With {rows:,} unknowns or quantities{beside}, the limit is {most:,}.", "chains")
 
 
 def _takes_scale(samplers: list[str], has_proposal: bool) -> bool:

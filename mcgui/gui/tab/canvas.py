@@ -225,6 +225,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if keys != list(self.panels):
             self._held = None
             self.viewport().update()
+            if (dragged := self.scene().dragItem) and dragged.panel.plot.key not in keys:
+                self.scene().dragItem = None  # or the rest of the drag would go to a plot that has been deleted
             for key in set(self.panels) - set(keys):
                 self.scene().removeItem(gone := self.panels[key])
                 gone.deleteLater()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from mcgui.base.errors import SettingsError
 from mcgui.files.examples import example, examples_of
 from mcgui.files.experiment import Saved
+from mcgui.gui.drawing.words.rich import typeset_ahead
 from mcgui.gui.playback.player import Cue, Player
 from mcgui.gui.playback.worker import Request
 from mcgui.gui.tab.form.form import Form
@@ -16,6 +17,7 @@ from mcgui.language.writing import ProblemStatement
 from mcgui.study.frame import Framing
 from mcgui.study.planning import plan, revise
 from mcgui.study.settings import ExperimentSettings
+from mcgui.study.study import AnyStudy
 
 REPEATS = 200
 _SAME_PROBLEM = {"seed", "draws", "band", "method"}  # settings that leave a zoom meaningful
@@ -44,6 +46,13 @@ class _Intent:
     place: int | None = None  # in the undo history
     typing: _Typing | None = None  # at a pause, so that a refusal is not worth a word
     amending: bool = False  # it continues the spell of typing that made the last run
+
+
+def _prepared(saved: Saved) -> AnyStudy:
+    """Returns the study, once its annotations are typeset. A hundred intricate formulas take many seconds."""
+    study = plan(saved.settings)
+    typeset_ahead(text for own in saved.framing.annotations.values() for text in own.texts)
+    return study
 
 
 class Editor(QObject):
@@ -94,7 +103,7 @@ class Editor(QObject):
             self.keep_for_undo(self._intent.saved)  # it has not begun, and may be all that is left of earlier work
         self._draft, self._typing = {}, None
         cue = Cue(playing=False, share=1.0, at=saved.at) if saved.estimates or saved.at else Cue()
-        request = self._player.start(lambda: plan(saved.settings), cue if place is None else self._player.in_place())
+        request = self._player.start(lambda: _prepared(saved), cue if place is None else self._player.in_place())
         self._intent, self._slid_again = _Intent(request, saved=saved, place=place), False
 
     def resume(self, saved: Saved, draft: Mapping[str, str]) -> None:

@@ -15,6 +15,7 @@ from mcgui.language.syntax.tokens import enumerate_names
 
 MAX_LINES = 200
 _MOST_IN_RUN = 1000
+_MOST_NAMES = 2000  # each is a step of its own, where a vector is one step
 _RESERVED = ("pi", "inf", "and", "or", "not", "in", "if", "else", "for", "TRUE", "FALSE", "nan")
 _WIDE = str.maketrans("；＃（）［］｛｝，、", ";#()[]{},,")
 _NAME = r"[^\W\d]\w*"
@@ -117,7 +118,7 @@ def normalised(piece: Piece) -> Piece:
 
 
 def lines_of(pieces: list[Piece]) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
     for piece in map(normalised, pieces):
         if _BLOCK.match(piece.text):
             raise piece.place.error(
@@ -135,6 +136,10 @@ def lines_of(pieces: list[Piece]) -> list[Line]:
             lines.append(Line(piece.place, Piece(f"{loop[2]}..{loop[3]}", piece.place), "=", (loop[1],)))
             text = text[: loop.start()]
         lines += _statements(Piece(text, piece.place).split(","))
+        if (names := sum(len(line.names) for line in lines)) > _MOST_NAMES:
+            raise piece.place.error(
+                f"This brings the names to {names:,}, and the limit is {_MOST_NAMES:,}. Use a vector, as in x[1..1000]."
+            )
     return lines
 
 

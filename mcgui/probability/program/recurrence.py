@@ -56,6 +56,12 @@ class Recurrence:
     lines: tuple[Definition, ...]  # of the rule
     uses: frozenset[str]  # every name in the four texts
 
+    @property
+    def work(self) -> int:
+        """Returns how many numbers a walker works out at the start or in a step, whichever is more."""
+        groups = (self.start_steps, self.rule_steps + self.stop_steps)
+        return max(1, *(sum(self.tape.shapes[step.register].length or 1 for step in steps) for steps in groups))
+
     def registers(self, state: Mapping[str, Array], n: Array) -> Registers:
         """Returns the registers that the caller fills, from the state by name."""
         return {**self.constants, **{self.state[name]: values for name, values in state.items()}, self.counter: n}

@@ -10,6 +10,7 @@ import numpy as np
 from mcgui.base.arrays import Array, Numeric
 from mcgui.base.caching import cached_property
 from mcgui.base.streams import even_integers
+from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.reading.distribution import Term
 from mcgui.language.reading.model_lines import Place
@@ -140,5 +141,6 @@ def run_steps(steps: tuple[Step, ...], registers: Registers, rng: np.random.Gene
     """Runs the steps, adding to `registers`, which it returns."""
     with np.errstate(all="ignore"):
         for step in steps:
+            raise_if_cancelled()
             registers[step.register] = step.run(registers, rng, runs)
     return registers

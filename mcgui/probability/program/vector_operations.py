@@ -164,6 +164,9 @@ def category(weights: Array, u: Array) -> Any:
     is_valid = (weights >= 0).all(axis=0) & (cumulative[-1] > 0)
     if weights.shape[1] == 1:
         chosen = np.searchsorted(cumulative[:-1, 0], u * cumulative[-1, 0], side="right")
+    elif weights.shape[1] < len(weights):  # fewer runs than categories
+        runs = zip(cumulative.T, (u * cumulative[-1]).T, strict=True)
+        chosen = np.array([np.searchsorted(ends[:-1], scaled, side="right") for ends, scaled in runs]).T
     else:
         scaled = u * cumulative[-1]
         chosen = sum((scaled >= row for row in cumulative[:-1]), start=np.zeros(u.shape))

@@ -12,6 +12,7 @@ from mcgui.experiments.walk.highlight import FOLLOW_PAGE, WALK_PAGE
 from mcgui.experiments.walk.simulation import frames
 from mcgui.experiments.walk.stepwise.boundaries import RADIUS, boundaries_in
 from mcgui.experiments.walk.stepwise.estimates import STOPPED, WalkReference, reference_of, walk_estimates
+from mcgui.experiments.walk.stepwise.limits import check_crowd
 from mcgui.experiments.walk.stepwise.narration import narrate
 from mcgui.experiments.walk.stepwise.picture import Picture
 from mcgui.experiments.walk.stepwise.problem import Problem
@@ -49,6 +50,7 @@ class StepwiseModel(Model[Progress, WalkReference]):
     def __init__(self, problem: Problem, walkers: int, highlighted: int, plot: str | None, scope: Scope) -> None:
         self._problem, self._walkers, self._highlighted = problem, walkers, highlighted
         recurrence, settings = problem.recurrence, scope.settings.values()
+        check_crowd(recurrence, walkers, scope.panels)
         self._plotted = _plotted(recurrence.variables, plot)
         self._stop, self._is_asked, self._parameters = settings.get("stop", ""), "show" in settings, scope.values
         self._is_one_of_many = scope.is_one_of_many

@@ -20,6 +20,7 @@ from mcgui.probability.program.recurrence import Recurrence
 from mcgui.probability.program.steps import is_random, run_steps
 
 _WALKERS, _MOST_STEPS = 200, 2000  # a few milliseconds
+_MOST_WORK = 10**9  # numbers worked out; a rule with long vectors would otherwise wait many minutes for its pilot
 _TREND_WALKERS = 50  # a quantity that can move both ways does so among these
 _MOST_TREND_ELEMENTS = 1 << 22  # of the longest vector in `show`, over those walkers and all frames
 
@@ -42,7 +43,9 @@ class Pilot:
 
 @lru_cache(maxsize=8)
 def pilot_of(problem: Problem) -> Pilot:
-    shorter = replace(problem, steps=min(problem.steps, _MOST_STEPS))
+    shorter = replace(
+        problem, steps=min(problem.steps, _MOST_STEPS, _MOST_WORK // (_WALKERS * problem.recurrence.work))
+    )
     try:
         recording, stopped_at = Run(shorter, _WALKERS, PILOT.child(16)).recorded(list(problem.recurrence.state))
     except SettingsError:

@@ -1,12 +1,14 @@
 """Measures, wraps and writes text in which `$…$` is typeset. Whatever cannot be typeset stays as it was typed."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from PySide6.QtCore import QByteArray, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from mcgui.base.threads import raise_if_cancelled
 from mcgui.gui.drawing.header.statement import INK
 from mcgui.gui.drawing.theme import BASELINE, broken, text_width, write
 from mcgui.gui.drawing.words.tex import Formula, formula
@@ -21,6 +23,14 @@ _FIRST_STAND_IN = 0xF0000  # private characters, each of which keeps a formula w
 def _parts(text: str) -> tuple[tuple[str, Formula | None], ...]:
     """Returns each stretch as it was typed, with its formula if it is one."""
     return tuple((part, formula(part[1:-1]) if index % 2 else None) for index, part in enumerate(_MATH.split(text)))
+
+
+def typeset_ahead(texts: Iterable[str]) -> None:
+    """Typesets the formulas of these texts, so that the window's thread finds them ready."""
+    for text in texts:
+        for tex in _MATH.findall(text):
+            raise_if_cancelled()
+            formula(tex[1:-1])
 
 
 def _part_width(typed: str, math: Formula | None, pixels: int, bold: bool) -> float:

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from mcgui import SettingsError, Simulation, Walk
+from mcgui.base.threads import Cancelled, stopped_by
+from mcgui.experiments.walk.stepwise import pilot
+from mcgui.probability.program.steps import run_steps
+from mcgui.probability.program.vector_operations import category
+from mcgui.settings.scope import Scope
+from mcgui.study.planning import plan
+from tests.limits import ABOVE, BELOW
+
+
+@pytest.mark.parametrize("name", ABOVE)
+def test_far_above_a_limit_is_refused_before_any_draw(name):
+    make, words = ABOVE[name]
+    with pytest.raises(SettingsError, match=words):
+        plan(make())
+
+
+@pytest.mark.parametrize("name", ["walk, vector", "walk, panels"])
+def test_the_limit_that_is_named_is_allowed(name):
+    assert plan(BELOW[name]()).checkpoints[-1] == 1000
+
+
+def test_a_sweep_is_not_limited_as_panels_are():
+    swept = Walk(start="b1..b9 ~ N(0, 1)", rule="b1 = b1 + a", walkers=10**6, parameters="a = 1..12 step 1")
+    assert len(plan(swept).cases.models) == 12
+
+
+def test_a_model_can_be_stopped_between_its_lines():
+    program = Scope(Simulation(), {}).program("model", "data", "show")
+    with stopped_by(lambda: True), pytest.raises(Cancelled):
+        run_steps(program.steps, program.constants, np.random.default_rng(1), 1)
+
+
+def test_a_costly_rule_has_a_short_pilot(monkeypatch):
+    monkeypatch.setattr(pilot, "_MOST_WORK", 10**5)
+    model = plan(Walk(rule="z[1..49] ~ N(0, 1); x = x + z[7]")).cases.models[0]
+    assert pilot.pilot_of(model._problem).steps[-1] <= 10
+
+
+@pytest.mark.parametrize("shape", [(3,), (50, 3)])
+def test_categories_do_not_depend_on_the_number_of_runs(shape):
+    rng = np.random.default_rng(1)
+    weights, u = rng.integers(3, size=(9, 3)).astype(float), rng.random(shape)
+    weights[0, 2] = -1
+    np.testing.assert_array_equal(np.tile(category(weights, u), 4), category(np.tile(weights, 4), np.tile(u, 4)))

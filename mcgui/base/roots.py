@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Indices
+from mcgui.base.arrays import Array, Indices, all_of, any_of, select
 
 Curve = Callable[[Array], Array]
 _MOST_ZEROS = 2000  # a periodic formula has zeros without end
@@ -36,26 +36,38 @@ def scan_grid(low: float, high: float, anchors: Iterable[float] = ()) -> Array:
     return np.asarray(grid[is_new & (grid >= low) & (grid <= high) & np.isfinite(grid)])
 
 
-def refine_roots(curve: Curve, left: Array, right: Array, sections: int = 16) -> Array:
-    """Closes brackets around sign changes to neighbouring floats. `curve` takes a row of points for each."""
-    rows, fractions = np.arange(len(left)), np.arange(1, sections) / sections
-    x = np.column_stack([left, right])
-    y = curve(x)
+def refine_roots(curve: Callable[[Array, Indices], Array], left: Array, right: Array, sections: int = 16) -> Array:
+    """Closes brackets around sign changes to neighbouring floats.
+
+    `curve` takes a column of points for each bracket that is still open, and the numbers of those brackets.
+    """
+    roots, which = np.empty(len(left)), np.arange(len(left))
+    fractions = np.arange(1, sections)[:, None] / sections
+    at_left, at_right = curve(np.array([left, right]), which)
     for _ in range(int(_FLOAT_BITS / math.log2(sections))):
-        (left, right), (at_left, at_right) = x.T, y.T
-        if np.all((np.nextafter(left, right) >= right) | (at_left == 0) | (at_right == 0)):
+        is_closed = (np.nextafter(left, right) >= right) | (at_left == 0) | (np.sign(at_left) == np.sign(at_right))
+        if all_of(is_closed | (at_right == 0)):
             break
+        if any_of(is_closed):
+            roots[which] = _nearer(left, right, at_left, at_right)
+            kept = np.flatnonzero(~is_closed)
+            which, left, right, at_left, at_right = (each[kept] for each in (which, left, right, at_left, at_right))
         # The secant's guess, and points just either side, finish a smooth zero in a few rounds.
-        guess = left + (right - left) * np.nan_to_num(at_left / (at_left - at_right), nan=0.5)
+        width, share = right - left, at_left / (at_left - at_right)
+        guess = left + width * np.where(np.isnan(share), 0.5, share)
         near = [np.nextafter(guess, left), guess, np.nextafter(guess, right)]
-        near += [guess + side * _SECANT_MARGIN * (right - left) for side in (-1, 1)]
-        inner = np.column_stack([left[:, None] + (right - left)[:, None] * fractions, *near])
-        inner = np.sort(np.clip(inner, left[:, None], right[:, None]))
-        x, y = np.column_stack([left, inner, right]), np.column_stack([at_left, curve(inner), at_right])
-        crossed = np.maximum(np.argmax(np.sign(y) != np.sign(y[:, :1]), axis=1), 1)
-        pair = (rows[:, None], np.column_stack([crossed - 1, crossed]))
-        x, y = x[pair], y[pair]
-    return np.asarray(np.where(np.abs(y[:, 0]) <= np.abs(y[:, 1]), x[:, 0], x[:, 1]))
+        near += [guess + side * _SECANT_MARGIN * width for side in (-1, 1)]
+        inner = np.minimum(np.maximum(np.concatenate([left + width * fractions, near]), left), right)
+        x, y = np.concatenate([[left], inner, [right]]), np.concatenate([[at_left], curve(inner, which), [at_right]])
+        right = select(np.sign(y[1:]) != np.sign(at_left), x[1:], right).min(axis=0)
+        left = select(x < right, x, left).max(axis=0)
+        at_left, at_right = (select(x == end, y, -np.inf).max(axis=0) for end in (left, right))
+    roots[which] = _nearer(left, right, at_left, at_right)
+    return roots
+
+
+def _nearer(left: Array, right: Array, at_left: Array, at_right: Array) -> Array:
+    return np.asarray(select(np.abs(at_left) <= np.abs(at_right), left, right))
 
 
 def refine_peaks(curve: Curve, grid: Array, peaks: Indices) -> Array:
@@ -106,5 +118,5 @@ def zeros(curve: Curve, grid: Array) -> Array:
     ends = np.flatnonzero(is_zero & after_zero & ~before_zero)
     found.append(np.clip(0.0, grid[starts], grid[ends]))
     if len(crossings := _thinned(np.flatnonzero(np.sign(y[:-1]) * np.sign(y[1:]) < 0), grid)):
-        found.append(refine_roots(curve, grid[crossings], grid[crossings + 1]))
+        found.append(refine_roots(lambda x, _: curve(x), grid[crossings], grid[crossings + 1]))
     return np.concatenate(found)

@@ -190,7 +190,8 @@ class Region:
         return total
 
     def log_plain(self, points: Points) -> Any:
-        return sum(axis.log_plain(points[axis.name], points) for axis in self.axes)
+        first, *others = [axis.log_plain(points[axis.name], points) for axis in self.axes] or [0.0]
+        return sum(others, first)
 
     def sign(self, points: Points) -> Numeric:
         return math.prod(axis.sign(points) for axis in self.axes)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Mask, Range
+from mcgui.base.arrays import Array, Indices, Mask, Range
 from mcgui.base.roots import refine_roots, scan_grid, zeros
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import Formula
@@ -104,7 +104,7 @@ def first_stretch(is_bad: Callable[[Array], Mask], low: float, high: float, brea
     first = runs[0]
     last = first + np.argmin(np.append(bad[first:], False)) - 1
 
-    def signed(x: Array) -> Array:
+    def signed(x: Array, _: Indices) -> Array:
         return np.asarray(is_bad(x.ravel()).reshape(x.shape) - 0.5)
 
     def boundary(before: int) -> float:

@@ -58,17 +58,20 @@ def _width(axis: Axis, given: Points, rows: int) -> Array:
 def _zeros(formula: Formula, axis: Axis, given: Points, grid: Array) -> tuple[Indices, Array]:
     """Returns the zeros along each row of `grid`, as their rows and places."""
 
-    def along(x: Array, rows: Indices | slice) -> Array:
-        earlier = {name: np.broadcast_to(given[name][rows, None], x.shape) for name in formula.names - {axis.name}}
+    def along(x: Array, rows: Indices) -> Array:
+        earlier = {name: given[name][rows] for name in formula.names - {axis.name}}
         return np.asarray(formula.raw({**earlier, axis.name: x}))
 
-    sign = np.sign(along(grid, slice(None)))
-    rows, cells = np.nonzero((sign[:, :-1] * sign[:, 1:] < 0) | ((sign[:, :-1] != 0) & (sign[:, 1:] == 0)))
+    values = along(grid, np.arange(len(grid))[:, None])
+    before, after = values[:, :-1], values[:, 1:]
+    is_crossed = ((before > 0) & (after <= 0)) | ((before < 0) & (after >= 0)) | (np.isnan(before) & (after == 0))
+    rows, cells = np.divmod(np.flatnonzero(is_crossed), is_crossed.shape[1])
     if len(rows) > _MOST_PIECES * len(grid):
         raise TooIntricateError
     if not len(rows):
         return rows, np.empty(0)
-    return rows, refine_roots(lambda x: along(x, rows), grid[rows, cells], grid[rows, cells + 1], sections=2)
+    brackets = grid[rows, cells], grid[rows, cells + 1]
+    return rows, refine_roots(lambda x, which: along(x, rows[which]), *brackets, sections=2)
 
 
 def pieces(axis: Axis, critical: list[Formula], given: Points, rows: int, order: int) -> Array:
@@ -85,7 +88,7 @@ def pieces(axis: Axis, critical: list[Formula], given: Points, rows: int, order:
         centre = np.where(np.isfinite(edges), edges, -np.inf).max(axis=1, keepdims=True)
         offsets = np.sinh(np.concatenate([-_FAR_SEARCH[::-1], _EVEN_SEARCH * (2 * fractions - 1), _FAR_SEARCH]))
         grid = np.clip(centre + _width(axis, given, len(low))[:, None] * offsets, low, high)
-    for formula in sorted(critical, key=lambda each: len(each.names)):
+    for formula in (ordered := sorted(critical, key=lambda each: len(each.names))):
         raise_if_cancelled()
         if len(formula.names) > 1:
             edges, grid = (np.broadcast_to(each, (rows, each.shape[1])) for each in (edges, grid))
@@ -96,7 +99,7 @@ def pieces(axis: Axis, critical: list[Formula], given: Points, rows: int, order:
             found[owners, slots] = places
             filler = np.arange(found.shape[1]) >= np.bincount(owners, minlength=len(grid))[:, None]
             edges = np.sort(np.hstack([edges, np.where(filler, edges[:, :1], found)]))
-            grid = np.sort(np.hstack([grid, found]))
+            grid = grid if formula is ordered[-1] else np.sort(np.hstack([grid, found]))
             if edges.shape[1] > _MOST_PIECES:
                 raise TooIntricateError
     return np.broadcast_to(edges, (rows, edges.shape[1]))
@@ -126,7 +129,8 @@ def _continuous(axis: Axis, edges: Array, given: Points, order: int) -> Iterator
     batch = max(1, _CHUNK // len(t))
     for start in range(0, len(owners), batch):
         a, b, width = (each[start : start + batch] for each in (left, right, widths))
-        x = np.where(t < 0, a + (b - a) * gaps, b - (b - a) * gaps)
+        x = (b - a) * np.copysign(gaps, -t)
+        x += np.hstack([a, b]).repeat(order, axis=1)  # each node is placed from its nearer end
         weight, depth = (b - a) * unit_weights, np.broadcast_to(np.abs(rule.logits), x.shape)
         if (endless := np.isinf(b - a)).any():
             distance = width * np.exp(far)
@@ -179,9 +183,9 @@ def nodes(region: Region, critical: list[list[Formula]], order: int) -> Iterator
                 parts = _continuous(axis, pieces(axis, critical[level], given, rows, order), given, order)
             for owners, x, weights, depth in parts:
                 raise_if_cancelled()
-                points = {name: column[owners] for name, column in given.items()} | {axis.name: x}
-                owners = owners + start
-                inner = Nodes(points, outer.weights[owners] * weights, np.maximum(outer.depth[owners], depth))
+                points = {name: column.take(owners) for name, column in given.items()} | {axis.name: x}
+                outer_weights, outer_depth = (each[start:].take(owners) for each in (outer.weights, outer.depth))
+                inner = Nodes(points, outer_weights * weights, np.maximum(outer_depth, depth))
                 yield from expand(inner, level + 1)
 
     return expand(Nodes({}, np.ones(1), np.zeros(1)), 0)

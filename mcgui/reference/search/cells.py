@@ -42,7 +42,8 @@ def _as_uniforms(axis: Axis, breakpoints: Array) -> Array:
     rows, cells = np.nonzero(above[:, :-1] != above[:, 1:])
     if not len(rows):
         return np.empty(0)
-    return np.unique(refine_roots(lambda u: _position(axis, u) - breakpoints[rows, None], grid[cells], grid[cells + 1]))
+    passed = breakpoints[rows]
+    return np.unique(refine_roots(lambda u, which: _position(axis, u) - passed[which], grid[cells], grid[cells + 1]))
 
 
 def rule(edges: Array) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts
+from mcgui.base.arrays import Array, Counts, all_of
 from mcgui.base.blocks import Block, blocks
 from mcgui.base.caching import cached_property
 from mcgui.base.columns import Columns
@@ -74,9 +74,11 @@ class Importance(Method[None]):
             log_weight = region.log_measure(points) - self.proposal.log_plain(points)
             weight = np.exp(log_weight)
             # A draw outside the domain is a term of zero. Dropping it would inflate the mean.
-            if (inside := log_weight > -np.inf).all():
-                height, terms = self.integrand.evaluate(points, signed := weight * region.sign(points))
+            if log_weight.min() > -np.inf:
+                signed = weight if all_of((sign := region.sign(points)) == 1) else weight * sign
+                height, terms = self.integrand.evaluate(points, signed)
             else:
+                inside = log_weight > -np.inf
                 weight[~inside] = 0.0
                 height, terms = np.full(block.size, np.nan), np.zeros(block.size)
                 within = {name: column[inside] for name, column in points.items()}

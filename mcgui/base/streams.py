@@ -47,9 +47,11 @@ def even_integers(rng: np.random.Generator, count: int, n: int) -> NDArray[np.in
     """Returns `n` draws from 0 to `count` − 1, by Lemire's method on whole arrays, with four from each random word."""
     if count > _MOST_SMALL or n < _FEW:
         return rng.integers(count, size=n)
-    scaled = rng.bit_generator.random_raw((n + 3) // 4).view(np.uint16)[:n].astype(np.uint32)
-    scaled *= count
-    uneven = np.flatnonzero(scaled.astype(np.uint16) < (1 << 16) % count)
-    scaled >>= 16
-    scaled[uneven] = rng.integers(count, size=len(uneven))
-    return scaled
+    words = rng.bit_generator.random_raw((n + 3) // 4).view(np.uint16)[:n]
+    drawn = words.astype(np.uint32)
+    drawn *= count
+    drawn >>= 16
+    words *= count  # which leaves the low half of each product
+    uneven = np.flatnonzero(words < (1 << 16) % count)
+    drawn[uneven] = rng.integers(count, size=len(uneven))
+    return drawn

@@ -54,9 +54,10 @@ class _Component:
             given = ", ".join(f"{name}={value:g}" for name, value in zip(self.family.parameters, fixed, strict=True))
             needs = self.family.requirement or "finite values"
             raise SettingsError(f"{self.family.name}({given}) does not exist: it needs {needs}.")
+        self._fixed: list[Numeric] | None = list(map(np.float64, fixed)) if len(fixed) == len(self.args) else None
 
     def parameters(self, given: Values) -> list[Numeric]:
-        return [arg.mended(given) for arg in self.args]
+        return self._fixed or [arg.mended(given) for arg in self.args]
 
     def place(self, z: Numeric, given: Values) -> Numeric:
         return self.shift.raw(given) + self.scale.raw(given) * z if self.moved else z
@@ -64,11 +65,13 @@ class _Component:
     def quantile(self, u: Array, given: Values) -> Numeric:
         parameters = self.parameters(given)
         x = self.place(self.family.quantile(u, *parameters), given)
-        return x if np.all(valid := self.family.valid(*parameters)) else np.where(valid, x, np.nan)
+        if self._fixed or np.all(valid := self.family.valid(*parameters)):
+            return x
+        return np.where(valid, x, np.nan)
 
     def sample(self, rng: np.random.Generator, n: int, given: Values) -> Numeric:
         parameters = self.parameters(given)
-        if self.family.sample is None or not np.all(self.family.valid(*parameters)):
+        if self.family.sample is None or not (self._fixed or np.all(self.family.valid(*parameters))):
             return self.quantile(uniforms(rng, n), given)
         return self.place(self.family.sample(rng, n, *parameters), given)
 

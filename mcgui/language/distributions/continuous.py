@@ -23,9 +23,19 @@ _gammaincinv = tabled("gammaincinv")
 
 
 def _shifted(z: Numeric, location: Numeric, scale: Numeric) -> Numeric:
-    if np.ndim(scale) or scale != 1:
-        z = z * scale
-    return z + location if np.ndim(location) or location != 0 else z
+    """Returns location + scale·z, and may overwrite z."""
+    if np.ndim(scale) or np.ndim(location):
+        return z * scale + location
+    if scale != 1:
+        z *= scale
+    if location != 0:
+        z += location
+    return z
+
+
+def _uniform_quantile(u: Numeric, low: Numeric, high: Numeric) -> Numeric:
+    is_standard = np.ndim(width := high - low) == 0 and low == 0 and width == 1
+    return u if is_standard else _shifted(u * width, low, 1.0)
 
 
 def _normal(x: Numeric, mean: Numeric, sd: Numeric) -> Numeric:
@@ -135,7 +145,7 @@ CONTINUOUS = (
         "Uniform",
         {"min": 0, "max": 1},
         lambda x, low, high: np.zeros_like(x) - np.log(high - low),
-        lambda u, low, high: _shifted(u, low, high - low),
+        _uniform_quantile,
         lambda low, high: ("uniform", low, high - low),
         density=lambda x, low, high: ((x >= low) & (x <= high)) / (high - low),
         support=lambda low, high: (low, high),

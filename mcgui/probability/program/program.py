@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.base.streams import PILOT
 from mcgui.base.threads import raise_if_cancelled
-from mcgui.language.tree import Name, Node, Number
+from mcgui.language.tree import Name, Node, Number, names_in
 from mcgui.language.writing import ProblemStatement, pretty
+from mcgui.probability.program.attempts import Schedule
 from mcgui.probability.program.compiler import Compiler, Definition
 from mcgui.probability.program.reduction import Reduction, reduce_to_integral
 from mcgui.probability.program.steps import Call, Registers, Sample, run_steps
@@ -69,8 +71,10 @@ class Program:
         self.shown, self.reading = tuple(shown), reading
         self._tape, self._definitions, self._conditions = compiler.tape, compiler.definitions, compiler.conditions
         self.steps = tuple(self._tape.steps)
+        self._schedule = Schedule(self._tape, self.conditions)
         self._traced = [each for each in self._definitions if not self._tape.is_constant(each.value)]
-        registers = self._run(PILOT.generator(8), _FIRST_PILOT if self._has_random_length else 1)
+        pilot = _FIRST_PILOT if self._has_random_length else 1
+        registers = run_steps(self.steps, self.constants, PILOT.generator(8), pilot)
         filled = [registers[step.register] for step in self.steps]
         lengths = [len(value) if np.ndim(value) > 1 else 1 for value in filled] or [1]
         self._chunk = max(1, min(_CHUNK // max(lengths), _MOST_LIVE // sum(lengths)))
@@ -100,8 +104,10 @@ class Program:
         while hits < _PILOT_HITS and runs < most:
             raise_if_cancelled()
             size = min(self._chunk, max(_PILOT_HITS, 2 * runs))
-            registers = self._run(rng, size)
-            hits += len(self._results(registers, self._kept(registers, size), size)[0])
+            registers, kept = self._attempt(rng, size, size)
+            if count := size if kept is None else len(kept):
+                self._results(registers, count)
+            hits += count
             runs += size
         if hits < max(_LEAST_HITS, LEAST_CHANCE * runs):
             place = self._conditions[-1].statement.place
@@ -113,20 +119,18 @@ class Program:
 
     def draw(self, rng: np.random.Generator, n: int, traced: Sequence[int] | Counts = ()) -> Runs:
         """Returns `n` runs that meet the conditions, with every line's value in those whose numbers are `traced`."""
-        parts, traces, done = [], list[tuple[Traced, ...]](), 0
+        parts, found, done = [], list[tuple[Traced, ...]](), 0
         wanted = np.asarray(traced, dtype=np.int64)
         while done < n:
             raise_if_cancelled()
             size = min(self._chunk, math.ceil((n - done + _FIRST_PILOT * bool(self._conditions)) / self.chance))
-            registers = self._run(rng, size)
-            kept = self._kept(registers, size)
-            kept = kept if kept is None else kept[: n - done]
-            parts.append(self._results(registers, kept, size))
-            count = len(parts[-1][0])
-            here = wanted[(wanted >= done) & (wanted < done + count)] - done
-            traces += [self._trace(registers, int(run)) for run in (here if kept is None else kept[here])]
+            registers, kept = self._attempt(rng, size, n - done)
+            if count := size if kept is None else len(kept):
+                parts.append(self._results(registers, count))
+                here = wanted[(wanted >= done) & (wanted < done + count)] - done
+                found += traces(self._tape, self._traced, registers, here)
             done += count
-        return Runs([np.concatenate(columns) for columns in zip(*parts, strict=True)], traces)
+        return Runs([np.concatenate(columns) for columns in zip(*parts, strict=True)], found)
 
     def as_integral(self, index: int) -> Reduction | None:
         return self.reduction(self.shown[index].value.tree)
@@ -137,34 +141,28 @@ class Program:
         }
         return reduce_to_integral(self._tape, tree, [each.value.tree for each in self._conditions], names)
 
-    def _run(self, rng: np.random.Generator, size: int) -> Registers:
-        return run_steps(self.steps, self.constants, rng, size)
-
-    def _kept(self, registers: Registers, size: int) -> Counts | None:
-        """Returns the runs that meet the conditions, or None if there are no conditions."""
+    def _attempt(self, rng: np.random.Generator, size: int, most: int) -> tuple[Registers, Counts | None]:
+        """Returns the registers of the first runs that meet the conditions, and their places unless all do."""
+        attempts = self._schedule.attempt(rng, size)
         if not self._conditions:
-            return None
-        tests = [np.broadcast_to(value_in(registers, each.value), size) for each in self._conditions]
-        kept = np.flatnonzero(np.logical_and.reduce([test != 0 for test in tests]))
-        for each, test in zip(self._conditions, tests, strict=True):
-            self._refuse_undefined(registers, each.value, test[kept], kept)
-        return kept
+            return attempts, None
+        holds = reduce(np.logical_and, (attempts.holds(each) for each in self.conditions))
+        kept = np.flatnonzero(np.broadcast_to(holds, size))
+        for each in self.conditions:
+            if not names_in(each.tree) & attempts.integers.keys():
+                self._refuse_undefined(attempts, each, np.broadcast_to(value_in(attempts, each), size)[kept], kept)
+        return self._schedule.finish(attempts, kept[:most], size, rng), kept[:most]
 
-    def _results(self, registers: Registers, kept: Counts | None, size: int) -> list[Array]:
-        results = []
-        for each in self.shown:
-            values = np.broadcast_to(value_in(registers, each.value), size)
-            results.append(values if kept is None else values[kept])
-            self._refuse_undefined(registers, each.value, results[-1], kept)
+    def _results(self, registers: Registers, count: int) -> list[Array]:
+        results = [np.broadcast_to(value_in(registers, each.value), count) for each in self.shown]
+        for each, values in zip(self.shown, results, strict=True):
+            self._refuse_undefined(registers, each.value, values, None)
         return results
 
     def _refuse_undefined(self, registers: Registers, value: Value, results: Array, kept: Counts | None) -> None:
         if np.isnan(results.max(initial=0)):
             run = int(np.isnan(results).argmax())
             raise undefined_error(self._tape, self._traced, registers, value, run if kept is None else int(kept[run]))
-
-    def _trace(self, registers: Registers, run: int) -> tuple[Traced, ...]:
-        return trace(self._tape, self._traced, registers, run)
 
 
 def value_in(registers: Registers, value: Value) -> Any:
@@ -183,22 +181,26 @@ def _in_run(registers: Registers, value: Value, run: int, most: int | None = _MO
     return np.array(own[:most], dtype=float)
 
 
-def trace(tape: Tape, definitions: Sequence[Definition], registers: Registers, run: int) -> tuple[Traced, ...]:
-    """Returns what each name was in one run. A resample that has no name of its own is listed too."""
+def traces(
+    tape: Tape, definitions: Sequence[Definition], registers: Registers, runs: Counts
+) -> list[tuple[Traced, ...]]:
+    """Returns what each name was in each of some runs. A resample that has no name of its own is listed too."""
+
+    def in_runs(value: Value) -> list[Any]:
+        if value.shape.is_vector or np.size(held := value_in(registers, value)) == 1:
+            return [_in_run(registers, value, run) for run in runs.tolist()]
+        return list(held[runs].tolist())
+
     named = {each.value.tree: each for each in definitions}
-    traced = []
-    for step in tape.steps:
+    lines = []
+    for step in tape.steps if len(runs) else ():
         definition, value = named.get(Name(step.register)), Value(Name(step.register), tape.shapes[step.register])
-        if step.register not in registers:
-            continue
         if isinstance(step, Call) and step.op in RANDOM_FUNCTIONS:
-            source = _in_run(registers, Value(step.args[0], value.shape), run)
-            traced.append(
-                Traced(definition.name if definition else step.op, _in_run(registers, value, run), np.asarray(source))
-            )
+            pairs = zip(in_runs(value), in_runs(Value(step.args[0], value.shape)), strict=True)
+            lines.append([Traced(definition.name if definition else step.op, *pair) for pair in pairs])
         elif definition:
-            traced.append(Traced(definition.name, _in_run(registers, definition.value, run)))
-    return tuple(traced)
+            lines.append([Traced(definition.name, each) for each in in_runs(definition.value)])
+    return list(zip(*lines, strict=True)) or [()] * len(runs)
 
 
 def undefined_error(

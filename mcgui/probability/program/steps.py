@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Numeric
 from mcgui.base.caching import cached_property
@@ -81,7 +82,7 @@ class Sample:
         return self._draw(rng, shape[0] * runs, given).reshape(shape)
 
     @cached_property
-    def _faces(self) -> range:
+    def faces(self) -> range:
         """Returns the values of a fair die, or none if this is anything else."""
         if len(self.terms) > 1 or self.terms[0].call.op != "DiscreteUniform" or self.law.names:
             return range(0)
@@ -90,9 +91,12 @@ class Sample:
 
     def _draw(self, rng: np.random.Generator, n: int, given: Registers) -> Array:
         # Dice are so common that they skip the family's quantile, whose draws other tabs' saved runs depend on.
-        if self._faces:
-            return np.asarray(np.add(even_integers(rng, len(self._faces), n), self._faces.start, dtype=float))
-        return self.law.sample(rng, n, given)
+        return self.roll(rng, n, float) if self.faces else self.law.sample(rng, n, given)
+
+    def roll(self, rng: np.random.Generator, n: int, dtype: type) -> NDArray[Any]:
+        drawn: NDArray[Any] = even_integers(rng, len(self.faces), n).astype(dtype)
+        drawn += self.faces.start
+        return drawn
 
 
 @dataclass(frozen=True)

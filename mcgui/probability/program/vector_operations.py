@@ -179,7 +179,8 @@ def resample(rng: np.random.Generator, runs: int, x: Array, size: Numeric) -> Ar
     shape = (runs, int(size)) if is_long else (int(size), runs)
     rows = even_integers(rng, len(x), shape[0] * shape[1]).reshape(shape)
     if x.shape[1] == 1:
-        return x[:, 0].take(rows, mode="clip").T if is_long else x[:, 0].take(rows, mode="clip")
+        picked = x[:, 0].take(rows, mode="wrap")  # the quickest mode, and no row is out of range
+        return picked.T if is_long else picked
     return np.asarray(x[rows.T if is_long else rows, np.arange(runs)])
 
 

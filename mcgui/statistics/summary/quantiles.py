@@ -5,10 +5,11 @@ A sample quantile wanders by only about √n ranks, so it is enough to keep the 
 """
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Counts
 from mcgui.statistics.intervals import Z
 
 # Standard deviations of a rank that are kept on each side. An interval leaves them in about one run in a million.
@@ -27,6 +28,13 @@ def interval_ranks(n: int, level: float) -> tuple[int, int, int]:
     middle = n * level + (1 - 2 * level) * (Z * Z - 1) / 6
     reach = Z * math.sqrt(n * level * (1 - level))
     return math.floor(middle - reach + 0.5), math.ceil(n * level), math.ceil(middle + reach + 0.5)
+
+
+def quantiles_of_first(values: Array, counts: Counts, levels: Collection[float]) -> Array:
+    """Returns what `QuantileWindow.estimate` gives at each level, in a row for each count of the values."""
+    ranks = np.array([[rank for level in levels for rank in interval_ranks(n, level)] for n in counts.tolist()])
+    rows = [np.sort(values[:n]).take(own, mode="clip") for n, own in zip(counts.tolist(), ranks - 1, strict=True)]
+    return np.where((ranks >= 1) & (ranks <= counts[:, None]), rows, np.nan)
 
 
 class QuantileWindow:

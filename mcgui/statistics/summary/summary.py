@@ -20,7 +20,7 @@ from mcgui.base.caching import cached_property
 from mcgui.statistics.accumulation import Accumulator, Batch, Part
 from mcgui.statistics.empirical import Bins, EmpiricalDistribution, levels_of
 from mcgui.statistics.moments import RunningMoments
-from mcgui.statistics.summary.quantiles import QuantileWindow
+from mcgui.statistics.summary.quantiles import QuantileWindow, quantiles_of_first
 from mcgui.statistics.tails import Extremes, eighth_norm, tail_index
 
 LOW_QUANTILE, HIGH_QUANTILE = "2.5% quantile", "97.5% quantile"
@@ -161,25 +161,35 @@ class Summariser:
         self._extremes = self._extremes or Extremes(float(np.nan_to_num(np.sort(part.head)[len(part.head) // 2])))
         checkpoints, done = part.sums.checkpoints, part.sums.block.start
         quantiles, ranges, distances = [], [], []
+        # Most checkpoints are among the first draws, where a sort costs less than the calls of the windows.
+        if len(early := checkpoints[checkpoints <= _KEPT]):
+            self._quantiles.append(quantiles_of_first(self._first, early, QUANTILES.values()))
         for index, ordered in enumerate(part.segments):
-            for window in self._windows:
-                window.add(ordered)
+            if is_late := done + len(ordered) > _KEPT:
+                self._add_to_windows(ordered, done)
             self._extremes.add(ordered)
             self._least, self._greatest = min(self._least, ordered.item(0)), max(self._greatest, ordered.item(-1))
             is_checkpoint = index < len(checkpoints)
-            if self._detail and done + len(ordered) > _KEPT:
+            if self._detail and is_late:
                 self._count(ordered, done, is_checkpoint)
             done += len(ordered)
             if is_checkpoint:
-                quantiles.append([end for window in self._windows for end in window.estimate()])
+                if is_late:
+                    quantiles.append([end for window in self._windows for end in window.estimate()])
                 ranges.append((self._least, self._greatest))
                 distances.append(self._extremes.distances)
                 self._least, self._greatest = math.inf, -math.inf
-        if len(checkpoints):
+        if quantiles:
             self._quantiles.append(np.array(quantiles))
+        if len(checkpoints):
             self._ranges.append(np.array(ranges))
             stacked = np.array(distances)
             self._tails.append(np.column_stack([tail_index(stacked, checkpoints), eighth_norm(stacked)]))
+
+    def _add_to_windows(self, ordered: Array, done: int) -> None:
+        for part in (np.sort(self._first[:done]), ordered) if done <= _KEPT else (ordered,):
+            for window in self._windows:
+                window.add(part)
 
     def _count(self, ordered: Array, done: int, is_checkpoint: bool) -> None:
         if self._below is None:

@@ -47,6 +47,8 @@ class UnknownNameError(SettingsError):
     """A word that is neither declared nor built in."""
 
     name = ""
+    finding = ""  # the reason without its advice, for a caller that has better advice
+    as_parameters = ""  # the advice to make it a parameter, unless it looks like a slip
 
 
 class IdleSettingError(SettingsError):

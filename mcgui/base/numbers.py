@@ -7,6 +7,7 @@ LOG_LARGEST = 700  # e to this power is still inside floating point, with room t
 _LEAST_PLAIN, _MOST_PLAIN = -4, 11  # exponents; beyond these, a power of ten is easier to read than the digits
 _MOST_PADDED = 6  # the same, for a number that would end in zeros that are not significant
 _LARGEST_ROUNDED = 1e308  # rounding a larger float up could overflow
+_LARGEST_WHOLE = 2**53  # beyond this, floats skip whole numbers
 _NEGLIGIBLE_WIDTH = 1e-13  # relative to the value; in a narrower interval, only rounding is left
 _EXACT_DIGITS = 12  # those that such rounding does not reach
 _ROUNDS_UP = 0.995  # from 0.0995 on, two digits are 0.10
@@ -53,6 +54,11 @@ def short(value: float, digits: int = 4) -> str:
     first_place = min(magnitude(value), magnitude(value * 1.0000001))
     number, times, scale = to_place(value, first_place - digits + 1).partition(" ")
     return (number.rstrip("0").rstrip(".") if "." in number else number) + times + scale
+
+
+def short_or_whole(value: float, digits: int = 4) -> str:
+    """Returns `value` to a few digits, or with all those before its point while a float has them, as a count needs."""
+    return short(value, max(digits, len(f"{abs(value):.0f}")) if abs(value) < _LARGEST_WHOLE else digits)
 
 
 def told_apart(first: float, second: float, least: int = 3) -> tuple[str, str]:

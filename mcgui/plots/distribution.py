@@ -24,6 +24,7 @@ _USUAL_ROOM = 1.05  # above the tallest bar of the opening draws
 _LEAST_FOR_CENTRAL = 40  # draws; with fewer, none lies outside the central 95%
 _DISCRETE_FILL = 0.7  # of the step between values, so that their bars stand apart
 _MARKED = 0.9  # of the height; the remark in the corner has the rest
+_TWO_BARS = (-0.5, 1.5)  # both have their place, even while one is empty
 _MOST_APART = 40  # bars; more would be too thin with gaps between them
 
 
@@ -150,6 +151,12 @@ def histogram_plot(
     x = Axis(label, padded(edges, [tail.threshold] if tail else [], margin=0))
     y = Axis("probability" if is_discrete else "density", span, is_mass=is_discrete)
     return Plot(key, f"Histogram of {label}", x, y, (*marks, beyond(draws.beyond)))
+
+
+def as_condition(histogram: Plot, label: str) -> Plot:
+    """Returns a histogram of zeros and ones with its two bars named."""
+    x = Axis("false (left) and true (right)", _TWO_BARS, hidden=True)
+    return replace(histogram, title=f"{label}: false or true", x=x)
 
 
 def cumulative_plot(

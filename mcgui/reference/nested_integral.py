@@ -107,7 +107,7 @@ def _sum_rule(work: Callable[[Nodes], _Sums], chunks: Iterator[Nodes], in_parall
 
 
 def _keeps_coming(row: Array, share: float) -> bool:
-    """True if each stretch nearer an end or a pole adds at least this share of what the one before did."""
+    """Returns whether each stretch nearer an end or a pole adds at least this share of what the one before did."""
     return bool(row[3] > share * row[2] and row[2] > share * row[1] and row[3] > 1e-9 * row[0])
 
 

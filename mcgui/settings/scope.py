@@ -129,8 +129,8 @@ class Scope:
             with naming(setting):
                 return self._used(read_formula(self._text(setting, text), [*variables, *self.values]))
         except UnknownNameError as error:
-            if not hasattr(self.settings, "parameters"):
-                error.reason = re.sub("Declare it as a variable, .*", "Write a number in its place.", error.reason)
+            if error.as_parameters and not hasattr(self.settings, "parameters"):
+                error.reason = f"{error.finding} Write a number in its place."
             raise
 
     def averaged(self, setting: str, variables: Collection[str], text: str | None = None) -> tuple[Node, bool]:

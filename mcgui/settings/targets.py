@@ -95,8 +95,10 @@ class TargetReader:
         except UnknownNameError as error:
             if not re.search(rf"\b{re.escape(error.name)}\(", text):
                 prior = f"If it is to be estimated, give it a prior, as in {error.name} ~ Normal(0, 10)."
-                reason = error.reason.replace("Declare it as a variable, or give", f"{prior} If not, give")
-                error.reason = reason if prior in reason else f"{reason} {prior}"
+                if error.as_parameters:
+                    error.reason = f"{error.finding} {prior} If not, {error.as_parameters}."
+                else:
+                    error.reason += f" {prior}"
             raise
         is_named = "phi" in {*self._known, *(name for each in statements for name in each.names)}
         if not is_named and (found := re.search(r"(?m)^[^#\n]*?\b(phi)\s*\(", text)):

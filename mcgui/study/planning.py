@@ -82,7 +82,7 @@ class _Models(Sequence[AnyModel]):
 
 @lru_cache(maxsize=8)
 def _models(settings: ExperimentSettings) -> tuple[list[Scope], _Models]:
-    """Kept, with their quadrature, for the next seed and for undo."""
+    """Returns the scopes and their models, which are kept with their quadrature for the next seed and for undo."""
     scopes = scopes_of(settings)
     return scopes, _Models(scopes)
 

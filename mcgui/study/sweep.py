@@ -109,25 +109,23 @@ class Sweep(Study[list[Outcome]]):
             Plot("sweep", f"{capital(name)} against {axis.label}", axis, Axis(name, calm(padded(*spans))), tuple(top))
         ]
         widths = np.concatenate(gaps)
-        if len(widths := widths[widths > 0]):
-            usual = min(float(np.quantile(widths, _SHARE_IN_VIEW)), _WIDEST)
-            reach = _AXIS_STEP ** math.ceil(math.log(usual, _AXIS_STEP) + _HEADROOM)
-            title = f"Difference from {self.compare_label or 'the exact value'}"
-            difference = Plot(
-                "difference",
-                title,
-                axis,
-                Axis("difference", (-reach, reach)),
-                (Rule(0.0, dashed=False, role="muted"), *bottom),
-                _BELOW,
-            )
-            plots = [replace(plots[0], cell=_ABOVE), difference]
+        if (widths > 0).any():
+            below = self._difference(axis, bottom, widths[widths > 0])
+            plots = [replace(plots[0], cell=_ABOVE), below]
         elif np.isfinite(base).any():
-            empty = Plot(
-                "difference", "Difference", axis, Axis("difference", padded(value - base)), tuple(bottom), _BELOW
-            )
-            plots = [replace(plots[0], cell=_ABOVE), empty]
+            y = Axis("difference", padded(value - base))
+            plots = [replace(plots[0], cell=_ABOVE), Plot("difference", "Difference", axis, y, tuple(bottom), _BELOW)]
         return plots, cards[:_MOST_CARDS], [running for running_estimates in leading for running in running_estimates]
+
+    def _difference(self, x: Axis, marks: list[Mark], widths: Array) -> Plot:
+        """Plots the differences, on an axis that holds most of these widths."""
+        usual = min(float(np.quantile(widths, _SHARE_IN_VIEW)), _WIDEST)
+        reach = _AXIS_STEP ** math.ceil(math.log(usual, _AXIS_STEP) + _HEADROOM)
+        title, zero = (
+            f"Difference from {self.compare_label or 'the exact value'}",
+            Rule(0.0, dashed=False, role="muted"),
+        )
+        return Plot("difference", title, x, Axis("difference", (-reach, reach)), (zero, *marks), _BELOW)
 
 
 def _columns(series: list[RunningEstimate | None], at: int) -> Array:

@@ -1,4 +1,5 @@
 import math
+import re
 import tracemalloc
 from dataclasses import replace
 
@@ -243,3 +244,8 @@ def test_every_page_has_proper_axes_and_no_clipped_bar(settings):
             for plot in snapshot.view(frame, page.key).plots:
                 assert all(-math.inf < low < high < math.inf for low, high in (plot.x.range, plot.y.range))
                 assert all(np.nanmax(mark.heights) <= plot.y.range[1] for mark in plot.marks if isinstance(mark, Bars))
+
+
+def test_a_huge_value_is_narrated_with_a_few_digits():
+    narration = run(Simulation(model="X ~ Uniform(1, 2)\nY = 1e100 X", draws=10))._frame.view().narration
+    assert re.search(r"Y = 1\.?\d{,3} × 10¹⁰⁰", narration)

@@ -1,13 +1,15 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 from PySide6.QtWidgets import QApplication
 
-from mcgui import Bayes, Chains, Distributions, Integration, SettingsError, load, run
+from mcgui import AcceptReject, Bayes, Chains, Distributions, Integration, SettingsError, load, run
 from mcgui.cli import main
 from mcgui.files.experiment import Saved, from_text
+from mcgui.gui.export.animation import Replay
 from mcgui.gui.shell.export_dialog import ExportDialog
 from mcgui.plots.marks import Bars
 from mcgui.plots.readings import of_bar
@@ -148,3 +150,11 @@ def test_a_relabelled_axis_still_reads_a_bar_as_one_count():
     plot = Annotations(labels={"y": "share"}).applied(next(plot for plot in plots if plot.y.label == "probability"))
     bars = next(mark for mark in plot.marks if isinstance(mark, Bars))
     assert " to " not in " ".join(of_bar(plot, bars, 0).lines)
+
+
+def test_a_film_does_not_repeat_the_rejections_that_were_stepped_through(qapp):
+    frame = run(AcceptReject(draws=50))._frame
+    stepped, plain = (Replay(replace(frame, stalled=stalled), Look()) for stalled in (1, 0))
+    assert [stepped.view(index).narration for index in range(10)] == [
+        plain.view(index).narration for index in range(10)
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.numbers import short
+from mcgui.base.numbers import short, short_or_whole
 from mcgui.experiments.simulation.runs import Simulated
 from mcgui.language.writing import pretty
 from mcgui.probability.program.program import Shown
@@ -17,7 +17,7 @@ _MOST_LINES = 6  # the last ones, which lead to the result
 
 def _written(value: float | Array) -> str:
     if np.ndim(value) == 0:
-        return short(float(value), max(_DIGITS, len(f"{abs(value):.0f}")))
+        return short_or_whole(float(value), _DIGITS)
     elements = np.ravel(value).tolist()
     parts = [short(each, _DIGITS - 1) for each in elements[:_MOST_ELEMENTS]] + ["…"] * (len(elements) > _MOST_ELEMENTS)
     return f"[{', '.join(parts)}]"

@@ -11,7 +11,7 @@ from mcgui.experiments.simulation.runs import Simulated, first_number
 from mcgui.experiments.simulation.tail import TailCondition, dragging
 from mcgui.language.writing import pretty
 from mcgui.plots.charts import WHOLE_PATH, count_axis, gridded, led, placed, running_plot, tiled
-from mcgui.plots.distribution import Overlay, cumulative_plot, histogram_plot, qq_plot
+from mcgui.plots.distribution import Overlay, as_condition, cumulative_plot, histogram_plot, qq_plot
 from mcgui.plots.latest_draw import MEASURED, PLACED, with_tip
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points
 from mcgui.plots.ranges import calm, padded, settled_range
@@ -91,13 +91,7 @@ class Views:
             tail=self._tail.shaded(label, bins) if self._tail and is_first else None,
             latest=float(summary.latest[summary.row(at)]),
         )
-        if summary.is_condition:
-            return replace(
-                plot,
-                title=f"{label}: false or true",
-                x=Axis("false (left) and true (right)", plot.x.range, hidden=True),
-            )
-        return plot
+        return as_condition(plot, label) if summary.is_condition else plot
 
     def _running(self, running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
         """Plots the first estimate, and those of its kind that can share its axis."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mcgui.base.arrays import Array, Range
-from mcgui.base.numbers import short
+from mcgui.base.numbers import short_or_whole
 from mcgui.plots.marks import Changes, Line, Mark, Points
 from mcgui.plots.ranges import calm, padded
 from mcgui.plots.roles import HIGHLIGHT
@@ -23,7 +23,6 @@ _AGES = (0, 0.4, 0.65, 0.82, 0.93, 1)  # the shares of the path at which it grow
 _OPACITIES = {True: (0.4, 0.5, 0.65, 0.8, 1.0), False: (0.5, 0.62, 0.75, 0.88, 1.0)}  # in the plane, or against time
 _REACH = 10.0  # pixels within which a click chooses a walker
 _CLOSE_POINTS = 120  # of the path, in a view that follows it
-_DIGITS = 4
 
 
 def until(path: Array, at: int) -> Array:
@@ -83,13 +82,9 @@ def close_up(steps: Array, path: Sequence[Array]) -> tuple[Range, Range]:
     return across, up
 
 
-def written(value: float) -> str:
-    """Returns a value to a few digits, and a count in full."""
-    return short(value, max(_DIGITS, len(f"{abs(value):.0f}")) if abs(value) < 2**53 else _DIGITS)
-
-
 def moves_between(before: Sequence[float], after: Sequence[float]) -> str:
     start, end = (
-        f"({', '.join(map(written, each))})" if len(each) > 1 else written(each[0]) for each in (before, after)
+        f"({', '.join(map(short_or_whole, each))})" if len(each) > 1 else short_or_whole(each[0])
+        for each in (before, after)
     )
     return f"moves from {start} to {end}"

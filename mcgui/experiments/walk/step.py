@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.numbers import short
-from mcgui.experiments.walk.highlight import CHOICE_STAGE, moves_between, written
+from mcgui.base.numbers import short, short_or_whole
+from mcgui.experiments.walk.highlight import CHOICE_STAGE, moves_between
 from mcgui.experiments.walk.rules import Heading, Lattice, Rule, Simple, Turning
 from mcgui.plots.marks import Line, Mark, Points
 
@@ -32,7 +32,7 @@ def _drawn(rule: Rule, moves: Array) -> str:
         return f"{side}, to φ = {short(_degrees(move))}°,"
     if isinstance(rule, Heading | Turning):
         return f"draws the heading φ = {short(_degrees(move))}°"
-    return f"is kicked by ({', '.join(map(written, move))}) μm"
+    return f"is kicked by ({', '.join(map(short_or_whole, move))}) μm"
 
 
 def step_in_words(rule: Rule, places: Sequence[Sequence[float]]) -> str:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
+from mcgui.base.arrays import Indices
 from mcgui.base.threads import ordered_map, raise_if_cancelled
 from mcgui.gui.drawing.figure import FigurePainter
 from mcgui.plots.marks import View
@@ -40,7 +41,7 @@ class Replay:
         )
 
     def view(self, index: int) -> View:
-        view = replace(self.frame, index=index).figure_view(passing=index != self.frame.index)
+        view = replace(self.frame, index=index, stalled=0).figure_view(passing=index != self.frame.index)
         plots = [
             replace(plot, x=replace(plot.x, range=final.x.range), y=replace(plot.y, range=final.y.range))
             for plot in view.plots
@@ -71,7 +72,7 @@ def shared_palette(replay: Replay) -> Image.Image:
     pixels = np.repeat(seen[:, 1:], np.sqrt(seen[:, 0]).astype(int), axis=0).astype(np.uint8)
     blended = Image.fromarray(pixels[None]).quantize(256 - _FLAT_COLOURS, Image.Quantize.FASTOCTREE).getpalette()
     colours, rest = np.reshape(blended or [], (-1, 3)), seen[np.argsort(-seen[:, 0], kind="stable"), 1:]
-    flat: list[Any] = []
+    flat: list[Indices] = []
     while len(rest) and len(flat) < _FLAT_COLOURS:
         flat.append(rest[0])
         colours, rest = (each[np.abs(each - flat[-1]).max(axis=1) > _NEAR_FLAT] for each in (colours, rest))
@@ -111,11 +112,9 @@ def _write_mp4(replay: Replay, fps: int, file: BinaryIO, progress: Callable[[flo
         path = Path(folder, "video.mp4")
         try:
             with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
-                layout: dict[str, Any] = {
-                    "width": replay.figure.width // 2 * 2,
-                    "height": replay.figure.height // 2 * 2,
-                }  # H.264 needs even sides
-                stream = container.add_stream("libx264", rate=fps, options=_X264_OPTIONS, pix_fmt="yuv420p", **layout)
+                stream = container.add_stream("libx264", rate=fps, options=_X264_OPTIONS, pix_fmt="yuv420p")
+                # H.264 needs even sides.
+                stream.width, stream.height = replay.figure.width // 2 * 2, replay.figure.height // 2 * 2
                 shown = 0
                 for picture, count in replay.pictures(progress):
                     video = av.VideoFrame(picture.width, picture.height, "rgb24")

@@ -94,6 +94,10 @@ class ExportDialog(QDialog):
         for box in (*self.plots.values(), *self.parts.values()):
             box.toggled.connect(self._refresh)
         self.bare.toggled.connect(self._set_bare)
+        self._lay_out()
+        self._refresh()
+
+    def _lay_out(self) -> None:
         self._content = (self.title, self._plots_row, self.bare, self._parts_row, self.page)
         for widget in (
             self.format,
@@ -118,7 +122,6 @@ class ExportDialog(QDialog):
         column.addLayout(row(button("Cancel", self.reject), self.save, stretch=1))
         whole.addWidget(self.preview)
         whole.addLayout(column)
-        self._refresh()
 
     def _plot_list(self, plots: Sequence[Plot], chosen: Collection[str]) -> QScrollArea:
         content = QWidget()

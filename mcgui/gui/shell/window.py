@@ -20,7 +20,7 @@ from mcgui.base.errors import OtherExperimentError, SettingsError
 from mcgui.base.version import VERSION
 from mcgui.experiments import EXPERIMENTS
 from mcgui.files.examples import example
-from mcgui.files.experiment import Saved, load
+from mcgui.files.experiment import REOPENING, Saved, load
 from mcgui.files.slides import neighbour
 from mcgui.gui.controls import column, dropped_path, named, row
 from mcgui.gui.keys import shown
@@ -32,10 +32,10 @@ from mcgui.gui.shell.menus import Menus
 from mcgui.gui.shell.preferences import Preferences
 from mcgui.gui.shell.sharing import Sharing
 from mcgui.gui.shell.style import apply_style, theme_for
+from mcgui.gui.tab.form.fields import TABLE_SUFFIXES
 from mcgui.gui.tab.tab import Tab
 
 _SIZE = QSize(1366, 768)
-_TABLES = (".csv", ".tsv", ".txt", ".dat")
 _LONGEST_ERROR = 200  # characters that the banner quotes; the traceback has the rest
 
 
@@ -120,7 +120,7 @@ class Window(QMainWindow):
             self.open(saved)
 
     def browse(self) -> None:
-        kinds = "Experiments and their pictures (*.json *.png *.svg *.html);;All files (*)"
+        kinds = f"Experiments and their pictures (*{' *'.join(REOPENING)});;All files (*)"
         if path := QFileDialog.getOpenFileName(self, "Open", str(self.preferences.export_folder()), kinds)[0]:
             self.open_path(Path(path))
 
@@ -211,7 +211,7 @@ class Window(QMainWindow):
     def receive(self, path: Path) -> None:
         """Takes a file from the desktop: an experiment, or a table for this tab."""
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        if path.suffix.lower() not in _TABLES:
+        if path.suffix.lower() not in TABLE_SUFFIXES:
             self.open_path(path)
         elif not self.tab.form.load_table(path):
             self.banner.tell(f"{path.name} looks like a table, and this tab takes none. Drop it on a tab with Data.")

@@ -36,7 +36,7 @@ def _factors(node: Node) -> list[Node]:
 
 
 def _factored(node: Apply) -> Node | None:
-    """a·b − a·c = a·(b − c)."""
+    """Rewrites a·b − a·c as a·(b − c)."""
     terms = [Counter(_factors(arg)) for arg in node.args]
     # Every reciprocal brings a 1 with it, and nothing is gained by taking that out.
     if not (common := reduce(Counter.__and__, terms)).keys() - {_ONE}:
@@ -46,7 +46,7 @@ def _factored(node: Apply) -> Node | None:
 
 
 def _difference(node: Apply) -> Node | None:
-    """eᵃ − eᵇ = eᵇ·(eᵃ⁻ᵇ − 1), and log a − log b = log(a/b)."""
+    """Rewrites eᵃ − eᵇ as eᵇ·(eᵃ⁻ᵇ − 1), and log a − log b as log(a/b)."""
     match node.args:
         case (Apply("exp", (a,)), Apply("neg", (Apply("exp", (b,)),))):
             return apply("mul", apply("exp", b), apply("expm1", minus(a, b)))
@@ -62,7 +62,7 @@ def _others(total: Node, term: Node) -> Node:
 
 
 def _share(node: Apply) -> Node | None:
-    """a/(a + b) = 1/(1 + b/a)."""
+    """Rewrites a/(a + b) as 1/(1 + b/a)."""
     a, total = node.args
     if not (isinstance(a, Apply) and is_op(total, "add") and a in operands(total, "add")):
         return None
@@ -70,7 +70,7 @@ def _share(node: Apply) -> Node | None:
 
 
 def _log_of_sum(node: Apply) -> Node | None:
-    """log(eᵃ + b) = a + log(1 + b/eᵃ), where eᵃ is the larger."""
+    """Rewrites log(eᵃ + b) as a + log(1 + b/eᵃ), where eᵃ is the larger."""
     total = node.args[0]
     power = next((term for term in operands(total, "add") if is_op(term, "exp")), None)
     if len(node.args) > 1 or not is_op(total, "add") or not isinstance(power, Apply):

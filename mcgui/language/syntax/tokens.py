@@ -1,29 +1,23 @@
 """Text as people type it, to tokens."""
 
-import difflib
 import re
-import string
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mcgui.base.errors import QUOTED_NAME, SettingsError, UnknownNameError
+from mcgui.base.errors import QUOTED_NAME, SettingsError
 from mcgui.language.distributions.families import FAMILY_SPELLINGS
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.syntax.calls import CALLED_ONLY, arity
 from mcgui.language.syntax.libraries import LIBRARY_CONSTANTS, LIBRARY_FUNCTIONS, UNPREFIXED, advice_for
 from mcgui.language.syntax.notation import GREEK, canonical_name, outside_brackets
 from mcgui.language.syntax.scipy_stats import METHOD_NAMES, STATS_NAMES
+from mcgui.language.syntax.unknown import SHORTEST_DISTINCT, unknown_name
 
 _WORD_SYMBOLS = {"√": "sqrt", "∛": "cbrt", "∞": "inf", "Γ": "gamma", "Φ": "pnorm", "∧": "and", "∨": "or"}
 _CONSTANT_SPELLINGS = {"pi": "pi", "inf": "inf", "infinity": "inf", "infty": "inf", "oo": "inf", "e": "e"}
 _SYMBOL_SPELLINGS = {"**": "^", "&": "and", "&&": "and", "...": "..", "<>": "!="}
 _CALLED = {"I": "indicator", "Phi": "pnorm", "phi": "dnorm", "Exp": "Exp", "E": "E", "P": "P", "Pr": "P"}
-_ADVICE = {
-    "b": "Write beta(a, b) for the function, and Beta(a, b) or Binomial(n, p) for a distribution.",
-    "var": "A run estimates one mean. For a variance, write (x - m)^2 with the mean for m.",
-    "sinc": "Write np.sinc(x) for sin(πx)/(πx), or sin(x)/x.",
-}
 # SciPy's names, whose arguments are not R's.
 _NEEDS_PREFIX = {
     "expon": "Write stats.expon(…) for SciPy's loc and scale, or Exponential(…) for a rate.",
@@ -38,11 +32,8 @@ _SHORT_BOOLEANS = {"T": "TRUE", "F": "FALSE", "true": "TRUE", "false": "FALSE"}
 _LONGEST_WORD = 200  # letters; splitting a word recurses once for each part
 _LONGEST_PART = 32  # letters; no name that can be declared is longer
 _SHORTEST_BARE_FAMILY = 5  # letters; without brackets, a shorter alias such as `be` may be a product
-_SHORTEST_DISTINCT = 3  # letters; a shorter word is more likely a product than a function, or a misspelling of one
-_LIKENESS = 0.7  # enough for one wrong letter in four to get a suggestion
-_LISTED_NAMES = 8  # keeps the message about an unknown name short
 _KEYWORDLESS = ("indicator", "ifelse", "E", "P")  # inside these, = is a comparison
-_LONG_FUNCTIONS = tuple(name for name in SPELLINGS if len(name) >= _SHORTEST_DISTINCT and name not in GREEK)
+_LONG_FUNCTIONS = tuple(name for name in SPELLINGS if len(name) >= SHORTEST_DISTINCT and name not in GREEK)
 TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
       | (?P<positive>[_^](?:\(\+\)|\{\+\}|\+(?![\w(.])))
@@ -109,7 +100,7 @@ def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[st
         if start == len(word):
             return ()
         # A function's name is never broken up, or a misspelt `expi` would be e·x·π.
-        shortest = _SHORTEST_DISTINCT if word.startswith(_LONG_FUNCTIONS, start) else 1
+        shortest = SHORTEST_DISTINCT if word.startswith(_LONG_FUNCTIONS, start) else 1
         for end in range(min(len(word), start + _LONGEST_PART), start + shortest - 1, -1):
             part = word[start:end]
             if part.isdigit():
@@ -129,53 +120,6 @@ def _split(word: str, declared: Collection[str], called: bool) -> tuple[tuple[st
         return None
 
     return rest(0, False) if len(word) <= _LONGEST_WORD else None
-
-
-def _misspelt(word: str, declared: Collection[str], called: bool) -> str:
-    """Returns the name that was probably meant, or nothing. Without brackets, the user's own names come first."""
-    own = {} if called else {name.lower(): name for name in declared}
-    built_in = {spelling: family.name for spelling, family in FAMILY_SPELLINGS.items()} | {n: n for n in SPELLINGS}
-    for names in (own, built_in):
-        for close in difflib.get_close_matches(word.lower(), names, 1, _LIKENESS):
-            # beta2 beside beta1 is a new name, not a slip.
-            if (
-                names is built_in
-                or close.rstrip(string.digits) != word.lower().rstrip(string.digits)
-                or close == word.lower()
-            ):
-                return names[close]
-    return ""
-
-
-def _unknown(word: str, text: str, position: int, declared: Collection[str], called: bool) -> UnknownNameError:
-    known, word = ", ".join(sorted(declared)[:_LISTED_NAMES]), word[:QUOTED_NAME]
-    if (digits := re.fullmatch(r"(.*?)([0-9]+)", word)) and digits[1] in declared:
-        fix = f"Write {digits[1]}^{digits[2]} or {digits[2]}{digits[1]}."
-    elif called and word.lower() in _ADVICE:
-        fix = _ADVICE[word.lower()]
-    elif word.lower() in ("for", "otherwise"):
-        fix = "Write a formula in pieces as ifelse(x < 1, x, 2 - x)."
-    elif word.startswith(("sum_", "prod_")):
-        fix = "Give the index its limits, as in sum_{i=1}^{5} x_i, or write sum(x1..x5)."
-    elif word.lower() in ("flat", "constant", "improper"):
-        fix = "For a flat density, write 1."
-    elif called and f"d{word[1:]}" in SPELLINGS and word[0] == "r":
-        fix = "In place of R's draws, name their distribution, as in x ~ Normal(0, 1)."
-    elif word in ("Beta", "Gamma"):
-        fix = f"Give its arguments in brackets, as in {word}(2, 3)."
-    elif len(word) >= _SHORTEST_DISTINCT and word not in GREEK and (close := _misspelt(word, declared, called)):
-        fix = f"Did you mean {close}?"
-    elif called and len(word) > 1 and word not in GREEK:
-        fix = "It is not a function or a distribution."
-    else:
-        is_product = len(word) == 2 and word.isalpha() and word not in GREEK
-        names = [letter for letter in word if letter not in declared] if is_product else [word]
-        values = "; ".join(f"{name} = 2" for name in names)
-        fix = f"Declare it as a variable, or give it a value in the parameters ({values})."
-        fix = f"Known here: {known}. {fix}" if known else fix
-    error = UnknownNameError(f"“{word}” is unknown. {fix}", text=text, position=position)
-    error.name = word
-    return error
 
 
 def argument_count(rest: str) -> int:
@@ -245,7 +189,7 @@ class Tokeniser:
         if not parts or parts[-1][0] != "name" or parts[-1][1] not in self.stems:
             return ()
         if strays := [part for kind, part in parts[:-1] if kind == "name" and part not in self.declared]:
-            raise _unknown(strays[0], self.text, self.start, self.declared, called=False)
+            raise unknown_name(strays[0], self.text, self.start, self.declared, called=False)
         self.position = self.start + len(head) + len(underscore) + len(tail[:1])
         return [*parts[:-1], ("stem", parts[-1][1]), *([("name", tail[0])] if tail else [])]
 
@@ -271,7 +215,7 @@ class Tokeniser:
         if called and self._is_call(word, parts, rest):
             return [("library", word) if word in UNPREFIXED else ("function", word.lower())]
         if parts is None:
-            raise _unknown(word, self.text, self.start, self.declared, called)
+            raise unknown_name(word, self.text, self.start, self.declared, called)
         return parts
 
     def _is_call(self, word: str, product: Sequence[Part] | None, rest: str) -> bool:

@@ -74,6 +74,11 @@ class Recurrence:
                 needed |= step.uses
         return needed
 
+    @property
+    def longest_shown(self) -> int:
+        """Returns the length of the longest vector that `show` works out."""
+        return max((self.tape.shapes[step.register].length or 1 for step in self.show_steps), default=1)
+
     def replay(self, move: Move) -> Registers:
         """Returns every register of the rule in one move."""
         state = {name: np.full(1, value) for name, value in move.before.items()}

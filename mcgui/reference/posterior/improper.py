@@ -24,6 +24,8 @@ _LOG_REACH_AT_BOUND = 20.0  # the log of the gap to a bound other than 0 that st
 _LOG_ROOM = 18.0  # a ray starts at least this far short of that
 _SAFE_EXPONENTS, _OVERFLOWING = (100.0, 200.0), 2000.0
 _RUNGS = 12  # in three groups, of which the highest are compared, in case of waves
+# Their shares of a ray. Either way they span about the last three decades of the unknown, or a little more.
+_LOG_SHARES, _LINEAR_SHARES = np.linspace(0.7, 1, _RUNGS), np.geomspace(1e-3, 1, _RUNGS)
 _STEADY = 0.98  # a rise in a logarithm that slows by more than this will turn, as a log-normal's does
 LEAST_POWER = 0.01  # x^−1.01 is taken as proper, and x^−1.005 as not
 _LEAST_LOG_SLOPE = 1e-5  # the log of a Gamma(0.001, 0.001) falls a hundred times as fast
@@ -31,6 +33,7 @@ _PLAIN_FALL = 30.0  # over the last half of a ray; more than a power or a wave e
 _OFFSET = 0.3  # in widths
 _CONES, _MOST_SCALES = 4, 4
 _SHARPEST, _LEAST_WIDTH = 1e-13, 1e-25  # a peak narrower than either, relatively or outright, may be a pole
+_POLE_DISTANCES = (1e1, 1e3, 1e5)  # in that resolution; at a pole, both gaps between them show the same power
 _RIDGE, _RIDGE_ROUNDS = 1e3, 2  # a direction of so many widths may be a ridge that the frame has not quite caught
 _NAMED_SHARE, _MOST_NAMED = 1e-3, 3  # unknowns that take less part in a direction are not named
 
@@ -115,7 +118,7 @@ def _never_falls(surface: Surface, origin: Array, rays: Array, widths: Array, po
     slow = np.flatnonzero((halfway - last < _PLAIN_FALL + powers) & np.isfinite(halfway) & is_long)
     if len(slow):
         is_logarithmic = is_logarithmic[slow, None]
-        shares = np.where(is_logarithmic, np.linspace(0.7, 1, _RUNGS), np.geomspace(1e-3, 1, _RUNGS))
+        shares = np.where(is_logarithmic, _LOG_SHARES, _LINEAR_SHARES)
         heights = surface.along(origins[slow], rays[slow], ends[slow, None] * shares)
         least_fall = np.where(
             is_logarithmic, _LEAST_LOG_SLOPE * _LOG_REACH * shares, (powers[slow, None] + LEAST_POWER) * np.log(shares)
@@ -169,7 +172,7 @@ def pole(surface: Surface, summit: Array, frame: Array, rng: np.random.Generator
         return ""
     direction = np.zeros(size)
     direction[rows] = rng.uniform(0.5, 1, len(rows)) * resolution[rows]
-    distances = np.array([[1e1, 1e3, 1e5]] * 2)
+    distances = np.array([_POLE_DISTANCES] * 2)
     heights = surface.along(np.array([summit, summit]), np.array([direction, -direction]), distances)
     powers = -np.diff(heights) / np.diff(np.log(distances))
     is_power = np.abs(powers[:, 0] - powers[:, 1]) < LEAST_POWER * powers[:, 1]

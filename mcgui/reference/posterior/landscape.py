@@ -24,6 +24,7 @@ _MOST_SEARCHES = 3
 _PROMISING = 25.0  # a place that is less far below the top may lie on the flank of a mode that matters
 _MOST_REFITS = 2
 _BETWEEN = np.array([0.03, 0.13, 0.29, 0.47, 0.62, 0.83, 0.96])  # uneven, so as not to land on a row of peaks
+_MOST_DITHER = 0.49  # so that the ends of a path still round to themselves
 _VALLEY = 0.5  # a shallower dip in the log density stops no chain
 _DISCRETE_VALLEY = 3.0  # a straight path through discrete values is far from the easiest
 _TERRACE = 2.0  # a summit this far below another is a mode of its own, as a wide one under a narrow one is
@@ -31,6 +32,8 @@ _SPIKE = 3.0  # a climb that lost this much log mass on its way up has gone into
 _NUDGE, _RISE = 0.01, 1e-3  # in sds and in log density: ten times the slope at which a climb stops
 _TIED, _UNLIKE = 0.01, 1.0  # in log density and in log volume; those of a plain summit agree far better
 _WIDEST_LOGARITHM = 5.0  # an sd; starts that are spread wider in a log or a logit overflow
+# Shares of a runaway peak's place, and of its way back along the endless direction, where a moderate start is sought.
+_SHRUNK, _BACKED = np.geomspace(1e-12, 1, 49), np.linspace(0, 1, 17)
 _FAR, _FAR_LOGARITHM = 1e12, 40.0  # a climber beyond these may have run away
 
 
@@ -105,13 +108,10 @@ def _hills(surface: Surface, places: Array, heights: Array, is_summit: Mask, ran
     """Returns the places in groups, each led by the one of highest rank, from which no valley parts the others."""
     hills: list[Indices] = []
     rest = np.argsort(-ranks, kind="stable")
-    size = surface.continuous
+    size, dither = surface.continuous, _dither(surface)
     while len(rest) and len(hills) < 2 * MOST_MODES:
         first, rest = rest[0], rest[1:]
         gaps = places[first] - places[rest]
-        # Each discrete unknown crosses over at its own point of the path.
-        dither = np.zeros(places.shape[1])
-        dither[size:] = (np.arange(len(dither) - size) * (math.sqrt(5) - 1) / 2 + 0.5) % 1 * 0.98 - 0.49
         lowest = surface.along(places[rest] + dither, gaps, np.tile(_BETWEEN, (len(rest), 1))).min(axis=1)
         is_discrete = gaps[:, size:].any(axis=1)
         depths = np.minimum(heights[rest], heights[first]) - lowest
@@ -120,6 +120,14 @@ def _hills(surface: Surface, places: Array, heights: Array, is_summit: Mask, ran
         hills.append(np.append(first, rest[~is_apart]))
         rest = rest[is_apart]
     return hills
+
+
+def _dither(surface: Surface) -> Array:
+    """Returns offsets under a half, so that each discrete unknown crosses over at its own point of a path."""
+    dither = np.zeros(len(surface.target.unknowns))
+    golden_steps = np.arange(len(dither) - surface.continuous) * (math.sqrt(5) - 1) / 2
+    dither[surface.continuous :] = (golden_steps + 0.5) % 1 * 2 * _MOST_DITHER - _MOST_DITHER
+    return dither
 
 
 def _peaks(surface: Surface, climbers: Climbers) -> list[Peak]:
@@ -209,9 +217,9 @@ def _moderate(surface: Surface, main: Peak, direction: Array, rng: np.random.Gen
     """Returns a mode for the chains to start from, though the true one is at no finite place."""
     guesses = choose_starts(surface, rng, start_count(surface))
     guesses = guesses[np.argsort(np.abs(guesses).max(axis=1))]
-    shrunk = surface.moved(0 * main.place, np.geomspace(1e-12, 1, 49)[:, None] * main.place)
+    shrunk = surface.moved(0 * main.place, _SHRUNK[:, None] * main.place)
     back = -direction * (main.place @ direction) / (direction @ direction)
-    places = np.vstack([shrunk, surface.moved(main.place, np.linspace(0, 1, 17)[:, None] * back)])
+    places = np.vstack([shrunk, surface.moved(main.place, _BACKED[:, None] * back)])
     places = places[np.argsort(np.abs(places).sum(axis=1), kind="stable")]
     places = np.vstack([places[~_is_far(surface, places)], guesses[:1]])
     heights = surface.heights(places)

@@ -13,7 +13,7 @@ from mcgui.experiments.chains.views.density import Curve, smoothed_contours
 from mcgui.experiments.chains.views.playhead import Playhead, thinned, written
 from mcgui.experiments.chains.views.table import spread_label
 from mcgui.plots.charts import apart, balanced, said_once
-from mcgui.plots.distribution import counted_in, histogram_plot
+from mcgui.plots.distribution import as_condition, counted_in, histogram_plot
 from mcgui.plots.marks import Axis, Band, Bars, Line, Mark, Plot, Points, Remark, Rule
 from mcgui.plots.ranges import calm, padded
 from mcgui.probability.posterior.target import Fit
@@ -59,8 +59,7 @@ def _marginal(samplers: Sequence[Playhead], index: int, pilot: Array | None, exa
     overlay = Line(exact.x, exact.y, 1.4, markers=bins.is_discrete, label="Exact") if exact else None
     plot = histogram_plot(f"marginal {index + 1}", written(shown.label), draws, draws, first.role, overlay=overlay)
     if shown.is_condition:
-        hidden = Axis("false (left) and true (right)", (-0.6, 1.6), hidden=True)
-        return replace(plot, title=f"{written(shown.label)}: false or true", x=hidden)
+        return as_condition(plot, written(shown.label))
     marks, top = [mark for mark in plot.marks if not isinstance(mark, Remark)], plot.y.range[1]
     if others:
         marks[0] = replace(marks[0], label=first.label)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mcgui.base.numbers import told_apart
-from mcgui.experiments.walk.highlight import until, written
+from mcgui.base.numbers import short_or_whole, told_apart
+from mcgui.experiments.walk.highlight import until
 from mcgui.experiments.walk.step import step_in_words
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import Progress
@@ -20,7 +20,7 @@ def narrate(problem: Problem, state: Progress, at: int, highlighted: int) -> str
     move = next(move for move in reversed(state.recording.moves) if move.step <= at)
     walker, variables = f"walker {highlighted + 1:,}", problem.recurrence.variables[:_MOST_CHANGES]
     if move.step < at:
-        place = ", ".join(f"{pretty(name)} = {written(move.after[name])}" for name in variables)
+        place = ", ".join(f"{pretty(name)} = {short_or_whole(move.after[name])}" for name in variables)
         return f"At step {move.step:,}, {walker} stopped with {place}."
     ending = " It stops." * bool(state.stopped_at[highlighted] == at)
     if problem.built_in:
@@ -37,8 +37,8 @@ def narrate(problem: Problem, state: Progress, at: int, highlighted: int) -> str
 def _change(name: str, move: Move) -> str:
     before, after = move.before[name], move.after[name]
     if before == after:
-        return f"{pretty(name)} stays {written(after)}"
-    ends = written(before), written(after)
+        return f"{pretty(name)} stays {short_or_whole(after)}"
+    ends = short_or_whole(before), short_or_whole(after)
     return f"{pretty(name)} = {' → '.join(told_apart(before, after) if ends[0] == ends[1] else ends)}"
 
 
@@ -52,7 +52,7 @@ def _drawn(recurrence: Recurrence, move: Move) -> str:
         if np.ndim(value := registers[step.register]) > 1:
             continue
         if Name(step.register) in named:
-            parts.append(f"{pretty(named[Name(step.register)])} = {written(value.item())}")
+            parts.append(f"{pretty(named[Name(step.register)])} = {short_or_whole(value.item())}")
         elif isinstance(step, Sample) and not any(line.statement.place == step.place for line in lines):
-            parts.append(f"{step.terms[0].call.op} gives {written(value.item())}")
+            parts.append(f"{step.terms[0].call.op} gives {short_or_whole(value.item())}")
     return ", ".join(parts[:_MOST_DRAWS] + ["…"] * (len(parts) > _MOST_DRAWS))

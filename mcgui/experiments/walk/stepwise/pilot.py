@@ -77,7 +77,7 @@ def _changes(recurrence: Recurrence, pilot: Pilot) -> list[Array]:
     """Returns how each quantity changes from frame to frame, with a column for each of a few walkers."""
     if not pilot.cloud:
         return [np.empty(0)] * len(recurrence.shown)
-    longest = max((recurrence.tape.shapes[step.register].length or 1 for step in recurrence.show_steps), default=1)
+    longest = recurrence.longest_shown
     walkers = _TREND_WALKERS if longest > 1 else _WALKERS
     rows = slice(1, 1 + max(2, _MOST_TREND_ELEMENTS // (longest * walkers)))  # a name from the rule has no start
     n = np.minimum(pilot.steps[rows, None], pilot.stopped_at[:walkers])

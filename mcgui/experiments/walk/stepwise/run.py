@@ -165,8 +165,7 @@ class Run:
     def _shown(self, step: int, count: int) -> Array:
         """Returns each quantity for the first walkers. It is an error if one is undefined where a walker has ended."""
         recurrence, rng = self._recurrence, self._stream.generator(_SHOW_STREAM, step)
-        longest = max((recurrence.tape.shapes[each.register].length or 1 for each in recurrence.show_steps), default=1)
-        found, size = np.empty((len(recurrence.shown), count)), max(1, _SHOW_ELEMENTS // longest)
+        found, size = np.empty((len(recurrence.shown), count)), max(1, _SHOW_ELEMENTS // recurrence.longest_shown)
         for first in range(0, count, size):
             part = slice(first, min(first + size, count))
             stopped_at = self._crowd.stopped_at[part]

@@ -15,7 +15,7 @@ from mcgui.experiments.walk.stepwise.picture import Picture
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import CrossSection, Progress, spread_of
 from mcgui.plots.charts import histogram
-from mcgui.plots.distribution import histogram_plot
+from mcgui.plots.distribution import as_condition, histogram_plot
 from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points, Remark
 from mcgui.plots.ranges import calm, decades, from_zero
 from mcgui.plots.roles import series_role
@@ -82,10 +82,10 @@ class Charts:
         draws = EmpiricalDistribution.of(measured.values, summary.bins)
         central = None if shown.is_condition else summary.central(summary.done)
         plot = histogram_plot(key, shown.label, draws, draws, series_role(index), central=central)
-        x = Axis("false (left) and true (right)", plot.x.range, hidden=True) if shown.is_condition else plot.x
+        plot = as_condition(plot, shown.label) if shown.is_condition else plot
         if measured.going and not draws.beyond:
             plot = replace(plot, marks=(*plot.marks, Remark("includes those still walking")))
-        return replace(plot, title=title, x=x, y=replace(plot.y, range=calm(plot.y.range)))
+        return replace(plot, title=title, y=replace(plot.y, range=calm(plot.y.range)))
 
     def still_walking(self, state: Progress, at: int, exact: ExactWalk | None, log: bool = False) -> Plot:
         steps, count = self._steps[log:], len(state.stopped_at)

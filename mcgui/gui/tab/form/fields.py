@@ -14,7 +14,8 @@ from mcgui.gui.tab.form.sliders import ValueSlider
 from mcgui.settings.fields import Spec
 from mcgui.settings.kinds import Choice, Choices, ColumnNames, Data, chosen, column_names, joined_names
 
-TABLE_FILES = "Tables (*.csv *.tsv *.txt);;All files (*)"
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+TABLE_FILES = f"Tables (*{' *'.join(TABLE_SUFFIXES)});;All files (*)"
 
 
 class Field(QWidget):

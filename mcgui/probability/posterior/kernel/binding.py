@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Numeric
 from mcgui.probability.posterior.kernel.instructions import Instruction
 
-Bound = Callable[[], Any]
+Bound = Callable[[], object]
 
 # BLAS shares a product with more multiplications, or a longer sum, among its threads, which changes the rounding.
 _BLAS_PRODUCT, _BLAS_SUM = 1 << 18, 1 << 13
@@ -34,6 +34,7 @@ def bind(instruction: Instruction, args: list[Any], out: Array) -> list[Bound]:
     if op == "stack":
         parts = [arg if np.shape(arg)[1:] == out.shape[1:] else _across(arg, out.shape[1]) for arg in args]
         return [partial(np.concatenate, parts, 0, out)]
+    assert not isinstance(op, str)
     if not isinstance(op, np.ufunc):
         return [partial(op, *[np.full((1, 1), arg) if isinstance(arg, float) else arg for arg in args], out=out)]
     ready = [
@@ -43,11 +44,11 @@ def bind(instruction: Instruction, args: list[Any], out: Array) -> list[Bound]:
     return [partial(op, *ready, out=out) if op in (np.maximum, np.minimum) else partial(op, *ready, out)]
 
 
-def _across(values: Any, chains: int) -> Array:
+def _across(values: Numeric, chains: int) -> Array:
     return np.full((np.size(values), chains), values)
 
 
-def _constant(values: Any, out: Array) -> Array:
+def _constant(values: Numeric, out: Array) -> Array:
     if isinstance(values, float):
         return np.array(values)
     return _across(values, out.shape[1]) if out.size <= _MOST_SPREAD and out.flags.c_contiguous else values

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array
+from mcgui.base.arrays import Array, Numeric
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.derivatives import DERIVATIVES, central_difference
 from mcgui.probability.posterior.kernel.arithmetic import Term, combine, factors_of, multiply, product, terms_of
@@ -68,13 +67,13 @@ def _slope(x: Node, at: int) -> Node:
     if x.op in _DERIVATIVES and (text := _DERIVATIVES[x.op][at]):
         return by_rule(text, x.args, f=x)
 
-    def slope(*args: Array) -> Any:
-        return central_difference(lambda moved: _value(x, [*args[:at], moved, *args[at + 1 :]]), args[at])
+    def slope(*args: Array) -> Array:
+        return np.asarray(central_difference(lambda moved: _value(x, [*args[:at], moved, *args[at + 1 :]]), args[at]))
 
     return node(f"slope of {x.op}", x.args, writing(slope), key=at)
 
 
-def _value(x: Node, args: list[Any]) -> Array:
+def _value(x: Node, args: list[Numeric]) -> Array:
     assert x.write is not None
     x.write(*args, out=(out := np.empty((x.rows, max(np.shape(arg)[1] for arg in args)))))
     return out
@@ -143,17 +142,17 @@ def _of_extreme(x: Node, adjoint: Node) -> Shares:
 
 
 def _of_prod(x: Node, adjoint: Node) -> Shares:
-    def others(values: Array) -> Any:
+    def others(values: Array) -> Array:
         ones = np.ones_like(values[:1])
         before, after = (np.cumprod(np.concatenate([ones, part]), axis=0) for part in (values[:-1], values[:0:-1]))
-        return before * after[::-1]
+        return np.asarray(before * after[::-1])
 
     yield x.args[0], (1.0, _select(adjoint, multiply(adjoint, node("others", x.args, writing(others))), ZERO))
 
 
 def _of_general(x: Node, adjoint: Node) -> Shares:
     def shares(at: int, adjoint: Array, *args: Array) -> Array:
-        def moved(row: int, value: Any) -> Array:
+        def moved(row: int, value: Numeric) -> Array:
             vector = np.array(args[at])
             vector[row] = value
             return _value(x, [*args[:at], vector, *args[at + 1 :]])
@@ -161,9 +160,8 @@ def _of_general(x: Node, adjoint: Node) -> Shares:
         found = np.empty(args[at].shape)
         for row, values in enumerate(args[at]):
             raise_if_cancelled()
-            found[row] = np.where(adjoint == 0, 0, adjoint * central_difference(partial(moved, row), values)).sum(
-                axis=0
-            )
+            slopes = central_difference(partial(moved, row), values)
+            found[row] = np.where(adjoint == 0, 0, adjoint * slopes).sum(axis=0)
         return found
 
     for at, arg in enumerate(x.args):

@@ -13,7 +13,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Numeric
 from mcgui.probability.posterior.kernel.arithmetic import equals, factors_of, terms_of
-from mcgui.probability.posterior.kernel.graph import Node, digest, in_order, rows_of
+from mcgui.probability.posterior.kernel.graph import Node, Writer, digest, in_order, rows_of
 
 _MANY_TERMS = 5  # from here on, stacking numbers for one product beats scaling and adding each
 _MOST_COMPARED = 4  # earlier sums of the same terms, so that compiling does not grow as their square
@@ -24,7 +24,7 @@ _POWERS = {2.0: np.square, 0.5: np.sqrt}
 class Instruction:
     """A writer, or the name of an operation that is bound in a way of its own. It also stands for its result."""
 
-    op: Any
+    op: Writer | str
     args: tuple[Operand, ...]
     rows: int
     data: Any = None
@@ -66,7 +66,9 @@ class Listing:
     def instructions(self) -> list[Instruction]:
         return list(self._known.values())
 
-    def _emit(self, op: Any, *args: Operand, rows: int = 0, data: Any = None, key: Hashable = None) -> Instruction:
+    def _emit(
+        self, op: Writer | str, *args: Operand, rows: int = 0, data: Any = None, key: Hashable = None
+    ) -> Instruction:
         name = (op, rows, key, *[arg if isinstance(arg, Instruction) else digest(arg) for arg in args])
         if name not in self._known:
             self._known[name] = Instruction(op, args, rows or max(map(_rows, args)), data)

@@ -6,7 +6,6 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from mcgui.base.arrays import Array
 from mcgui.base.threads import ordered_map
 from mcgui.probability.posterior.kernel.binding import Bound, bind
 from mcgui.probability.posterior.kernel.graph import Node
-from mcgui.probability.posterior.kernel.instructions import Instruction, Listing
+from mcgui.probability.posterior.kernel.instructions import Instruction, Listing, Operand
 
 _CHUNK = 1 << 18  # elements of the longest array, which is near a core's cache; with fewer, threads wait for the GIL
 _MOST_HELD = 1 << 22  # elements of all arrays of a chunk, whatever else holds
@@ -106,7 +105,7 @@ class Routine:
 
     def _bind(self, workspace: _Workspace, width: int) -> _Bindings:
         is_by_chain = width < _FEW_CHAINS < self._longest
-        arrays: dict[Any, Array] = {}
+        arrays: dict[Operand, Array] = {}
         calls: list[Bound] = []
         for each in self._instructions:
             if each.op == "slice":
@@ -121,9 +120,9 @@ class Routine:
         return _Bindings(arrays[self._listing.points], None, given, calls, results)
 
 
-def _places(instructions: list[Instruction], results: Sequence[Any]) -> tuple[dict[Instruction, int], int]:
+def _places(instructions: list[Instruction], results: Sequence[Operand]) -> tuple[dict[Instruction, int], int]:
     """Returns the first row of memory for each result, and the rows in all. A row is free once it is last read."""
-    owner: dict[Any, Instruction] = {}
+    owner: dict[Operand, Instruction] = {}
     last_reader: dict[Instruction, Instruction | None] = {}
     for each in instructions:
         owner[each] = owner[each.args[0]] if each.op == "slice" else each

@@ -25,6 +25,7 @@ _LEAST_GAIN = 1e-5
 _MOST_STEPS, _SPARE_STEPS = 100, 6  # the hopeless get twice the steps that the highest took, and so many more
 _HOPELESS = 10.0  # less log mass than the highest; one with more would pass for a mode if it were stopped on the way
 _NEWTON_ELEMENTS = 20_000  # a Hessian that costs more is taken less often, with BFGS updates between
+_FIRST_HESSIAN = 16  # the doubling starts at the period over this, so that it adds only a few
 # A climber is stopped in a funnel or a pole once so many steps of this gain have left it with this much less log mass.
 _DIVE_STEPS, _DIVE_GAIN, _DIVE_LOSS = 8, 0.1, 6.0
 _MOST_DISCRETE_ROUNDS = 5
@@ -61,6 +62,13 @@ class Climbers:
 
     def only(self, chosen: Indices | Mask) -> Climbers:
         return Climbers(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def note_shoulders(self, chosen: Indices, places: Array, masses: Array) -> Mask:
+        """Keeps each place that has more mass around it than its climber has met so far, and returns which do."""
+        is_heavier = masses > self.shoulder_masses[chosen]
+        self.shoulders[chosen[is_heavier]] = places[is_heavier]
+        self.shoulder_masses[chosen[is_heavier]] = masses[is_heavier]
+        return is_heavier
 
     def joined(self, other: Climbers) -> Climbers:
         return Climbers(*(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)))
@@ -150,6 +158,20 @@ def _bfgs_frames(frames: Array, steps: Array, falls: Array) -> tuple[Array, Arra
     return frames + change[:, :, None] * (steps[:, None] @ frames), growth[:, 0]
 
 
+def _takes_hessian(step: int, period: int) -> bool:
+    """Returns whether one is due. The first frames are soon out of date, so the gaps double up to the period."""
+    is_doubling = step.bit_count() == 1 and period // _FIRST_HESSIAN <= step < period
+    return step % period == 0 or is_doubling
+
+
+def _line_search(surface: Surface, places: Array, moves: Array) -> tuple[Array, Array, Array]:
+    """Returns the highest place along each move, its height, and the multiple of the move that reaches it."""
+    tries = surface.moved(places[:, None], _STRIDES[:, None] * moves)
+    reached = surface.heights(tries)
+    rows, best = np.arange(len(places)), reached.argmax(axis=1)
+    return tries[rows, best], reached[rows, best], _STRIDES[best]
+
+
 def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
     """Moves these climbers' continuous coordinates uphill until each gains no more."""
     size = surface.continuous
@@ -161,8 +183,7 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
     summit: _Summit | None = None
     summit_height = summit_mass = -np.inf
     for step in range(most_steps):
-        # The first frames are soon out of date, so Hessians come at doubling intervals up to the period.
-        if step % period == 0 or (step < period and step.bit_count() == 1 and step >= period // 16):
+        if _takes_hessian(step, period):
             frames, growth, gradients = newton_frames(surface, places, frames)
         else:
             gradients = surface.slopes(places)
@@ -170,20 +191,15 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
         pulls = _times(frames, _finite(gradients))
         climbers.log_volumes[moving] += growth
         masses = heights + climbers.log_volumes[moving]
-        is_heavier = masses > climbers.shoulder_masses[moving]
-        climbers.shoulders[moving[is_heavier]] = places[is_heavier]
-        climbers.shoulder_masses[moving[is_heavier]] = masses[is_heavier]
+        is_heavier = climbers.note_shoulders(moving, places, masses)
 
         longest = _LONGEST_STEP / _in_sizes(frames, surface.sizes(places)[:, None])[:, :, 0]
         steps = strides * np.minimum(np.maximum(pulls, -longest), longest)
-        tries = surface.moved(places[:, None], _STRIDES[:, None] * (steps[:, None] @ frames))
-        reached = surface.heights(tries)
-        rows, best = np.arange(len(moving)), reached.argmax(axis=1)
-        gains = reached[rows, best] - heights
+        ends, reached, taken = _line_search(surface, places, steps[:, None] @ frames)
+        gains = reached - heights
         has_gained = gains > 0
-        places = np.where(has_gained[:, None], tries[rows, best], places)
-        heights = np.maximum(heights, reached[rows, best])
-        steps = steps * (has_gained * _STRIDES[best])[:, None]
+        places, heights = np.where(has_gained[:, None], ends, places), np.maximum(heights, reached)
+        steps = steps * (has_gained * taken)[:, None]
         is_slow = gains < _LEAST_GAIN
         strides = np.where(is_slow[:, None], strides * _STRIDES.min() / 4, np.minimum(10 * strides, 1))
 
@@ -192,9 +208,8 @@ def _ascend(surface: Surface, climbers: Climbers, moving: Indices) -> None:
         is_diving = (losses > _DIVE_STEPS) & (masses < climbers.shoulder_masses[moving] - _DIVE_LOSS)
         is_done = (is_level & (gains < _LEVEL)) | (strides[:, 0] < _SHORTEST_STRIDE) | is_diving
         is_done |= summit.holds(places, heights) if summit else False
-        is_done |= (step == most_steps - 1) | (
-            (step >= last_step) & (heights < summit_height) & (masses < summit_mass - _HOPELESS)
-        )
+        is_hopeless = (step >= last_step) & (heights < summit_height) & (masses < summit_mass - _HOPELESS)
+        is_done |= is_hopeless | (step == most_steps - 1)
         if is_done.any():
             climbers.places[moving], climbers.heights[moving], climbers.frames[moving] = places, heights, frames
             climbers.is_level[moving] = is_level

@@ -112,9 +112,10 @@ def _write_mp4(replay: Replay, fps: int, file: BinaryIO, progress: Callable[[flo
         path = Path(folder, "video.mp4")
         try:
             with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
-                stream = container.add_stream("libx264", rate=fps, options=_X264_OPTIONS, pix_fmt="yuv420p")
-                # H.264 needs even sides.
-                stream.width, stream.height = replay.figure.width // 2 * 2, replay.figure.height // 2 * 2
+                width, height = replay.figure.width // 2 * 2, replay.figure.height // 2 * 2  # H.264 needs even sides
+                stream = container.add_stream(
+                    "libx264", rate=fps, options=_X264_OPTIONS, pix_fmt="yuv420p", width=width, height=height
+                )
                 shown = 0
                 for picture, count in replay.pictures(progress):
                     video = av.VideoFrame(picture.width, picture.height, "rgb24")

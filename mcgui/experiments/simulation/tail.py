@@ -12,13 +12,13 @@ from mcgui.base.arrays import Array
 from mcgui.base.errors import QUOTED_VALUE, SettingsError
 from mcgui.base.numbers import magnitude, short, spell
 from mcgui.language.evaluation.formula import Formula
+from mcgui.language.evaluation.functions import RELATIONS
 from mcgui.language.syntax.notation import normalise
 from mcgui.plots.distribution import Tail
 from mcgui.plots.marks import Changes, Drag
 from mcgui.settings.scope import Scope
 from mcgui.statistics.empirical import Bins
 
-_TESTS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _SIGNS = {"<=": "≤", ">=": "≥"}
 _DRAG_STEPS = 100  # at least, across the histogram; finer steps would only add digits
 _BESIDE_VALUE = 1e-6  # of a bar's width; it tells > 3 from ≥ 3 despite rounding
@@ -45,7 +45,7 @@ class TailCondition:
         return f"{quantity} {_SIGNS.get(self.comparison, self.comparison)} {short(self.threshold, 12)}"
 
     def holds(self, values: Array) -> Array:
-        return np.asarray(_TESTS[self.comparison](values, self.threshold), dtype=float)
+        return np.asarray(RELATIONS[self.comparison](values, self.threshold), dtype=float)
 
     def shaded(self, quantity: str, bins: Bins) -> Tail:
         is_upper, threshold = self.comparison[0] == ">", self.threshold

@@ -120,14 +120,17 @@ FUNCTIONS: dict[str, Function] = {
 # Written as functions, but rewritten to operators before evaluation.
 REDUCTIONS = ("sum", "prod", "mean", "norm")
 
+RELATIONS: dict[str, np.ufunc] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
 OPERATORS: dict[str, Function] = {
     "neg": Function(np.negative),
-    "<": _test(np.less),
-    "<=": _test(np.less_equal),
-    ">": _test(np.greater),
-    ">=": _test(np.greater_equal),
-    "==": _test(np.equal),
-    "!=": _test(np.not_equal),
+    **{sign: _test(relation) for sign, relation in RELATIONS.items()},
     "and": Function(lambda *args: reduce(np.multiply, map(truth, args)), 2, MANY),
     "or": Function(lambda *args: reduce(np.maximum, map(truth, args)), 2, MANY),
     "not": Function(lambda x: 1 - truth(x)),

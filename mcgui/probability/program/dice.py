@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from mcgui.language.evaluation.functions import RELATIONS
 from mcgui.language.tree import Apply, Name, Node, Number
 from mcgui.probability.program.steps import Call, Compute, Registers, Sample, Step
 from mcgui.probability.program.tape import Tape
@@ -17,15 +18,7 @@ from mcgui.probability.program.tape import Tape
 IntegerStep: TypeAlias = Callable[[Registers, np.random.Generator, int], Any]
 
 _LARGEST = np.iinfo(np.int16).max
-_COMPARISONS = {
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-}
-_TESTS = {**_COMPARISONS, "and": np.logical_and, "or": np.logical_or, "not": np.logical_not}
+_TESTS = {**RELATIONS, "and": np.logical_and, "or": np.logical_or, "not": np.logical_not}
 # Each operation, and a bound on the size of its result and of every partial result, from those of its operands.
 _ARITHMETIC: dict[str, tuple[np.ufunc, Callable[[Sequence[int]], int]]] = {
     "add": (np.add, sum),

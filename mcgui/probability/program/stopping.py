@@ -12,20 +12,13 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.language.evaluation.formula import plain_formula
+from mcgui.language.evaluation.functions import RELATIONS
 from mcgui.language.tree import Apply, Name, Node, Number
 from mcgui.probability.program.program import value_in
 from mcgui.probability.program.recurrence import Recurrence
 from mcgui.probability.program.spans import step_numbers
 from mcgui.probability.program.steps import Compute, Registers, run_steps
 
-_RELATIONS = {
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-    "==": np.equal,
-    "!=": np.not_equal,
-}
 _JOINTS = {"and": np.logical_and, "or": np.logical_or}
 
 
@@ -82,8 +75,8 @@ class StopTest:
         if isinstance(tree, Apply) and tree.op in _JOINTS:
             joint, parts = _JOINTS[tree.op], [self._boolean(arg) for arg in tree.args]
             return lambda registers: reduce(joint, [part(registers) for part in parts])
-        if isinstance(tree, Apply) and tree.op in _RELATIONS:
-            relation, (left, right) = _RELATIONS[tree.op], map(self._number, tree.args)
+        if isinstance(tree, Apply) and tree.op in RELATIONS:
+            relation, (left, right) = RELATIONS[tree.op], map(self._number, tree.args)
             return lambda registers: relation(left(registers), right(registers))
         number = self._number(tree)
         return lambda registers: number(registers) != 0

@@ -9,8 +9,8 @@ from mcgui.base.arrays import Array, Range
 from mcgui.base.special_functions import scipy_function
 from mcgui.language.distributions.families import PROBABILITIES
 from mcgui.language.evaluation.derivatives import STEPS
-from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS
-from mcgui.language.tree import COMPARISONS, CONDITIONS
+from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS, RELATIONS
+from mcgui.language.tree import CONDITIONS
 from mcgui.probability.posterior.kernel.arithmetic import Term, as_multiple, combine, multiply, product, scale, terms_of
 from mcgui.probability.posterior.kernel.graph import (
     ANYTHING,
@@ -54,9 +54,6 @@ _OWN: dict[str, Writer] = {
     "min": np.minimum,
     "require": writing(lambda test: 0 / test),  # 0 where a condition holds, and undefined elsewhere
 }
-_RELATIONS = dict(
-    zip(COMPARISONS, (np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal), strict=True)
-)
 _BOUNDS: dict[str, Range] = {
     **dict.fromkeys((*CONDITIONS, *PROBABILITIES), (0.0, 1.0)),
     **dict.fromkeys(("expit", "ndtr", "sech", "bend", "i0e"), (TINY, 1.0)),
@@ -77,8 +74,8 @@ def call(op: str, *args: Node) -> Node:
     """Returns a function of the language, or one of the few that only this graph has."""
     if (simpler := _simplified(op, args)) is not None:
         return simpler
-    if op in _RELATIONS and all(arg.is_finite for arg in args):
-        write: Writer = _RELATIONS[op]
+    if op in RELATIONS and all(arg.is_finite for arg in args):
+        write: Writer = RELATIONS[op]
     else:
         write = _OWN.get(op) or writing((FUNCTIONS.get(op) or OPERATORS[op]).call)
     is_finite = op in _DEFINED_EVERYWHERE or (op in _DEFINED_IF_POSITIVE and all(arg.low > 0 for arg in args))

@@ -28,6 +28,10 @@ def write_statement(statement: Statement) -> ProblemStatement:
     if statement.truncation:
         text += f", {to_text(statement.truncation)}"
         latex += rf",\quad {latex_condition(statement.truncation)}"
+    if loop := statement.loop:
+        span = apply("range", loop.first, loop.last)
+        text += f", {loop.letter} = {to_text(span)}"
+        latex += rf",\quad {to_latex(Name(loop.letter))} = {to_latex(span)}"
     return ProblemStatement(text, latex)
 
 

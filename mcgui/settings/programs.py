@@ -13,6 +13,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.model_writing import write_model
+from mcgui.language.reading.elements import Elements
 from mcgui.language.reading.model import Expression, Statement, in_order
 from mcgui.language.syntax.model_parser import model_name
 from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, RANGE, VECTOR_FAMILIES, VECTOR_FUNCTIONS
@@ -44,6 +45,10 @@ class Data:
     @property
     def values(self) -> dict[str, Array]:
         return {name: column.values for name, column in self.columns.items()}
+
+    @property
+    def lengths(self) -> dict[str, int]:
+        return {name: len(column.values) for name, column in self.columns.items()}
 
     def with_numbers(self, text: str, setting: str) -> str:
         """Returns `text` with the label of g == "A" as its number, in the same room."""
@@ -132,14 +137,15 @@ def build_program(
     """Returns the program, checked. With nothing to show, it shows the last name that is defined and random."""
     statements, show = [*statements, *_shared_condition(show)], [replace(each, given=None) for each in show]
     compiler = Compiler(parameters, data.values)
-    ordered = in_order(statements, [*parameters, *data.columns])
+    elements = Elements(statements, parameters, data.lengths)
+    ordered = in_order(elements.whole, [*parameters, *data.columns])
     compiler.learn_letters(ordered)
     for statement in ordered:
         compiler.add(statement)
-    shown = shown_by(compiler, show or [_last_defined(compiler, statements)])
+    shown = shown_by(compiler, show or [_last_defined(compiler, elements.typed)])
     if not compiler.tape.steps:
         raise SettingsError("Nothing here is random. Draw something, as in X ~ Normal(0, 1).")
-    program = Program(compiler, shown, write_model(statements, data.factors(compiler.values)))
+    program = Program(compiler, shown, write_model(elements.typed, data.factors(compiler.values)))
     try:
         return program.checked()
     except RareConditionError as error:

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.language.model_writing import one_below_another, write_model
-from mcgui.language.reading.model import Expression, Statement, read_expressions, read_statements
+from mcgui.language.reading.model import Expression, Statement, read_expressions, statements_of
+from mcgui.language.reading.model_lines import Piece, lines_of, pieces_of
+from mcgui.language.reading.subscripts import Subscripts
 from mcgui.language.tree import Name, Number, names_in
 from mcgui.language.writing import ProblemStatement, latex_condition, to_text
 from mcgui.probability.program.compiler import Compiler
@@ -15,6 +20,7 @@ from mcgui.probability.program.tape import Value
 from mcgui.settings.programs import shown_by
 
 _MOST_SHOWN_UNASKED = 3  # variables
+_COMPOUND = re.compile(r"(\w+)\s*([-+*/])=(.+)")
 
 
 def build_recurrence(
@@ -32,13 +38,11 @@ def build_recurrence(
     """
     if STEP_NUMBER in parameters:
         raise SettingsError("n is the number of the step. Give this parameter another name.", "parameters")
-    first = _lines(start, "start", parameters)
-    started = _names(first)
-    moves = _lines(rule, "rule", [*parameters, *started, STEP_NUMBER])
-    changed = _names(moves)
-    known = [*parameters, *(offered or (*started, *changed)), STEP_NUMBER]
-    tests, wanted = read_expressions(stop or "", "stop", known), read_expressions(show or "", "show", known)
-    if not (variables := tuple(name for name in started if name in changed)):
+    texts = _Texts.of(start, rule, parameters)
+    first, moves, started, changed = texts.first, texts.moves, _names(texts.first), _names(texts.moves)
+    known = [*parameters, *(offered or texts.typed_names), STEP_NUMBER]
+    tests, wanted = (texts.expressions(text, setting, known) for text, setting in ((stop, "stop"), (show, "show")))
+    if not (variables := tuple(name for name in started if name in changed and name in texts.typed_names)):
         example = started[0] if started else "x"
         raise SettingsError(
             f"This changes nothing that the start defines. Write, say, {example} = {example} + Normal(0, 1).", "rule"
@@ -88,15 +92,84 @@ def build_recurrence(
         show_steps=compiler.take_steps(),
         shown=tuple(shown),
         variables=variables,
-        reading=one_below_another([*([] if offered else _written_rule(first, moves)), *map(_written_stop, tests)]),
+        reading=one_below_another([*([] if offered else _written_rule(*texts.typed)), *map(_written_stop, tests)]),
         tape=compiler.tape,
         lines=tuple(compiler.definitions[lines_before:]),
         uses=read.union(*(statement.uses for statement in (*first, *moves))),
     )
 
 
-def _lines(text: str, setting: str, known: Collection[str]) -> list[Statement]:
-    statements = read_statements(text, setting, known)
+@dataclass(frozen=True)
+class _Texts:
+    """The start and the rule, as they were typed and as they run."""
+
+    typed: tuple[list[Statement], list[Statement]]
+    first: list[Statement]
+    moves: list[Statement]
+    subscripts: Subscripts | None
+
+    @staticmethod
+    def of(start: str, rule: str, parameters: Collection[str]) -> _Texts:
+        opening, steps = pieces_of(start, "start"), [_written_out(piece) for piece in pieces_of(rule, "rule")]
+        subscripts = Subscripts.of(steps, [*parameters, *(name for line in lines_of(opening) for name in line.names)])
+        if subscripts:
+            opening = [subscripts.in_brackets(piece, is_start=True) for piece in opening]
+            steps = [subscripts.in_brackets(piece) for piece in steps]
+        first = _lines(opening, parameters)
+        known = {*parameters, *_names(first), STEP_NUMBER}
+        typed = first, _lines(steps, [*known, subscripts.letter] if subscripts else known)
+        first, moves = subscripts.resolved(*typed, STEP_NUMBER) if subscripts else typed
+        # Where subscripts tell the old value from the new, the new one must be worked out before it is read.
+        return _Texts(typed, first, _as_needed(moves, known - subscripts.names if subscripts else known), subscripts)
+
+    @property
+    def typed_names(self) -> list[str]:
+        return _names([*self.typed[0], *self.typed[1]])
+
+    def expressions(self, text: str | None, setting: str, known: Collection[str]) -> list[Expression]:
+        text = self.subscripts.without_letter(text or "") if self.subscripts else text or ""
+        with _with_advice():
+            return read_expressions(text, setting, known)
+
+
+@contextmanager
+def _with_advice() -> Iterator[None]:
+    try:
+        yield
+    except UnknownNameError as error:
+        advice = "The number of the step is n. Use that" if error.name == "t" else "Define it in the start or the rule"
+        error.reason = error.reason.replace("Declare it as a variable", advice)
+        raise
+
+
+def _written_out(piece: Piece) -> Piece:
+    """Returns x += 1 as x = x + (1)."""
+    if not (found := _COMPOUND.fullmatch(piece.text)):
+        return piece
+    return Piece(found.expand(r"\1 = \1 \2 (\3)"), replace(piece.place, is_exact=False))
+
+
+def _as_needed(statements: Sequence[Statement], known: Collection[str]) -> list[Statement]:
+    """Returns the lines in order, except that one is brought forward if a name of its would be read with no value."""
+    waiting, ordered = list(statements), list[Statement]()
+
+    def add(statement: Statement) -> None:
+        waiting.remove(statement)
+        is_saving = isinstance(statement.tree, Name) and statement.names[0].endswith("]")  # of a value before the step
+        for name in sorted(() if is_saving else statement.uses - {*known, *statement.names}):
+            later = next((each for each in waiting if name in each.names), None)
+            if later and name not in _names(ordered):
+                add(later)
+        ordered.append(statement)
+
+    while waiting:
+        add(waiting[0])
+    return ordered
+
+
+def _lines(pieces: list[Piece], known: Collection[str]) -> list[Statement]:
+    with _with_advice():
+        statements = statements_of(lines_of(pieces), known)
     for statement in statements:
         if not statement.sign:
             raise statement.place.error("This line gives nothing a value. Write x = …, or put a condition in “stop”.")

@@ -10,18 +10,20 @@ from functools import partial
 import numpy as np
 
 from mcgui.base.arrays import Array
-from mcgui.base.errors import SettingsError, UnknownNameError, naming
+from mcgui.base.errors import IdleSettingError, SettingsError, UnknownNameError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import PILOT
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.model_writing import one_below_another, write_model
+from mcgui.language.reading.bugs import read_with_blocks
 from mcgui.language.reading.distribution import names_in_terms, read_distribution
 from mcgui.language.reading.domain import Clause, variables_of
+from mcgui.language.reading.elements import Elements
 from mcgui.language.reading.model import Expression, Statement, in_order, read_expressions, read_statements
 from mcgui.language.reading.model_lines import Place
 from mcgui.language.syntax.model_parser import parse_in_model
 from mcgui.language.syntax.notation import GREEK, normalise
-from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS
+from mcgui.language.syntax.vectors import LIST, MODEL_FAMILIES, MODEL_WORDS
 from mcgui.language.tree import Name, Node, Number, apply, descend, is_op, names_in
 from mcgui.language.writing import ProblemStatement, write, write_domain
 from mcgui.probability.distribution import Distribution
@@ -71,8 +73,10 @@ class TargetReader:
         compiler, data = self._compiler, self._data
         with naming("model"):
             statements = self._model_statements()
+            self._refuse_replaced_table(statements)
             self._used.update(*(each.names for each in statements))  # a parameter may be an observation
-            ordered = in_order(statements, [*self._parameters, *data.columns])
+            elements = Elements(statements, self._parameters, data.lengths)
+            ordered = in_order(elements.whole, [*self._parameters, *data.columns])
             compiler.learn_letters(ordered)
             for statement in ordered:
                 compiler.add(statement)
@@ -83,10 +87,19 @@ class TargetReader:
                     replace(each, tree=apply("neg", each.tree)) for each in compiler.stick_jacobians
                 ]
             layout = Layout(compiler.joint)
-            reading = write_joint(compiler, statements, data.factors(compiler.values), bool(data.columns))
+            reading = write_joint(compiler, elements.typed, data.factors(compiler.values), bool(data.columns))
             target = self._finished(layout, Guesses(layout), reading)
             fit = fit_of(compiler, layout, [name for name, column in data.columns.items() if column.levels])
         return replace(target, fit=fit, height_name="log joint density")
+
+    def _refuse_replaced_table(self, statements: Sequence[Statement]) -> None:
+        """Refuses a table whose only use would be to clash with numbers that are typed into the model."""
+        typed = {name for each in statements if is_op(each.tree, LIST) and not each.uses for name in each.names}
+        named = {name for each in statements for name in (*each.names, *each.uses)} & self._data.columns.keys()
+        if named and named <= typed:
+            raise IdleSettingError(
+                f"The model gives {min(named)} its own numbers. Remove that line, or this table.", "data"
+            )
 
     def _model_statements(self) -> list[Statement]:
         text = self._text("model")
@@ -209,7 +222,8 @@ class TargetReader:
         return [*self._compiler.values, *self._data.columns]
 
     def _statements(self, setting: str) -> list[Statement]:
-        statements = read_statements(self._text(setting), setting, self._known)
+        read = read_with_blocks if setting == "model" else read_statements
+        statements = read(self._text(setting), setting, self._known)
         self._used.update(*(each.uses for each in statements))
         return statements
 

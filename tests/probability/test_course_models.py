@@ -137,17 +137,24 @@ def test_guesses_reach_data_that_are_far_from_the_prior():
         ("y ~ Bernoulli(ilogit(a, x))", "one argument"),
         ("log(t) ~ Normal(a, 1), t > 0.2", "To truncate"),
         ("x ~ dnorm(a, 4)", "Normal(a, 4) for an sd, or Normal(a, 1/sqrt(4))"),
-        ("y ~ dbin(a, 5)", "Binomial(size, p). BUGS puts the chance first"),
-        ("b ~ dgamma(1, 2)", "Gamma(shape, rate)"),
+        ("y ~ dbinom(a, 5)", "Binomial(size, p). BUGS puts the chance first"),
+        ("b ~ dgamma(1, 2) T(1,)", "truncation after a comma"),
         ("x ~ Normal(mu, 1)", "give it a prior, as in mu ~"),
-        ("for (i in 1:3) { x[i] ~ Normal(a, 1) }", "no loop"),
-        ("model { x ~ normal(a, 1); }", "no loop or block"),
+        ("for (i in 1:3) { x ~ Normal(a, 1) }", "must set an element"),
+        ("for (i in 1:3) { for (j in 1:3) { x[i] ~ Normal(a, 1) } }", "nested"),
+        ("for (i in 1:3) { x[i] ~ Normal(mean(c(a, t[i])), 1) }", "cannot use i"),
+        ("parameters { real a; }", "no loop or block"),
+        ("x = [1, 2]; x ~ Normal(a, 1)", "its own numbers"),
         ("b[1..2] ~ Normal(0, 1); x ~ Normal(b[y], 1)", "a[g + 1]"),
         ("b[y] ~ Normal(0, 1)", "level = y + 1"),
         ("b[g] ~ Normal(x[g], 1)", "x has a value for each row"),
         ("b[order] ~ Normal(x, 1)", "x has a value for each row"),
         ("s ~ 1/s", "log(s) ~ Flat"),
-        ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1], 1), k = 2..3", "z = cumsum([first, q step])"),
+        ("z[k] ~ Normal(z[k - 1], 1), k = 2..3", "needs a first element"),
+        ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1], 1)", "k = 2..30"),
+        ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 2], 1), k = 2..3", "needs z[0]"),
+        ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1], 1), k = 2..1000000000", "At most 200"),
+        ("z[1] ~ Normal(0, 1); z[3] ~ Normal(0, 1)", "No line sets z[2]"),
         ("y ~ a*3 + (1 - a) Poisson(2)", "PointMass"),
         ("x ~ a*0 + (1 - a) Normal(0, 1)", "cannot join counts"),
         ("y ~ Multinomial(3, [a, 1, 1])", "total 2"),
@@ -165,6 +172,39 @@ def test_a_refusal_says_what_to_type(lines, advice):
     with pytest.raises(SettingsError) as refusal:
         built(f"a ~ Flat; {lines}", data=DATA)
     assert advice in refusal.value.reason
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        (
+            "model {\nfor (i in 1:N) {\ny[i] ~ dbern(p[i])\nlogit(p[i]) <- a + b*(x[i] - mean(x[]))\n}\n"
+            "a ~ dnorm(0, 0.01)\nb ~ dgamma(2, 3)\n}",
+            "y ~ Bernoulli(expit(a + b (x - mean(x)))); a ~ Normal(0, 10); b ~ Gamma(2, 3)",
+        ),
+        ("a ~ dbeta(2, 3); b ~ dexp(2); y ~ dbin(a, 5)", "a ~ Beta(2, 3); b ~ Exponential(2); y ~ Binomial(5, a)"),
+        ("a, b ~ Flat; x[k] ~ Normal(a + b x[k - 1], 1)", "a, b ~ Flat; x[2..3] ~ Normal(a + b x[1..2], 1)"),
+        (
+            "a, b ~ Flat; for (k in 2:N) { m[k] <- a + b*x[k-1]; x[k] ~ dnorm(m[k], 4) }",
+            "a, b ~ Flat; x[2..3] ~ Normal(a + b x[1..2], 0.5)",
+        ),
+        (
+            "b[1] ~ Normal(0, 9); b[2] ~ Exponential(1); x ~ Normal(b[1], b[2])",
+            "a ~ Normal(0, 9); b ~ Exponential(1); x ~ Normal(a, b)",
+        ),
+        *(
+            (
+                f"z[1] ~ Normal(0, 9); z[k] ~ Normal(z[k - 1], 2){span}; x[k] ~ Normal(z[k], 1)",
+                "a ~ Normal(0, 9); b ~ Normal(a, 2); c ~ Normal(b, 2); x ~ Normal([a, b, c], 1)",
+            )
+            for span in ("", ", k = 2..3")
+        ),
+    ],
+)
+def test_loops_lags_and_single_elements_give_the_density_of_the_plain_model(typed, plain):
+    targets = [built(model, data=DATA) for model in (typed, plain)]
+    values = [0.3, 0.8, -0.5][: len(targets[1].unknowns)]
+    assert log_joint(targets[0], *values) == pytest.approx(log_joint(targets[1], *values))
 
 
 def test_a_target_in_another_letter_is_told_to_name_it():

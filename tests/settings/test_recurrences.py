@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from mcgui import Walk, run
 from mcgui.base.errors import SettingsError
 from mcgui.probability.program.program import value_in
 from mcgui.probability.program.steps import run_steps
@@ -39,6 +40,27 @@ def test_stop_and_show_read_the_state_after_the_step():
     assert found == {"x": 1, "low": 1, "stop": 0, "x + 1": 2}
 
 
+@pytest.mark.parametrize(
+    ("start", "rule", "after"),
+    [
+        ("x = 1", "x[n] = 2 x[n - 1]", [32]),
+        ("θ₀ = 1", "θₙ₊₁ = 2θₙ", [32]),
+        ("x_0 = 1", "x_{t+1} = x_t + t", [1 + 0 + 1 + 2 + 3 + 4]),
+        ("x[1] = 1", "x[t] = x[t - 1] + t", [1 + 2 + 3 + 4 + 5 + 6]),
+        ("x[0] = 0; x[1] = 1", "x[n] = x[n - 1] + x[n - 2]", [8]),
+        ("x = 1", "x(n + 1) = x(n) + x(n - 1)", [13]),
+        ("x = 1; y = 0", "x[t + 1] = -y[t]; y[t + 1] = x[t]", [0, 1]),
+        ("x = 0; y = 0", "x[t] = y[t]; y[t] = y[t - 1] + 1", [5, 5]),
+        ("x_t = 0", "x_t = x_t + 1", [5]),
+        ("x = 1", "x *= 1 + 1", [32]),
+        ("x = 0", "x = x + e; e = 2 n", [30]),
+    ],
+)
+def test_a_rule_may_be_written_as_in_a_book(start, rule, after):
+    result = run(Walk(start=start, rule=rule, steps=5, walkers=2))
+    assert [each.value for each in result.estimates if each.name == "mean"] == after
+
+
 def test_a_constant_of_the_start_is_no_part_of_the_state():
     walk = build_recurrence("k = 2; p ~ Uniform(0, 1); x = 0", "x = x + k Bernoulli(p)", None, None, {})
     assert (list(walk.state), walk.variables) == (["p", "x"], ("x",))
@@ -51,6 +73,9 @@ def test_a_constant_of_the_start_is_no_part_of_the_state():
         (("n = 0", "n = n + 1", None), "start", "number of the step"),
         (("x = 0", "x = x + 1; x > 0", None), "rule", "“stop”"),
         (("x = 0", "x = x + 1; y = y + 1", None), "rule", "y has no value yet"),
+        (("x[0] = 1", "x[t] = x[t - 2]", None), "start", r"needs x\[-1\]"),
+        (("x = 0", "x[t] = x[t + 1]", None), "rule", "never ahead"),
+        (("x = 0", "x = x + t", None), "rule", "number of the step is n"),
         (("x = [0, 0]", "x = x + 1", None), "start", "vector"),
         (("x = 0", "x = x + 1", "x + 1"), "stop", "not a condition"),
         (("x = 0", "x = x + 1", "x > 1; x < 0"), "stop", "“or”"),

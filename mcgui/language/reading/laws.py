@@ -7,7 +7,7 @@ from mcgui.base.errors import QUOTED_CLAUSE, SettingsError
 from mcgui.language.distributions.families import DENSITIES, FAMILIES, FAMILY_SPELLINGS
 from mcgui.language.reading.distribution import ONE, as_draws
 from mcgui.language.syntax.model_parser import parse_in_model
-from mcgui.language.syntax.notation import outside_brackets
+from mcgui.language.syntax.notation import outside_brackets, split_outside_brackets
 from mcgui.language.syntax.vectors import MODEL_FAMILIES, MODEL_WORDS, point_mass
 from mcgui.language.tree import Apply, Node, Number, apply, descend, is_op, joined, names_in, operands
 
@@ -15,6 +15,12 @@ _ZERO = Number(0.0)
 _DENSITY_CALL = re.compile(r"(d[a-z]+)\s*\((\0*)\)(?:\s*[TI]\s*\(\0*\))?")  # with the insides of brackets blanked
 _BUGS_FAMILIES = {"ddexp": "Laplace", "dweib": "Weibull", "dpar": "Pareto", "dchisqr": "ChiSquared"}
 _BUGS_FAMILIES |= {"ddirch": "Dirichlet", "ddirich": "Dirichlet", "dmulti": "Multinomial", "dmnorm": "MultiNormal"}
+# With their arguments in BUGS's order. R either agrees, or has no function of that name.
+_BUGS_LAWS = {"dbern": "Bernoulli({})", "dpois": "Poisson({})", "dexp": "Exponential({})", "dchisqr": "ChiSquared({})"}
+_BUGS_LAWS |= {"dgamma": "Gamma({}, {})", "dbeta": "Beta({}, {})", "dunif": "Uniform({}, {})", "dflat": "Flat"}
+_BUGS_LAWS |= {"dbin": "Binomial({1}, {0})", "dnegbin": "NegativeBinomial({1}, {0})", "dcat": "Categorical({})"}
+_BUGS_LAWS |= {"ddirch": "Dirichlet({})", "ddirich": "Dirichlet({})", "dmulti": "Multinomial({1}, {0})"}
+_WITH_PRECISION = {"dnorm": "Normal({}, 1/sqrt({}))", "dlnorm": "LogNormal({}, 1/sqrt({}))"}
 _BUGS_DIFFERS = {
     **dict.fromkeys(("Binomial", "NegativeBinomial", "Multinomial"), "BUGS puts the chance first."),
     **dict.fromkeys(("Logistic", "Laplace"), "BUGS gives 1/scale."),
@@ -24,8 +30,9 @@ _BUGS_DIFFERS = {
 }
 
 
-def read_law(text: str, names: Collection[str], declared: Collection[str]) -> Node:
+def read_law(text: str, names: Collection[str], declared: Collection[str], is_bugs: bool = False) -> Node:
     """Returns the distribution that a line gives to these names."""
+    text = _as_family(text, is_bugs)
     _refuse_density(text)
     tree = parse_in_model(text, declared)
     if _has_family(as_draws(tree, is_law=True)):
@@ -61,6 +68,17 @@ def _with_point_masses(tree: Node) -> Node:
         return apply("mul", joined("mul", [each for each in factors if each != _ZERO] or [ONE]), point_mass(_ZERO))
 
     return joined("add", [component(term) for term in terms])
+
+
+def _as_family(text: str, is_bugs: bool) -> str:
+    """Returns a distribution of BUGS in the language's own words, and any other text as it is."""
+    call = _DENSITY_CALL.fullmatch(outside_brackets(text))
+    if not call or not (form := (_BUGS_LAWS | _WITH_PRECISION if is_bugs else _BUGS_LAWS).get(call[1])):
+        return text
+    if call.end(2) + 1 < len(text):
+        raise SettingsError("Write a truncation after a comma, as in x ~ Normal(0, 1), x > 0.")
+    arguments = split_outside_brackets(inside := text[slice(*call.span(2))], ",")
+    return form.format(*arguments) if len(arguments) == form.count("{") and "=" not in inside else text
 
 
 def _refuse_density(text: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from mcgui.language.reading.laws import read_law
@@ -11,10 +11,20 @@ from mcgui.language.reading.model_lines import Line, Piece, Place, lines_of, nor
 from mcgui.language.syntax.links import LINKS
 from mcgui.language.syntax.model_parser import parse_in_model
 from mcgui.language.syntax.notation import outside_brackets
-from mcgui.language.tree import Name, Node, Number, apply, joined, names_in
+from mcgui.language.syntax.vectors import INDEX
+from mcgui.language.tree import Apply, Name, Node, Number, apply, joined, names_in, operands
 
 _MEAN = re.compile(r"((?:E|P|Pr)\s*)[(\[]\0+[)\]]")  # matched with the insides of brackets blanked
 _INDEX_LETTER = re.compile(r"\[\s*([a-z])\s*(?:[-+]\s*[0-9]+\s*)?\]|(?<=\w)_([ijk])\b")
+
+
+@dataclass(frozen=True)
+class Loop:
+    """The range of a letter that holds for one line only."""
+
+    letter: str
+    first: Node
+    last: Node
 
 
 @dataclass(frozen=True)
@@ -27,10 +37,13 @@ class Statement:
     tree: Node
     index: Node | None = None
     truncation: Node | None = None
+    loop: Loop | None = None
 
     @property
     def uses(self) -> frozenset[str]:
         used = names_in(self.tree) | (names_in(self.index) if self.index else frozenset())
+        if self.loop:
+            used |= names_in(self.loop.first) | names_in(self.loop.last)
         return used | (names_in(self.truncation) - set(self.names) if self.truncation else frozenset())
 
 
@@ -117,7 +130,9 @@ def _statement(line: Line, declared: set[str]) -> Statement:
     tails = [_parsed(tail, declared) for tail in line.tails]
     with line.body.place.blamed():
         body = line.body.text
-        tree = read_law(body, line.names, declared) if line.sign == "~" else parse_in_model(body, declared)
+        tree = (
+            read_law(body, line.names, declared, line.is_bugs) if line.sign == "~" else parse_in_model(body, declared)
+        )
     return Statement(
         line.place,
         line.sign,
@@ -128,14 +143,38 @@ def _statement(line: Line, declared: set[str]) -> Statement:
     )
 
 
+def offset_from(letter: str, index: Node) -> int | None:
+    """Returns the −1 of t − 1, or with no letter the index itself. It is None for any other index."""
+    terms, total = list(operands(index, "add")), 0.0
+    if letter:
+        if Name(letter) not in terms:
+            return None
+        terms.remove(Name(letter))
+    for term in terms:
+        (number,) = operands(term, "neg")
+        if not isinstance(number, Number):
+            return None
+        total += number.value if number is term else -number.value
+    return int(total) if total.is_integer() else None
+
+
+def with_elements(tree: Node, names: Collection[str], element: Callable[[str, Node], Node]) -> Node:
+    """Returns the tree with each name[index] of these names replaced."""
+    if not isinstance(tree, Apply) or tree.names.isdisjoint(names):
+        return tree
+    if tree.op == INDEX and isinstance(vector := tree.args[0], Name) and vector.name in names:
+        return element(vector.name, tree.args[1])
+    return Apply(tree.op, tuple(with_elements(arg, names, element) for arg in tree.args))
+
+
 def _refuse_recurrences(statements: Sequence[Statement], known: Collection[str]) -> None:
-    """Refuses x[t] ~ Normal(x[t − 1], q), unless x is given whole, as data are."""
+    """Refuses x[t] ~ Normal(x[t − 1], q), unless x has a first element, or is given whole as data are."""
     whole = {*known, *(name for each in statements if each.sign == "=" and not each.index for name in each.names)}
     for statement in statements:
         if statement.index and (own := sorted(names_in(statement.tree) & {*statement.names} - whole)):
             raise statement.place.error(
-                f"{own[0]} depends on itself. Add up its steps with cumsum, as in first ~ Normal(0, 10); "
-                f"step[1..29] ~ Normal(0, 1); {own[0]} = cumsum([first, q step]), or use the Random walk tab."
+                f"{own[0]} depends on itself, so it needs a first element. Add a line such as {own[0]}[1] ~ "
+                "Normal(0, 10), and run the index from 2."
             )
 
 

@@ -96,6 +96,7 @@ class Line:
     index: Piece | None = None
     tails: tuple[Piece, ...] = ()
     link: str = ""  # the logit of logit(p) = …
+    is_bugs: bool = False  # it is from a model with the blocks of BUGS
 
 
 def pieces_of(text: str, setting: str) -> list[Piece]:
@@ -148,7 +149,8 @@ def with_link(line: Line) -> Line | None:
     if line.sign or not (head := _LINKED.match(line.body.text)):
         return None
     names, index = _target(line.body.part(*head.span(2)))
-    return Line(line.place, line.body.part(head.end()), "~" if head[3] == "~" else "=", names, index, link=head[1])
+    sign = "~" if head[3] == "~" else "="
+    return replace(line, body=line.body.part(head.end()), sign=sign, names=names, index=index, link=head[1])
 
 
 def _statements(parts: list[Piece]) -> Iterator[Line]:

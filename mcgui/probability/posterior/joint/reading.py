@@ -8,12 +8,16 @@ from dataclasses import replace
 from mcgui.language.model_writing import one_below_another, write_model
 from mcgui.language.reading.model import Statement
 from mcgui.language.syntax.vectors import INDEX, MODEL_FAMILIES, VECTOR_FAMILIES
-from mcgui.language.tree import Apply, Name, Node, apply, is_op
+from mcgui.language.tree import Apply, Name, Node, apply, descend, is_op
 from mcgui.language.writing import ProblemStatement, latex_text
 from mcgui.probability.posterior.joint.compiler import JointCompiler
 from mcgui.probability.program.vector_calls import is_vector_call
 
 _NO_DATA = "No line is about the data, so this is the prior"
+
+
+def _takes_vectors(tree: Node) -> bool:
+    return any(isinstance(part, Apply) and part.op != INDEX and is_vector_call(part) for part in descend(tree))
 
 
 def write_joint(
@@ -33,10 +37,15 @@ def write_joint(
 
     lines, ranges = [], []
     for each in statements:
-        length = lengths.get(each.names[0]) if each.sign == "~" and not is_op(each.tree, *VECTOR_FAMILIES) else None
-        if length and letter and each.index is None:
+        is_elementwise = each.sign == "~" or (each.sign == "=" and indexed(each.tree) != each.tree)
+        is_elementwise &= not (each.loop or is_op(each.tree, *VECTOR_FAMILIES))
+        length = lengths.get(each.names[0]) if is_elementwise else None
+        if length and letter and each.index is None and (each.sign == "~" or not _takes_vectors(each.tree)):
             each = replace(each, index=Name(letter), tree=indexed(each.tree))
-        index = each.index.name if length and isinstance(each.index, Name) and each.index.name not in lengths else None
+        is_ranged = length and each.sign == "~"
+        index = (
+            each.index.name if is_ranged and isinstance(each.index, Name) and each.index.name not in lengths else None
+        )
         lines.append(each)
         ranges.append((f", {index} = 1..{length}", rf",\quad {index} = 1,\ldots,{length}") if index else ("", ""))
     if has_data and not compiler.likelihoods:

@@ -1,7 +1,7 @@
 """The types of arrays."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ Numeric: TypeAlias = Array | float  # one number may stand for a whole array of 
 Range: TypeAlias = tuple[float, float]
 
 _LONG = 4096  # from this length, mispredicted branches cost `np.where` more than a few further calls do
+_MOST_COMPARED = 32  # edges; with more, a binary search is quicker despite its branches
 
 
 def any_of(values: Any) -> bool:
@@ -44,3 +45,13 @@ def select(condition: Any, yes: Numeric, no: Numeric) -> Any:
     bits = (yes_bits ^ no_bits) & np.negative(condition.view(np.int8)).astype(np.int64)
     bits ^= no_bits
     return bits.view(float)
+
+
+def edges_passed(edges: Array, values: Array, side: Literal["left", "right"]) -> Indices:
+    """Returns what `np.searchsorted` does for defined values. A few edges are compared in turn, with no branch."""
+    if len(edges) > _MOST_COMPARED or values.size < _LONG:
+        return np.searchsorted(edges, values, side)
+    counts, passes = np.zeros(values.shape, dtype=np.uint8), np.greater if side == "left" else np.greater_equal
+    for edge in edges.tolist():
+        counts += passes(values, edge).view(np.uint8)
+    return counts.astype(np.intp)

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Indices, Mask, Numeric
+from mcgui.base.arrays import Array, Indices, Mask, Numeric, edges_passed
 from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError
 from mcgui.base.special_functions import OPEN_UNIT
@@ -120,7 +120,7 @@ class Distribution:
         return [each for part in self.components for each in (*part.args, part.shift, part.scale)]
 
     def _pick(self, u: Array) -> Indices:
-        return np.searchsorted(self._cuts[1:-1], u)
+        return edges_passed(self._cuts[1:-1], u, "left")
 
     def from_unit(self, u: Array, given: Values = _NOTHING) -> Array:
         """Turns uniforms into draws. It is the quantile function, except that a mixture takes its parts in turn."""

@@ -1,10 +1,10 @@
 """Draws a second through `run`, exact value included, against the NumPy script that a user would write."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from mcgui import AcceptReject, Bayes, Distributions, Integration, Walk, run
+from mcgui import AcceptReject, Bayes, Distributions, Integration, Simulation, Walk, run
 from tests.benchmarks.timing import best, row, seconds, table
 
 N = 2**24
@@ -38,6 +38,16 @@ def bayes():
     return delta, np.sqrt(np.abs(spread)) / total
 
 
+def long_sample(sample, log_density, draws=10**5):
+    """Draws near the median, and sums the terms of a few draws at a time, so that they stay in the cache."""
+    z = rng.standard_t(5, draws)
+    theta = np.median(sample) + 1.5 * z / np.sqrt(len(sample))
+    log_w = np.concatenate([log_density(sample - part[:, None]).sum(axis=1) for part in np.split(theta, draws // 4)])
+    log_w += 3 * np.log1p(z * z / 5) - np.log1p(theta * theta)
+    w = np.exp(log_w - log_w.max())
+    return np.cumsum(w * theta) / np.cumsum(w)
+
+
 def accept_reject():
     x = rng.standard_cauchy(N)
     keep = rng.random(N) * np.pi / (np.pi * (1 + x**2)) < np.exp(-((2 - x) ** 2) / 2) / (1 + x**2)
@@ -62,10 +72,10 @@ TARGETS = [
     ("Default integrand", default_integrand, Integration(draws=N), 2.5),
     ("3-D Gaussian", gaussian, Integration(formula="exp(-(x^2+y^2+z^2))", over="x, y, z in [0, 1]", draws=N), 4),
     ("Bayes, Cauchy draws", bayes, Bayes(x=2, proposal="prior", draws=N), 6),
-    ("Accept–reject", accept_reject, AcceptReject(parameters="a = 2", draws=round(N * 0.227389)), 2.5),
+    ("Accept–reject", accept_reject, AcceptReject(parameters="a = 2", draws=round(N * 0.227389)), 4),
     ("2-D walk, κ = 0", lambda: walk(0), walk_of("heading"), 10),
-    ("2-D walk, κ = 2", lambda: walk(2), walk_of("heading", kappa=2), 2),
-    ("2-D walk, κ = 500", lambda: walk(500), walk_of("heading", kappa=500), 2),
+    ("2-D walk, κ = 2", lambda: walk(2), walk_of("heading", kappa=2), 3),
+    ("2-D walk, κ = 500", lambda: walk(500), walk_of("heading", kappa=500), 3),
 ]
 
 OTHERS = [
@@ -115,6 +125,11 @@ OTHERS = [
     ),
 ]
 
+LONG_SAMPLES = [
+    ("Cauchy", 3 + rng.standard_cauchy(10_000), lambda d: -np.log1p(d * d)),
+    ("Laplace", rng.laplace(3, 1, 10_000), lambda d: -np.abs(d)),
+]
+
 
 @cache
 def script_time(script):
@@ -134,11 +149,19 @@ def main():
             f"{target[0]}×" if target else "",
         )
 
+    table("Bayes with 10,000 observations, 10^5 draws", "Likelihood", "Script", "mcgui", "Ratio", "Target")
+    for family, sample, log_density in LONG_SAMPLES:
+        settings = Bayes(x=list(sample), likelihood=f"{family}(theta, 1)", proposal="fitted")
+        theirs, ours = best(partial(long_sample, sample, log_density), 2), best(partial(run, settings))
+        row(family, f"{theirs:.2f} s", f"{ours:.2f} s", f"{theirs / ours:.1f}×", "2×")
+
     table("Small jobs, warm", "Job", "Time", "Target")
     fresh = [
         seconds(lambda k=k: run(Integration(formula=f"exp(-{k}x) sqrt(1 + x^{k})", draws=10**4))) for k in range(2, 13)
     ]
     row("10^4 draws of a new formula, with its exact value", f"{np.median(fresh) * 1e3:.0f} ms", "20 ms")
+    small = best(lambda: run(Simulation(model="U ~ U(0, 1); X = -log(U)", draws=10**4)))
+    row("10^4 runs of a simulation, with its exact values", f"{small * 1e3:.0f} ms", "")
     row("Repeat ×200 of the default integral", f"{best(lambda: run(Integration(repeats=200))):.2f} s", "2 s")
     row(
         "A sweep of δ(x) at 49 values, 10^5 draws each",

@@ -163,3 +163,36 @@ def test_the_points_show_before_scikit_learn_has_loaded(monkeypatch):
     assert all(first.view(0, page.key).plots for page in study.pages)
     assert first.estimates()[0].value is None
     assert study.run_to(1).estimates(0)[0].value > 0.3
+
+
+def test_a_fit_has_one_thread_of_each_library_and_restores_the_callers_limits(monkeypatch):
+    from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_info, threadpool_limits
+
+    def threads():
+        return [library["num_threads"] for library in threadpool_info()]
+
+    seen, fit = [], LogisticRegression.fit
+    monkeypatch.setattr(LogisticRegression, "fit", lambda *args: seen.extend(threads()) or fit(*args))
+    with threadpool_limits(2):
+        before = threads()
+        run(Classifiers(model="logistic", c="1, 2", splits=2))
+        assert threads() == before
+    assert set(seen) == {1}
+
+
+def test_splits_on_several_threads_give_the_same_estimates(monkeypatch):
+    monkeypatch.setattr(model, "_LEAST_SHARED", 0)
+    found = []
+    for threads in "13":
+        monkeypatch.setenv("MCGUI_THREADS", threads)
+        found.append(run(Classifiers(model="perceptron, rbf", splits=12)).estimates)
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("name", ["perceptron", "logistic"])
+def test_a_linear_model_predicts_as_scikit_learn_does(name, classes):
+    points = np.random.default_rng(1).normal(size=(90, 2))
+    fit = learners.fitted(name, 1.0, 1.0, 0, points, 1 + points[:, 0].argsort().argsort() * classes // 90)
+    np.testing.assert_array_equal(learners.predicted(fit, points), fit.predict(points))

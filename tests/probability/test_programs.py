@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from mcgui import SettingsError
+from mcgui.base.arrays import edges_passed
 from mcgui.base.streams import even_integers
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.syntax.vectors import MODEL_WORDS
@@ -256,3 +257,17 @@ def test_small_integers_are_even(count):
     counts = np.bincount(even_integers(np.random.default_rng(1), count, 4_000_001), minlength=count)
     assert len(counts) == count
     assert stats.chisquare(counts).pvalue > 0.001
+
+
+@pytest.mark.parametrize("length", [1, 20, 64, 70])
+@pytest.mark.parametrize("digits", [0, 15])
+def test_ranks_of_many_runs_agree_with_scipy(length, digits):
+    x = np.random.default_rng(1).normal(size=(length, 300)).round(digits)
+    x[0, 0], x[-1, 1] = np.nan, np.inf
+    np.testing.assert_array_equal(vector_operations.rank(x), stats.rankdata(x, axis=0))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_comparing_edges_in_turn_agrees_with_a_search(side):
+    edges, values = np.array([1.0, 2.0, 2.0, 4.0]), np.random.default_rng(1).integers(6, size=5000).astype(float)
+    np.testing.assert_array_equal(edges_passed(edges, values, side), np.searchsorted(edges, values, side))

@@ -1,7 +1,7 @@
 """scikit-learn's classifiers, on standardised coordinates. It takes half a second to import, so that waits for use."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.base.threads import abandoned_if_stopped
+from mcgui.experiments.classifiers.one_thread import one_thread
 
 LABELS = {"perceptron": "Perceptron", "logistic": "Logistic", "svm": "Linear SVM", "rbf": "RBF SVM"}
 _EPOCHS = 8
@@ -59,10 +60,26 @@ def _learner(name: str, c: float, gamma: float, seed: int, points: int) -> Any:
     return _quiet_svm()(kernel="linear" if name == "svm" else "rbf", C=c, gamma=gamma, max_iter=iterations)
 
 
+def _trusting(fit: Callable[..., Any], features: Array, targets: Indices, **more: Any) -> Any:
+    """Returns a fit that is made on one thread, and without checking again what the settings have checked."""
+    from sklearn import config_context
+
+    with one_thread(), config_context(assume_finite=True, skip_parameter_validation=True):
+        return fit(features, targets, **more)
+
+
+def predicted(model: Any, features: Array) -> Indices:
+    """Returns the class of each point. For a linear model, scikit-learn's checks would cost more than the product."""
+    if hasattr(model, "kernel"):
+        return np.asarray(model.predict(features))
+    scores = features @ model.coef_.T + model.intercept_
+    return np.asarray(model.classes_[(scores[:, 0] > 0).astype(int) if scores.shape[1] == 1 else scores.argmax(axis=1)])
+
+
 def fitted(name: str, c: float, gamma: float, seed: int, features: Array, classes: Indices) -> Any:
     """Returns the fitted model, or None if it did not converge. A perceptron need not, which is its lesson."""
     model = _learner(name, c, gamma, seed, len(classes))
-    abandoned_if_stopped(lambda: model.fit(features, classes))
+    abandoned_if_stopped(lambda: _trusting(model.fit, features, classes))
     return model if name == "perceptron" or np.max(model.n_iter_) < model.max_iter else None
 
 
@@ -98,11 +115,11 @@ def learning(features: Array, classes: Indices, frames: int, rng: np.random.Gene
     """Yields the perceptron's weights, with the intercept last, after each few points of several passes."""
     model, known = _pupil(), np.unique(classes)
     for rows in lessons(len(classes), frames, rng):
-        model.partial_fit(features[rows], classes[rows], classes=known)
+        _trusting(model.partial_fit, features[rows], classes[rows], classes=known)
         yield np.column_stack([model.coef_, model.intercept_])
 
 
 def learned(features: Array, classes: Indices, frames: int, rng: np.random.Generator) -> Any:
     """Returns the perceptron with which `learning` ends."""
     rows = _lessons(len(classes), frames, rng)
-    return _pupil().partial_fit(features[rows], classes[rows], classes=np.unique(classes))
+    return _trusting(_pupil().partial_fit, features[rows], classes[rows], classes=np.unique(classes))

@@ -1,6 +1,6 @@
 """Classifiers fitted to all the points for the pictures, and to random splits for the accuracy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from mcgui.base.arrays import Array, Indices, Mask
 from mcgui.base.errors import SettingsError, naming
 from mcgui.base.numbers import short
 from mcgui.base.streams import Stream
+from mcgui.base.threads import ordered_map
 from mcgui.experiments.classifiers.accuracy import SCOPE, Scores, running_accuracy
 from mcgui.experiments.classifiers.data import DATA_SETS, load
 from mcgui.experiments.classifiers.fits import Fit, Plane
@@ -23,6 +24,7 @@ from mcgui.experiments.classifiers.learners import (
     learned,
     learning,
     lessons,
+    predicted,
     split,
 )
 from mcgui.experiments.classifiers.lifted import lifted_plot
@@ -45,6 +47,7 @@ _REGIONS_PAGE = Page(key="Regions", label="Regions")
 _ACCURACY_PAGE = Page(key="Accuracy", label="Accuracy")
 
 _LARGEST_FEATURE = 1e100  # beyond it, squares overflow
+_LEAST_SHARED = 500  # points; with fewer, an SVM spends most of its time in Python, which threads cannot share
 
 
 @dataclass(frozen=True)
@@ -133,7 +136,19 @@ class ClassifiersModel(Model[Trials, None]):
 
     def _hits(self, model: Any, features: Array) -> Mask | Array:
         """Returns whether it gets each point right, or NaN if it did not converge."""
-        return np.asarray(model.predict(features) == self.classes) if model else np.full(len(features), np.nan)
+        return np.asarray(predicted(model, features) == self.classes) if model else np.full(len(features), np.nan)
+
+    def _trial(
+        self, rng: np.random.Generator, failed: Collection[str], detail: bool
+    ) -> tuple[Mask, dict[str, tuple[Mask | Array, Array | None]]]:
+        """Returns the points that one split tests on, and the hits and the line of each fit that converges."""
+        testing, seed = split(self.classes, rng), int(rng.integers(2**31))
+        scaler = Scaler.of(self.plane.features[~testing])
+        features, outcomes = scaler(self.plane.features), {}
+        for name in self.names:
+            if name not in failed and (model := self._fitted(name, features[~testing], self.classes[~testing], seed)):
+                outcomes[name] = self._hits(model, features), self.plane.line_of(model, scaler) if detail else None
+        return testing, outcomes
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Trials]:
         scaled, total = self.plane.scaled, int(self.checkpoints[-1])
@@ -147,21 +162,19 @@ class ClassifiersModel(Model[Trials, None]):
         learning_steps = learning(scaled, self.classes, len(self.checkpoints), stream.generator())
         met = lessons(len(scaled), len(self.checkpoints), stream.generator())
         weights, splits = list[Array](), list[Split]()
-        for index in range(total):
-            rng = stream.generator(index)
-            testing, seed = split(self.classes, rng), int(rng.integers(2**31))
-            scaler = Scaler.of(self.plane.features[~testing])
-            features, missed, planes = scaler(self.plane.features), {}, {}
+        failed: set[str] = set()
+        is_slow = len(scaled) >= _LEAST_SHARED and not {"svm", "rbf"}.isdisjoint(self.names)
+        trials = ordered_map(lambda index: self._trial(stream.generator(index), failed, detail), range(total), is_slow)
+        for index, (testing, outcomes) in enumerate(trials):
+            # Leaving out only the splits that fail would bias the mean, so one failure ends the estimate.
+            failed.update(set(self.names) - outcomes.keys())
+            outcomes = {name: outcome for name, outcome in outcomes.items() if name not in failed}
             for column, name in enumerate(self.names):
-                # Leaving out only the splits that fail would bias the mean, so one failure ends the estimate.
-                has_failed = index > 0 and np.isnan(accuracy[index - 1, column])
-                model = None if has_failed else self._fitted(name, features[~testing], self.classes[~testing], seed)
-                hits = self._hits(model, features)
+                hits = outcomes[name][0] if name in outcomes else self._hits(None, scaled)
                 accuracy[index, column], overall[index, column] = hits[testing].mean(), hits.mean()
-                if detail and model:
-                    missed[name] = np.flatnonzero(testing & np.logical_not(hits))
-                    planes[name] = self.plane.line_of(model, scaler)
             if detail and index + 1 in self.checkpoints:
+                missed = {name: np.flatnonzero(testing & (hits == 0)) for name, (hits, _) in outcomes.items()}
+                planes = {name: plane for name, (_, plane) in outcomes.items()}
                 splits.append(Split(np.flatnonzero(testing), missed, planes))
                 weights += [next(learning_steps)] if "perceptron" in self.names else []
             done = index + 1

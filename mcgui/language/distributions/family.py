@@ -1,8 +1,10 @@
 """What a family of distributions must provide. Parameters are in R's order, and may be arrays."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, cast
 
 import numpy as np
@@ -37,13 +39,13 @@ class Family:
     conversions: Mapping[str, tuple[str, Callable[[Node], Node]]] = field(default_factory=dict)
 
     def valid(self, *parameters: Any) -> Any:
-        valid: Any = True
+        tests = [self.condition[0](*parameters)] if self.condition else []
         for name, value in zip(self.parameters, parameters, strict=True):
             if name in self.positive:
-                valid = (value > 0) & (value < math.inf) & valid
-            elif np.ndim(value) == 0:
-                valid = valid & math.isfinite(value)  # an undefined array spreads its NaN by itself
-        return valid & self.condition[0](*parameters) if self.condition else valid
+                tests += [value > 0, value < math.inf]
+            elif np.ndim(value) == 0 and not math.isfinite(value):  # an undefined array spreads its NaN by itself
+                tests.append(False)
+        return reduce(operator.and_, tests) if tests else True
 
     @property
     def requirement(self) -> str:

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Mask, Numeric
+from mcgui.base.arrays import Array, Mask, Numeric, edges_passed
 from mcgui.base.streams import even_integers
 from mcgui.language.evaluation.functions import truth
 
 # Up to this many bytes in a vector, a sorting network on whole rows beats sorting each run apart.
 _MOST_NETWORK_BYTES = 128
-_MOST_PAIRED = 64  # small whole numbers; so many are compared in pairs sooner than they are sorted
+_MOST_PAIRED = 64  # elements; so many are compared in pairs sooner than they are sorted
 _FEW_RUNS = 200  # with fewer, calls for each row cost more than the work in them
 
 
@@ -132,23 +132,38 @@ def element(x: Array, index: Numeric) -> Any:
 
 def rank(x: Array) -> Array:
     """Returns ranks from 1. Ties share their mean rank, as in R."""
-    order = np.argsort(x, axis=0)
-    ordered, places = np.take_along_axis(x, order, axis=0), np.arange(1.0, len(x) + 1)[:, None]
-    is_new = np.ones((len(x) + 1, x.shape[1]), dtype=bool)
-    is_new[1:-1] = ordered[1:] != ordered[:-1]
-    first = np.maximum.accumulate(np.where(is_new[:-1], places, 0), axis=0)
-    last = np.minimum.accumulate(np.where(is_new[1:], places, np.inf)[::-1], axis=0)[::-1]
-    ranks = np.empty(x.shape)
-    np.put_along_axis(ranks, order, np.where(np.isnan(ordered[-1]), np.nan, (first + last) / 2), axis=0)
-    return ranks
+    if len(x) <= _MOST_PAIRED and x.shape[1] >= _FEW_RUNS:
+        return np.where(np.isnan(x.max(axis=0)), np.nan, _rank_by_pairs(np.ascontiguousarray(x)))
+    runs = np.ascontiguousarray(x.T)
+    order = runs.argsort() + np.arange(0, x.size, len(x))[:, None]
+    ordered, places = runs.take(order), np.arange(1.0, len(x) + 1)
+    is_new = np.ones((len(runs), len(x) + 1), dtype=bool)
+    is_new[:, 1:-1] = ordered[:, 1:] != ordered[:, :-1]
+    if not is_new.all():
+        first = np.maximum.accumulate(np.where(is_new[:, :-1], places, 0), axis=1)
+        last = np.minimum.accumulate(np.where(is_new[:, 1:], places, np.inf)[:, ::-1], axis=1)[:, ::-1]
+        places = (first + last) / 2
+    ranks = np.empty(x.size)
+    ranks[order] = np.where(np.isnan(ordered[:, -1:]), np.nan, places)
+    return np.ascontiguousarray(ranks.reshape(runs.shape).T)
+
+
+def _rank_by_pairs(x: Array) -> Array:
+    balance = np.zeros(x.shape, dtype=np.int8)  # how many elements are less, less how many are greater
+    for gap in range(1, len(x)):
+        sign = (x[gap:] > x[:-gap]).view(np.int8) - (x[gap:] < x[:-gap]).view(np.int8)
+        balance[gap:] += sign
+        balance[:-gap] -= sign
+    return np.asarray(balance * 0.5 + (len(x) + 1) / 2)
 
 
 def _accumulated(combine: np.ufunc, x: Array) -> Array:
     if x.shape[1] < _FEW_RUNS:
         return np.asarray(combine.accumulate(x, axis=0))
-    result = np.array(x, order="C")
-    for row in range(1, len(x)):
-        combine(result[row - 1], result[row], out=result[row])
+    result = np.empty(x.shape)
+    result[0] = total = x[0]
+    for row, out in zip(x[1:], result[1:], strict=True):
+        total = combine(total, row, out=out)
     return result
 
 
@@ -162,8 +177,9 @@ def category(weights: Array, u: Array) -> Any:
     """Returns the number of the category that each uniform falls in."""
     cumulative = np.cumsum(weights, axis=0)
     is_valid = (weights >= 0).all(axis=0) & (cumulative[-1] > 0)
+    chosen: Any
     if weights.shape[1] == 1:
-        chosen = np.searchsorted(cumulative[:-1, 0], u * cumulative[-1, 0], side="right")
+        chosen = edges_passed(cumulative[:-1, 0], u * cumulative[-1, 0], "right")
     elif weights.shape[1] < len(weights):  # fewer runs than categories
         runs = zip(cumulative.T, (u * cumulative[-1]).T, strict=True)
         chosen = np.array([np.searchsorted(ends[:-1], scaled, side="right") for ends, scaled in runs]).T

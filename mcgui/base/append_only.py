@@ -17,7 +17,7 @@ class AppendOnlyTable:
     def append(self, rows: Array) -> None:
         end = self._length + len(rows)
         if end > len(self._buffer):
-            grown = np.empty((2 * end, rows.shape[1]))
+            grown = np.empty((2 * end, rows.shape[1]), order="F")  # rows arrive, and are read, as columns
             if self._length:
                 grown[: self._length] = self.view()
             self._buffer = grown

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -37,15 +38,17 @@ def blocks(total: int, largest: int = BLOCK, first: int = FIRST_BLOCK) -> Iterat
         start, index = start + size, index + 1
 
 
-def map_blocks(work: Callable[[Block], T], plan: Iterable[Block], total: int, largest: int = BLOCK) -> Iterator[T]:
-    """Yields the results in order. The first block runs alone, and the others on every core if there are enough."""
+def map_blocks(
+    work: Callable[[Block], T], plan: Iterable[Block], total: int, largest: int = BLOCK, alone: int = 1
+) -> Iterator[T]:
+    """Yields the results in order. So many blocks run `alone`, and the others on every core if there are enough."""
 
     def quietly(block: Block) -> T:
         with np.errstate(all="ignore"):
             return work(block)
 
     plan = iter(plan)
-    yield quietly(next(plan))
+    yield from ordered_map(quietly, islice(plan, alone), parallel=False)
     yield from ordered_map(quietly, plan, parallel=total > largest + FIRST_BLOCK)
 
 

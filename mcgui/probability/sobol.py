@@ -14,6 +14,7 @@ from mcgui.base.assets import RESOURCES
 
 _BITS = 52
 _LEVELS = 40
+_TABLED_LEVELS = 12  # a longer table leaves the cache, and NumPy copies shorter rows through a buffer
 _ONE = np.uint64(0x3FF << _BITS)  # the exponent of the floats in [1, 2)
 
 
@@ -44,18 +45,24 @@ class Scrambles:
         columns = noise[..., :-1] & (diagonal - np.uint64(1)) | diagonal
         digits = directions(dimensions)[:, :levels, None] >> places & np.uint64(1)
         self._directions = np.bitwise_xor.reduce(columns[:, :, None, :] * digits[:, None], axis=-1)
-        self._table = np.empty((dimensions, count, min(widest, 1 << levels)), dtype=np.uint64)
-        self._table[..., 0] = noise[..., -1] | _ONE
-        for level in range(self._table.shape[-1].bit_length() - 1):
-            size = 1 << level
-            np.bitwise_xor(
-                self._table[..., :size], self._directions[..., level, None], out=self._table[..., size : 2 * size]
-            )
+        self._low = min(widest.bit_length() - 1, levels, _TABLED_LEVELS)
+        self._table = _combinations(noise[..., -1] | _ONE, self._directions[..., : self._low])
 
     def points(self, first: int, size: int) -> Array:
         """Returns a row for each dimension, holding `size` points of each scramble in turn."""
         levels = [level for level in range(first.bit_length()) if first >> level & 1]
-        offset = np.bitwise_xor.reduce(self._directions[..., levels], axis=-1, keepdims=True)
-        u: Array = (self._table[..., :size] ^ offset).view(np.float64)
+        start = np.bitwise_xor.reduce(self._directions[..., levels], axis=-1)
+        offsets = _combinations(start, self._directions[..., self._low : size.bit_length() - 1])
+        u: Array = (self._table[..., None, :size] ^ offsets[..., None]).view(np.float64)
         u -= 1 - 2.0**-53
         return u.reshape(len(u), -1)
+
+
+def _combinations(start: NDArray[np.uint64], steps: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Returns `start` XOR each subset of the steps, in the order of the binary numbers."""
+    table = np.empty((*start.shape, 1 << steps.shape[-1]), dtype=np.uint64)
+    table[..., 0] = start
+    for level in range(steps.shape[-1]):
+        size = 1 << level
+        np.bitwise_xor(table[..., :size], steps[..., level, None], out=table[..., size : 2 * size])
+    return table

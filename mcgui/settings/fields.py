@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from mcgui.base.errors import QUOTED_NAME, IdleSettingError, SettingsError, naming
@@ -68,7 +69,8 @@ class Settings:
         }
 
     @classmethod
-    def specs(cls) -> dict[str, Spec]:
+    @cache
+    def specs(cls) -> Mapping[str, Spec]:
         """Returns the specs in the order shown: an experiment's own settings, then the shared ones."""
         own = next(each for each in cls.__mro__ if "experiment" in vars(each)).__annotations__
         places = {name: place for place, name in enumerate(dict.fromkeys([*own, "parameters"]))}

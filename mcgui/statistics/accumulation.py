@@ -45,9 +45,10 @@ class Drawing:
 
     plan: Iterable[Block]
     draw: Callable[[Block], Batch]
+    alone: int = 1  # the first blocks, which are too short to repay threads
 
     def sums(self, checkpoints: Counts, detail: bool) -> Iterator[RunningMoments]:
-        return accumulate(self.plan, checkpoints, self.draw, detail)
+        return accumulate(self.plan, checkpoints, self.draw, detail, self.alone)
 
     def columns(self) -> Iterator[Columns]:
         return replay_blocks(lambda block: self.draw(block).columns(), self.plan)
@@ -163,8 +164,9 @@ class Accumulator:
 
 
 def accumulate(
-    plan: Iterable[Block], checkpoints: Counts, draw: Callable[[Block], Batch], detail: bool
+    plan: Iterable[Block], checkpoints: Counts, draw: Callable[[Block], Batch], detail: bool, alone: int = 1
 ) -> Iterator[RunningMoments]:
     """Draws the blocks of `plan`, which ends on the last checkpoint."""
     sums = Accumulator(checkpoints, detail)
-    return map(sums.merge, map_blocks(lambda block: sums.reduce(block, draw(block)), plan, int(checkpoints[-1])))
+    parts = map_blocks(lambda block: sums.reduce(block, draw(block)), plan, int(checkpoints[-1]), alone=alone)
+    return map(sums.merge, parts)

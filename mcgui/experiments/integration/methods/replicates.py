@@ -26,6 +26,7 @@ from mcgui.statistics.moments import RunningMoments
 _SCRAMBLES = 16  # at least; up to twice as many, to use up the budget
 _LONG_RUN = 400_000  # from here, half as many scrambles of twice the points give the smaller error
 _FIRST_LEVEL = 2
+_THREADED_FROM = 40_000  # draws; the blocks before are mostly Python calls, for which threads would only queue
 # Moves points of the unit cube, in place, and returns the weight that makes up for it.
 Proposal: TypeAlias = VegasMap | LogisticMixture
 
@@ -83,7 +84,7 @@ class RqmcReplicates:
             columns = partial(term_columns, points, height, weights, terms)
             return Batch(terms, shown=integrand.shown(points, height, weight), summarise=summarise, columns=columns)
 
-        return Drawing(plan(), draw)
+        return Drawing(plan(), draw, alone=max(1, int(np.searchsorted(self.ends, _THREADED_FROM))))
 
     def floors(self, terms: Callable[[Array], Array], cuts: Array | None, features: FeatureSample) -> Array:
         """Returns the least standard error at each size. A scramble has one point in each of as many equal cells."""

@@ -1,4 +1,4 @@
-"""The types of arrays."""
+"""The types of arrays, and quicker forms of a few of NumPy's functions."""
 
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
@@ -18,12 +18,12 @@ _MOST_COMPARED = 32  # edges; with more, a binary search is quicker despite its 
 
 
 def any_of(values: Any) -> bool:
-    """Returns what `np.any` does, in a fifth of its time for a short array."""
+    """Returns what `np.any` does, without its overhead on a short array."""
     return bool(np.count_nonzero(values) if isinstance(values, np.ndarray) else values)
 
 
 def all_of(values: Any) -> bool:
-    """Returns what `np.all` does, in a fifth of its time for a short array."""
+    """Returns what `np.all` does, without its overhead on a short array."""
     return bool(np.count_nonzero(values) == values.size if isinstance(values, np.ndarray) else values)
 
 

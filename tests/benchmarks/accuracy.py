@@ -83,4 +83,4 @@ def main():
             *(f"{t * 1e3:.0f} ms" if t < np.inf else "slower" for t in times),
             f"{ratios[-1]:.1f}×",
         )
-    row("Geometric mean (target 2×, none below 0.7×)", *[""] * 5, f"{np.exp(np.mean(np.log(ratios))):.1f}×")
+    row("Geometric mean (target 4×, none below 1×)", *[""] * 5, f"{np.exp(np.mean(np.log(ratios))):.1f}×")

@@ -3,6 +3,7 @@
 from functools import cache, partial
 
 import numpy as np
+from scipy import special
 
 from mcgui import AcceptReject, Bayes, Distributions, Integration, Simulation, Walk, run
 from tests.benchmarks.timing import best, row, seconds, table
@@ -68,8 +69,22 @@ def walk_of(model, **more):
     return Walk(model=model, steps=SIDE, walkers=SIDE, **more)
 
 
+def over_cube(formula, dimensions, function):
+    names = ", ".join("xyz"[:dimensions]) if dimensions <= 3 else f"x1..x{dimensions}"
+    settings = Integration(formula=formula, over=f"{names} in [0, 1]", draws=N)
+    return formula, lambda: running(function(*rng.random((dimensions, N)))), settings, 4
+
+
+BOXES = [
+    over_cube("4(x^2 + y^2 <= 1)", 2, lambda x, y: 4.0 * (x**2 + y**2 <= 1)),
+    over_cube("x^0.3 cos(7x)/(2 + x)", 1, lambda x: x**0.3 * np.cos(7 * x) / (2 + x)),
+    over_cube("erf(x - y) log(2 + x y)", 2, lambda x, y: special.erf(x - y) * np.log(2 + x * y)),
+    over_cube("ifelse(x + y > z, sin(x z), y^3)", 3, lambda x, y, z: np.where(x + y > z, np.sin(x * z), y**3)),
+    over_cube("sqrt(1 + sum((x1..x12)^2))", 12, lambda *x: np.sqrt(1 + sum(each**2 for each in x))),
+]
+
 TARGETS = [
-    ("Default integrand", default_integrand, Integration(draws=N), 2.5),
+    ("Default integrand", default_integrand, Integration(draws=N), 4),
     ("3-D Gaussian", gaussian, Integration(formula="exp(-(x^2+y^2+z^2))", over="x, y, z in [0, 1]", draws=N), 4),
     ("Bayes, Cauchy draws", bayes, Bayes(x=2, proposal="prior", draws=N), 6),
     ("Accept–reject", accept_reject, AcceptReject(parameters="a = 2", draws=round(N * 0.227389)), 4),
@@ -83,11 +98,6 @@ OTHERS = [
         "x^1.7 log(1 + x), x ~ Gamma(2, 1)",
         lambda: running((x := rng.standard_gamma(2, N)) ** 1.7 * np.log(1 + x)),
         Integration(formula="x^1.7 log(1 + x)", over="x ~ Gamma(2, 1)", draws=N),
-    ),
-    (
-        "Quarter circle",
-        lambda: running(4.0 * (rng.random(N) ** 2 + rng.random(N) ** 2 <= 1)),
-        Integration(formula="4(x^2 + y^2 <= 1)", over="x, y in [0, 1]", draws=N),
     ),
     (
         "Importance, normal tail",
@@ -138,7 +148,7 @@ def script_time(script):
 
 def main():
     table("Draws a second, 2^24 draws", "Job", "Script, M/s", "mcgui, M/s", "Ratio", "Target")
-    for name, script, settings, *target in TARGETS + OTHERS:
+    for name, script, settings, *target in TARGETS + BOXES + OTHERS:
         with np.errstate(all="ignore"):
             theirs, ours = script_time(script), best(lambda settings=settings: run(settings))
         row(
@@ -146,7 +156,7 @@ def main():
             f"{N / theirs / 1e6:.0f}",
             f"{N / ours / 1e6:.0f}",
             f"{theirs / ours:.1f}×",
-            f"{target[0]}×" if target else "",
+            f"{target[0] if target else 3}×",
         )
 
     table("Bayes with 10,000 observations, 10^5 draws", "Likelihood", "Script", "mcgui", "Ratio", "Target")

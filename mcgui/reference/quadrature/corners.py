@@ -78,7 +78,7 @@ def critical_expressions_by_axis(tree: Node, region: Region) -> list[list[Formul
             stops = [Number(float(point)) for point in np.unique(pieces(axis, own, {}, 1, _SEARCH_ORDER))[:_MOST_STOPS]]
         stops = [stop for stop in stops if not isinstance(stop, Number) or math.isfinite(stop.value)]
         stops += [stop for stop in (*turns, *(_centre(line, name, 1) for line in lines)) if names_in(stop)]
-        meetings = (substitute(expression, {name: stop}) for expression in mine for stop in stops)
+        meetings = dict.fromkeys(substitute(expression, {name: stop}) for expression in mine for stop in stops)
         pending += [_simplified(meeting) for meeting in meetings if names_in(meeting)]
         pending = [expression for expression in dict.fromkeys(pending) if names_in(expression)]
     return result

@@ -63,9 +63,10 @@ def _zeros(formula: Formula, axis: Axis, given: Points, grid: Array) -> tuple[In
         return np.asarray(formula.raw({**earlier, axis.name: x}))
 
     values = along(grid, np.arange(len(grid))[:, None])
-    before, after = values[:, :-1], values[:, 1:]
-    is_crossed = ((before > 0) & (after <= 0)) | ((before < 0) & (after >= 0)) | (np.isnan(before) & (after == 0))
-    rows, cells = np.divmod(np.flatnonzero(is_crossed), is_crossed.shape[1])
+    before, after = values.ravel()[:-1], values.ravel()[1:]
+    is_crossed = ((before > 0) & (after < 0)) | ((before < 0) & (after > 0)) | ((before != 0) & (after == 0))
+    is_crossed[grid.shape[1] - 1 :: grid.shape[1]] = False  # from the end of one row to the start of the next
+    rows, cells = np.divmod(np.flatnonzero(is_crossed), grid.shape[1])
     if len(rows) > _MOST_PIECES * len(grid):
         raise TooIntricateError
     if not len(rows):

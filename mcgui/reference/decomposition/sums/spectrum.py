@@ -20,6 +20,14 @@ _CHUNK = 4096  # nodes at a time, to bound the memory
 _CAPS = 2.0 ** np.arange(0, 34, 0.5)  # on the density, in units of its mean, up to what that resolution can show
 
 
+def _powers(bases: NDArray[np.complex128], count: int) -> NDArray[np.complex128]:
+    """Returns a row for each power from 0. `np.vander` is slower, since it runs along each base."""
+    powers = np.ones((count, len(bases)), dtype=complex)
+    for power in range(1, count):
+        np.multiply(powers[power - 1], bases, out=powers[power])
+    return powers
+
+
 @dataclass(frozen=True)
 class Spectrum:
     atoms: Atoms
@@ -54,8 +62,8 @@ class Spectrum:
         table = np.zeros((side, side), dtype=complex)
         for start in range(0, len(angles), _CHUNK):
             part = slice(start, start + _CHUNK)
-            slow, fast = (np.vander(np.exp(1j * step * angles[part]), side, increasing=True) for step in (1, side))
-            table += (fast.T * masses[part]) @ slow
+            slow, fast = (_powers(np.exp(1j * step * angles[part]), side) for step in (1, side))
+            table += (fast * masses[part]) @ slow.T
         return table.ravel()[:count]
 
     def _cuts(self, pieces: int) -> Array:

@@ -41,7 +41,8 @@ def refine_roots(curve: Callable[[Array, Indices], Array], left: Array, right: A
 
     `curve` takes a column of points for each bracket that is still open, and the numbers of those brackets.
     """
-    roots, which = np.empty(len(left)), np.arange(len(left))
+    roots = np.empty(len(left))
+    which: Indices = np.arange(len(left))
     fractions = np.arange(1, sections)[:, None] / sections
     at_left, at_right = curve(np.array([left, right]), which)
     for _ in range(int(_FLOAT_BITS / math.log2(sections))):
@@ -51,7 +52,7 @@ def refine_roots(curve: Callable[[Array, Indices], Array], left: Array, right: A
         if any_of(is_closed):
             roots[which] = _nearer(left, right, at_left, at_right)
             kept = np.flatnonzero(~is_closed)
-            which, left, right, at_left, at_right = (each[kept] for each in (which, left, right, at_left, at_right))
+            which, left, right, at_left, at_right = which[kept], left[kept], right[kept], at_left[kept], at_right[kept]
         # The secant's guess, and points just either side, finish a smooth zero in a few rounds.
         width, share = right - left, at_left / (at_left - at_right)
         guess = left + width * np.where(np.isnan(share), 0.5, share)

@@ -54,7 +54,7 @@ class Form(QFrame):
         self.examples.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.examples.setMinimumContentsLength(0)
         self.examples.activated.connect(lambda: self.example_chosen.emit(self.examples.currentData()))
-        specs = kind.specs()
+        specs = dict(kind.specs())
         specs |= {name: replace(specs[name], folded=True) for name in _ALSO_FOLDED.get(kind.experiment, ())}
         self.fields = {name: field_for(name, specs) for name in specs}
         self._more = button("More settings", self._toggle_more, style="link")

@@ -311,3 +311,9 @@ class TestPicture:
 def test_early_results_keep_up_with_the_steps():
     (note,) = run(Walk(rule="x = x + Normal(0, 1)", steps=2000, walkers=300), at=30).estimates[0].notes
     assert int(note.removeprefix("This is the result by step ").rstrip(".")) >= 15
+
+
+@pytest.mark.parametrize("part", ["z[2]", "median(z)", "length(z) - 1"])
+def test_one_walker_can_take_a_part_of_a_vector(part):
+    walk = Walk(rule=f"z = shuffle([2, 2, 2]); x = x + {part}", walkers=1, steps=5)
+    assert run(walk).estimates[0].value == 10

@@ -121,7 +121,7 @@ def element(x: Array, index: Numeric) -> Any:
     """Returns the elements at places counted from 1, and NaN where there is none."""
     rows = np.asarray(index - 1).astype(np.intp)
     is_valid = (rows == index - 1) & (rows >= 0) & (rows < len(x))
-    if x.shape[1] == 1:
+    if x.shape[1] == 1 and rows.ndim:
         picked = x[:, 0].take(rows, mode="clip")
     elif rows.ndim == 0 or rows.shape[1:] == (1,):
         picked = x.take(rows[:, 0] if rows.ndim else rows, axis=0, mode="clip")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mcgui import SettingsError, Simulation, Walk
+from mcgui import SettingsError, Simulation, Walk, run
 from mcgui.base.threads import Cancelled, stopped_by
 from mcgui.experiments.walk.stepwise import pilot
 from mcgui.probability.program.steps import run_steps
@@ -46,3 +46,13 @@ def test_categories_do_not_depend_on_the_number_of_runs(shape):
     weights, u = rng.integers(3, size=(9, 3)).astype(float), rng.random(shape)
     weights[0, 2] = -1
     np.testing.assert_array_equal(np.tile(category(weights, u), 4), category(np.tile(weights, 4), np.tile(u, 4)))
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".html"])
+def test_an_animation_that_would_fill_the_memory_is_refused(suffix, tmp_path):
+    with pytest.raises(SettingsError, match="3840x2160"):
+        run(Simulation(draws=9)).save(tmp_path / f"film{suffix}", size="4000x2200", seconds=0.2)
+
+
+def test_a_law_at_the_end_of_the_floats_runs():
+    assert run(Simulation(model="b ~ Gamma(1e300, 0.3)", draws=30)).estimates[0].value == pytest.approx(1e300 / 0.3)

@@ -1,10 +1,12 @@
+import gc
 import threading
+import weakref
 from dataclasses import replace
 
 from mcgui import Integration, load, run
 from mcgui.files.experiment import Saved
 from mcgui.study.frame import Framing
-from mcgui.study.pins import pin
+from mcgui.study.pins import overlay, pin
 from mcgui.study.pins.pin import Pin
 
 LINE = Integration(formula="x", over="x in [0, 1]", draws=300)
@@ -65,3 +67,19 @@ def test_pinning_and_unpinning_have_undo(open_window, settle):
         settle(tab)
         seen.append(labels(tab))
     assert seen == [[], ["Pin 1: formula x"], ["Pin 1: same settings"], [], ["Pin 1: same settings"]]
+
+
+def test_old_undo_steps_let_go_of_a_removed_pin_and_replay_it(open_window, settle, qtbot):
+    tab = open_window(Saved(LINE)).tab
+    settle(tab)
+    tab.pins.pin.click()
+    replay = weakref.ref(tab.framing.pins[0].replay)
+    tab.pins.unpin.click()
+    for seed in range(2, 8):
+        tab.form.enter({"seed": seed}, live=False)
+        settle(tab)
+    overlay._faint_plots.cache_clear()
+    gc.collect()
+    assert replay() is None
+    tab.editor.undo(-7)
+    qtbot.waitUntil(lambda: labels(tab) == ["Pin 1: same settings"], timeout=30_000)

@@ -15,6 +15,7 @@ from mcgui.base.arrays import Indices
 from mcgui.base.threads import ordered_map, raise_if_cancelled
 from mcgui.gui.drawing.figure import FigurePainter
 from mcgui.plots.marks import View
+from mcgui.study.figure.sizes import read_size
 from mcgui.study.frame import Frame, Look, caption
 
 _HOLD = 0.12  # of the length, spent on the last picture
@@ -30,7 +31,7 @@ class Replay:
     """The run up to a frame, with the axes held as they are in that frame."""
 
     def __init__(self, frame: Frame, look: Look) -> None:
-        self.frame = frame
+        self.frame, self.sharpest = frame, read_size(look.size).film_scale(look.scale)
         count = max(2, round(look.seconds * look.fps))
         overshooting = np.linspace(0, frame.index / (1 - _HOLD), count).round()
         self.frames: list[int] = np.minimum(overshooting, frame.index).astype(int).tolist()

@@ -14,7 +14,6 @@ from mcgui.files.experiment import Saved
 from mcgui.gui.drawing.theme import THEMES
 from mcgui.gui.export.animation import Replay
 from mcgui.gui.export.patches import Film
-from mcgui.study.figure.sizes import read_size
 from mcgui.study.frame import Frame, Look
 
 _BYTES_A_SECOND = 350_000  # with base64's third on top and the words, ten seconds stay under 5 MB
@@ -36,8 +35,7 @@ def write_web_page(
     saved, study, theme = Saved.of(frame, title, note), frame.snapshot.study, THEMES[look.theme]
     experiment = as_element(saved.text())
     replay = Replay(frame, look)
-    sharpest = max(1, min(look.scale, read_size(look.size).png_scale(look.scale)))  # a size in pixels is kept
-    film = Film(replay, look.seconds, sharpest, round(_BYTES_A_SECOND * max(look.seconds, _LEAST_SECONDS)))
+    film = Film(replay, look.seconds, replay.sharpest, round(_BYTES_A_SECOND * max(look.seconds, _LEAST_SECONDS)))
     script, (width, height) = _resource("player.js"), film.size
     colours = {name: getattr(theme, name) for name in ("paper", "side", "ink", "muted", "border")}
     fields = {

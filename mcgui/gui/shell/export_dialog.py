@@ -215,4 +215,6 @@ class ExportDialog(QDialog):
         if not self._chosen():
             raise SettingsError("Choose at least one plot.")
         size = read_size(self.look.size)
+        if self.suffix in MOVING:
+            size.film_scale(self.look.scale)  # refuses a size that is too large, before a name is asked for
         return figure_image(self.frame, self.look, ratio * _OVERSAMPLED * _PREVIEW[0] / max(size.width, size.height))

@@ -1,11 +1,22 @@
 """Undo and redo of a tab's settings and its framing."""
 
 import time
+from dataclasses import replace
 
 from mcgui.files.experiment import Saved
+from mcgui.study.pins.pin import Pin
 
 _MOST = 200  # steps of undo, which bounds the memory of a long sitting
 _ONE_DRAG = 0.7  # seconds between slider steps that undo together
+_RECENT = 5  # steps that keep the runs of removed pins, each of which can hold hundreds of megabytes
+
+
+def _lightened(entry: Saved, in_use: tuple[Pin, ...]) -> Saved:
+    """Returns the step without the runs of pins that are no longer in use. An undo to it replays them."""
+    if all(pin in in_use or not pin.replay for pin in entry.framing.pins):
+        return entry
+    pins = tuple(pin if pin in in_use else replace(pin, replay=None) for pin in entry.framing.pins)
+    return replace(entry, framing=replace(entry.framing, pins=pins))
 
 
 class History:
@@ -21,6 +32,7 @@ class History:
         self._slid_at = now if sliding else 0.0
         kept = self.place if merged else self.place + 1
         self.entries = [*self.entries[:kept], entry][-_MOST:]
+        self.entries[:-_RECENT] = [_lightened(each, entry.framing.pins) for each in self.entries[:-_RECENT]]
         self.place = len(self.entries) - 1
 
     @property

@@ -92,7 +92,7 @@ def _never_turns(steps: Array, noise: float, spacing: float) -> bool:
     first, second, third = map(float, steps)
     if abs(third) <= _CLEAR * noise:
         # Level by now, if the steps have died out as a power does, and not merely sunk into the noise.
-        return abs(second) < _QUICK_RATIO * abs(first) and abs(third - second**2 / first) <= noise
+        return abs(second) < _QUICK_RATIO * abs(first) and abs(third - second * (second / first)) <= noise
     if third > 0 and min(second, first) > 0 and third >= second - noise:
         return True
     if min(first * second, second * third) <= 0:

@@ -1,5 +1,6 @@
 """The size of a figure: a name, or a width and a height in cm or pixels."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ _PIXELS = {"px": 1.0, "in": PIXELS_PER_INCH, "cm": PIXELS_PER_INCH / CM_PER_INCH
 _SIDE = r"([0-9]{1,6}(?:\.[0-9]{1,6})?) ?(cm|mm|in|px)?"
 _LEAST_SIDE = 150  # pixels, or 4 cm; less has no room for an axis and its labels
 _MOST_SIDE = 8000  # pixels; a square of these takes 256 MB to draw
+_MOST_MOVING = 3840, 2160  # an animation holds about ten pictures at once, so its area is at most that of 4K
 _PRINT_DOTS = 150  # to the inch, for each unit of a PNG's scale, so the default gives the 300 that journals ask for
 _SMALL_PAGE, _LEAST_ZOOM = (520, 340), 0.85  # a smaller figure shrinks its text, but not below 7 pt
 
@@ -37,6 +39,15 @@ class Size:
         if self.unit in ("", "px"):
             return 1 if self.unit else scale
         return min(scale * _PRINT_DOTS / PIXELS_PER_INCH, _MOST_SIDE / max(self.width, self.height))
+
+    def film_scale(self, scale: float) -> float:
+        """Returns the most pixels that an animation may have for each of the figure's, or refuses its size."""
+        width, height = _MOST_MOVING
+        if (most := math.sqrt(width * height / (self.width * self.height))) < 1:
+            raise SettingsError(
+                f"An animation may have as many pixels as {width}x{height}. Choose a smaller size.", "size"
+            )
+        return max(1, min(scale, self.png_scale(scale), most))
 
 
 def read_size(text: object) -> Size:

@@ -1,5 +1,6 @@
 """The real window: frame times against two peers, smoothness, input delay, and the cost of watching a run."""
 
+import gc
 import sys
 import time
 
@@ -147,6 +148,7 @@ def main():
     window = Window(Preferences())
     window.resize(1366, 768)
     window.show()
+    gc.freeze()
     for part in (frame_times, flat_out, responses):
         part(window)
     for tab in window.tabs.values():

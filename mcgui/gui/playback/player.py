@@ -12,7 +12,9 @@ from mcgui.study.model import frame_at
 from mcgui.study.study import AnySnapshot, AnyStudy
 
 _WATCH_SECONDS = 10.0  # that a whole run takes at normal speed
-_FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 32, 4, 250
+_FRAME_MS, _FLAT_OUT_MS, _EAGER_MS, _IDLE_MS = 16, 8, 4, 250
+# Seconds between frames while the worker is behind, since drawing holds it up. With the ticks, that is 31 a second.
+_FLAT_OUT_PAUSE = 0.028
 _TYPESETTING, _PATIENCE = 0.7, 0.3  # seconds
 _SETTLE = 0.07  # seconds that the old picture may stand while a new run catches up with the playhead
 # After this share of the wait, a run at under this share of the pace it needs is shown without waiting longer.
@@ -58,6 +60,7 @@ class Player(QObject):
         self._shown: Request | None = None
         self._failure: object = None
         self._drawn: object = None
+        self._next_drawing = 0.0  # the time before which a run that is catching up keeps its frame
         self._worker = Worker()
         self._clock = time.perf_counter()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
@@ -148,7 +151,7 @@ class Player(QObject):
         return self.stalled < snapshot.study.stalls(snapshot, int(snapshot.checkpoints[self.frame]))
 
     def _wake(self) -> None:
-        self._clock = time.perf_counter()
+        self._clock, self._next_drawing = time.perf_counter(), 0.0
         if self._timer.isActive():
             self._timer.start(_EAGER_MS)
 
@@ -184,6 +187,7 @@ class Player(QObject):
                 self.snapshot, self._shown, self.awaited, self._began = snapshot, request, None, now
                 self._position, self.playing = round(position), cue.playing
                 self.frame, self.stalled, self.phase = min(self.target, snapshot.frames - 1), 0, 1.0
+                self._next_drawing = 0.0
                 self.began.emit(request)
                 if failure and failure[0] is request:
                     self._failure = None  # it failed after its first frames, and must say so again now that they show
@@ -212,7 +216,8 @@ class Player(QObject):
             self._position = max(self._position, min(self._position + rate * elapsed, snapshot.frames))
             self._step_seconds = min(_STAGED_SHARE / rate, _STEP_SECONDS) if rate < 1 / _QUICKEST_STEP else 0.0
         phase = self.phase
-        self._move_playhead(max(0, min(self.target, snapshot.frames - 1)), elapsed)
+        if snapshot.frames > self.target or now >= self._next_drawing:
+            self._move_playhead(max(0, min(self.target, snapshot.frames - 1)), elapsed)
         self.playing &= self.frame < self.last
         latest = self._worker.latest
         if latest and latest[0] is self._shown:
@@ -226,7 +231,7 @@ class Player(QObject):
         place = (self.frame, self.stalled, self.target, self.last, self.is_hurried)
         state = (self._shown, place, snapshot.examined, self.playing, self.problem)
         if state != self._drawn and snapshot.frames:
-            self._drawn = state
+            self._drawn, self._next_drawing = state, now + _FLAT_OUT_PAUSE
             self.changed.emit()
         elif phase != self.phase:
             self.phased.emit()

@@ -1,13 +1,13 @@
 """mcgui beside its peers: python -m tests.benchmarks [PART ...]
 
-The parts are throughput, simulations, walks, classifiers, chains, accuracy, window and processes.
+The parts are throughput, simulations, walks, classifiers, chains, accuracy, window, routes and processes.
 """
 
 import subprocess
 import sys
 from importlib import import_module
 
-PARTS = ("throughput", "simulations", "walks", "classifiers", "chains", "accuracy", "window", "processes")
+PARTS = ("throughput", "simulations", "walks", "classifiers", "chains", "accuracy", "window", "routes", "processes")
 
 if len(sys.argv) == 2 and sys.argv[1] in PARTS:
     import_module(f"tests.benchmarks.{sys.argv[1]}").main()

@@ -1,16 +1,14 @@
 """What needs a fresh process: start-up, peak memory and exports."""
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import psutil
 
 from mcgui import Walk, run
-from tests.benchmarks.timing import best, row, table
+from tests.benchmarks.timing import as_installed, best, row, table
 
 BARE = """
 import os, pyqtgraph as pg
@@ -50,12 +48,10 @@ launch(Saved(Integration(draws=int(sys.argv[1])), at=int(sys.argv[1])))
 """
 
 
-def measured(folder, *arguments):
+def measured(*arguments):
     """The seconds and the peak megabytes of one process."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, *arguments], env=os.environ | {"MCGUI_CONFIG_DIR": folder}, stdout=subprocess.DEVNULL
-    )
+    process = psutil.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.005)
@@ -64,10 +60,10 @@ def measured(folder, *arguments):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
+    with as_installed() as folder:
         table("Start-up, memory and exports", "Measure", "Result", "Target")
         bare, ours, command = (
-            min(measured(folder, *arguments)[0] for _ in range(5))
+            min(measured(*arguments)[0] for _ in range(5))
             for arguments in (("-c", BARE), ("-c", FIRST_PLOT), ("-m", "mcgui", "run", "integration"))
         )
         row("Launch to the first moving plot", f"{ours:.2f} s, {ours / bare:.1f}× a bare pyqtgraph window", "2×")
@@ -76,7 +72,7 @@ def main():
             ("no window", ("-m", "mcgui", "run", "integration", "--draws")),
             ("window", ("-c", IN_WINDOW)),
         ):
-            small, large = (measured(folder, *start, str(draws))[1] for draws in (10**7, 10**9))
+            small, large = (measured(*start, str(draws))[1] for draws in (10**7, 10**9))
             row(f"Memory at 10^9 draws, {name}", f"{large:.0f} MB, {large / small:.2f}× that at 10^7", "1.2×, 300 MB")
         result = run(Walk())
         for suffix, target in ((".png", 0.5), (".svg", 0.5), (".pdf", 0.5), (".gif", 5)):
@@ -86,7 +82,5 @@ def main():
                 f"{best(lambda path=path: result.save(path), 2):.2f} s",
                 f"{target} s",
             )
-        peak = measured(
-            folder, "-m", "mcgui", "run", "walk", "--seconds", "30", "--out", str(Path(folder, "long.gif"))
-        )[1]
+        peak = measured("-m", "mcgui", "run", "walk", "--seconds", "30", "--out", str(Path(folder, "long.gif")))[1]
         row("Memory for a 30-second GIF", f"{peak:.0f} MB", "500 MB")

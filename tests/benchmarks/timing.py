@@ -1,4 +1,9 @@
+import os
+import tempfile
 import time
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
 
 from mcgui.experiments.integration import model
 from mcgui.experiments.simulation.model import cached_references
@@ -15,6 +20,15 @@ def forget():
     cached_references.cache_clear()
     reference_of.cache_clear()
     pilot_of.cache_clear()
+
+
+@contextmanager
+def as_installed():
+    """Yields a folder for preferences, in place of the user's. New processes keep bytecode, as an installed app has."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, MCGUI_CONFIG_DIR=folder):
+        if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+            os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
+        yield folder
 
 
 def seconds(job):

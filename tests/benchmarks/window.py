@@ -3,6 +3,7 @@
 import gc
 import sys
 import time
+from contextlib import contextmanager
 
 import numpy as np
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -18,7 +19,7 @@ from mcgui.gui.startup import application
 from mcgui.study.frame import Frame
 from tests.benchmarks.peer_plots import Blitted
 from tests.benchmarks.stock_plots import StockItems
-from tests.benchmarks.timing import best, row, table
+from tests.benchmarks.timing import as_installed, best, row, table
 
 
 def spin(until, limit=60.0):
@@ -141,7 +142,9 @@ def responses(window):
     row("Stopping a run of 10^9 draws", f"{(time.perf_counter() - start) * 1e3:.0f} ms", "100 ms")
 
 
-def main():
+@contextmanager
+def shown_window():
+    """A window that is set up as `launch` does it."""
     application(headless=False)
     collector = GarbageCollector(interval=1.0)
     sys.setswitchinterval(SWITCH_INTERVAL)
@@ -149,8 +152,13 @@ def main():
     window.resize(1366, 768)
     window.show()
     gc.freeze()
-    for part in (frame_times, flat_out, responses):
-        part(window)
+    yield window
     for tab in window.tabs.values():
         tab.player.close()
     collector.timer.stop()
+
+
+def main():
+    with as_installed(), shown_window() as window:
+        for part in (frame_times, flat_out, responses):
+            part(window)

@@ -96,3 +96,12 @@ def test_rejected_proposals_are_steps_that_leave_the_timeline_alone(move, open_w
     assert player.frame == 3
     player.step(-1)
     assert (settle(tab, finish=False).index, player.stalled) == (3, 0)
+
+
+def test_a_run_that_is_catching_up_is_drawn_only_after_a_pause(open_window, qtbot, monkeypatch):
+    monkeypatch.setattr("mcgui.gui.playback.player._FLAT_OUT_PAUSE", 1e6)
+    player, frames = open_window(Saved(Integration(draws=10**7), at=1)).tab.player, set()
+    player.changed.connect(lambda: frames.add(player.frame))
+    player.finish()
+    qtbot.waitUntil(lambda: player.is_settled, timeout=30_000)
+    assert len(frames) <= 2 and player.last in frames

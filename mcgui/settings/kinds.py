@@ -222,6 +222,8 @@ class Choice(Text):
 
 @dataclass(frozen=True)
 class Choices(Choice):
+    alone: str = ""  # an option that goes with no other
+
     def read(self, value: object) -> str:
         check_length(text := _as_text(value))
         parts = [part for part in re.split(r"[,;+]|\band\b", normalise(text)) if part.strip()]

@@ -9,7 +9,7 @@ import numpy as np
 from mcgui.base.errors import IdleSettingError, SettingsError, naming
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.reading.parameters import Parameter, read_parameters, write_parameters
-from mcgui.settings.kinds import Quantity
+from mcgui.settings.kinds import Choice, Quantity
 from mcgui.settings.scope import Scope, parameters_of, scopes_of
 from mcgui.study.cases import Cases
 from mcgui.study.faults import attribute
@@ -94,17 +94,20 @@ def _build(scope: Scope) -> AnyModel:
         return scope.settings.build(scope)
 
 
-def revise(settings: ExperimentSettings, changes: Mapping[str, object]) -> AnyStudy:
+def revise(settings: ExperimentSettings, changes: Mapping[str, object], drops_drafts: bool = False) -> AnyStudy:
     """Plans `settings` with `changes`. An old setting that the changes leave with no effect is dropped."""
     values = settings.values() | dict(changes)
     if isinstance(typed := changes.get("parameters"), str):
         with naming("parameters"):
             values |= {each.name: None for each in read_parameters(typed) if each.name in _numeric(settings, changes)}
+    is_chosen = drops_drafts and any(isinstance(settings.specs()[name].kind, Choice) for name in changes)
     while True:
         try:
             return plan(settings.from_values(values))
         except IdleSettingError as error:
-            if error.setting in changes or values.get(error.setting) in (None, error.remainder):
+            # What was half typed before a choice is left behind by it, as a target is on turning to a model.
+            is_left = is_chosen and error.setting != "parameters" and settings.applies(error.setting)
+            if (error.setting in changes and not is_left) or values.get(error.setting) in (None, error.remainder):
                 raise
             values[error.setting] = error.remainder
 

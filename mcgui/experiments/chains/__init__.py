@@ -27,7 +27,7 @@ _DEFAULT_TARGET = {"target": "exp(-(x^2 - x y + y^2)/1.5)", "over": "x, y in R"}
 _DEFAULT_MODEL = (
     "y = [4.1, 5.6, 6.9, 3.8, 5.2, 7.1, 4.4, 5.1]\nmu ~ Normal(0, 10)\nsigma ~ Exponential(1)\ny ~ Normal(mu, sigma)"
 )
-_SAMPLER_SETTINGS = {"proposal": "independence", "conditionals": "gibbs"}
+_SAMPLER_SETTINGS = {"proposal": ("independence", "hastings"), "conditionals": ("gibbs",)}
 _NOT_FOR_ANNEALING = ("show", "warmup", "precision")
 _ITERATIONS_FOR_PRECISION = 10**6  # the default cap, high so that it is usually the precision that ends the run
 _MOST_NUMBERS = 256_000  # chains × unknowns, which bounds the memory
@@ -53,7 +53,7 @@ class Chains(MonteCarloSettings):
     data: str | None = setting(DataTable(), "Data", "A table. Each column is a vector that the model can use.")
     show: str | None = setting(Text("every unknown"), "Show", "Formulas or conditions, split by ;.", folded=True)
     sampler: str = setting(
-        Choices(options=LABELS, aliases=ALIASES), "Samplers", "Several run side by side, at equal cost.", captioned=True
+        Choices(options=LABELS, aliases=ALIASES, alone="annealing"), "Samplers", "Several run side by side, at equal cost.", captioned=True
     )
     scale: float | str | None = setting(
         Quantity("tuned", least=1e-100, most=1e100, slider=Slider(0.01, 100, log=True)),
@@ -61,13 +61,13 @@ class Chains(MonteCarloSettings):
         "The sd of a proposal, a leapfrog step, or a slice's first width. Without one, warm-up tunes it.",
     )
     proposal: str | None = setting(
-        Comparable("a fitted t"),
+        Comparable("fitted in warm-up"),
         "Proposal",
-        "Of the independence sampler: a distribution, or a line for each unknown.",
+        "A distribution, or a line for each unknown. For Hastings it may use them, as Uniform(x - 1, x + 1) does.",
         captioned=True,
     )
     conditionals: str | None = setting(
-        ModelText("found numerically"), "Conditionals", "For Gibbs: lines such as x ~ Normal(0.9 y, 0.44)."
+        ModelText("found numerically"), "Conditionals", "For Gibbs: lines such as x ~ Normal(0.9 y, 0.44).", captioned=True
     )
     start: str | None = setting(
         Text("scattered"), "Start", "Of every chain, as in x = 3; y = 0. A click sets it.", folded=True, captioned=True
@@ -92,13 +92,13 @@ class Chains(MonteCarloSettings):
             given.setdefault("model", _DEFAULT_MODEL)
         elif "target" not in given:
             given = _DEFAULT_TARGET | given
-        implied = [sampler for name, sampler in _SAMPLER_SETTINGS.items() if name in given]
+        implied = [owners[0] for name, owners in _SAMPLER_SETTINGS.items() if name in given]
         samplers = chosen(
             given.setdefault("sampler", ", ".join(implied) or ("hmc" if problem == "model" else "metropolis"))
         )
-        for name, sampler in _SAMPLER_SETTINGS.items():
-            if sampler not in samplers:
-                refuse_idle(given, name, f"This belongs to the sampler {sampler}. Choose that, or remove this.")
+        for name, owners in _SAMPLER_SETTINGS.items():
+            if {*owners}.isdisjoint(samplers):
+                refuse_idle(given, name, f"This belongs to the sampler {' or '.join(owners)}. Choose that, or remove this.")
         if not _takes_scale(samplers, "proposal" in given):
             refuse_idle(typed, "scale", "No chosen sampler has a scale. Remove it, or choose metropolis.")
             given.pop("scale", None)  # a parameter of that name is the target's
@@ -116,7 +116,7 @@ class Chains(MonteCarloSettings):
     def applies(self, name: str) -> bool:
         samplers = chosen(self.sampler)
         if name in _SAMPLER_SETTINGS:
-            return _SAMPLER_SETTINGS[name] in samplers
+            return any(owner in samplers for owner in _SAMPLER_SETTINGS[name])
         if name == "scale":
             return _takes_scale(samplers, bool(self.proposal))
         if name in _NOT_FOR_ANNEALING:
@@ -127,6 +127,10 @@ class Chains(MonteCarloSettings):
 
     def build(self, scope: Scope) -> ChainsModel:
         target = scope.target(maximised=self.sampler == "annealing")
+        if "independence" in chosen(self.sampler) and any(law.is_relative for law in target.proposal):
+            raise SettingsError(
+                "An independent proposal cannot depend on an unknown. Choose the sampler hastings instead.", "proposal"
+            )
         samplers, remarks = _able_samplers(chosen(self.sampler), target)
         _check_chains(self.chains, max(len(target.unknowns), len(target.shown)), len(samplers) * scope.panels)
         with naming(self.problem):
@@ -175,7 +179,7 @@ def _check_chains(chains: int, rows: int, runs: int) -> None:
 
 
 def _takes_scale(samplers: list[str], has_proposal: bool) -> bool:
-    unscaled = ("gibbs", "independence") if has_proposal else ("gibbs",)
+    unscaled = ("gibbs", *_SAMPLER_SETTINGS["proposal"]) if has_proposal else ("gibbs",)
     return any(sampler not in unscaled for sampler in samplers)
 
 

@@ -134,8 +134,8 @@ def annealing_estimates(problem: Problem, run: Recorded) -> list[RunningEstimate
             f"The {target.height_name} still rises beyond the best point, so it may have no maximum. Bound the range."
         )
     maximum = replace(_figure(MAXIMUM, "", at, best[:, 0], 0 * at, minor=False), notes=(note,))
-    labels = [unknown.label for unknown in target.unknowns]
-    return [maximum, *(_figure(POSITION, label, at, best[:, row], 0 * at) for row, label in enumerate(labels, 1))]
+    positions = zip(target.shown, target.show(best[:, 1:].T), strict=True)
+    return [maximum, *(_figure(POSITION, shown.label, at, values, 0 * at) for shown, values in positions)]
 
 
 def _rises_beyond(target: Target, values: Array) -> bool:

@@ -85,7 +85,7 @@ class Problem:
 
 def typed_laws(target: Target, sampler: str) -> tuple[TypedLaw, ...]:
     """Returns the typed lines that this sampler draws from."""
-    return {"gibbs": target.conditionals, "independence": target.proposal}.get(sampler, ())
+    return {"gibbs": target.conditionals, "independence": target.proposal, "hastings": target.proposal}.get(sampler, ())
 
 
 def default_lengths(samplers: tuple[str, ...], target: Target, chains: int, is_easy: bool) -> tuple[int, int]:

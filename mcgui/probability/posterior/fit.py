@@ -11,6 +11,7 @@ from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import ONE, as_draws
 from mcgui.language.syntax.vectors import INDEX, MODEL_FAMILIES
 from mcgui.language.tree import Apply, Name, Node, Number, apply, is_op, names_in, substitute
+from mcgui.language.writing import to_text
 from mcgui.probability.posterior.joint.compiler import JointCompiler, Likelihood
 from mcgui.probability.posterior.joint.laws import less, over, plus, times
 from mcgui.probability.posterior.layout import Layout
@@ -56,10 +57,12 @@ def _fit(compiler: JointCompiler, layout: Layout, likelihood: Likelihood, factor
     if statement.truncation or not likelihood.data.shape.is_vector:
         raise _NoCurveError
     compiler.bind_letters(statement)
+    response = likelihood.name
     law, y = as_draws(statement.tree, is_law=True), tape.numbers(likelihood.data)
     if isinstance(law, Apply) and law.op == "Binomial":
         if not tape.is_constant(size := compiler.value(law.args[0])):
             raise _NoCurveError
+        response = to_text(over(Name(response), law.args[0]))
         with np.errstate(invalid="ignore"):
             law, y = law.args[1], y / tape.numbers(size)
     mean = _of_columns(compiler, _mean(law))
@@ -72,7 +75,7 @@ def _fit(compiler: JointCompiler, layout: Layout, likelihood: Likelihood, factor
     grid = tape.constant(np.linspace(x.min(), x.max(), _GRID_POINTS))
     curve = layout.outputs([Value(substitute(mean, {columns[0]: grid.tree}), grid.shape)])
     is_seen = np.isfinite(y)  # no trials give no share
-    return Fit(columns[0], likelihood.name, x[is_seen], y[is_seen], tape.numbers(grid), curve)
+    return Fit(columns[0], response, x[is_seen], y[is_seen], tape.numbers(grid), curve)
 
 
 def _mean(law: Node) -> Node:

@@ -77,6 +77,8 @@ class TypedLaw:
     text: str
     draw: Callable[[np.random.Generator, Array], Array]  # gives new values for its rows
     log_density: Callable[[Array], Array]  # of its rows together, up to a constant
+    # For a proposal that uses the unknowns, both calls take the new values with the present ones stacked below.
+    is_relative: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,7 @@ class Fit:
     """A response against its one predictor."""
 
     predictor: str
-    response: str
+    response: str  # for counts out of a size, their quotient
     x: Array
     y: Array  # on the scale of the mean, so counts out of a size are shares
     grid: Array

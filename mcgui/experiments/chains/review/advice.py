@@ -20,6 +20,8 @@ def advice_for(problem: Problem, sampler: str) -> ChainAdvice:
     has_proposal = sampler == "independence" and bool(problem.target.proposal)
     if has_proposal:
         mixing = "The proposal must reach all of the target, with tails at least as heavy."
+    elif sampler == "hastings" and problem.target.proposal:
+        mixing = "A wider or a narrower proposal may mix faster."
     elif problem.scale_for(sampler) is not None:
         mixing = "Another scale may mix faster; clear it to have it tuned."
     elif sampler != "hmc" and problem.target.continuous:

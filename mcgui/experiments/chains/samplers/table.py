@@ -2,6 +2,7 @@
 
 from mcgui.experiments.chains.samplers.annealing import Annealing
 from mcgui.experiments.chains.samplers.gibbs import Gibbs
+from mcgui.experiments.chains.samplers.hastings import Hastings
 from mcgui.experiments.chains.samplers.hmc import Hamiltonian
 from mcgui.experiments.chains.samplers.independence import Independence
 from mcgui.experiments.chains.samplers.langevin import Langevin
@@ -17,6 +18,7 @@ SAMPLERS: dict[str, type[Sampler]] = {
     "langevin": Langevin,
     "hmc": Hamiltonian,
     "annealing": Annealing,
+    "hastings": Hastings,
 }
 LABELS = {name: sampler.label for name, sampler in SAMPLERS.items()}
 ALIASES = {

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from mcgui.base.arrays import Array
+from mcgui.experiments.chains.samplers.hastings import log_proposal
 from mcgui.experiments.chains.state import Move, Slice
 from mcgui.experiments.chains.views.playhead import Playhead
 from mcgui.experiments.chains.views.stage import Stage
@@ -15,6 +16,7 @@ _ANGLES = np.linspace(0, math.tau, 65)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 _SDS = np.linspace(-3, 3, 61)
 _PROPOSAL_HEIGHT = 0.16  # of the plot, at which a proposal's curve is drawn
+_PROPOSAL_POINTS = 400
 _ALONG = np.linspace(0, 1, 17)  # a bracket is curved where the sampler's coordinates are not the user's
 # The stages of a move: what it may do, each update of a slice, the way that it goes, and the verdict.
 _PROPOSAL_STAGE, _SLICE_STAGES = 1, 3
@@ -48,6 +50,17 @@ def _proposal(now: Playhead, stage: Stage) -> list[Mark]:
         density = np.exp(-(_SDS**2) / 2) / np.abs(np.gradient(x))
         low, high = stage.y.range
         y = low + _PROPOSAL_HEIGHT * (high - low) * density / density.max()
+    return [Line(x, y, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal", stage=_PROPOSAL_STAGE)]
+
+
+def _typed_proposal(now: Playhead, stage: Stage) -> list[Mark]:
+    """Returns the curve of a typed proposal from where the chain stood, if there is one continuous unknown."""
+    if not stage.curve or stage.x.whole:
+        return []
+    x = np.linspace(*stage.x.range, _PROPOSAL_POINTS)
+    with np.errstate(all="ignore"):
+        density = np.nan_to_num(np.exp(log_proposal(now.problem.target, x[None], np.full((1, len(x)), now.move.path[0, 0]))), posinf=0)
+    y = _PROPOSAL_HEIGHT * stage.y.range[1] * density / (density.max() or 1.0)
     return [Line(x, y, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal", stage=_PROPOSAL_STAGE)]
 
 
@@ -86,7 +99,8 @@ def _slice(now: Playhead, stage: Stage, index: int, update: Slice) -> list[Mark]
 
 def move_marks(now: Playhead, stage: Stage) -> list[Mark]:
     move = now.move
-    marks = _proposal(now, stage)
+    is_typed = now.run.sampler == "hastings" and now.problem.target.proposal
+    marks = _typed_proposal(now, stage) if is_typed else _proposal(now, stage)
     for index, update in enumerate(move.slices):
         marks += _slice(now, stage, index, update) if update.row in now.problem.plotted else []
     x, y = without_stays(*stage.places(plotted_values(now, move.path)))

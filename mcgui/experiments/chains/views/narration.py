@@ -10,7 +10,7 @@ from mcgui.experiments.chains.views.moves import level_share
 from mcgui.experiments.chains.views.playhead import Playhead, written
 
 _MOST_NAMED = 3  # unknowns in one line
-_RATIOS = {"independence": "weight ratio", "langevin": "Hastings ratio"}
+_RATIOS = {"independence": "weight ratio", "langevin": "Hastings ratio", "hastings": "Hastings ratio"}
 
 
 def _verdict(now: Playhead, ratio_name: str) -> str:
@@ -18,7 +18,9 @@ def _verdict(now: Playhead, ratio_name: str) -> str:
     move = now.move
     assert move.log_ratio is not None and move.uniform is not None
     if not move.log_ratio > -math.inf:
-        return "the density at the proposal is zero, so the move is rejected"
+        is_possible = move.space.log_density(move.path[:, -1:]).item() > -math.inf
+        reason = "the way back cannot be proposed" if is_possible else "the density at the proposal is zero"
+        return f"{reason}, so the move is rejected"
     if move.log_ratio >= 0:
         ratio = "huge" if move.log_ratio > LOG_LARGEST else short(math.exp(move.log_ratio), 3)
         ratio = f"{ratio} ≥ 1" if ratio != "1" else "just over 1" if move.log_ratio else ratio

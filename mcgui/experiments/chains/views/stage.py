@@ -83,14 +83,14 @@ def _on_curve(problem: Problem, unknown: Unknown, x: Axis, close: Range) -> Stag
     line = curve(problem, x.range, close)
     if problem.is_annealing:
         marks: tuple[Mark, ...] = (Line(line.x, line.y, 1.4, label="Target", legend=False),)
-        return Stage((unknown,), x, Axis("target", padded(line.y, margin=0.08)), marks, line)
+        return Stage((unknown,), x, Axis(problem.target.height_name, padded(line.y, margin=0.08)), marks, line)
     if unknown.is_discrete and len(line.x) <= _MOST_MARKERS:
         marks = (Points(line.x, line.y, 9.0, "ring", label="Target"),)
     else:
         area, edge = filled(line.x, line.y, "Target")
         marks = replace(area, opacity=0.07), replace(edge, legend=False)
     top = robust_top(line.y[(line.x >= close[0]) & (line.x <= close[1])])
-    if problem.target.proposal and len(problem.samplers) == 1:
+    if problem.target.proposal and problem.samplers == ("independence",):
         proposed = np.exp(problem.target.proposal[0].log_density(line.x[None]))
         marks += (Line(line.x, proposed, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal"),)
         top = max(top, min(robust_top(proposed), _TALLEST_PROPOSAL * top))

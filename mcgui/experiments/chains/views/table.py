@@ -79,9 +79,9 @@ def results_table(samplers: Sequence[Playhead]) -> Table:
 
 
 def annealing_cards(now: Playhead) -> list[Card]:
-    height, *position = now.run.best[now.row].tolist()
-    unknowns = now.problem.target.unknowns[:_MOST_POSITIONS]
-    places = [Entry(written(each.label), short(value, 6)) for each, value in zip(unknowns, position, strict=False)]
+    target, best = now.problem.target, now.run.best[now.row]
+    height, position = float(best[0]), target.show(best[1:, None])[:_MOST_POSITIONS, 0].tolist()
+    places = [Entry(written(each.label), short(value, 6)) for each, value in zip(target.shown, position, strict=False)]
     if len(places) == 1:
         places = [Entry("", f"{places[0].label} = {places[0].text}")]
     return [

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcgui.base.arrays import Array, Range
-from mcgui.experiments.chains.views.axes import bulk, giving_way
+from mcgui.experiments.chains.views.axes import bulk, giving_way, support
 from mcgui.experiments.chains.views.playhead import BEST, Playhead, written
 from mcgui.experiments.chains.views.stage import OPENING
 from mcgui.plots.charts import bands
@@ -22,6 +22,11 @@ _MOST_SMOOTH_POINTS = 500
 _LONG_RUN, _FIRST_STRETCH = 20_000, 1000  # iterations; a longer run may stop early, so its axis doubles as needed
 
 
+def _horizon(now: Playhead) -> int:
+    last = int(now.problem.checkpoints[-1])
+    return min(last, _FIRST_STRETCH << (now.at // _FIRST_STRETCH).bit_length()) if last > _LONG_RUN else last
+
+
 def against_iteration(key: str, title: str, now: Playhead, y: Axis, marks: Sequence[Mark]) -> Plot:
     """Returns a plot over the timeline, with warm-up shaded. A lone trace names the shade for the whole page."""
 
@@ -32,16 +37,15 @@ def against_iteration(key: str, title: str, now: Playhead, y: Axis, marks: Seque
         )
 
     behind = (now.memory.get(("warm-up", key), y.range, shade),) if now.problem.warmup else ()
-    last = int(now.problem.checkpoints[-1])
-    if last > _LONG_RUN:
-        last = min(last, _FIRST_STRETCH << (now.at // _FIRST_STRETCH).bit_length())
-    return Plot(key, title, Axis("iteration", (0.0, float(last)), whole=True), y, (*behind, *marks))
+    return Plot(key, title, Axis("iteration", (0.0, float(_horizon(now))), whole=True), y, (*behind, *marks))
 
 
 def so_far(now: Playhead, rows: NDArray[T], most: int = _MOST_POINTS) -> tuple[Array, NDArray[T]]:
-    """Returns the places on the timeline and the rows until now, thinned by a step that suits the whole run."""
-    part = slice(0, now.row + 1, max(1, round(len(now.problem.checkpoints) / most)))
-    return now.problem.checkpoints[part].astype(float), rows[part]
+    """Returns the places on the timeline and the rows until now, evenly thinned, or a trace would seem to slow down."""
+    places = now.problem.checkpoints
+    part = np.unique(places.searchsorted(np.arange(1, now.at + 1, max(1, round(_horizon(now) / most)))))
+    part = part[part <= now.row]
+    return places[part].astype(float), rows[part]
 
 
 def _trace_range(now: Playhead, traces: Array, rough: Array | None) -> Range:
@@ -71,7 +75,10 @@ def trace_plot(key: str, now: Playhead, pilot: Array | None) -> Plot:
     ]
     marks.append(Line(x, drawn[:, 0], 1.0, role=HIGHLIGHT, label="Chain 1", legend=False))
     title = f"Trace of {written(label)}" + f", {now.label}" * (len(now.problem.samplers) > 1)
-    return against_iteration(key, title, now, Axis(written(label), _trace_range(now, traces, rough)), marks)
+    low, high = _trace_range(now, traces, rough)
+    for least, most in (support(unknown) for unknown in target.unknowns if unknown.label == label):
+        low, high = max(low, least), min(high, most)
+    return against_iteration(key, title, now, Axis(written(label), (low, high)), marks)
 
 
 def _running_range(samplers: Sequence[Playhead]) -> Range:
@@ -109,7 +116,7 @@ def best_plot(now: Playhead) -> Plot:
     x, best = so_far(now, now.run.best[:, 0])
     span = calm(padded(now.run.best[: max(OPENING, now.row + 1), 0], margin=0.1))
     marks = [Line(x, best, role=BEST, label="Best so far", legend=False)]
-    return against_iteration("running", "The best value so far", now, Axis("target", span), marks)
+    return against_iteration("running", "The best value so far", now, Axis(now.problem.target.height_name, span), marks)
 
 
 def temperature_plot(now: Playhead) -> Plot:

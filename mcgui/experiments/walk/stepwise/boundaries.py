@@ -18,8 +18,9 @@ from mcgui.plots.marks import Changes
 
 _NAME, _NUMBER = r"[^\W\d]\w*", r"[-−+]?\s*[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?"
 _SIDE = rf"abs\(\s*{_NAME}\s*\)|\|{_NAME}\||{_NUMBER}|[-−]?{_NAME}"
+_OR = r"\bor\b|\|\||(?<=\s)\|(?=\s)"
 # A comparison that stops a walker by itself: nothing but “or” stands beside it.
-_CLAUSE = re.compile(rf"(?:^|\bor\b|\|\|)\s*\(?\s*({_SIDE})\s*(<=|>=|==|[<>=≤≥])\s*({_SIDE})\s*\)?\s*(?=$|\bor\b|\|\|)")
+_CLAUSE = re.compile(rf"(?:^|{_OR})\s*\(?\s*({_SIDE})\s*(<=|>=|==|[<>=≤≥])\s*({_SIDE})\s*\)?\s*(?=$|{_OR})")
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
 _FLIPPED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "=": "="}
 _TESTS = {"<": np.less, ">": np.greater, "≤": np.less_equal, "≥": np.greater_equal, "=": np.equal}

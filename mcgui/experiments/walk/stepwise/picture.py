@@ -36,6 +36,7 @@ _IN_VIEW = 0.99  # of the walkers, on each side
 _FAR_BOUNDARY = 2.0  # times the walkers' range; one beyond that would shrink the walk to nothing
 _HEAVY_TAIL = 0.8  # times the width of the central 80%; the view follows a tail no further beyond that
 _LATER_STOPS = 1.5  # times the last stop of the pilot, which has fewer walkers than are drawn
+_DRAWING_BACK = 4  # times as many steps at each stage, so that a run has only two or three
 _DRAG_STEPS = 100  # at least, across the plot; finer steps would only add digits
 
 
@@ -56,6 +57,7 @@ class Picture:
         self._walkers, self._highlighted, self._in_plane = walkers, highlighted, len(plotted) == 2
         self._steps = np.append(0.0, frames(problem.steps))
         self._backdrop = lru_cache(maxsize=2)(self._stopping_marks)  # the same objects are painted only once
+        self._expected = lru_cache(maxsize=None)(self._expected_until)
 
     def label(self, name: str) -> str:
         return pretty(name) + self._problem.unit
@@ -68,7 +70,13 @@ class Picture:
         while end < latest:
             end *= _LATER_STOPS
         last = math.ceil(min(end, self._problem.steps))
-        return OPENING_STEPS if is_opening(at, last) else last
+        if is_opening(at, last):
+            return OPENING_STEPS
+        # Most walkers may stop in a sliver of the time that the last ones take, so the view draws back in stages.
+        stage = OPENING_STEPS * _DRAWING_BACK
+        while stage < at:
+            stage *= _DRAWING_BACK
+        return stage if len(usual) and 2 * max(stage, np.median(usual) * _DRAWING_BACK) < last else last
 
     def time(self, state: Progress, at: int) -> Axis:
         return Axis("steps", (0.0, HEAD_ROOM * self.horizon(state, at)))
@@ -76,15 +84,7 @@ class Picture:
     def _is_close(self, state: Progress, at: int) -> bool:
         return self.horizon(state, at) == OPENING_STEPS
 
-    @cached_property
-    def _usual(self) -> dict[str, Range]:
-        return self._expected(self._problem.steps)
-
-    @cached_property
-    def _opening(self) -> dict[str, Range]:
-        return self._expected(OPENING_STEPS)
-
-    def _expected(self, last: int) -> dict[str, Range]:
+    def _expected_until(self, last: int) -> dict[str, Range]:
         """Returns the range of each variable until a step, that the pilot and the boundaries lead one to expect."""
         pilot, usual = pilot_of(self._problem), {}
         cloud = {name: table[: pilot.steps.searchsorted(last, "right")] for name, table in pilot.cloud.items()}
@@ -102,7 +102,7 @@ class Picture:
         """Returns the usual range, widened in rare steps if the walkers or the highlighted path have left it."""
         assert state.recording
         row = int(self._steps.searchsorted(at))
-        low, high = (self._opening if self._is_close(state, at) else self._usual)[name]
+        low, high = self._expected(self.horizon(state, at))[name]
         path = until(state.recording.path, at)[:, 1 + self._plotted.index(name)]
         # A frame at a power of two stands for the past, so that the range seldom shrinks again.
         seen = np.append(_bulk(state.recording.cloud[name][[row, 2 ** (row.bit_length() - 1)]]), path)
@@ -143,7 +143,7 @@ class Picture:
 
     def _drag(self, boundary: Boundary) -> Drag:
         name = boundary.variable if boundary.variable in self._plotted else self._plotted[0]
-        low, high = self._usual[name]
+        low, high = self._expected(self._problem.steps)[name]
         digits = 0 if name in self._whole else -magnitude((high - low) / _DRAG_STEPS)
 
         def drag(x: float, y: float) -> Changes:

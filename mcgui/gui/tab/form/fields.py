@@ -158,10 +158,16 @@ class ChoicesField(Field):
         self._order: list[str] = []
         grid = QGridLayout()
         grid.setSpacing(3)
-        for index, box in enumerate(self.boxes.values()):
-            box.clicked.connect(self.committed)
+        for index, (name, box) in enumerate(self.boxes.items()):
+            box.clicked.connect(lambda _, name=name: self._clicked(name, kind.alone))
             grid.addWidget(box, index // 2, index % 2)
         self.body.addLayout(grid)
+
+    def _clicked(self, name: str, alone: str) -> None:
+        for other, box in self.boxes.items():
+            if other != name and alone in (name, other) and self.boxes[name].isChecked():
+                box.setChecked(False)
+        self.committed.emit()
 
     def value(self) -> str:
         ticked = [name for name, box in self.boxes.items() if box.isChecked()]

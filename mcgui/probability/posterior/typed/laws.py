@@ -12,7 +12,7 @@ from mcgui.base.arrays import Array, Indices
 from mcgui.base.errors import SettingsError
 from mcgui.language.model_writing import write_statement
 from mcgui.language.reading.model import Statement, in_order
-from mcgui.language.tree import Apply, apply, is_op
+from mcgui.language.tree import Apply, Name, apply, is_op
 from mcgui.probability.posterior.joint.compiler import JointCompiler
 from mcgui.probability.posterior.joint.graph import Outputs
 from mcgui.probability.posterior.joint.joint import Variable
@@ -89,15 +89,17 @@ def _typed_law(compiler: JointCompiler, layout: Layout, line: Statement, is_prop
         variables = [sticks] if sticks else [unknown_named(layout, name) for name in line.names]
         compiler.bind_letters(line)
         used = [compiler.values[name].tree for name in sorted(line.uses) if name in compiler.values]
-        for each in joint.unknowns_in(*used):
-            if is_proposal:
-                raise SettingsError(f"An independent proposal cannot depend on {each.name}. Use numbers and data.")
-            if each in variables:
-                raise SettingsError(f"The conditional of {each.name} cannot depend on {each.name}, only on the others.")
-        if sticks and isinstance(line.tree, Apply):
-            lefts, laws = [sticks.value], [compiler.stick_law(compiler.value(line.tree.args[0]))]
+        is_relative = is_proposal and bool(joint.unknowns_in(*used))
+        if not is_proposal and (own_use := next((each for each in joint.unknowns_in(*used) if each in variables), None)):
+            raise SettingsError(f"The conditional of {own_use.name} cannot depend on {own_use.name}, only on the others.")
+        inputs = layout.inputs
+        if is_relative:
+            lefts, inputs = _beside_present(compiler, layout, line, variables)
         else:
-            lefts = [compiler.left_side(line, name) for name in line.names]
+            lefts = [sticks.value] if sticks else [compiler.left_side(line, name) for name in line.names]
+        if sticks and isinstance(line.tree, Apply):
+            laws = [compiler.stick_law(compiler.value(line.tree.args[0]))]
+        else:
             laws = compiler.laws_for(line, lefts)
         for variable, left, law in zip(variables, lefts, laws, strict=True):
             bounds = compiler.bounds(line, variable.name)
@@ -109,10 +111,29 @@ def _typed_law(compiler: JointCompiler, layout: Layout, line: Statement, is_prop
                 terms += [Value(log(apply(op, left.tree, limit)), left.shape) for op, limit in bounds]
             draw = truncated_draw(joint.tape, law.terms, bounds, left.shape) if bounds else law.draw(left.shape)
             own = layout.rows(sticks) if sticks else rows_set_by(compiler, layout, line, variable.name)
-            stages.append((own, layout.outputs([draw])))
+            stages.append((own, Outputs(joint.tape, inputs, [draw])))
     rows = np.concatenate([rows for rows, _ in stages])
-    space = OwnSpace(layout, [term for term in terms if not joint.tape.is_constant(term)])
-    return TypedLaw(rows, write_statement(line).text, partial(_drawn, stages, rows), space.log_density)
+    terms = [term for term in terms if not joint.tape.is_constant(term)]
+    density = partial(_total, Outputs(joint.tape, inputs, terms)) if is_relative else OwnSpace(layout, terms).log_density
+    return TypedLaw(rows, write_statement(line).text, partial(_drawn, stages, rows), density, is_relative)
+
+
+def _beside_present(
+    compiler: JointCompiler, layout: Layout, line: Statement, variables: Sequence[Variable]
+) -> tuple[list[Value], dict[str, int | slice]]:
+    """Returns a register for each proposed unknown, and the inputs that read the unknowns themselves from below."""
+    if any(compiler.left_side(line, name).tree != each.value.tree for name, each in zip(line.names, variables, strict=False) if line.index):
+        raise SettingsError(f"A proposal that uses the unknowns moves all of {line.names[0]}. Leave out the index.")
+    size, inputs = layout.size, dict[str, int | slice]()
+    for register, rows in layout.inputs.items():
+        inputs[register] = slice(rows.start + size, rows.stop + size) if isinstance(rows, slice) else rows + size
+    registers = [compiler.tape.register(each.shape) for each in variables]
+    inputs |= {register: layout.inputs[each.register] for register, each in zip(registers, variables, strict=True)}
+    return [Value(Name(register), compiler.tape.shapes[register]) for register in registers], inputs
+
+
+def _total(terms: Outputs, values: Array) -> Array:
+    return np.asarray(terms(values).sum(axis=0))
 
 
 def _refuse_mismatch(variable: Variable, left: Value, law: Law) -> None:

@@ -24,7 +24,7 @@ def power_of_ten(exponent: int) -> str:
 
 
 def magnitude(value: float) -> int:
-    return Decimal(value).adjusted()
+    return Decimal(str(value)).adjusted()  # by its digits, since the float nearest to 1e-7 is below it
 
 
 def _fixed(value: float, exponent: int, last_place: int) -> str:
@@ -51,8 +51,7 @@ def short(value: float, digits: int = 4) -> str:
     if value == 0:
         return "0"
     value = float(f"{value:.{digits - 1}e}") if abs(value) < _LARGEST_ROUNDED else value
-    first_place = min(magnitude(value), magnitude(value * 1.0000001))
-    number, times, scale = to_place(value, first_place - digits + 1).partition(" ")
+    number, times, scale = to_place(value, magnitude(value) - digits + 1).partition(" ")
     return (number.rstrip("0").rstrip(".") if "." in number else number) + times + scale
 
 

@@ -14,6 +14,7 @@ from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Numb
 
 _MOST_LISTED = 3  # variables; more are shortened with dots
 _MOST_ELEMENTS = 10  # of a list
+_SHORTEST_WORD = 3  # letters; it is set upright, lest it read as a product. Two are mostly like dt
 _LOGIC, _COMPARE, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 _LEVELS = {"and": _LOGIC, "or": _LOGIC, "not": _LOGIC, "add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT}
 _LEVELS |= dict.fromkeys(COMPARISONS, _COMPARE) | {"pow": _POWER, "run": _POWER, "range": _COMPARE}
@@ -26,6 +27,7 @@ _LATEX_SIGNS = {
     "or": r"\;\mathrm{or}\;",
 }
 _LATEX_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
+_STANDARD_NORMAL = {"pnorm": r"\Phi ", "qnorm": r"\Phi^{-1}"}
 _LATEX_NAMES = {"gamma": r"\Gamma", "lgamma": r"\log\Gamma", "log10": r"\log_{10}", "log2": r"\log_{2}"}
 _LATEX_NAMES |= {name: "\\" + name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log")}
 
@@ -57,7 +59,8 @@ def _arguments(node: Apply, written: list[str], template: str) -> str:
     names = list(family.parameters) if family else []
     unnamed = len(written) - len(names)
     pairs = [*zip(names, written[unnamed:], strict=True), *[("lower.tail", "FALSE")] * node.op.endswith(UPPER)]
-    return ", ".join(written[:unnamed] + [template % pair for pair in pairs])
+    named = [value if re.fullmatch(rf"{name}(?:_\{{\w\}})", value) else template % (name, value) for name, value in pairs]
+    return ", ".join(written[:unnamed] + named)
 
 
 def to_text(node: Node, least: int = _LOGIC) -> str:
@@ -99,7 +102,7 @@ def latex_name(name: str) -> str:
     match = re.fullmatch(r"(.*?)([0-9]*)", name)
     assert match
     stem = match[1]
-    word = r"\mathit{" + stem.replace("_", r"\_") + "}"
+    word = (r"\mathrm{" if len(stem) >= _SHORTEST_WORD else r"\mathit{") + stem.replace("_", r"\_") + "}"
     stem = "\\" + stem + " " if stem in GREEK else stem if len(stem) == 1 else word
     return f"{stem}_{{{match[2]}}}" if match[2] else stem
 
@@ -112,6 +115,7 @@ def _latex_number(node: Number) -> str:
     if node.symbol:
         return {"pi": r"\pi ", "inf": r"\infty ", "nan": r"\mathrm{undefined}"}.get(node.symbol, node.symbol)
     digits, _, exponent = spell(node.value).partition("e")
+    digits = digits.replace("-", "{-}")  # a sign, without the spaces of a subtraction
     if not exponent:
         return digits
     return ("" if digits == "1" else rf"{digits}\times ") + f"10^{{{int(exponent)}}}"
@@ -160,6 +164,8 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
         return "[" + _listed(args, to_latex, r"\ldots") + "]"
     if op == "draws":
         return rf"{to_latex(args[1])}_{{1,\ldots,{to_latex(args[0])}}}"
+    if op in _STANDARD_NORMAL and args[1:] == (Number(0.0), Number(1.0)):
+        return _STANDARD_NORMAL[op] + _bracketed(to_latex(args[0]))
     if op == "Flat":
         return r"\mathrm{Flat}"
     if op in ("sqrt", "cbrt"):
@@ -174,6 +180,8 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
 
 
 def _latex_element(vector: Node, index: Node) -> str:
+    if isinstance(index, Apply) and index.op == "Categorical" and len(index.args) == 1:  # as sample(x, 1, prob=) is read
+        return r"\mathrm{sample}" + _bracketed(rf"{to_latex(vector)}, \mathrm{{prob}}{{=}}{to_latex(index.args[0])}")
     if is_op(index, *CONDITIONS):
         return f"{to_latex(vector, _ATOM)}[{latex_condition(index)}]"
     if isinstance(vector, Name) and not vector.name[-1].isdigit() and not is_op(index, "index"):

@@ -12,6 +12,7 @@ from mcgui.base.special_functions import expit
 
 _SPLITS = (8, 4, 2, 1)  # how many of the finest bins make one bar, from the first draws to the last
 _COARSE_BARS = 20  # at most, before any split
+_PILED = 3  # draws on the greatest value; in a thin tail there would be one
 _LEAST_BARS = 7  # fewer show no shape
 _BARS_PER_CUBE_ROOT = 2.4  # of the draws; a little above Rice's rule of 2, because the axis runs into the tails
 _MOST_VALUES = 100  # that get a bar each
@@ -45,7 +46,8 @@ class Bins:
             return _on_lattice(least, greatest, step)
         low, high = _bulk(ordered)
         if step and step > _RESOLUTION * max(abs(low), abs(high)):
-            return _on_lattice(least + step * math.floor((low - least) / step), high, step)
+            is_capped = high == greatest == ordered[-min(_PILED, len(ordered))]
+            return _on_lattice(least + step * math.floor((low - least) / step), high, step, is_capped)
         has_few_values = len(np.unique(ordered)) <= min(_MOST_VALUES, len(ordered) / _TIED)
         return Bins(_round_edges(low, high), has_few_values)
 
@@ -86,13 +88,16 @@ def lattice_step(ordered: Array) -> float | None:
     return float(gaps.min()) if np.abs(steps - np.round(steps)).max() < _OFF_LATTICE else None
 
 
-def _on_lattice(first: float, last: float, step: float) -> Bins:
-    """Returns bins that each hold equally many values, since any others would make a comb."""
+def _on_lattice(first: float, last: float, step: float, is_capped: bool = False) -> Bins:
+    """Returns bins whose edges lie between the values, since any others would make a comb. None passes a cap."""
     count = round((last - first) / step) + 1
     if count <= _MOST_VALUES + 1:
         spare = 1 + count // _COARSE_BARS  # for values that only later draws will reach
         before = min(spare, math.floor(first / step)) if first >= 0 else spare  # counts stop at zero
         return Bins(first + step * (np.arange(-before, count + spare + 1) - 0.5), is_discrete=True)
+    if is_capped:
+        bars = _SPLITS[0] * min(_COARSE_BARS, count // _SPLITS[0])
+        return Bins(first + step * (np.linspace(0, count, bars + 1).round() - 0.5))
     width = math.ceil(count / (_COARSE_BARS * _SPLITS[0]))
     bars = _SPLITS[0] * math.ceil(count / width / _SPLITS[0])
     return Bins(first + step * (width * np.arange(bars + 1) - 0.5))

@@ -7,7 +7,7 @@ from scipy import stats
 from mcgui import Chains
 from mcgui.experiments.chains import modes
 from mcgui.experiments.chains.mover import Mover
-from mcgui.experiments.chains.samplers import discrete, gibbs, hmc, independence, langevin, metropolis, ridge
+from mcgui.experiments.chains.samplers import discrete, gibbs, hastings, hmc, independence, langevin, metropolis, ridge
 from mcgui.experiments.chains.samplers.sampler import accept
 from mcgui.experiments.chains.samplers.slice import SliceSampler
 from mcgui.study.planning import plan
@@ -53,6 +53,16 @@ VARIANTS = {
         SKEWED | {"proposal": "x ~ Exponential(0.3); y ~ Normal(1.5, 1.5)"},
         skewed,
         (independence.Independence, "_log_weight", lambda _, at: at.log_density),
+    ),
+    "hastings": (
+        SKEWED | {"proposal": "x ~ LogNormal(log(x), 0.4); y ~ Uniform(y - 0.5, y + 0.7)"},
+        skewed,
+        (hastings, "log_proposal", lambda target, new, old: 0.0),
+    ),
+    "hastings, jointly": (
+        SKEWED | {"proposal": "x, y ~ MultiNormal([0.8 x, y], [[1, 0.5], [0.5, 0.5]])"},
+        skewed,
+        (hastings, "log_proposal", lambda target, new, old: 0.0),
     ),
     "gibbs": (SKEWED, skewed, (gibbs._Grid, "log_density", lambda _, places: 0 * places)),
     "gibbs, typed": (

@@ -21,6 +21,7 @@ from mcgui.probability.posterior.target import Unknown
 
 OPENING = 32  # iterations that set the axes where there is no pilot
 _MARKER_ROOM = 0.015  # of an axis, which is half a marker on a plot of usual size
+_LESSER_PEAKS = 0.4  # of the bulk on each side, where hot chains roam though the target has little mass
 _HEADROOM = 1.1  # for bars above the curve
 _TALLEST_PROPOSAL = 1.5  # times the target; a taller one is cut
 _MOST_MARKERS = 80  # on a discrete target; more would run together
@@ -63,7 +64,8 @@ def _spans(problem: Problem, draws: Array) -> list[Range]:
     for row, values in zip(problem.plotted, draws, strict=True):
         unknown = problem.target.unknowns[row]
         is_whole = problem.is_annealing and math.isfinite(unknown.high - unknown.low)
-        spans.append((unknown.low, unknown.high) if is_whole else within_support(bulk(values), unknown))
+        span = padded(bulk(values), margin=_LESSER_PEAKS) if problem.is_annealing else bulk(values)
+        spans.append((unknown.low, unknown.high) if is_whole else within_support(span, unknown))
     # In the plane, a point at a bound needs room for its marker.
     return [padded(span, margin=_MARKER_ROOM / (1 - 2 * _MARKER_ROOM)) for span in spans] if len(spans) > 1 else spans
 

@@ -18,6 +18,7 @@ from mcgui.plots.roles import HIGHLIGHT
 T = TypeVar("T", bound=np.generic)
 _MOST_POINTS, _MOST_CHAINS = 1000, 4  # of a trace; more would only be ink
 _TRACE_MARGIN = 0.15  # a trace has many more points than the draws that set its axis
+_LEFT_BELOW = 0.1  # of a hot chain's first values, which may be far below any peak
 _MOST_SMOOTH_POINTS = 500
 _LONG_RUN, _FIRST_STRETCH = 20_000, 1000  # iterations; a longer run may stop early, so its axis doubles as needed
 
@@ -113,10 +114,21 @@ def running_mean_plot(samplers: Sequence[Playhead]) -> Plot:
 
 
 def best_plot(now: Playhead) -> Plot:
-    x, best = so_far(now, now.run.best[:, 0])
-    span = calm(padded(now.run.best[: max(OPENING, now.row + 1), 0], margin=0.1))
-    marks = [Line(x, best, role=BEST, label="Best so far", legend=False)]
-    return against_iteration("running", "The best value so far", now, Axis(now.problem.target.height_name, span), marks)
+    """Plots the best value so far above one chain's, which wanders while it is hot."""
+    target, moves = now.problem.target, now.run.moves
+
+    def heights() -> Array:
+        return target.height(target.own.log_density(np.array([move.path[:, 0] for move in moves]).T))
+
+    own, best = now.remembered("heights", len(moves), heights), now.run.best[:, 0]
+    opening = own[:OPENING]
+    lowest = np.sort(opening)[int(_LEFT_BELOW * len(opening))]
+    span = calm(padded(lowest, best[: max(OPENING, now.row + 1)], margin=0.1))
+    marks = [
+        Line(*so_far(now, own), 1.0, role=HIGHLIGHT, label="One chain"),
+        Line(*so_far(now, best), role=BEST, label="Best so far"),
+    ]
+    return against_iteration("running", "The best value so far", now, Axis(target.height_name, span), marks)
 
 
 def temperature_plot(now: Playhead) -> Plot:

@@ -59,7 +59,9 @@ def _arguments(node: Apply, written: list[str], template: str) -> str:
     names = list(family.parameters) if family else []
     unnamed = len(written) - len(names)
     pairs = [*zip(names, written[unnamed:], strict=True), *[("lower.tail", "FALSE")] * node.op.endswith(UPPER)]
-    named = [value if re.fullmatch(rf"{name}(?:_\{{\w\}})", value) else template % (name, value) for name, value in pairs]
+    named = [
+        value if re.fullmatch(rf"{name}(?:_\{{\w\}})", value) else template % (name, value) for name, value in pairs
+    ]
     return ", ".join(written[:unnamed] + named)
 
 
@@ -180,7 +182,9 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
 
 
 def _latex_element(vector: Node, index: Node) -> str:
-    if isinstance(index, Apply) and index.op == "Categorical" and len(index.args) == 1:  # as sample(x, 1, prob=) is read
+    if (
+        isinstance(index, Apply) and index.op == "Categorical" and len(index.args) == 1
+    ):  # as sample(x, 1, prob=) is read
         return r"\mathrm{sample}" + _bracketed(rf"{to_latex(vector)}, \mathrm{{prob}}{{=}}{to_latex(index.args[0])}")
     if is_op(index, *CONDITIONS):
         return f"{to_latex(vector, _ATOM)}[{latex_condition(index)}]"

@@ -45,6 +45,9 @@ from mcgui.settings.programs import Data, labelled
 
 _TRIED = 512  # points at which a formula is looked at before it runs
 _WEIGHT_TOLERANCE = 1e-6  # weights worked out from unknowns total 1 only to within rounding
+_OVER_DATA = re.compile(
+    r"\b(?:sum|prod)\(.*(?:\bc\(|(?<![\w{])(?<!in )\[[-\d.\s]+,)"
+)  # as prod(dcauchy(c(1, 4), x, 1))
 _ReadDensity = Callable[[Sequence[str]], tuple[Distribution | Formula, ProblemStatement]]
 
 
@@ -165,6 +168,10 @@ class TargetReader:
             if not self._texts.over:
                 raise SettingsError("Name the elements of this MultiNormal, as in x, y in R.", "over")
             return lambda: typed_density.with_normal_densities(compiler, tree, variables), None, write(tree)
+        if _OVER_DATA.search(text) and "c" not in names:
+            tree = parse_in_model(normalise(text), names)
+            self._used |= names_in(tree)
+            return lambda: typed_density.of_vectors(compiler, tree), None, write(tree)
         try:
             density, reading = read(variables)
         except UnknownNameError as error:

@@ -155,3 +155,38 @@ def test_what_bayes_carries_has_the_same_posterior(typed):
 def test_bayes_takes_a_slip_for_no_second_unknown():
     with pytest.raises(SettingsError, match="“sgima” is unknown"):
         run(Bayes(likelihood="Normal(theta, sgima)"))
+
+
+def test_annealing_reports_shares_and_shows_one_chain_below_the_best():
+    settings = {"model": "w ~ Dirichlet([2, 3, 5])", "sampler": "annealing", "warmup": None, "iterations": 400}
+    positions = {each.case: each.value for each in run(Chains(**SHORT | settings)).estimates[1:]}
+    assert positions == pytest.approx({"w[1]": 1 / 7, "w[2]": 2 / 7, "w[3]": 4 / 7}, abs=1e-3)
+    plot = plots(finished(**settings))["running"]
+    assert plot.y.label == "log joint density"
+    assert (marked(plot, "One chain").y <= marked(plot, "Best so far").y).all()
+
+
+def test_a_long_trace_is_thinned_evenly_and_keeps_to_the_support():
+    trace = plots(finished(target="Beta(2, 2)", chains=2, iterations=6000))["trace"]
+    gaps = np.diff(marked(trace, "Chain 1").x)
+    assert gaps[-100:].mean() == pytest.approx(gaps[:100].mean(), rel=0.05)
+    assert trace.y.range == (0, 1)
+
+
+def test_a_fit_to_counts_names_the_share_that_it_plots():
+    model = "a, b ~ Normal(0, 3); logit(p) = a + b x; k ~ Binomial(n, p)"
+    snapshot = finished(model=model, data="x,n,k\n1,9,2\n2,8,4\n3,9,8")
+    assert plots(snapshot, page="Posterior")["fit"].y.label == "k/n"
+    assert r"p_{i} = " in snapshot.study.reading.latex
+
+
+def test_hastings_draws_its_proposal_from_where_the_chain_stood():
+    snapshot = finished(target="Gamma(3, 1)", sampler="hastings", proposal="Uniform(x - 1, x + 1)")
+    plot = plots(snapshot)["chains"]
+    proposal, stood = marked(plot, "Proposal"), marked(plot, "From").x[0]
+    assert proposal.x[proposal.y > 0].max() == pytest.approx(stood + 1, abs=0.05)
+
+
+def test_a_target_may_multiply_over_many_observations():
+    result = run(Chains(target="prod(dnorm(c(1:500), x, 100))", sampler="hmc", chains=16, iterations=60))
+    assert result.estimates[0].value == pytest.approx(250.5, abs=1)

@@ -317,3 +317,14 @@ def test_early_results_keep_up_with_the_steps():
 def test_one_walker_can_take_a_part_of_a_vector(part):
     walk = Walk(rule=f"z = shuffle([2, 2, 2]); x = x + {part}", walkers=1, steps=5)
     assert run(walk).estimates[0].value == 10
+
+
+def test_the_view_of_a_long_wait_draws_back_in_stages():
+    snapshot = finished(model="simple", stop="x >= 10", steps=2000, walkers=50)
+    early, late = (picture(snapshot, frame) for frame in (60, -1))
+    assert early.x.range[1] < 500 < 2000 < late.x.range[1]
+    assert early.y.range[0] > late.y.range[0] / 2
+
+
+def test_a_bar_of_r_joins_boundaries():
+    assert [each.value for each in boundaries_in("x == 0 | x == 15", ["x"], {})] == [0, 15]

@@ -65,3 +65,12 @@ def test_contours_and_arrows_are_exported(qapp, tmp_path):
     assert "<image" not in (tmp_path / "chains.svg").read_text(encoding="utf-8")
     assert (tmp_path / "chains.pdf").read_bytes().startswith(b"%PDF")
     assert "90% region" in (tmp_path / "chains.csv").read_text(encoding="utf-8")
+
+
+def test_annealing_is_chosen_alone_and_a_faulty_target_does_not_bar_a_model(qtbot, open_window, settle):
+    tab = open_window(Saved(Chains(**PLANE))).tab
+    for name in ("annealing", "slice"):
+        tab.form.fields["sampler"].boxes[name].click()
+        qtbot.waitUntil(lambda name=name: tab.editor.settings.sampler == name, timeout=10_000)
+    tab.form.enter({"target": "exp(-z^2)", "problem": "model"}, live=False)
+    qtbot.waitUntil(lambda: tab.editor.settings.problem == "model", timeout=10_000)

@@ -111,3 +111,8 @@ def test_bins_split_as_draws_arrive_and_end_with_the_support():
     bins = Bins.around(np.random.default_rng(5).random(4096))
     assert (bins.edges[0], bins.edges[-1]) == (0, 1)
     assert [len(bins.split_for(n)) - 1 for n in (1, 10**4, 10**5, 10**6)] == [20, 40, 80, 160]
+
+
+def test_no_bar_passes_a_cap_that_the_draws_pile_up_on():
+    shares = np.random.default_rng(1).binomial(500, np.random.default_rng(2).beta(0.5, 0.5, 4000)) / 500
+    assert Bins.around(shares).edges[[0, -1]] == pytest.approx([0, 1], abs=0.0011)

@@ -53,7 +53,10 @@ class Chains(MonteCarloSettings):
     data: str | None = setting(DataTable(), "Data", "A table. Each column is a vector that the model can use.")
     show: str | None = setting(Text("every unknown"), "Show", "Formulas or conditions, split by ;.", folded=True)
     sampler: str = setting(
-        Choices(options=LABELS, aliases=ALIASES, alone="annealing"), "Samplers", "Several run side by side, at equal cost.", captioned=True
+        Choices(options=LABELS, aliases=ALIASES, alone="annealing"),
+        "Samplers",
+        "Several run side by side, at equal cost.",
+        captioned=True,
     )
     scale: float | str | None = setting(
         Quantity("tuned", least=1e-100, most=1e100, slider=Slider(0.01, 100, log=True)),
@@ -67,7 +70,10 @@ class Chains(MonteCarloSettings):
         captioned=True,
     )
     conditionals: str | None = setting(
-        ModelText("found numerically"), "Conditionals", "For Gibbs: lines such as x ~ Normal(0.9 y, 0.44).", captioned=True
+        ModelText("found numerically"),
+        "Conditionals",
+        "For Gibbs: lines such as x ~ Normal(0.9 y, 0.44).",
+        captioned=True,
     )
     start: str | None = setting(
         Text("scattered"), "Start", "Of every chain, as in x = 3; y = 0. A click sets it.", folded=True, captioned=True
@@ -98,7 +104,9 @@ class Chains(MonteCarloSettings):
         )
         for name, owners in _SAMPLER_SETTINGS.items():
             if {*owners}.isdisjoint(samplers):
-                refuse_idle(given, name, f"This belongs to the sampler {' or '.join(owners)}. Choose that, or remove this.")
+                refuse_idle(
+                    given, name, f"This belongs to the sampler {' or '.join(owners)}. Choose that, or remove this."
+                )
         if not _takes_scale(samplers, "proposal" in given):
             refuse_idle(typed, "scale", "No chosen sampler has a scale. Remove it, or choose metropolis.")
             given.pop("scale", None)  # a parameter of that name is the target's

@@ -45,6 +45,7 @@ class Run:
         self._counts, self._acceptance, self._divergences = np.zeros((3, frames))
         self._means = np.full((frames, len(problem.target.shown)), np.nan)
         self._best = np.empty((frames * problem.is_annealing, 1 + len(self._starts)))
+        self._heights = np.empty(len(self._best))
         self._done = self._frames = 0
         self._recent_acceptance, self._highest = math.nan, np.array([-math.inf])
 
@@ -108,6 +109,7 @@ class Run:
         log_density = np.array([position.log_density for _, _, position in held])
         if self._problem.is_annealing:
             self._best[rows] = self._highest_so_far(values, log_density)[chosen]
+            self._heights[rows] = self._problem.target.height(log_density[chosen, 0])
         if not is_counted or self._problem.is_annealing:
             self._acceptance[rows] = self._recently(accepted.mean(axis=1))[chosen]
             return
@@ -176,4 +178,5 @@ class Run:
             reviews=self._reviews,
             moves_per_iteration=self.moves_per_iteration,
             best=self._best[rows],
+            heights=self._heights[rows],
         )

@@ -58,6 +58,7 @@ class Recorded:
     reviews: tuple[Review, ...]  # at places that grow geometrically, and at the end
     moves_per_iteration: int  # above 1 where a costlier sampler runs beside it
     best: Array  # for annealing, (checkpoint, 1 + unknown): the greatest height so far, and the values there
+    heights: Array  # for annealing: of the first chain
 
 
 @dataclass(frozen=True)

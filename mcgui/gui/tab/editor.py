@@ -180,7 +180,9 @@ class Editor(QObject):
         if self._typing and sent.keys() <= self._typing.sent.keys():
             typing, amending = _Typing(self._typing.before, {**self._typing.sent, **sent}), True
         changes = {name: text or None for name, text in typing.sent.items()}  # an emptied field asks for its default
-        request = self._player.start(lambda: revise(typing.before, changes, drops_drafts=True), self._player.in_place() if live else Cue())
+        request = self._player.start(
+            lambda: revise(typing.before, changes, drops_drafts=True), self._player.in_place() if live else Cue()
+        )
         self._intent = _Intent(request, sent, live, typing=typing if at_pause else None, amending=amending)
 
     def _answered(self, request: Request) -> _Intent:

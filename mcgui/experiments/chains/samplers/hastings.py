@@ -14,6 +14,9 @@ class Hastings(Metropolis):
 
     label = "Hastings"
 
+    def first_step_size(self) -> float:
+        return 1.0 if self.target.proposal else super().first_step_size()
+
     def best_acceptance(self) -> float | None:
         return None if self.target.proposal else super().best_acceptance()
 

@@ -17,7 +17,7 @@ class Metropolis(Sampler):
     def first_step_size(self) -> float:
         return 2.38 / math.sqrt(self.metric.size)
 
-    def best_acceptance(self) -> float:
+    def best_acceptance(self) -> float | None:
         return 0.234 + 0.206 / self.metric.size
 
     def step(self, rng: np.random.Generator, position: Position) -> Transition:

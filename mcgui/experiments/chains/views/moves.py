@@ -59,7 +59,9 @@ def _typed_proposal(now: Playhead, stage: Stage) -> list[Mark]:
         return []
     x = np.linspace(*stage.x.range, _PROPOSAL_POINTS)
     with np.errstate(all="ignore"):
-        density = np.nan_to_num(np.exp(log_proposal(now.problem.target, x[None], np.full((1, len(x)), now.move.path[0, 0]))), posinf=0)
+        density = np.nan_to_num(
+            np.exp(log_proposal(now.problem.target, x[None], np.full((1, len(x)), now.move.path[0, 0]))), posinf=0
+        )
     y = _PROPOSAL_HEIGHT * stage.y.range[1] * density / (density.max() or 1.0)
     return [Line(x, y, 1.2, dashed=True, role=HIGHLIGHT, label="Proposal", stage=_PROPOSAL_STAGE)]
 

@@ -115,12 +115,7 @@ def running_mean_plot(samplers: Sequence[Playhead]) -> Plot:
 
 def best_plot(now: Playhead) -> Plot:
     """Plots the best value so far above one chain's, which wanders while it is hot."""
-    target, moves = now.problem.target, now.run.moves
-
-    def heights() -> Array:
-        return target.height(target.own.log_density(np.array([move.path[:, 0] for move in moves]).T))
-
-    own, best = now.remembered("heights", len(moves), heights), now.run.best[:, 0]
+    own, best = now.run.heights, now.run.best[:, 0]
     opening = own[:OPENING]
     lowest = np.sort(opening)[int(_LEFT_BELOW * len(opening))]
     span = calm(padded(lowest, best[: max(OPENING, now.row + 1)], margin=0.1))
@@ -128,7 +123,7 @@ def best_plot(now: Playhead) -> Plot:
         Line(*so_far(now, own), 1.0, role=HIGHLIGHT, label="One chain"),
         Line(*so_far(now, best), role=BEST, label="Best so far"),
     ]
-    return against_iteration("running", "The best value so far", now, Axis(target.height_name, span), marks)
+    return against_iteration("running", "The best value so far", now, Axis(now.problem.target.height_name, span), marks)
 
 
 def temperature_plot(now: Playhead) -> Plot:

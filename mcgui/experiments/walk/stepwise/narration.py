@@ -10,7 +10,7 @@ from mcgui.experiments.walk.stepwise.run import Progress
 from mcgui.language.tree import Name
 from mcgui.language.writing import pretty
 from mcgui.probability.program.recurrence import Move, Recurrence
-from mcgui.probability.program.steps import Sample
+from mcgui.probability.program.steps import Call, Sample
 
 _MOST_DRAWS, _MOST_CHANGES = 2, 3  # there is one line for it all
 
@@ -47,9 +47,11 @@ def _drawn(recurrence: Recurrence, move: Move) -> str:
     registers = recurrence.replay(move)
     lines = [line for line in recurrence.lines if line.name not in recurrence.state]
     named = {line.value.tree: line.name for line in lines}
-    parts = []
+    # A Categorical is made from a uniform, which would only puzzle.
+    categories = [step for step in recurrence.rule_steps if isinstance(step, Call) and step.op == "category"]
+    hidden, parts = {name for step in categories for name in step.uses}, []
     for step in recurrence.rule_steps:
-        if np.ndim(value := registers[step.register]) > 1:
+        if np.ndim(value := registers[step.register]) > 1 or (isinstance(step, Sample) and step.register in hidden):
             continue
         if Name(step.register) in named:
             parts.append(f"{pretty(named[Name(step.register)])} = {short_or_whole(value.item())}")

@@ -31,6 +31,22 @@ def of_registers(compiler: JointCompiler, tree: Node) -> Node:
     return substitute(tree, {name: value.tree for name, value in compiler.values.items()})
 
 
+def of_vectors(compiler: JointCompiler, tree: Node) -> Node:
+    """Returns a formula that sums or multiplies over listed data."""
+    if (value := compiler.value(_through_logarithms(tree))).shape.is_vector:
+        raise SettingsError("This has a value for each number in its list. Put all of it inside prod(…) or sum(…).")
+    return value.tree
+
+
+def _through_logarithms(node: Node) -> Node:
+    """Returns a formula with each product of densities as a sum of their logarithms, which does not underflow."""
+    if not isinstance(node, Apply):
+        return node
+    if node.op == "prod" and len(node.args) == 1 and is_op(node.args[0], *DENSITIES):
+        return apply("exp", apply("sum", log(node.args[0])))
+    return Apply(node.op, tuple(map(_through_logarithms, node.args)))
+
+
 def law_of(compiler: JointCompiler, terms: Sequence[Term]) -> Law:
     """Returns the law of terms that were read outside a model."""
 

@@ -90,8 +90,12 @@ def _typed_law(compiler: JointCompiler, layout: Layout, line: Statement, is_prop
         compiler.bind_letters(line)
         used = [compiler.values[name].tree for name in sorted(line.uses) if name in compiler.values]
         is_relative = is_proposal and bool(joint.unknowns_in(*used))
-        if not is_proposal and (own_use := next((each for each in joint.unknowns_in(*used) if each in variables), None)):
-            raise SettingsError(f"The conditional of {own_use.name} cannot depend on {own_use.name}, only on the others.")
+        if not is_proposal and (
+            own_use := next((each for each in joint.unknowns_in(*used) if each in variables), None)
+        ):
+            raise SettingsError(
+                f"The conditional of {own_use.name} cannot depend on {own_use.name}, only on the others."
+            )
         inputs = layout.inputs
         if is_relative:
             lefts, inputs = _beside_present(compiler, layout, line, variables)
@@ -114,7 +118,9 @@ def _typed_law(compiler: JointCompiler, layout: Layout, line: Statement, is_prop
             stages.append((own, Outputs(joint.tape, inputs, [draw])))
     rows = np.concatenate([rows for rows, _ in stages])
     terms = [term for term in terms if not joint.tape.is_constant(term)]
-    density = partial(_total, Outputs(joint.tape, inputs, terms)) if is_relative else OwnSpace(layout, terms).log_density
+    density = (
+        partial(_total, Outputs(joint.tape, inputs, terms)) if is_relative else OwnSpace(layout, terms).log_density
+    )
     return TypedLaw(rows, write_statement(line).text, partial(_drawn, stages, rows), density, is_relative)
 
 
@@ -122,7 +128,11 @@ def _beside_present(
     compiler: JointCompiler, layout: Layout, line: Statement, variables: Sequence[Variable]
 ) -> tuple[list[Value], dict[str, int | slice]]:
     """Returns a register for each proposed unknown, and the inputs that read the unknowns themselves from below."""
-    if any(compiler.left_side(line, name).tree != each.value.tree for name, each in zip(line.names, variables, strict=False) if line.index):
+    if any(
+        compiler.left_side(line, name).tree != each.value.tree
+        for name, each in zip(line.names, variables, strict=False)
+        if line.index
+    ):
         raise SettingsError(f"A proposal that uses the unknowns moves all of {line.names[0]}. Leave out the index.")
     size, inputs = layout.size, dict[str, int | slice]()
     for register, rows in layout.inputs.items():

@@ -176,7 +176,7 @@ def test_a_long_trace_is_thinned_evenly_and_keeps_to_the_support():
 def test_a_fit_to_counts_names_the_share_that_it_plots():
     model = "a, b ~ Normal(0, 3); logit(p) = a + b x; k ~ Binomial(n, p)"
     snapshot = finished(model=model, data="x,n,k\n1,9,2\n2,8,4\n3,9,8")
-    assert plots(snapshot, page="Posterior")["fit"].y.label == "k/n"
+    assert plots(snapshot, page="posterior")["fit"].y.label == "k/n"
     assert r"p_{i} = " in snapshot.study.reading.latex
 
 
@@ -185,6 +185,11 @@ def test_hastings_draws_its_proposal_from_where_the_chain_stood():
     plot = plots(snapshot)["chains"]
     proposal, stood = marked(plot, "Proposal"), marked(plot, "From").x[0]
     assert proposal.x[proposal.y > 0].max() == pytest.approx(stood + 1, abs=0.05)
+
+
+def test_the_independence_sampler_refuses_a_proposal_that_moves_with_the_chain():
+    with pytest.raises(SettingsError, match="Choose the sampler hastings"):
+        finished(target="Gamma(3, 1)", proposal="Normal(x, 1)")
 
 
 def test_a_target_may_multiply_over_many_observations():

@@ -323,7 +323,7 @@ def test_the_view_of_a_long_wait_draws_back_in_stages():
     snapshot = finished(model="simple", stop="x >= 10", steps=2000, walkers=50)
     early, late = (picture(snapshot, frame) for frame in (60, -1))
     assert early.x.range[1] < 500 < 2000 < late.x.range[1]
-    assert early.y.range[0] > late.y.range[0] / 2
+    assert early.y.range[0] > 0.7 * late.y.range[0]
 
 
 def test_a_bar_of_r_joins_boundaries():

@@ -1,5 +1,7 @@
 import pytest
 
+from mcgui.language.model_writing import write_model
+from mcgui.language.reading.model import read_statements
 from mcgui.language.syntax.parser import parse
 from mcgui.language.textbook import textbook, textbook_label
 from mcgui.language.writing import write
@@ -23,3 +25,15 @@ def test_a_label_has_its_distributions_as_books_print_them(typed, printed):
 def test_a_statement_squares_the_sd():
     statement = textbook(write(parse("Normal(0, a + 1)", ["a"])))
     assert (statement.text, statement.latex) == ("N(0, (a + 1)²)", r"\mathrm{N}(0, \left(a + 1\right)^{2})")
+
+
+@pytest.mark.parametrize(
+    ("line", "latex"),
+    [
+        ("failed ~ Bernoulli(p[i])", r"\mathrm{failed} \sim \mathrm{Bernoulli}(p_{i})"),
+        ("probit(q) = p", r"q = \Phi (p)"),
+        ("y = [-1, 2]", "y = [{-}1, 2]"),
+    ],
+)
+def test_a_line_is_set_as_a_book_sets_it(line, latex):
+    assert write_model(read_statements(line, "model", ["p"])).latex == latex

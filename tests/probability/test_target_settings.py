@@ -131,7 +131,7 @@ DOSES = table(x=[1, 2, 4, 9], n=[5, 5, 10, 4], k=[0, 1, 5, 4], g=[1, 2, 1, 2], o
 
 def test_a_fit_is_the_mean_along_the_one_predictor():
     fit = built("a, b ~ Flat; c = x - mean(x); k[i] ~ Binomial(n[i], expit(a one[i] + b c[i]))", data=DOSES).fit
-    assert (fit.predictor, fit.response, fit.y.tolist()) == ("x", "k", [0, 0.2, 0.5, 1])
+    assert (fit.predictor, fit.response, fit.y.tolist()) == ("x", "k/n", [0, 0.2, 0.5, 1])
     assert fit.mean(column(1, 2))[:, 0] == pytest.approx(stats.logistic.cdf(1 + 2 * (fit.grid - 4)))
 
 
@@ -183,7 +183,6 @@ def test_there_is_no_fit_without_exactly_one_numeric_predictor(mean):
         ({**PAIR, "conditionals": "x = y"}, "conditionals", "its distribution"),
         ({"model": PUMPS, "conditionals": "beta ~ Gamma(1, theta)"}, "conditionals", "sum(…)"),
         ({**PAIR, "proposal": "x ~ Normal(0, 1)"}, "proposal", "y has no lines"),
-        ({**PAIR, "proposal": "Normal(x, 1)"}, "proposal", "cannot depend on x"),
         ({**PAIR, "proposal": "Flat"}, "proposal", "Nothing can be drawn"),
         ({"target": "Poisson(3)", "proposal": "Normal(3, 2)"}, "proposal", "is a count"),
         ({"target": "Poisson(3)", "start": "1.5"}, "start", "whole number"),

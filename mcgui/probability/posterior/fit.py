@@ -10,7 +10,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import ONE, as_draws
 from mcgui.language.syntax.vectors import INDEX, MODEL_FAMILIES
-from mcgui.language.tree import Apply, Name, Node, Number, apply, is_op, names_in, substitute
+from mcgui.language.tree import Apply, Name, Node, Number, apply, is_op, names_in, operands, substitute
 from mcgui.language.writing import to_text
 from mcgui.probability.posterior.joint.compiler import JointCompiler, Likelihood
 from mcgui.probability.posterior.joint.laws import less, over, plus, times
@@ -62,7 +62,7 @@ def _fit(compiler: JointCompiler, layout: Layout, likelihood: Likelihood, factor
     if isinstance(law, Apply) and law.op == "Binomial":
         if not tape.is_constant(size := compiler.value(law.args[0])):
             raise _NoCurveError
-        response = to_text(over(Name(response), law.args[0]))
+        response = to_text(over(Name(response), operands(law.args[0], INDEX)[0]))
         with np.errstate(invalid="ignore"):
             law, y = law.args[1], y / tape.numbers(size)
     mean = _of_columns(compiler, _mean(law))

@@ -3,13 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import as_draws
 from mcgui.language.reading.model import Statement
-from mcgui.language.tree import Apply, Name, Node, apply, descend
+from mcgui.language.syntax.vectors import DRAWS, MODEL_FAMILIES, RANGE
+from mcgui.language.tree import Apply, Name, Node, Number, apply, descend, is_op
 from mcgui.language.writing import ProblemStatement, latex_condition, latex_text, to_latex, to_text
 
 _MOST_LISTED = 3  # names; more that count up are shortened with dots
 _BETWEEN_CLAUSES = r",\quad "
+
+
+def _as_drawn(statement: Statement) -> Statement:
+    """Returns x = rnorm(10) as x[1..10] ~ Normal(0, 1), and u = runif(1) as u ~ Uniform(0, 1)."""
+    tree, index = statement.tree, statement.index
+    if isinstance(tree, Apply) and tree.op == DRAWS and index is None:
+        index, tree = apply(RANGE, Number(1.0), tree.args[0]), tree.args[1]
+    is_draw = statement.sign == "=" and is_op(tree, *FAMILIES, *MODEL_FAMILIES)
+    return replace(statement, sign="~", tree=tree, index=index) if is_draw else statement
 
 
 def write_statement(statement: Statement) -> ProblemStatement:
@@ -42,7 +53,7 @@ def write_model(statements: Sequence[Statement], remarks: Sequence[ProblemStatem
     # Half the books count trials instead.
     counted = [f"{family} counts failures, from 0" for family in ("Geometric", "NegativeBinomial") if family in used]
     lines = [
-        *map(write_statement, statements),
+        *map(write_statement, map(_as_drawn, statements)),
         *(ProblemStatement(each, latex_text(each)) for each in counted),
         *remarks,
     ]

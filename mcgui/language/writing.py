@@ -10,7 +10,7 @@ from mcgui.language.distributions.families import FAMILIES, R_FUNCTIONS, UPPER
 from mcgui.language.reading.distribution import Term
 from mcgui.language.reading.domain import Clause
 from mcgui.language.syntax.notation import GREEK
-from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, is_op
+from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, descend, is_op
 
 _MOST_LISTED = 3  # variables; more are shortened with dots
 _MOST_ELEMENTS = 10  # of a list
@@ -45,6 +45,11 @@ def pretty(name: str) -> str:
     match = re.fullmatch(r"(.*?)([0-9]*)", name)
     assert match
     return GREEK.get(match[1], match[1]) + match[2].translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def pretty_formula(text: str) -> str:
+    """Returns a typed formula for a label, with its names as `pretty` writes them."""
+    return re.sub(r"(?<![\w.])[A-Za-z]+[0-9]*(?![\w.]|\s*\()", lambda name: pretty(name[0]), text)
 
 
 def _level(node: Node) -> int:
@@ -127,7 +132,7 @@ def latex_condition(node: Node) -> str:
     if not isinstance(node, Apply) or node.op not in CONDITIONS:
         return to_latex(node) + r" \ne 0"
     if node.op in COMPARISONS:
-        return f" {_LATEX_SIGNS.get(node.op, node.op)} ".join([to_latex(arg) for arg in node.args])
+        return f" {_LATEX_SIGNS.get(node.op, node.op)} ".join(map(_on_one_line, node.args))
     parts = [_bracketed(latex_condition(a)) if is_op(a, "and", "or") else latex_condition(a) for a in node.args]
     return rf"\neg {_bracketed(parts[0])}" if node.op == "not" else f" {_LATEX_SIGNS[node.op]} ".join(parts)
 
@@ -152,10 +157,10 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
     if op == "mul":
         return _latex_product(args)
     if op == "div":
-        return rf"\frac{{{to_latex(args[0])}}}{{{to_latex(args[1])}}}"
+        return rf"\frac{{{_on_one_line(args[0])}}}{{{_on_one_line(args[1])}}}"
     if op == "pow":
         base = _bracketed(to_latex(args[0])) if is_op(args[0], "factorial") else to_latex(args[0], _ATOM)
-        return f"{base}^{{{to_latex(args[1])}}}"
+        return f"{base}^{{{_on_one_line(args[1])}}}"
     if op == "run":
         return rf"{to_latex(args[0])},\ldots,{to_latex(args[-1])}"
     if op == "range":
@@ -176,9 +181,24 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
         return to_latex(args[0], _ATOM) + "!"
     if op in _LATEX_FENCES:
         return rf"\left{_LATEX_FENCES[op][0]}{to_latex(args[0])}\right{_LATEX_FENCES[op][1]}"
-    inside = _arguments(node, [to_latex(arg) for arg in args], r"\mathrm{%s}{=}%s")
+    written = _on_one_line if op in FAMILIES else _latex_argument
+    inside = _arguments(node, [written(arg) for arg in args], r"\mathrm{%s}{=}%s")
     name = op.removesuffix(UPPER).replace("_", "-")
     return _LATEX_NAMES.get(op, rf"\mathrm{{{name}}}") + _bracketed(inside.replace("FALSE", r"\mathrm{FALSE}"))
+
+
+def _on_one_line(node: Node) -> str:
+    """Returns a plain quotient with a slash, for where a stacked one would be tiny or would make its line tall."""
+    if not isinstance(node, Apply) or node.op != "div":
+        return to_latex(node)
+    if any(is_op(part, "div", "add", *CONDITIONS) for arg in node.args for part in descend(arg)):
+        return to_latex(node)
+    return f"{to_latex(node.args[0], _SUM)}/{to_latex(node.args[1], _POWER)}"
+
+
+def _latex_argument(node: Node) -> str:
+    """Returns an argument. A range is bracketed, or its commas would read as those between arguments."""
+    return f"[{to_latex(node)}]" if is_op(node, "range") else to_latex(node)
 
 
 def _latex_element(vector: Node, index: Node) -> str:

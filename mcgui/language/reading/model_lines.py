@@ -19,7 +19,7 @@ _MOST_NAMES = 2000  # each is a step of its own, where a vector is one step
 _RESERVED = ("pi", "inf", "and", "or", "not", "in", "if", "else", "for", "TRUE", "FALSE", "nan")
 _WIDE = str.maketrans("；＃（）［］｛｝，、", ";#()[]{},,")
 _NAME = r"[^\W\d]\w*"
-_TARGET = rf"{_NAME}(?:\s*\.\.\.?\s*{_NAME}|\s*\[[^\[\]]*\])?"
+_TARGET = rf"{_NAME}(?:\.{_NAME})*(?:\s*\.\.\.?\s*{_NAME}|\s*\[[^\[\]]*\])?"
 _IID = r"(?:\s*(?:are\s+)?i\.?i\.?d\b\.?)?"
 _HEAD = re.compile(rf"({_TARGET})(?:\s*\|[^~=<>]+(?=~))?{_IID}\s*(~|<-|:?=(?!=)){_IID}\s*")
 _LINKED = re.compile(rf"({'|'.join(LINKS)})\s*\(\s*({_NAME}(?:\[[^\[\]]*\])?)\s*\)\s*(~|<-|:?=(?!=))")
@@ -198,7 +198,7 @@ def _target(target: Piece) -> tuple[tuple[str, ...], Piece | None]:
     index = target.part(len(typed) + 1, -1) if bracket else None
     if subscript := re.fullmatch(r"(\w+)_([ijk])", typed):
         typed, index = subscript[1], target.part(subscript.start(2))
-    names = [model_name(name.strip()) for name in re.split(r"\.\.\.?", typed)]
+    names = [model_name(name.strip().replace(".", "_")) for name in re.split(r"\.\.\.?", typed)]
     with target.place.blamed():
         names = enumerate_names(names[0], names[1], _MOST_IN_RUN) if len(names) > 1 else names
     if names[0] in _RESERVED:

@@ -11,6 +11,7 @@ from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.syntax.links import LINK_WORDS
 from mcgui.language.syntax.notation import canonical_name, check_length, normalise, with_dots_filled
 from mcgui.language.syntax.parser.atoms import Parser
+from mcgui.language.syntax.r_models import R_CALLS, T_TEST, T_TEST_FIELDS
 from mcgui.language.syntax.tokens import TOKEN, Part, Token, Tokeniser, argument_count
 from mcgui.language.syntax.vectors import INDEX, LIST, MODEL_WORDS, RANGE, model_call
 from mcgui.language.tree import Apply, Name, Node, Number, apply, is_op
@@ -20,16 +21,15 @@ _NUMBERS = re.compile(rf"(?:\[|c\()\s*((?:{_NUMBER}\s*,\s*)++{_NUMBER})\s*[\])]"
 
 _BOOK_FORMS = (
     (r"\b(?:U|Unif|Uniform)\s*\{([^{},]+),(?:[^{},]+,)??\s*\.\.\.\s*,([^{},]+)\}", r"DiscreteUniform(\1,\2)"),
+    (r"\b(?:MASS|mvtnorm|stats|base)::", ""),
     (r"\bDUnif(?=\()", "DiscreteUniform"),
     (r"\b(\w+)\s+in\s*\{([^{}]*,[^{}]*)\}", r"any(\1 == [\2])"),
 )
 _ADVICE = (
     (r"(?:\bor|\|\|)\s*-?[0-9.]+\s*(?:$|[)\]]|or\b)", "A number alone always counts as true. Write X == 1 or X == 2."),
     (r"\b(?:(?:np|numpy)\.)?(?:random|rng)\.", "Name the distribution instead, as in x[1..4] ~ DiscreteUniform(1, 6)."),
-    (
-        r"(?i)\bcov\s*\(",
-        "Write cor(x, y) sd(x) sd(y) for vectors. Over all runs, show (X - a)(Y - b), with their means.",
-    ),
+    (r"\balternative\s*=\s*[\"']", "For a one-sided test, compare t.test(x)$statistic with qt(0.95, df)."),
+    (r"\bset\.seed\(", "Leave this line out. The seed is a setting of its own."),
     ("[\"'“‘]", 'Text can only be compared with a column of the data, as in g == "A". Elsewhere, use numbers.'),
 )
 
@@ -75,6 +75,10 @@ def _has_one_argument(rest: str) -> bool:
     return argument_count(rest) == 1 and not re.match(r"\(\s*(?:\)|\w+\s*=(?!=))", rest)
 
 
+def _is_matrix(node: Node) -> bool:
+    return isinstance(node, Apply) and node.op == LIST and all(is_op(row, LIST) for row in node.args)
+
+
 class _ModelTokeniser(Tokeniser):
     def __init__(self, text: str, declared: Collection[str], is_logistic_a_law: bool) -> None:
         super().__init__(text, declared)
@@ -86,6 +90,8 @@ class _ModelTokeniser(Tokeniser):
             return [("name", match[0])]
         if match["colon"]:
             return [("symbol", "..")]
+        if match[0] in T_TEST_FIELDS and self.tokens and self.tokens[-1].text == ")":
+            return [("field", match[0])]
         return (self._own_word(match[0]) if match["word"] else ()) or super()._parts(match)
 
     def _own_word(self, typed: str) -> Sequence[Part]:
@@ -158,6 +164,10 @@ class _ModelParser(Parser):
             node = apply(self.take().text)
         else:
             node = super().atom()
+        if isinstance(node, Apply) and node.op == T_TEST:
+            if self.token.text not in T_TEST_FIELDS:
+                raise self.error("Say which part of the test: t.test(…)$p.value or t.test(…)$statistic.")
+            node = Apply(T_TEST_FIELDS[self.take().text], node.args)
         while self.sees("[") and not self.token.spaced and not isinstance(node, Number):
             if self.tokens[self.index + 1].text == "]" or argument_count(self.text[self.token.start :]) > 1:
                 raise self.error("A vector takes one index, as in x[2] or x[1..3].")
@@ -174,9 +184,11 @@ class _ModelParser(Parser):
             if keywords or len(args) != 1:
                 raise self.error(f"{head.text} takes one argument.", head)
             return LINK_WORDS[head.text](args[0])
+        if head.text == "Normal" and len(args) == 2 and not keywords and _is_matrix(args[1]):
+            return apply("MultiNormal", *args)
         if head.kind != "function" or head.text not in MODEL_WORDS.values() or head.text == "sum":
             return super().checked_call(head, args, keywords, commas)
         try:
-            return model_call(head.text, args, keywords)
+            return R_CALLS[head.text](args, keywords) if head.text in R_CALLS else model_call(head.text, args, keywords)
         except SettingsError as error:
             raise self.error(error.reason, head) from None

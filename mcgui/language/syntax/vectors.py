@@ -24,15 +24,21 @@ SUMMARIES = {
     **{name: Signature(f"{name}(x)", 1, MANY) for name in ("sd", "var", "median", "any", "all", "length", "distinct")},
     "quantile": Signature("quantile(x, 0.9)", 2, 2),
     "cor": Signature("cor(x, y)", 2, 2),
+    "cov": Signature("cov(x, y)", 2, 2),
+    "weighted_mean": Signature("weighted_mean(x, weights)", 2, 2),
+    **{name: Signature(f"{name}(x)") for name in ("IQR", "anyDuplicated")},
+    **{name: Signature(f"{name}(x), or {name}(x, y)", 1, 3) for name in ("t_statistic", "t_test_pvalue")},
     "argmax": Signature("argmax(x)"),
     "argmin": Signature("argmin(x)"),
 }
 VECTOR_FUNCTIONS = {
     **SUMMARIES,
-    **{name: Signature(f"{name}(x)") for name in ("sort", "rank", "diff", "shuffle", "rev")},
+    **{name: Signature(f"{name}(x)") for name in ("sort", "rank", "diff", "shuffle", "rev", "duplicated")},
     **{name: Signature(f"{name}(x)") for name in ("cumsum", "cumprod", "cummax", "cummin")},
     "resample": Signature("resample(x), or resample(x, 5)", 1, 2),
     "rep": Signature("rep(x, times)", 2, 2),
+    "seq": Signature("seq(first, last)", 2, 2),
+    **{name: Signature(f"{name}(x, 5)", 2, 2) for name in ("head", "tail")},
 }
 MODEL_FAMILIES = {
     "Categorical": Signature("Categorical([0.2, 0.3, 0.5])", 1, MANY),
@@ -49,12 +55,14 @@ _ONLY_KEYWORD |= {"Dirichlet": "weights", "Multinomial": "p"}
 _SYNONYMS = {
     **{"len": "length", "count": "sum", "variance": "var", "corr": "cor", "sorted": "sort", "permute": "shuffle"},
     **{"which.max": "argmax", "which.min": "argmin", "c": LIST, "cat": "Categorical"},
+    "weighted.mean": "weighted_mean",
     **dict.fromkeys(("mvn", "mvnormal", "multivariatenormal"), "MultiNormal"),
     **{"dir": "Dirichlet", "multinom": "Multinomial", "pointmass": "PointMass", "dirac": "PointMass"},
 }
+_R_CALLS = ("sample", "sample.int", "matrix", "diag", "mvrnorm", "rmvnorm", "t.test")  # read by `r_models`
 # By their lower-case spelling.
 MODEL_WORDS = {
-    **{name.lower(): name for name in (*VECTOR_FUNCTIONS, *MODEL_FAMILIES, *_R_DRAWS, "sample", "unique", "std")},
+    **{name.lower(): name for name in (*VECTOR_FUNCTIONS, *MODEL_FAMILIES, *_R_DRAWS, *_R_CALLS, "unique", "std")},
     **_SYNONYMS,
 }
 
@@ -63,8 +71,6 @@ def model_call(name: str, args: Sequence[Node], keywords: Mapping[str, Node]) ->
     """Returns a call of one of `MODEL_WORDS`, with its arguments checked."""
     if name == "std":
         raise SettingsError("NumPy's std divides by n, and others' by n − 1. Write sd(x), which divides by n − 1.")
-    if name == "sample":
-        return _sample(args, dict(keywords))
     if name == "PointMass":
         if keywords or len(args) != 1:
             raise SettingsError("This takes one whole number, as in PointMass(0).")
@@ -98,26 +104,3 @@ def _r_draws(name: str, args: list[Node], keywords: dict[str, Node]) -> Node:
         raise SettingsError(f"{name} takes no “log=”.")
     law = Apply(DENSITIES[density.op].name, density.args[1:])
     return law if count == Number(1.0) else apply(DRAWS, count, law)
-
-
-def _sample(args: Sequence[Node], keywords: dict[str, Node]) -> Node:
-    """Returns R's sample(x, size, replace, prob) in the language's own words."""
-    free = [slot for slot in ("x", "size", "replace", "prob") if slot not in keywords]
-    given = keywords | dict(zip(free, args, strict=False))
-    if len(args) > len(free) or "x" not in given or given.keys() - {"x", "size", "replace", "prob"}:
-        raise SettingsError("Write sample(x, size, replace=TRUE), or shuffle(x) or resample(x).")
-    x = apply(RANGE, Number(1.0), given["x"]) if isinstance(given["x"], Number) else given["x"]
-    size, replace = given.get("size"), given.get("replace", Number(0.0))
-    if not isinstance(replace, Number):
-        raise SettingsError("replace must be TRUE or FALSE.")
-    is_single = size == Number(1.0)
-    if "prob" in given:
-        if not (replace.value or is_single):
-            raise SettingsError("Weights can only be used with replace=TRUE.")
-        pick = apply("Categorical", given["prob"])
-        return apply(INDEX, x, pick if is_single else apply(DRAWS, size or apply("length", x), pick))
-    if is_single:
-        return apply(INDEX, x, apply("DiscreteUniform", Number(1.0), apply("length", x)))
-    if replace.value:
-        return apply("resample", x, size) if size else apply("resample", x)
-    return apply(INDEX, apply("shuffle", x), apply(RANGE, Number(1.0), size)) if size else apply("shuffle", x)

@@ -12,11 +12,13 @@ from mcgui.base.errors import SettingsError
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import Term, as_draws, terms_of
 from mcgui.language.syntax.vectors import DRAWS, LIST, VECTOR_FAMILIES
-from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, descend, is_op, substitute
+from mcgui.language.tree import COMPARISONS, CONDITIONS, Apply, Name, Node, Number, descend, is_op, substitute
+from mcgui.probability.program.composites import ARGUMENTS, COMPOSITES, formula_of
 from mcgui.probability.program.draws import special_draw
 from mcgui.probability.program.steps import NUMBER, Shape
 from mcgui.probability.program.tape import Tape, Value, common_shape
-from mcgui.probability.program.vector_calls import count_up, is_vector_call, vector_call
+from mcgui.probability.program.ties import with_ties
+from mcgui.probability.program.vector_calls import count_up, is_vector_call, refuse_number, vector_call
 
 _FRESH = "fresh "  # starts the name that stands in for a draw until its shape is known
 
@@ -75,7 +77,7 @@ class FormulaCompiler:
         return replace(value, tree=substitute(value.tree, drawn), shape=shape)
 
     def _named(self, name: str) -> Value:
-        if name in self._columns and name not in self.values:
+        if name in self._columns and name not in self.values and name not in self._letters:
             if (missing := np.flatnonzero(np.isnan(self._columns[name]))).size:
                 raise SettingsError(
                     f"The column {name} has no value in row {missing[0] + 1:,}. Fill it, or delete the row."
@@ -103,12 +105,29 @@ class FormulaCompiler:
         if node.op == LIST and all(isinstance(arg, Number) for arg in node.args):
             return self.tape.constant(np.array([arg.value for arg in node.args if isinstance(arg, Number)]))
         if node.op == "E":
-            raise SettingsError("A line is about one run. Put what is inside E[…] or P(…) in “show”, to get its mean.")
+            raise SettingsError(
+                "A line is about one run. Put E[…] or P(…) in “show”: alone, or in one formula of it and of numbers, "
+                "such as 2/P(hit), with no other of its kind."
+            )
+        if node.op in COMPOSITES:
+            return self._composite(node)
         if is_vector_call(node):
             return vector_call(self.tape, node.op, [self.value(arg) for arg in node.args])
         args = [self._elementwise(arg, pending) for arg in node.args]
         tree, shape = Apply(node.op, tuple(arg.tree for arg in args)), common_shape([arg.shape for arg in args])
+        if node.op in COMPARISONS:
+            tree = with_ties(self.tape, tree)
         return Value(tree, shape, node.op in CONDITIONS or (node.op == "ifelse" and _is_logical(args)))
+
+    def _composite(self, node: Apply) -> Value:
+        args = [self._stored(self.value(arg)) for arg in node.args[: len(ARGUMENTS)]]
+        if node.op != "seq":
+            refuse_number(node.op, args[0])
+        outer, self._letters = self._letters, dict(zip(ARGUMENTS, args, strict=False))
+        try:
+            return self.value(formula_of(node.op, node.args))
+        finally:
+            self._letters = outer
 
     def _family(self, node: Apply) -> tuple[Callable[[Shape], Value], Shape]:
         if node.op in FAMILIES:

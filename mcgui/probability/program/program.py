@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Counts
+from mcgui.base.arrays import Array, Counts, Mask
 from mcgui.base.blocks import BLOCK
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
@@ -21,8 +21,9 @@ from mcgui.language.writing import ProblemStatement, pretty
 from mcgui.probability.program.attempts import Schedule
 from mcgui.probability.program.compiler import Compiler, Definition
 from mcgui.probability.program.reduction import Reduction, reduce_to_integral
-from mcgui.probability.program.steps import Call, Registers, Sample, run_steps
+from mcgui.probability.program.steps import Call, Compute, Registers, Sample, run_steps
 from mcgui.probability.program.tape import Tape, Value
+from mcgui.probability.program.ties import can_tie
 from mcgui.probability.program.vector_operations import RANDOM_FUNCTIONS
 
 _CHUNK = 3 << 17  # elements of the longest vector in one pass; with a third as many, threads wait for the GIL
@@ -32,6 +33,7 @@ _FIRST_PILOT = 32  # runs that show how long the vectors are
 LEAST_CHANCE = 1e-4  # of a model's conditions; at this, 10,000 draws take 10⁸ runs
 _PILOT_RUNS, _PILOT_WORK, _PILOT_HITS, _LEAST_HITS = 300_000, 30_000_000, 100, 5
 _MOST_TRACED = 200  # elements of a vector
+_DECIDING_RUNS = 200  # that must agree, before a number is taken to decide a condition alone
 _MOST_NAMED = 4  # values in a message
 
 
@@ -51,7 +53,8 @@ class Traced:
 
     name: str
     value: float | Array
-    source: Array | None = None  # what a resample or a shuffle on its line came from
+    source: Array | None = None  # what a resample or a shuffle on its line came from; empty if that is too long to keep
+    is_cut: bool = False  # the value is only the start of a long vector
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,29 @@ class Program:
             done += count
         return Runs([np.concatenate(columns) for columns in zip(*parts, strict=True)], found)
 
+    @property
+    def numbers(self) -> dict[str, float]:
+        """Returns the names that the model defines as plain numbers."""
+        return {each.name: each.value.tree.value for each in self._definitions if isinstance(each.value.tree, Number)}
+
+    def can_tie(self, index: int) -> bool:
+        return can_tie(self._tape, self.shown[index].value.tree)
+
+    def decided_by(self, condition: int, number: int, values: Array) -> Mask | None:
+        """Returns whether a shown condition holds at these values of a shown number, if nothing else has a say."""
+        cause, effect = (self.shown[index].value.tree for index in (number, condition))
+        if not (isinstance(cause, Name) and isinstance(effect, Name)) or self._chunk < _DECIDING_RUNS:
+            return None
+        rng = PILOT.generator(10)
+        registers = run_steps(self.steps, self.constants, rng, _DECIDING_RUNS) | {cause.name: values[:, None]}
+        changed = {cause.name}
+        for step in self.steps:
+            if isinstance(step, Compute) and step.uses & changed and not self._tape.shapes[step.register].is_vector:
+                run_steps((step,), registers, rng, _DECIDING_RUNS)
+                changed.add(step.register)
+        holds = registers[effect.name] == 1
+        return np.asarray(holds[:, 0]) if effect.name in changed and (holds == holds[:, :1]).all() else None
+
     def as_integral(self, index: int) -> Reduction | None:
         return self.reduction(self.shown[index].value.tree)
 
@@ -195,11 +221,16 @@ def traces(
     lines = []
     for step in tape.steps if len(runs) else ():
         definition, value = named.get(Name(step.register)), Value(Name(step.register), tape.shapes[step.register])
-        if isinstance(step, Call) and step.op in RANDOM_FUNCTIONS:
-            pairs = zip(in_runs(value), in_runs(Value(step.args[0], value.shape)), strict=True)
-            lines.append([Traced(definition.name if definition else step.op, *pair) for pair in pairs])
-        elif definition:
-            lines.append([Traced(definition.name, each) for each in in_runs(definition.value)])
+        is_cut = (value.shape.length or 0) > _MOST_TRACED
+        name = definition.name if definition else step.op if isinstance(step, Call) else ""
+        is_rearranged = isinstance(step, Call) and step.op in RANDOM_FUNCTIONS
+        if isinstance(step, Call) and is_rearranged and not is_cut:
+            source = tape.value_of(step.args[0])
+            sources = in_runs(source) if (source.shape.length or 0) <= _MOST_TRACED else [np.empty(0)] * len(runs)
+            lines.append([Traced(name, *pair) for pair in zip(in_runs(value), sources, strict=True)])
+        elif definition or is_rearranged:
+            each_run = in_runs(definition.value if definition else value)
+            lines.append([Traced(name, each, is_cut=is_cut) for each in each_run])
     return list(zip(*lines, strict=True)) or [()] * len(runs)
 
 

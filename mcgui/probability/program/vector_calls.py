@@ -10,17 +10,18 @@ import numpy as np
 from mcgui.base.errors import SettingsError
 from mcgui.base.numbers import short
 from mcgui.language.syntax.vectors import INDEX, LIST, RANGE, VECTOR_FUNCTIONS
-from mcgui.language.tree import Apply, Name, Number, apply, minus
+from mcgui.language.tree import Apply, Name, Number, apply, is_op, minus
 from mcgui.probability.program.steps import NUMBER, Shape
 from mcgui.probability.program.tape import Tape, Value, common_shape, vector_of
 from mcgui.probability.program.vector_operations import ACCUMULATIONS, SUMMARIES
 
 _ONE = Number(1.0)
 _OF_ONE_NUMBER = ("sum", "prod", "mean", "min", "max")
-_IN_PAIRS = "Over all runs, a covariance is the mean of (X - a)(Y - b), with the two means for a and b."
+_IN_PAIRS = "Show the two numbers, as in X; Y, and their scatter gives the correlation over the runs."
 _OVER_ALL_RUNS = {
     "var": "Show it alone: its variance over all runs is the square of the sd in the results.",
     "cor": _IN_PAIRS,
+    "cov": "Over all runs, a covariance is the mean of (X - a)(Y - b), with the two means for a and b.",
 }
 
 
@@ -98,6 +99,8 @@ def _indexed(tape: Tape, vector: Value, index: Value) -> Value:
     if index.is_condition and index.shape.is_vector:
         return _selected(tape, vector, index)
     _refuse_unless_fixed(vector, "An index")
+    if (tape.numbers(index) < 0).all() if tape.is_constant(index) else is_op(index.tree, "neg"):
+        return _without(tape, vector, replace(index, tree=apply("neg", index.tree)))
     if tape.is_constant(index):
         places, length = tape.numbers(index), vector.shape.length or 0
         if (wrong := places[(places < 1) | (places > length) | (places != np.floor(places))]).size:
@@ -112,6 +115,16 @@ def _indexed(tape: Tape, vector: Value, index: Value) -> Value:
     return replace(tape.call(INDEX, [vector, index], index.shape), is_condition=vector.is_condition)
 
 
+def _without(tape: Tape, vector: Value, places: Value) -> Value:
+    """Returns R's x[-places], the other elements."""
+    if places.shape.is_vector:
+        _refuse_unless_fixed(places, "A negative index")
+    kept = tape.call("others", [Value(Number(float(vector.shape.length or 0))), places], vector.shape)
+    if tape.is_constant(kept) and np.isnan(tape.numbers(kept)).any():
+        raise SettingsError(f"Only elements that this vector has can be left out: 1 to {vector.shape.length:,}.")
+    return _selected(tape, vector, kept)
+
+
 def _selected(tape: Tape, vector: Value, test: Value) -> Value:
     shape = common_shape([vector.shape, test.shape])
     if tape.is_constant(test):
@@ -123,6 +136,12 @@ def _selected(tape: Tape, vector: Value, test: Value) -> Value:
     return replace(vector, shape=replace(shape, mask=mask.name))
 
 
+def refuse_number(op: str, value: Value) -> None:
+    if not value.shape.is_vector:
+        advice = _OVER_ALL_RUNS.get(op, "Show it alone, and the results give its mean, sd and quantiles over all runs.")
+        raise SettingsError(f"{op} needs a vector, and this is one number in each run. {advice}")
+
+
 def _summary(tape: Tape, op: str, args: Sequence[Value]) -> Value:
     args = args if op in ("quantile", "cor") else [_joined(tape, args)]
     is_condition = op in ("any", "all")
@@ -131,8 +150,8 @@ def _summary(tape: Tape, op: str, args: Sequence[Value]) -> Value:
             return Value(apply("!=", args[0].tree, Number(0.0)), NUMBER, True)
         if op in _OF_ONE_NUMBER and tape.is_constant(args[0]):
             return args[0]
-        advice = _OVER_ALL_RUNS.get(op, "Show it alone, and the results give its mean, sd and quantiles over all runs.")
-        raise SettingsError(f"{op} needs a vector, and this is one number in each run. {advice}")
+        for arg in args:
+            refuse_number(op, arg)
     if op == "quantile" and (
         args[1].shape.is_vector or (tape.is_constant(args[1]) and not 0 <= tape.numbers(args[1])[0] <= 1)
     ):
@@ -145,6 +164,9 @@ def _summary(tape: Tape, op: str, args: Sequence[Value]) -> Value:
 
 def _function(tape: Tape, op: str, args: Sequence[Value]) -> Value:
     vector = args[0]
+    if op in ("resample", "shuffle") and not vector.shape.is_vector and tape.is_constant(vector):
+        vector = count_up(tape, Value(_ONE), vector)  # as R's sample(n) does
+        args = [vector, *args[1:]]
     if op in ACCUMULATIONS and vector.shape.counter and tape.shapes[vector.shape.counter] == vector.shape:
         return tape.call(op, args, vector.shape)
     if op != "rep" or vector.shape.is_vector:
@@ -156,4 +178,5 @@ def _function(tape: Tape, op: str, args: Sequence[Value]) -> Value:
         length = _whole(tape, args[1], "The size of a resample") if len(args) > 1 else length
         args = [vector, Value(Number(float(length)))]
     result = tape.call(op, args, vector_of(length - (op == "diff")))
-    return replace(result, is_condition=vector.is_condition and op in ("resample", "shuffle", "sort", "rev", "rep"))
+    keeps_values = op in ("resample", "shuffle", "sort", "rev", "rep")
+    return replace(result, is_condition=op == "duplicated" or (vector.is_condition and keeps_values))

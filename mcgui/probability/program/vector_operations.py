@@ -157,6 +157,23 @@ def _rank_by_pairs(x: Array) -> Array:
     return np.asarray(balance * 0.5 + (len(x) + 1) / 2)
 
 
+def duplicated(x: Array) -> Array:
+    """Returns 1 for each element that equals an earlier one."""
+    order = np.argsort(x, axis=0, kind="stable")
+    ordered, repeats = np.take_along_axis(x, order, axis=0), np.zeros(x.shape)
+    np.put_along_axis(repeats, order[1:], ordered[1:] == ordered[:-1], axis=0)
+    return np.where(np.isnan(ordered[-1]), np.nan, repeats)
+
+
+def others(size: float, places: Numeric) -> Array:
+    """Returns 1 for each of 1..size that is not among the places, and NaN in a run where one of those is outside."""
+    rows = np.atleast_2d(places) - 1
+    is_valid = (rows >= 0) & (rows < size) & (rows == np.floor(rows))
+    kept = np.ones((int(size), rows.shape[1]))
+    np.put_along_axis(kept, np.where(is_valid, rows, 0).astype(np.intp), 0.0, axis=0)
+    return np.where(is_valid.all(axis=0), kept, np.nan)
+
+
 def _accumulated(combine: np.ufunc, x: Array) -> Array:
     if x.shape[1] < _FEW_RUNS:
         return np.asarray(combine.accumulate(x, axis=0))
@@ -236,6 +253,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: partial(_accumulated, combine) for name, combine in ACCUMULATIONS.items()},
     "sort": sort,
     "rank": rank,
+    "duplicated": duplicated,
+    "others": others,
     "diff": lambda x: x[1:] - x[:-1],
     "rev": lambda x: x[::-1],
     "rep": lambda x, times: np.tile(np.atleast_2d(x), (int(times), 1)),

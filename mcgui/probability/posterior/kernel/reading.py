@@ -18,7 +18,17 @@ from mcgui.probability.program.steps import Call, Compute, Step, is_random
 from mcgui.probability.program.tape import Tape, Value
 from mcgui.probability.program.vector_operations import FUNCTIONS, SUMMARIES
 
-_FLAT = ("argmin", "argmax", "any", "all", "distinct", "rank", "category")  # between their jumps
+_FLAT = (
+    "argmin",
+    "argmax",
+    "any",
+    "all",
+    "distinct",
+    "rank",
+    "duplicated",
+    "others",
+    "category",
+)  # between their jumps
 _KEEP_BOUNDS = ("min", "max", "median", "quantile", "sort", "cummax", "cummin")
 
 

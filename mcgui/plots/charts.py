@@ -156,9 +156,10 @@ def running_plot(
     title: str,
     path_band: bool = False,
     key: str = "running",
+    words: Callable[[str], str] = capital,  # for the legend; a typed formula must keep its case
 ) -> Plot:
     parts = [
-        estimate_marks(running, at, capital(running.case or running.name), path_band, len(running_estimates) > 1)
+        estimate_marks(running, at, words(running.case or running.name), path_band, len(running_estimates) > 1)
         for running in running_estimates
     ]
     exacts = {running.exact.value: None for running in running_estimates if running.exact}
@@ -167,18 +168,22 @@ def running_plot(
     return Plot(key, title, x, Axis(y_label, settled_range(running_estimates, at)), tuple(marks))
 
 
-def tiled(plots: Sequence[Plot], columns: int, lead: float = 1.0) -> list[Plot]:
-    """Fills a grid, row by row. The first row and the first column are `lead` times the size of the others."""
+def tiled(plots: Sequence[Plot], columns: int, lead: float = 1.0, top: float | None = None) -> list[Plot]:
+    """Fills a grid, row by row. The first column is `lead` times the size of the others, and so is the first row.
 
-    def span(place: int, count: int) -> tuple[float, float]:
+    With `top`, the first row has that size instead.
+    """
+
+    def span(place: int, count: int, lead: float) -> tuple[float, float]:
         total = count - 1 + lead
         return ((place - 1 + lead) / total, 1 / total) if place else (0.0, lead / total)
 
     rows = math.ceil(len(plots) / columns)
     return [
-        replace(plot, cell=(left, top, width, height), column=None)
+        replace(plot, cell=(left, upper, width, height), column=None)
         for index, plot in enumerate(plots)
-        for (left, width), (top, height) in [(span(index % columns, columns), span(index // columns, rows))]
+        for left, width in [span(index % columns, columns, lead)]
+        for upper, height in [span(index // columns, rows, top or lead)]
     ]
 
 

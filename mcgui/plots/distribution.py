@@ -74,6 +74,15 @@ class Tail:
     drag: Drag | None = None
 
 
+@dataclass(frozen=True)
+class Shading:
+    """The stretches of a histogram in which a condition holds."""
+
+    stretches: tuple[Range, ...]
+    label: str
+    role: Role
+
+
 def _bars(
     edges: Array, heights: Array, is_discrete: bool, role: Role, opacity: float, counted: Counted | None = None
 ) -> Bars:
@@ -89,17 +98,24 @@ def counted_in(draws: EmpiricalDistribution) -> Counted | None:
     return None if draws.bins.is_discrete else Counted(draws.bins.edges, np.diff(draws.below) / max(draws.total, 1))
 
 
-def _tail_marks(tail: Tail, edges: Array, heights: Array, is_discrete: bool, counted: Counted | None) -> list[Mark]:
-    if is_discrete:
+def _shaded(draws: EmpiricalDistribution, stretch: Range, role: Role) -> Bars:
+    (edges, heights), counted = draws.bars(), counted_in(draws)
+    if draws.bins.is_discrete:
         centres = (edges[1:] + edges[:-1]) / 2
-        heights = np.where((centres > tail.threshold) == tail.is_upper, heights, 0.0)
+        heights = np.where((centres > stretch[0]) & (centres <= stretch[1]), heights, 0.0)
     else:
-        edges = np.maximum(edges, tail.threshold) if tail.is_upper else np.minimum(edges, tail.threshold)
+        edges = np.clip(edges, *stretch)
+        heights = np.where(np.diff(edges) > 0, heights, 0.0)
+    bars = _bars(edges, heights, draws.bins.is_discrete, role, 0.75, counted and replace(counted, shown=stretch))
+    return replace(bars, is_shading=True)
+
+
+def _tail_marks(tail: Tail, draws: EmpiricalDistribution) -> list[Mark]:
     rule = Rule(
         tail.threshold, vertical=True, dashed=False, drag=tail.drag, height=_MARKED, role=TAIL, label=tail.label
     )
     shown = (tail.threshold, math.inf) if tail.is_upper else (-math.inf, tail.threshold)
-    return [_bars(edges, heights, is_discrete, TAIL, 0.75, counted and replace(counted, shown=shown)), rule]
+    return [_shaded(draws, shown, TAIL), rule]
 
 
 def _landing(latest: float, edges: Array, heights: Array, draws: EmpiricalDistribution, top: float) -> list[Mark]:
@@ -126,6 +142,7 @@ def histogram_plot(
     central_drags: Sequence[Drag | None] = (None, None),
     overlay: Line | None = None,
     tail: Tail | None = None,
+    shading: Shading | None = None,
     latest: float | None = None,
 ) -> Plot:
     """Plots the draws so far. The axes come from the `opening` draws, and give way only to a bar that would be cut."""
@@ -145,7 +162,9 @@ def histogram_plot(
             Rule(end, vertical=True, drag=drag, height=_MARKED, role="muted", label="Central 95%", legend=False)
             for end, drag in zip(ends.tolist(), central_drags, strict=True)
         ]
-    marks += _tail_marks(tail, edges, heights, is_discrete, counted) if tail else []
+    marks += _tail_marks(tail, draws) if tail else []
+    if shading:
+        marks += [replace(_shaded(draws, each, shading.role), label=shading.label) for each in shading.stretches]
     marks += [overlay] if overlay else []
     marks += _landing(latest, edges, heights, draws, span[1]) if latest is not None else []
     x = Axis(label, padded(edges, [tail.threshold] if tail else [], margin=0))
@@ -155,7 +174,7 @@ def histogram_plot(
 
 def as_condition(histogram: Plot, label: str) -> Plot:
     """Returns a histogram of zeros and ones with its two bars named."""
-    x = Axis("false (left) and true (right)", _TWO_BARS, hidden=True)
+    x = Axis(label, _TWO_BARS, named=((0.0, "false"), (1.0, "true")))
     return replace(histogram, title=f"{label}: false or true", x=x)
 
 

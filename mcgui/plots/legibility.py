@@ -36,7 +36,7 @@ def _with_room_for(plot: Plot, bars: list[Bars]) -> Plot:
 
 def _outlined(plot: Plot, bars: list[Bars]) -> Plot:
     """Returns the plot with outlines for the histograms of compared series, whose fills would mix to a third colour."""
-    compared = [each for each in bars if isinstance(each.role, int) and each.role >= 0]
+    compared = [each for each in bars if isinstance(each.role, int) and each.role >= 0 and not each.is_shading]
     if len({each.role for each in compared}) < 2:
         return plot
     marks = [

@@ -93,6 +93,7 @@ class Bars(Mark):
     heights: Array
     outline: bool = False  # a line along the tops, so that what lies behind shows
     counted: Counted | None = None
+    is_shading: bool = False  # it colours a part of the bars under it
 
 
 @dataclass(frozen=True)
@@ -137,6 +138,7 @@ class Axis:
     log: bool = False
     hidden: bool = False
     whole: bool = False  # only whole numbers have ticks
+    named: tuple[tuple[float, str], ...] = ()  # places with their words, as the only ticks
     is_mass: bool = False  # its heights are the probabilities of single values, and not a density
 
 

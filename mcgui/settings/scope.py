@@ -178,7 +178,7 @@ class Scope:
         self.used.update(*(clause.names for clause in clauses))
         return clauses
 
-    def program(self, setting: str, data: str, show: str) -> Program:
+    def program(self, setting: str, data: str, show: str, shown_text: str | None = None) -> Program:
         """Returns the model in one setting, with its table and its quantities from two others."""
         with naming(data):
             table = Data.of(getattr(self.settings, data))
@@ -186,7 +186,8 @@ class Scope:
             known = [*self.values, *table.columns]
             statements = read_statements(table.with_numbers(self._text(setting, None), setting), setting, known)
             declared = [*known, *(name for statement in statements for name in statement.names)]
-            shown = read_expressions(table.with_numbers(getattr(self.settings, show) or "", show), show, declared)
+            shown_text = shown_text or getattr(self.settings, show) or ""
+            shown = read_expressions(table.with_numbers(shown_text, show), show, declared)
             return self._program(statements, shown, table)
 
     def inline_program(self, setting: str, text: str) -> Program:

@@ -8,6 +8,7 @@ from mcgui.statistics.moments import Moments
 
 EFFECTIVE_SIZE = "effective sample size"
 MARGINAL, LOG_MARGINAL = "marginal likelihood", "log marginal likelihood"  # the mean weight, and its logarithm
+BAYES_FACTOR = "Bayes factor"
 
 
 def effective_size(case: str, at: Counts, weights: Moments) -> RunningEstimate:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -33,6 +34,14 @@ class Page:
     label: str
 
 
+@dataclass(frozen=True)
+class TypedTransform:
+    """A transform that is part of the problem as typed."""
+
+    formula: str  # in y, the result
+    label: str
+
+
 class State(Protocol):
     @property
     def done(self) -> int:
@@ -55,6 +64,8 @@ class Model(ABC, Generic[S, R]):
     precision: float | None = None
     least_for_precision = 1000  # on the timeline, before a narrow interval may stop a run
     remark = ""  # a sentence to show when no interval has a diagnostic
+    transform: TypedTransform | None = None
+    constants: Mapping[str, float] = MappingProxyType({})  # that the problem defines, for a transform to use
 
     @abstractmethod
     def simulate(self, stream: Stream, detail: bool) -> Iterator[S]:

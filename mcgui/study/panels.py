@@ -9,6 +9,7 @@ from mcgui.plots.cards import cases_table, joint_table
 from mcgui.plots.charts import tiled
 from mcgui.plots.marks import AnyCard, Card, Plot, Table
 from mcgui.statistics.estimate import Estimate, RunningEstimate
+from mcgui.study.bayes_factors import bayes_factors, factor_cards
 from mcgui.study.model import AnyCase, Page
 from mcgui.study.study import Snapshot, Study
 from mcgui.study.transform import TRANSFORMED
@@ -29,7 +30,7 @@ class Panels(Study[list[AnyCase]]):
         return (Snapshot(self, *each) for each in self.cases.run(0, detail=True))
 
     def estimates(self, snapshot: Snapshot[list[AnyCase]], at: int) -> list[Estimate]:
-        return self.cases.estimates(snapshot.content, at)
+        return [*self.cases.estimates(snapshot.content, at), *bayes_factors(self.cases, snapshot.content, at).values()]
 
     def show(
         self, snapshot: Snapshot[list[AnyCase]], at: int, page: Page
@@ -61,7 +62,9 @@ class Panels(Study[list[AnyCase]]):
             for index, column in enumerate(plots)
         ]
         columns = 3 if len(cases) in _THREE_ABREAST else min(len(cases), _MOST_ABREAST)
-        grid = tiled(grid, columns, cases[0].model.panel_lead if len(cases) <= _MOST_ABREAST else 1.0)
+        lead = cases[0].model.panel_lead if len(cases) <= _MOST_ABREAST else 1.0
+        are_rivals = len(cases) == 2 or bool(self.cases.scopes[0].variant)  # so neither may look the larger
+        grid = tiled(grid, columns, 1.0 if are_rivals else lead, top=lead)
         grid = [replace(plot, column=(index % columns, columns)) for index, plot in enumerate(grid)]
         return grid, cards, running_estimates
 
@@ -82,6 +85,8 @@ class Panels(Study[list[AnyCase]]):
             cards[index] = self.cases.transforms[index].cards(shown, at, cards[index])
         if len(cards) == 1:
             return cards[0]
+        for index, factor in bayes_factors(self.cases, cases, at).items() if page == self.pages[0] else ():
+            cards[index] = [*cards[index], *factor_cards(factor)]
         tables, plain = list[tuple[str, Table]](), list[tuple[str, list[Card]]]()
         for index, own in enumerate(cards):
             tables += [(self.cases.heading(index), each) for each in own if isinstance(each, Table)]

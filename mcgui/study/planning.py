@@ -32,7 +32,9 @@ def plan(settings: ExperimentSettings) -> AnyStudy:
         _refuse_idle_settings(settings, is_swept)
     unseeded = settings if settings.seed_shapes_problem else settings.from_values(settings.values() | {"seed": 0})
     scopes, models = _models(unseeded)
-    cases = Cases(settings, parameters, scopes, models, list(filter(None, map(Transform.read, scopes))))
+    has_transform = getattr(settings, "transform", None) or models[0].transform
+    transforms = [Transform.read(scope, models[index]) for index, scope in enumerate(scopes) if has_transform]
+    cases = Cases(settings, parameters, scopes, models, transforms)
     if not isinstance(settings, MonteCarloSettings):
         return Sweep(cases) if is_swept else Panels(cases)
     study: AnyStudy = Panels(cases)

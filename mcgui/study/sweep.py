@@ -33,7 +33,6 @@ class Sweep(Study[list[Outcome]]):
         scopes = cases.scopes
         self.swept = next(parameter for parameter in cases.parameters if parameter.sweep)
         self.pages = (_SWEEP_PAGE,)
-        self.transform_label = cases.transforms[0].label if cases.transforms else ""
         self.compared, self.compare_label = None, ""
         if compare:
             read = [scope.formula("compare") for scope in scopes]
@@ -103,7 +102,7 @@ class Sweep(Study[list[Outcome]]):
                 gaps.append(np.abs(exact - typed))
                 cards += _gap_card(exact - typed, heading, self.compare_label)
         name = leading[0][0].name
-        name = f"{self.transform_label} of {name}" if self.transform_label else name
+        name = self.cases.transforms[0].title(name) if self.cases.transforms else name
         axis = Axis(pretty(self.swept.name), padded(x, margin=0.02))
         plots = [
             Plot("sweep", f"{capital(name)} against {axis.label}", axis, Axis(name, calm(padded(*spans))), tuple(top))

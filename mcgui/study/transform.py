@@ -1,13 +1,14 @@
 """A function of a result, such as 2/P for Buffon's π, with its interval and its exact value."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcgui.base.arrays import Array, Mask
-from mcgui.base.errors import SettingsError
+from mcgui.base.errors import IdleSettingError, SettingsError
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.functions import SPELLINGS
 from mcgui.language.tree import Name, substitute
@@ -20,7 +21,8 @@ from mcgui.reference.exact import Exact
 from mcgui.settings.scope import Scope
 from mcgui.statistics.diagnostics import Reason
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.study.model import AnyCase
+from mcgui.statistics.summary.estimates import PROBABILITY
+from mcgui.study.model import AnyCase, AnyModel
 
 TRANSFORMED = "transformed"
 _ROUNDING = 1e-15  # relative error that a transform adds to a value
@@ -29,24 +31,43 @@ _PROBES = np.array([0, 1e-3, *np.linspace(0, 1, 17)[1:-1], 1 - 1e-3, 1])[:, None
 _AWAY, _POLE = 16.0, 4.0  # at a pole, the transform is this many times smaller so many errors from the exact value
 _MOST_SHOWN = 7  # results of one case, as many as Integration has methods; all are reported
 _ADDED_HEIGHT = 0.36  # of a page that has no running plot to give up
+_P = re.compile(r"(?<![A-Za-z_])P(?!\w)")
+
+
+def names_probability(transform: str | None) -> bool:
+    """Returns whether a transform calls the result P, and so is meant for a probability if there is one."""
+    return bool(_P.search(transform or ""))
 
 
 @dataclass(frozen=True)
 class Transform:
     formula: Formula
     label: str
+    is_whole: bool = False  # the label says what it is a function of
 
     @staticmethod
-    def read(scope: Scope) -> "Transform | None":
-        """Returns the setting `transform`: a function's name, or a formula in the result, which is y or P."""
-        if not (text := getattr(scope.settings, "transform", None)):
-            return None
-        tree = scope.tree("transform", ["y", "P"], f"{text}(y)" if text.lower() in SPELLINGS else text)
-        tree = tree if "P" in scope.values else substitute(tree, {"P": Name("y")})
-        formula = Formula(tree, {name: value for name, value in scope.values.items() if name != "y"})
+    def read(scope: Scope, model: AnyModel) -> "Transform":
+        """Returns the problem's own transform, or the setting: a function's name, or a formula in y or P."""
+        typed, own = getattr(scope.settings, "transform", None) or "", model.transform
+        if own and typed:
+            raise IdleSettingError(f"{own.label} is transformed already. Put the whole formula there.", "transform")
+        text = own.formula if own else f"{typed}(y)" if typed.lower() in SPELLINGS else typed
+        values = {**model.constants, **scope.values}
+        tree = scope.tree("transform", ["y", "P", *values], text)
+        tree = tree if own or "P" in scope.values else substitute(tree, {"P": Name("y")})
+        formula = Formula(tree, {name: value for name, value in values.items() if name != "y"})
         if not formula.names:
             raise SettingsError("Name a function, such as log, or write a formula in y, the result.", "transform")
-        return Transform(formula, text)
+        return Transform(formula, own.label if own else typed, bool(own))
+
+    def title(self, name: str, case: str = "") -> str:
+        """Returns what the transform of an estimate is called: 2/P(hit), or log of integral (plain)."""
+        if self.is_whole:
+            return self.label
+        if name == PROBABILITY and names_probability(self.label):
+            event = case if case.startswith("P(") else f"P({case})" if case else "P"
+            return _P.sub(lambda _: event, self.label)
+        return f"{self.label} of {name}" + f" ({case})" * bool(case)
 
     def _of(self, values: Array) -> Array:
         return self.formula({"y": values.ravel()}).reshape(values.shape)
@@ -93,10 +114,7 @@ class Transform:
 
     def cards(self, shown: Sequence[RunningEstimate], at: int, own: Sequence[AnyCard]) -> list[AnyCard]:
         """Returns a case's results, led by the transformed ones: as rows if it has a table, and otherwise as cards."""
-        titles = [
-            each.name.replace(TRANSFORMED, f"{self.label} of", 1) + f" ({each.case})" * bool(each.case)
-            for each in shown
-        ]
+        titles = [self.title(each.name.removeprefix(f"{TRANSFORMED} "), each.case) for each in shown]
         if own and isinstance(table := own[0], Table):
             rows = [row for each in zip(titles, shown, strict=True) for row in _rows(*each, at, table.headings)]
             return [replace(table, rows=(*rows, *table.rows)), *own[1:]]
@@ -111,7 +129,7 @@ class Transform:
     def plots(self, case: AnyCase, shown: Sequence[RunningEstimate], at: int, plots: list[Plot]) -> list[Plot]:
         """Returns a page with the transformed estimates in place of its running plot, or else below the rest."""
         axis = count_axis(case.model.unit, int(case.model.checkpoints[-1]))
-        title = f"Running {self.label} of the {case.leading[0].name}"
+        title = f"Running {self.title(case.leading[0].name)}"
         added = running_plot(shown, at, axis, self.label, title, key=TRANSFORMED)
         if curves := [(running.at, running.curve) for running in shown if running.curve is not None]:
             # The exact value moves along the timeline, so the axis must hold all of its course.

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
-from mcgui import Integration, example, run
+from mcgui import Integration, Simulation, example, run
 from mcgui.files.experiment import Saved
 from mcgui.gui.drawing.figure import FigurePainter
 from mcgui.gui.drawing.header.table import place_table
@@ -114,3 +114,11 @@ def test_the_cards_of_panels_make_one_table(count, headings, rows):
 def test_a_drawing_has_the_table_as_text(sums, qapp, tmp_path):
     run(sums()).save(path := tmp_path / "figure.svg")
     assert path.read_text(encoding="utf-8").count(">0.025 to 0.975<") == 3
+
+
+def test_a_narrow_table_gives_up_its_lesser_columns_before_it_cuts_a_label(qapp):
+    label = "abs(d) >= abs(mean(a) - mean(b))"
+    study = plan(Simulation(model="a = [1, 2]; b = [2, 4]; d ~ N(0, 1)", show=f"{label}; d", draws=100_000))
+    view = study.run_to(None).view()
+    (room,) = FigurePainter(study.reading, [view], Look(size="column")).card_rooms
+    assert label in [each.text for each in place_table(view.cards[0], room).texts]

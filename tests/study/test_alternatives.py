@@ -48,7 +48,8 @@ def test_each_alternative_gives_what_it_gives_alone(kind, name, texts, more):
     settings = kind(**{name: "; ".join(texts)}, **more, draws=1000)
     assert kind(**settings.values()) == settings
     alone = [(text, each) for text in texts for each in run(kind(**{name: text}, **more, draws=1000)).estimates]
-    assert [(each.name, each.case, each.value, each.exact) for each in run(settings).estimates] == [
+    own = [each for each in run(settings).estimates if each.name != "Bayes factor"]
+    assert [(each.name, each.case, each.value, each.exact) for each in own] == [
         (each.name, f"{name} = {text}, {each.case}".removesuffix(", "), each.value, each.exact) for text, each in alone
     ]
 

@@ -101,5 +101,5 @@ def test_an_exact_value_that_moves_is_drawn_as_a_curve():
 
 def test_the_transformed_result_leads_the_table():
     (table,) = plan(Simulation(**BUFFON, transform="2/P")).run_to(None).view().cards
-    assert table.rows[0].label == "2/P of probability (cross)"
+    assert table.rows[0].label == "2/P(cross)"
     assert table.rows[0].cells[table.headings.index("Exact")].text.startswith("3.1415")

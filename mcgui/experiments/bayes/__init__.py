@@ -33,11 +33,14 @@ class Bayes(StoppableSettings):
     prior: str = setting(
         Comparable(takes_range=True),
         "Prior",
-        "A distribution, or a formula in theta. A; B compares two.",
+        "A distribution, or a formula in theta. A; B compares two, with their Bayes factor.",
         "Cauchy(0, 1)",
     )
     likelihood: str = setting(
-        Comparable(takes_range=True), "Likelihood", "A distribution of x, or a formula.", "Normal(theta, 1)"
+        Comparable(takes_range=True),
+        "Likelihood",
+        "A distribution of x, or a formula. A; B gives a Bayes factor, and B may fix the unknown.",
+        "Normal(theta, 1)",
     )
     proposal: str | None = setting(
         Text("chosen for you"),

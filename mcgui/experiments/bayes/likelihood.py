@@ -107,16 +107,17 @@ class Likelihood:
         if isinstance(source, Formula) and "x" not in source.names:
             sample = sample[:1]  # the formula is already that of the whole sample
         self.source, self.name, self.sample = source, name, sample
-        if name not in source.names:
-            raise SettingsError(f"This does not depend on {name}. Use it, as in Normal({name}, 1).", "likelihood")
         self.points, counts = np.unique(sample, return_counts=True)
         self.weights, self.offset = counts.astype(float), 0.0
         self._memory = np.empty(0), np.empty(0)
 
     def _terms(self, theta: Array, x: Numeric) -> Array:
-        if isinstance(self.source, Formula):
-            return self.source.log({self.name: theta, "x": x})
-        return self.source.log_pdf(x, {self.name: theta, "x": x} if "x" in self.source.names else {self.name: theta})
+        source = self.source
+        if self.name not in source.names:  # a point null, which gives the same at every value
+            x = x + np.zeros(theta.shape)
+        if isinstance(source, Formula):
+            return source.log({self.name: theta, "x": x})
+        return source.log_pdf(x, {self.name: theta, "x": x} if "x" in source.names else {self.name: theta})
 
     def __call__(self, theta: Array) -> Array:
         if len(self.sample) == 1:

@@ -43,9 +43,18 @@ class TypedProblem:
     quantity: str
 
 
+def _unknown(scope: Scope, typed: TypedProblem) -> str:
+    """Returns the likelihood's unknown. One that does not name its own takes that of an alternative."""
+    others = [each.text for variant in scope.whole.variants() for each in variant if each.setting == "likelihood"]
+    own = unknown_of(typed.likelihood, scope.values)
+    if own != "theta" or re.search("theta|θ", typed.likelihood):
+        return own
+    return next((name for text in others if (name := unknown_of(text, scope.values)) != own), own)
+
+
 class Posterior:
     def __init__(self, scope: Scope, typed: TypedProblem) -> None:
-        name, low, high = unknown_of(typed.likelihood, scope.values), -math.inf, math.inf
+        name, low, high = _unknown(scope, typed), -math.inf, math.inf
         if typed.over:
             with naming("over"):
                 name, low, high = single_span(scope.domain("over", name), scope.values)
@@ -64,6 +73,13 @@ class Posterior:
         self.whole_law = self.prior_source if isinstance(self.prior_source, Distribution) and not typed.over else None
         sample = _observations(typed.x, scope)
         source, likelihood_reading = scope.density("likelihood", [name, "x"], lambda tree: over_sample(tree, sample))
+        is_compared = any(each.setting == "likelihood" for each in scope.variant)
+        if name not in source.names and not (is_compared and (isinstance(source, Distribution) or "x" in source.names)):
+            raise SettingsError(
+                f"This does not depend on {name}. Use it, as in Normal({name}, 1). For a Bayes factor against one "
+                f"value, give both, as in Normal({name}, 1); Normal(0, 1).",
+                "likelihood",
+            )
         self.likelihood = Likelihood(source, name, sample)
         wanted = re.sub(r"\|\s*(?:x|X|data)\s*(?=[)\]]$)", "", typed.quantity)  # as in P(θ > 0 | x)
         tree = substitute(scope.averaged("quantity", [name, "theta"], wanted)[0], {"theta": Name(name)})

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mcgui.base.errors import IdleSettingError, SettingsError
+from mcgui.experiments.simulation.compared import density_formula
 from mcgui.experiments.simulation.model import SimulationModel
 from mcgui.settings.fields import setting
 from mcgui.settings.kinds import Count, DataTable, ModelText, Text
@@ -27,7 +28,7 @@ class Simulation(StoppableSettings):
     compare: str | None = setting(
         Text("Normal(0, 1)"),
         "Compare with",
-        "A distribution to draw over the first number shown; in a sweep, a formula of the swept parameter.",
+        "A distribution or a density in x, to draw over the first number. In a sweep, a formula of its parameter.",
     )
     tail: str | None = setting(
         Text("> 2"),
@@ -47,10 +48,10 @@ class Simulation(StoppableSettings):
             return None
         is_swept = any(parameter.sweep for parameter in parameters_of(self))
         is_law, is_formula = _reads(scope.distribution), _reads(scope.formula)
-        if is_swept and is_law and not is_formula:
+        if is_swept and (is_law or density_formula(scope, self.compare)) and not is_formula:
             raise IdleSettingError("A sweep has no histogram. Give a formula of the swept parameter.", "compare")
         if not is_swept and is_formula and not is_law:
-            raise IdleSettingError("Give a distribution, such as Normal(0, 1). A formula needs a sweep.", "compare")
+            raise IdleSettingError("Give a distribution, such as Normal(0, 1), or a density in x.", "compare")
         return None if is_swept else self.compare
 
 

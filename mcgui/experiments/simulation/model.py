@@ -1,19 +1,23 @@
 """A typed model and the estimates of what it shows."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from mcgui.base.columns import DrawSeries
-from mcgui.base.errors import IdleSettingError
+from mcgui.base.errors import IdleSettingError, SettingsError
 from mcgui.base.numbers import percent
 from mcgui.base.streams import Stream
+from mcgui.experiments.simulation.compared import read_overlay
+from mcgui.experiments.simulation.function_of_mean import FunctionOfMean, function_of_mean
 from mcgui.experiments.simulation.narration import narrate
 from mcgui.experiments.simulation.runs import Simulated, first_number, replay, simulate
 from mcgui.experiments.simulation.tail import TailCondition
 from mcgui.experiments.simulation.views import MOST_HISTOGRAMS, Views
 from mcgui.language.tree import Number, apply
-from mcgui.plots.distribution import Overlay
+from mcgui.language.writing import pretty_formula
 from mcgui.plots.marks import Plot, Table
 from mcgui.plots.roles import TAIL, series_role
 from mcgui.plots.summary_table import summary_table
@@ -23,6 +27,7 @@ from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary.estimates import summary_estimates
 from mcgui.study.model import Case, Model, Page, timeline
+from mcgui.study.transform import names_probability
 
 _OVERVIEW_PAGE = Page(key="overview", label="Overview")
 _HISTOGRAMS_PAGE = Page(key="histograms", label="All histograms")
@@ -45,13 +50,33 @@ def cached_references(problem: _Problem) -> References:
     return program_references(problem.program)
 
 
+def _read_program(scope: Scope) -> tuple[Program, FunctionOfMean | None]:
+    """Returns the program. A `show` that cannot be about one run is tried as a function of a mean over all runs."""
+    try:
+        return scope.program("model", data="data", show="show"), None
+    except SettingsError as error:
+        if error.setting != "show" or not (function := function_of_mean(getattr(scope.settings, "show", None) or "")):
+            raise
+        with suppress(SettingsError):
+            program = scope.program("model", data="data", show="show", shown_text=function.show)
+            scope.tree("show", ["y", *program.numbers], function.transform.formula)
+            kinds = {shown.label: shown.is_condition for shown in program.shown}
+            # A transform applies to every estimate of one kind, and a y that was typed is not the result.
+            is_alone = [*kinds.values()].count(kinds.get(function.mean, False)) == 1 and function.mean in kinds
+            if is_alone and len(re.findall(r"(?<![A-Za-z_])[yY](?!\w)", function.transform.formula)) == 1:
+                return program, function
+        raise
+
+
 class SimulationModel(Model[Simulated, References]):
     unit = "runs"
 
     def __init__(
         self, scope: Scope, key: tuple[object, ...], draws: int, compare: str | None, tail: str | None, path_band: bool
     ) -> None:
-        self.program = program = scope.program("model", data="data", show="show")
+        program, function = _read_program(scope)
+        self.program, self.constants = program, program.numbers
+        self.transform = function.transform if function else None
         self._problem = _Problem(key, program)
         self.reading, self.checkpoints = program.reading, timeline(draws)
         self._is_one_of_many = scope.is_one_of_many
@@ -59,12 +84,12 @@ class SimulationModel(Model[Simulated, References]):
         self._labels, self._first_number = [shown.label for shown in program.shown], first_number(program)
         self._tail, overlay = None, None
         if tail:
-            label = self._labels[self._number_for("tail")]
-            self._tail = TailCondition.read(scope, tail, label)
+            label = self._labels[number := self._number_for("tail")]
+            self._tail = TailCondition.read(scope, tail, label, program.can_tie(number))
             self._labels.append(self._tail.label(label))
         if compare:
-            self._number_for("compare")
-            overlay = Overlay.of(scope.distribution("compare")[0], compare, "compare")
+            overlay = read_overlay(scope, compare, self._labels[self._number_for("compare")])
+        self._leading = self._labels.index(function.mean) if function else self._first_followed(scope)
         self._views = Views(program, self._tail, overlay, draws, path_band)
         numbers = sum(not shown.is_condition for shown in program.shown)
         has_more = numbers > MOST_HISTOGRAMS
@@ -72,6 +97,13 @@ class SimulationModel(Model[Simulated, References]):
         if program.chance < 1:
             share = percent(program.chance, 1 if program.chance < 1 / 2 else 2)  # the pilot had about 100 hits
             self.remark = f"Roughly {share} of attempts meet the conditions. Only those count as runs."
+
+    def _first_followed(self, scope: Scope) -> int:
+        """Returns the quantity whose estimates come first: the first shown, unless a transform is of a probability."""
+        is_of_probability = names_probability(getattr(scope.settings, "transform", None)) and "P" not in scope.values
+        conditions = [index for index, shown in enumerate(self.program.shown) if shown.is_condition]
+        conditions += [len(self.program.shown)] * bool(self._tail)
+        return conditions[0] if is_of_probability and conditions else 0
 
     def _number_for(self, setting: str) -> int:
         if self._first_number is None:
@@ -101,13 +133,20 @@ class SimulationModel(Model[Simulated, References]):
 
     def running_estimates(self, state: Simulated, reference: References | None) -> list[RunningEstimate]:
         found = []
-        for index, (summary, label) in enumerate(zip(state.summaries, self._labels, strict=True)):
+        for index in sorted(range(len(self._labels)), key=lambda each: each != self._leading):
+            summary, label = state.summaries[index], self._labels[index]
             role = TAIL if index == len(self.program.shown) else series_role(index)
             found += summary_estimates(summary, label, reference[index] if reference else None, role)
         return found
 
+    def case_words(self, case: str) -> str:
+        return pretty_formula(case)
+
+    def _labelled(self, case: SimulationCase) -> list[RunningEstimate]:
+        return [replace(running, case=self.case_words(running.case)) for running in case.running_estimates]
+
     def cards(self, case: SimulationCase, at: int, page: Page) -> list[Table]:
-        return [summary_table(case.running_estimates, at, self._is_one_of_many)]
+        return [summary_table(self._labelled(case), at, self._is_one_of_many)]
 
     def narration(self, case: SimulationCase, at: int) -> str:
         return narrate(self.program.shown, case.state, at)
@@ -117,4 +156,4 @@ class SimulationModel(Model[Simulated, References]):
             return self._views.cumulative(case.state, at)
         if page == _HISTOGRAMS_PAGE:
             return self._views.histograms(case.state, at)
-        return self._views.overview(case.state, case.running_estimates, at)
+        return self._views.overview(case.state, self._labelled(case), at)

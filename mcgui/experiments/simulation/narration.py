@@ -7,7 +7,7 @@ import numpy as np
 from mcgui.base.arrays import Array
 from mcgui.base.numbers import short, short_or_whole
 from mcgui.experiments.simulation.runs import Simulated
-from mcgui.language.writing import pretty
+from mcgui.language.writing import pretty, pretty_formula
 from mcgui.probability.program.program import Shown
 
 _DIGITS = 4
@@ -33,7 +33,7 @@ def narrate(shown: Sequence[Shown], state: Simulated, at: int) -> str:
     results = []
     for each, summary in zip(shown, state.summaries, strict=False):
         if each.is_condition:
-            results.append(f"{each.label} is {'true' if summary.latest[row] else 'false'}")
+            results.append(f"{pretty_formula(each.label)} is {'true' if summary.latest[row] else 'false'}")
         elif each.label not in named:
-            results.append(f"{each.label} = {_written(summary.latest[row])}")
+            results.append(f"{pretty_formula(each.label)} = {_written(summary.latest[row])}")
     return f"Run {at:,}: {', so '.join(filter(None, (', '.join(parts), ' and '.join(results))))}."

@@ -21,6 +21,7 @@ from mcgui.statistics.empirical import Bins
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
 _DRAG_STEPS = 100  # at least, across the histogram; finer steps would only add digits
+_TIE = 1e-10  # of the threshold, which may be a small difference of large sums
 _BESIDE_VALUE = 1e-6  # of a bar's width; it tells > 3 from ≥ 3 despite rounding
 
 
@@ -28,9 +29,10 @@ _BESIDE_VALUE = 1e-6  # of a bar's width; it tells > 3 from ≥ 3 despite roundi
 class TailCondition:
     comparison: str
     threshold: float
+    can_tie: bool = False  # values that differ from the threshold only by rounding count as equal to it
 
     @staticmethod
-    def read(scope: Scope, text: str, label: str) -> TailCondition:
+    def read(scope: Scope, text: str, label: str, can_tie: bool) -> TailCondition:
         """Reads `> 2`, with or without the quantity's label before it."""
         typed = normalise(text).strip().removeprefix(normalise(label))
         if not (match := re.fullmatch(r"\s*([<>]=?)(.+)", typed, re.DOTALL)):
@@ -39,12 +41,14 @@ class TailCondition:
         threshold = float(Formula(scope.tree("tail", text=match[2]), scope.values)({}))
         if not math.isfinite(threshold):
             raise SettingsError("A tail must start at a finite number.", "tail")
-        return TailCondition(match[1], threshold)
+        return TailCondition(match[1], threshold, can_tie)
 
     def label(self, quantity: str) -> str:
         return f"{quantity} {_SIGNS.get(self.comparison, self.comparison)} {short(self.threshold, 12)}"
 
     def holds(self, values: Array) -> Array:
+        if self.can_tie:
+            values = np.where(np.isclose(values, self.threshold, rtol=_TIE, atol=0), self.threshold, values)
         return np.asarray(RELATIONS[self.comparison](values, self.threshold), dtype=float)
 
     def shaded(self, quantity: str, bins: Bins) -> Tail:

@@ -6,17 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Range
+from mcgui.base.arrays import Range
+from mcgui.base.blocks import FIRST_BLOCK
+from mcgui.base.numbers import short
+from mcgui.experiments.simulation.one_run import run_plots
 from mcgui.experiments.simulation.runs import Simulated, first_number
 from mcgui.experiments.simulation.tail import TailCondition, dragging
-from mcgui.language.writing import pretty
+from mcgui.language.writing import pretty_formula
 from mcgui.plots.charts import WHOLE_PATH, count_axis, gridded, led, placed, running_plot, tiled
-from mcgui.plots.distribution import Overlay, as_condition, cumulative_plot, histogram_plot, qq_plot
-from mcgui.plots.latest_draw import MEASURED, PLACED, with_tip
-from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points
-from mcgui.plots.ranges import calm, padded, settled_range
+from mcgui.plots.distribution import Overlay, Shading, as_condition, cumulative_plot, histogram_plot, qq_plot
+from mcgui.plots.latest_draw import MEASURED, with_tip
+from mcgui.plots.marks import Axis, Band, Line, Mark, Plot, Points, Remark
+from mcgui.plots.ranges import padded, settled_range
 from mcgui.plots.roles import HIGHLIGHT, series_role
-from mcgui.probability.program.program import Program, Traced
+from mcgui.probability.program.program import Program
+from mcgui.statistics.empirical import Bins
 from mcgui.statistics.estimate import RunningEstimate
 from mcgui.statistics.summary.estimates import MEAN, PROBABILITY
 
@@ -27,8 +31,11 @@ _LIKE_RANGES = 1.5  # a scatter whose axes are within this factor gets one scale
 _MOST_POINTS = 3000  # of a scatter; more would hide its shape
 _DOT_SIZES, _CROWDS = (6.5, 5.0, 3.5), (100, 600)  # its dots shrink after each of these numbers of runs
 _SHARED_AXIS = 2.5  # running estimates share a plot if its range is then within so many times that of the widest
-_USUAL_REPEATS = 4  # of one value in a resample; the axis grows only for more
-_RANGE_RUNS = 60  # whose vectors set the axis of a run's plot, so that it holds still
+_AGREEING = 3  # standard errors of each, over the first block
+_SHADING_STEPS = 1000  # across a histogram, which puts the end of a shaded stretch within a pixel of its place
+_MOST_STRETCHES = 4  # a condition that holds in more is not shaded
+_LEAST_FOR_CORRELATION = 10  # runs
+_CLEAR_CORRELATION = 4  # standard errors from 0
 
 
 def _naming(plot: Plot, kind: type[Mark]) -> Plot:
@@ -40,21 +47,34 @@ def _width(span: Range) -> float:
     return span[1] - span[0]
 
 
+def _can_share_axis(first: RunningEstimate, other: RunningEstimate) -> bool:
+    """Returns whether two belong on one plot. A probability and a mean do only if they may estimate one value."""
+    if first.name != other.name:
+        row = first.rows(FIRST_BLOCK) - 1
+        if not abs(first.value[row] - other.value[row]) <= _AGREEING * (first.se[row] + other.se[row]):
+            return False
+    elif first.name == PROBABILITY:
+        return True
+    widest = max(_width(settled_range([each], 0)) for each in (first, other))
+    return _width(settled_range([first, other], 0)) <= _SHARED_AXIS * widest
+
+
 class Views:
     def __init__(
         self, program: Program, tail: TailCondition | None, overlay: Overlay | None, total: int, path_band: bool
     ) -> None:
-        self._labels = [shown.label for shown in program.shown]
+        self._labels = [pretty_formula(shown.label) for shown in program.shown]
         self._numbers = [index for index, shown in enumerate(program.shown) if not shown.is_condition]
         self._conditions = [index for index, shown in enumerate(program.shown) if shown.is_condition]
         self._first_number, self._tail, self._overlay = first_number(program), tail, overlay
         self._runs, self._path_band = count_axis("runs", total), path_band
+        self._program, self._shadings = program, dict[bytes, Shading | None]()
 
     def overview(self, state: Simulated, running_estimates: Sequence[RunningEstimate], at: int) -> list[Plot]:
         """Returns the first page. Its second plot is the running estimate, which is what a panel keeps."""
         shown = self._numbers[:MOST_HISTOGRAMS] or self._conditions[:1]
         histograms = [self._histogram(state, index, at) for index in shown]
-        beside = [self._running(running_estimates, at), *self._vector(state, at)]
+        beside = [self._running(running_estimates, at), *run_plots(state, at)]
         if len(histograms) == 1:
             return led([*histograms, *beside])
         right = 1 - _SCATTER_WIDTH
@@ -89,20 +109,37 @@ class Views:
             central_drags=(dragging(False, bins), dragging(True, bins)) if is_first else (None, None),
             overlay=self._overlay.line(bins) if self._overlay and is_first else None,
             tail=self._tail.shaded(label, bins) if self._tail and is_first else None,
+            shading=self._shading(bins) if is_first and not self._tail else None,
             latest=float(summary.latest[summary.row(at)]),
         )
         return as_condition(plot, label) if summary.is_condition else plot
 
+    def _shading(self, bins: Bins) -> Shading | None:
+        if (key := bins.edges.tobytes()) not in self._shadings:
+            self._shadings[key] = self._where_it_holds(bins)
+        return self._shadings[key]
+
+    def _where_it_holds(self, bins: Bins) -> Shading | None:
+        """Returns where the first condition holds, if the first number decides it, as a test's statistic does."""
+        if not self._conditions:
+            return None
+        edges = bins.edges if bins.is_discrete else np.linspace(bins.edges[0], bins.edges[-1], _SHADING_STEPS + 1)
+        index = self._conditions[0]
+        holds = self._program.decided_by(index, self._numbers[0], (edges[1:] + edges[:-1]) / 2)
+        if holds is None:
+            return None
+        ends = edges[np.flatnonzero(np.diff(holds, prepend=False, append=False))].tolist()
+        stretches = tuple(zip(ends[::2], ends[1::2], strict=True))
+        shading = Shading(stretches, self._labels[index], series_role(index))
+        return shading if len(stretches) <= _MOST_STRETCHES else None
+
     def _running(self, running_estimates: Sequence[RunningEstimate], at: int) -> Plot:
-        """Plots the first estimate, and those of its kind that can share its axis."""
+        """Plots the first estimate, and those that can share its axis."""
         first, *others = [running for running in running_estimates if running.name in (MEAN, PROBABILITY)]
-        shown = [first]
-        for running in (each for each in others if each.name == first.name):
-            widest = max(_width(settled_range([each], 0)) for each in (first, running))
-            if first.name == PROBABILITY or _width(settled_range([first, running], 0)) <= _SHARED_AXIS * widest:
-                shown.append(running)
-        title = f"Running {first.name}" + (f" of {first.case}" if len(shown) == 1 else "")
-        plot = with_tip(running_plot(shown, at, self._runs, first.name, title, self._path_band), first, at)
+        shown = [first, *(running for running in others if _can_share_axis(first, running))]
+        name = " and ".join(dict.fromkeys(running.name for running in shown))
+        title = f"Running {name}" + (f" of {first.case}" if len(shown) == 1 else "")
+        plot = with_tip(running_plot(shown, at, self._runs, name, title, self._path_band, words=str), first, at)
         if len(shown) > 1:
             return plot
         marks = [
@@ -130,6 +167,10 @@ class Views:
         marks.append(
             Points(across.latest[[row]], up.latest[[row]], 9.0, "dot", role=HIGHLIGHT, label="Latest", stage=MEASURED)
         )
+        correlation = np.corrcoef(x, y)[0, 1] if count >= _LEAST_FOR_CORRELATION else np.nan
+        # Where a condition colours the runs, they are often uniform, and leave the corner no room for a plain 0.
+        if abs(correlation) >= (_CLEAR_CORRELATION / np.sqrt(count) if self._conditions else 0):
+            marks.append(Remark(f"correlation {short(round(correlation, 2) + 0.0)}"))
         x_axis, y_axis = (
             Axis(self._labels[index], padded(state.summaries[index].bins.edges, margin=0.01))
             for index in self._numbers[:2]
@@ -137,49 +178,3 @@ class Views:
         title = f"The first {count:,} runs" if count < at else "Every run"
         is_alike = 1 / _LIKE_RANGES < _width(x_axis.range) / _width(y_axis.range) < _LIKE_RANGES
         return Plot("scatter", title, x_axis, y_axis, tuple(marks), equal_aspect=is_alike)
-
-    def _vector(self, state: Simulated, at: int) -> list[Plot]:
-        """Plots a random vector of the latest run, if there is one; a resample or a shuffle stands beside its data."""
-        opening = state.traces[:_RANGE_RUNS]
-        lines = [index for index, line in enumerate(opening[0]) if np.ndim(line.value)]
-        if not lines:
-            return []
-        index = max(lines, key=lambda each: opening[0][each].source is not None)
-        line = state.traces[state.summaries[0].row(at)][index]
-        span = calm(padded(*(trace[index].value for trace in opening), line.value))
-        if line.source is None:
-            return [_elements(pretty(line.name), np.ravel(line.value), span, at)]
-        if all(_is_rearranged(trace[index]) for trace in opening):
-            return [_shuffled(line.source, np.ravel(line.value), span, at)]
-        return [_resampled(line.source, np.ravel(line.value), span, at)]
-
-
-def _elements(name: str, values: Array, span: Range, at: int) -> Plot:
-    places = np.arange(1.0, len(values) + 1)
-    dots = Points(places, values, 6.0, "dot", role=HIGHLIGHT, stage=PLACED)
-    return Plot("run", f"{name} in run {at:,}", Axis("element", (0, len(values) + 1)), Axis(name, span), (dots,))
-
-
-def _is_rearranged(line: Traced) -> bool:
-    return line.source is not None and np.array_equal(np.sort(line.source), np.sort(np.ravel(line.value)))
-
-
-def _shuffled(source: Array, values: Array, span: Range, at: int) -> Plot:
-    places = np.arange(1.0, len(source) + 1)
-    marks = (
-        Points(places, source, 10.0, "ring", role="muted", label="Data"),
-        Points(places, values, 6.0, "dot", role=HIGHLIGHT, label="Shuffled", stage=PLACED),
-    )
-    return Plot("run", f"Run {at:,}", Axis("element", (0, len(source) + 1)), Axis("value", span), marks)
-
-
-def _resampled(source: Array, values: Array, span: Range, at: int) -> Plot:
-    """Plots the data on a line, and above each value a dot for every time that it was drawn."""
-    ordered = np.sort(values)
-    times = np.arange(1.0, len(ordered) + 1) - ordered.searchsorted(ordered)
-    marks = (
-        Points(source, np.zeros(len(source)), 9.0, "ring", role="muted", label="Data"),
-        Points(ordered, times, 8.0, "dot", role=HIGHLIGHT, label="Drawn", stage=PLACED),
-    )
-    y = Axis("times drawn", (-0.6, max(_USUAL_REPEATS, times.max(initial=0)) + 0.6))
-    return Plot("run", f"Run {at:,}", Axis("value", span), y, marks)

@@ -186,6 +186,8 @@ def _layout(
 def _ticks(axis: Axis, scale: Scale, most: int) -> Ticks:
     if axis.hidden:
         return Ticks((), ())
+    if axis.named:
+        return Ticks(tuple(place for place, _ in axis.named), tuple(words for _, words in axis.named))
     found = ticks(scale, most)
     if not axis.whole or found.suffix:
         return found

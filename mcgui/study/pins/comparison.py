@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from mcgui.statistics.contrasts import difference, exponential, ratio
 from mcgui.statistics.estimate import ACCEPTANCE_RATE, Estimate
 from mcgui.statistics.summary.estimates import MEAN, PROBABILITY
-from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
+from mcgui.statistics.weights import BAYES_FACTOR, LOG_MARGINAL, MARGINAL
 from mcgui.study.settings import ExperimentSettings
 from mcgui.study.transform import TRANSFORMED
 
-BAYES_FACTOR = "Bayes factor"
 _OBSERVATIONS = {"x", "data"}  # marginal likelihoods of different data make no Bayes factor
 _SAME_DATA = "This is a Bayes factor only if the parameters that differ leave the data the same."
 

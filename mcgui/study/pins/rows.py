@@ -9,8 +9,8 @@ from mcgui.plots.glossary import meaning
 from mcgui.plots.marks import AnyCard, Cell, Table, TableRow
 from mcgui.plots.roles import GUIDE
 from mcgui.statistics.estimate import Estimate
-from mcgui.statistics.weights import LOG_MARGINAL, MARGINAL
-from mcgui.study.pins.comparison import BAYES_FACTOR, Comparison
+from mcgui.statistics.weights import BAYES_FACTOR, LOG_MARGINAL, MARGINAL
+from mcgui.study.pins.comparison import Comparison
 
 _PINNED, _DIFFERENCE, _RATIO = "Pinned", "Now − pin", "Now ÷ pin"
 _BLANK = Cell("")

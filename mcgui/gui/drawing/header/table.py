@@ -17,7 +17,7 @@ _HEADING_HEIGHT, _ROOMY_ROW, _USUAL_ROW, _TIGHTEST_ROW = 22, 24, 20, 17
 _MOST_ROOMY_ROWS = 3  # more are set closer, to leave the plots their room
 _GAP, _EDGE, _SWATCH = 18, 4, 15
 _WIDEST_LABEL, _WIDEST_CELL = 400, 290  # a typed formula may be of any length
-_NARROW_LABEL = 150  # labels are cut as far as this before a column goes
+_NARROW_LABEL = 150  # labels are cut as far as this before a main column goes; lesser ones go first
 _WIDTH_STEP = 8  # columns grow in steps, so that changing digits do not shake them
 LEAST_SCALE = 0.72  # smaller text cannot be read, so the last columns go instead
 
@@ -93,7 +93,11 @@ def _columns(table: Table, room: QRectF) -> tuple[float, list[float]]:
     """Returns the scale of the text, and the right edge of the labels and of each column that fits."""
     widths, space = list(_widths(table)), room.width() - _EDGE
     most = (space + 1) / LEAST_SCALE  # rooms are rounded to whole pixels
-    while len(widths) > 2 and min(widths[0], _NARROW_LABEL) + sum(widths[1:]) > most:
+    main = max((place for row in table.rows for place, cell in enumerate(row.cells, 1) if cell.strong), default=0)
+    while len(widths) > 2:
+        is_lesser = main and len(widths) - 1 > main + 1  # the column after a main result may be its exact value
+        if (widths[0] if is_lesser else min(widths[0], _NARROW_LABEL)) + sum(widths[1:]) <= most:
+            break
         widths.pop()
     widths[0] = min(widths[0], max(_NARROW_LABEL, most - sum(widths[1:])))
     scale = min(1.0, (space + 1) / sum(widths))

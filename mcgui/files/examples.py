@@ -1,4 +1,4 @@
-"""The examples, which are ordinary experiment files. Their numbers give the teaching order."""
+"""The examples, which are ordinary experiment files, in the order of the course in chapters.toml."""
 
 import difflib
 import tomllib
@@ -12,7 +12,7 @@ _MOST_QUOTED = 60  # characters of an unknown name that are matched, and repeate
 
 
 @cache
-def examples() -> dict[str, Saved]:
+def _by_number() -> dict[str, Saved]:
     found = sorted((RESOURCES / "examples").glob("*.json"))
     return {file.stem.partition("-")[2]: from_text(file.read_bytes()) for file in found}
 
@@ -21,8 +21,18 @@ def examples() -> dict[str, Saved]:
 def chapters() -> dict[str, list[str]]:
     """Returns the names of the examples in each chapter of a course."""
     listed = tomllib.loads((RESOURCES / "examples" / "chapters.toml").read_text(encoding="utf-8"))
-    others = [name for name in examples() if not any(name in names for names in listed.values())]
+    others = [name for name in _by_number() if not any(name in names for names in listed.values())]
     return listed | ({"More examples": others} if others else {})
+
+
+@cache
+def examples() -> dict[str, Saved]:
+    return {name: _by_number()[name] for names in chapters().values() for name in names}
+
+
+def first_example(experiment: str) -> Saved | None:
+    """Returns the example that a tab opens on, which is the one whose file has the lowest number."""
+    return next((saved for saved in _by_number().values() if saved.settings.experiment == experiment), None)
 
 
 def examples_of(experiment: str) -> dict[str, Saved]:

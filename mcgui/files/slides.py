@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mcgui.base.errors import SettingsError
-from mcgui.files.examples import examples, examples_of
+from mcgui.files.examples import examples, first_example
 from mcgui.files.experiment import REOPENING, Saved, load
 
 _MOST_TRIED = 200  # a folder of photographs should not stall the window
@@ -34,4 +34,4 @@ def neighbour(shown: Saved, step: int) -> Saved | None:
     for index, each in enumerate(course):
         if each.title == shown.title:
             return course[(index + step) % len(course)]
-    return next(iter(examples_of(shown.settings.experiment).values()), None)
+    return first_example(shown.settings.experiment)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from mcgui.base.errors import SettingsError
-from mcgui.files.examples import example, examples_of
+from mcgui.files.examples import example, examples_of, first_example
 from mcgui.files.experiment import Saved
 from mcgui.gui.drawing.words.rich import typeset_ahead
 from mcgui.gui.playback.player import Cue, Player
@@ -67,7 +67,7 @@ class Editor(QObject):
         super().__init__(form)
         self._form, self._player, self._framing = form, player, framing
         self._examples = examples_of(kind.experiment)
-        self.first_example = next(iter(self._examples.values()), None) or Saved(kind())
+        self.first_example = first_example(kind.experiment) or Saved(kind())
         self.source = self.first_example  # what was opened last, for its title and note
         self._source_statement: ProblemStatement | None = None
         self._history = History()

@@ -54,3 +54,16 @@ def test_few_terms_are_evaluated_and_earlier_calls_change_nothing(monkeypatch):
     assert sum(each.size for each in terms) < len(sample) * len(draws) / 10
     used.at_draws(DRAWS)
     np.testing.assert_array_equal(used.at_draws(draws), first)
+
+
+@pytest.mark.parametrize(
+    "source", [law("Cauchy(theta, 1)"), law("Laplace(theta, 1)"), law("0.5 N(theta, 1e-9) + 0.5 Cauchy(theta, 1)")]
+)
+def test_groups_give_the_plain_sum_far_out_and_its_very_bits_in_the_bulk(source):
+    sample = 3 + np.random.default_rng(2).standard_cauchy(2500)
+    grouped, plain = Likelihood(source, "theta", sample), Likelihood(source, "theta", sample)
+    grouped.condense(np.linspace(0, 6, 25))
+    theta = np.concatenate([np.linspace(2.9, 3.1, 20), sample[:100], np.geomspace(1e-9, 1e200, 100)])
+    np.testing.assert_allclose(grouped(theta), plain(theta), rtol=1e-12)
+    np.testing.assert_allclose(grouped._by_groups(theta), plain(theta), rtol=1e-12)
+    np.testing.assert_array_equal(grouped(theta[:20]), plain(theta[:20]))

@@ -1,8 +1,7 @@
-"""A long sample's log likelihood at many draws, to within rounding, without a term for every pair.
+"""A long sample's log likelihood, to within rounding, without a term for every pair of a value and an observation.
 
-The line is cut at the powers of two, and each piece is halved again and again. On a piece, the observations whose terms
-are smooth are summed into one Chebyshev series. The rest pass to its halves, until so few are left that a plain sum is
-quicker. This is the idea of a tree code (Barnes and Hut), and it serves kinks and edges as well as smooth densities.
+Wherever a term is smooth, in θ or in x, a Chebyshev series through a few nodes stands in for it. Terms that are not,
+as at a kink, an edge or a narrow peak, are summed as they are.
 """
 
 from __future__ import annotations
@@ -10,12 +9,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from mcgui.base.arrays import Array, Indices, Mask, Numeric
-from mcgui.base.threads import raise_if_cancelled
+from mcgui.base.threads import ordered_map, raise_if_cancelled
 
 _NODES = 24  # log θ needs 21 between two powers of two
 _PLACES = np.cos(np.linspace(math.pi, 0, _NODES))
@@ -25,39 +25,72 @@ _LEAST_DRAWS = 32  # on a piece; fewer cost less than its nodes
 _LEAST_TERMS = 1 << 15  # on a piece; fewer cost less than its calls
 _NARROWEST = 2.0**-36  # of a piece's distance from 0, so that its nodes stay distinct
 _LARGEST = 2.0**1000  # of a draw, and of its reciprocal, so that the ends of its piece are ordinary floats
-_CHUNK = 4096  # observations that are tabled at once, which bounds the memory
+_CHUNK = 4096  # columns that are tabled at once, which bounds the memory
+_NODE_COST = 3  # in terms of a plain sum, since a node is also tested
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The distinct observations, in order, with functions of θ and x."""
+
+    points: Array
+    weights: Array
+    at: Callable[[Array, Array], Array]
+    critical_values: Callable[[Array, Array], Iterable[Numeric]]  # a term can be sharp only where one changes sign
+    plain_sum: Callable[[Array, Indices], Array]
+
+    def table(self, theta: Array, x: Array, to_series: Array) -> tuple[Array, Mask, Mask]:
+        """Returns the terms, with a row for each node; which columns have no breakpoint; and which are smooth."""
+        table = self.at(theta, x)
+        is_gentle = np.ones(table.shape[1], dtype=bool)
+        for values in self.critical_values(theta, x):
+            least, greatest = np.atleast_2d(values).min(axis=0), np.atleast_2d(values).max(axis=0)
+            is_gentle &= (least > 0) | (greatest < 0) | (least == greatest)
+        tail = np.abs(np.einsum("kn,ni->ki", to_series[-_TAIL:], table - table[0])).max(axis=0)
+        return table, is_gentle, is_gentle & (tail < _ROUNDING * (1 + np.abs(table).min(axis=0)))
+
+
+@dataclass(frozen=True)
+class _Span:
+    low: float
+    high: float
+
+    @property
+    def is_too_narrow(self) -> bool:
+        return not self.high - self.low > _NARROWEST * abs(self.high)
+
+    def unit(self, values: Array) -> Array:
+        return (values - (self.low + self.high) / 2) / ((self.high - self.low) / 2)
+
+    def nodes(self) -> tuple[Array, Array]:
+        """Returns the nodes, and the matrix that turns values at them, as they are rounded, into a series."""
+        nodes = (self.low + self.high) / 2 + (self.high - self.low) / 2 * _PLACES
+        return nodes, np.asarray(np.linalg.inv(chebyshev.chebvander(self.unit(nodes), _NODES - 1)), dtype=float)
 
 
 @dataclass(frozen=True)
 class _Piece:
-    low: float
-    high: float
+    span: _Span
     level: float  # is added to the series, which so keeps its digits; −∞ if some observation is impossible throughout
     series: Array
     rough: Indices  # the observations that it leaves out
 
-    def unit(self, theta: Array) -> Array:
-        return (theta - (self.low + self.high) / 2) / ((self.high - self.low) / 2)
-
     def __call__(self, theta: Array) -> Array:
-        return np.asarray(chebyshev.chebval(self.unit(theta), self.series))
+        return np.asarray(chebyshev.chebval(self.span.unit(theta), self.series))
 
 
-class InterpolatedSum:
-    """A piece depends on its ends alone, so the order in which threads fill the cache cannot change a number."""
+class SumAtDraws:
+    """For values of θ that crowd together. It is a tree code, after Barnes and Hut.
 
-    def __init__(
-        self,
-        points: Array,
-        weights: Array,
-        terms: Callable[[Array, Array], Array],
-        critical_values: Callable[[Array, Array], Iterable[Numeric]],
-        plain_sum: Callable[[Array, Indices], Array],
-    ) -> None:
-        self._points, self._weights = points, weights
-        self._terms, self._critical_values, self._plain_sum = terms, critical_values, plain_sum
-        self._whole = _Piece(-_LARGEST, _LARGEST, 0.0, np.zeros(1), np.arange(len(points)))
-        self._pieces: dict[tuple[float, float], _Piece] = {}
+    The line is cut at the powers of two, and each piece is halved again and again. On a piece, the smooth terms are
+    summed into one series, and the rest pass to its halves. A piece depends on its ends alone, so the order in which
+    threads fill the cache cannot change a number.
+    """
+
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._whole = _Piece(_Span(-_LARGEST, _LARGEST), 0.0, np.zeros(1), np.arange(len(terms.points)))
+        self._pieces: dict[_Span, _Piece] = {}
 
     @np.errstate(all="ignore")
     def __call__(self, theta: Array) -> Array:
@@ -67,47 +100,72 @@ class InterpolatedSum:
         powers = np.where(is_ordinary, np.ldexp(np.copysign(0.5, ordered), np.frexp(ordered)[1]), 0.0)
         starts = np.flatnonzero(np.diff(powers, prepend=np.nan))
         for power, part in zip(powers[starts].tolist(), np.split(order, starts[1:]), strict=False):
-            total[part] = self._within(self._whole, min(power, 2 * power), max(power, 2 * power), theta[part])
+            total[part] = self._within(self._whole, _Span(*sorted((power, 2 * power))), theta[part])
         return total
 
-    def _within(self, outer: _Piece, low: float, high: float, theta: Array) -> Array:
-        """Returns the sum at sorted draws between two ends, which lie in the piece `outer`."""
+    def _within(self, outer: _Piece, span: _Span, theta: Array) -> Array:
+        """Returns the sum at sorted draws in a part of the piece `outer`."""
         raise_if_cancelled()
-        is_few = len(theta) < _LEAST_DRAWS or len(theta) * len(outer.rough) < _LEAST_TERMS
-        if is_few or high - low <= _NARROWEST * abs(high):
+        if len(theta) < _LEAST_DRAWS or len(theta) * len(outer.rough) < _LEAST_TERMS or span.is_too_narrow:
             smooth = 0.0 if outer is self._whole else outer(theta)
-            return self._plain_sum(theta, outer.rough) + smooth + outer.level
-        if (low, high) not in self._pieces:
-            self._pieces[low, high] = self._narrowed(outer, low, high)
-        piece, middle = self._pieces[low, high], (low + high) / 2
-        cut = int(theta.searchsorted(middle))
-        halves = (low, middle, theta[:cut]), (middle, high, theta[cut:])
-        return np.concatenate([self._within(piece, *half) for half in halves if len(half[2])])
+            return self._terms.plain_sum(theta, outer.rough) + smooth + outer.level
+        if span not in self._pieces:
+            self._pieces[span] = self._narrowed(outer, span)
+        cut = int(theta.searchsorted(middle := (span.low + span.high) / 2))
+        halves = (_Span(span.low, middle), theta[:cut]), (_Span(middle, span.high), theta[cut:])
+        return np.concatenate([self._within(self._pieces[span], half, part) for half, part in halves if len(part)])
 
-    def _narrowed(self, outer: _Piece, low: float, high: float) -> _Piece:
+    def _narrowed(self, outer: _Piece, span: _Span) -> _Piece:
         """Returns a part of a piece, with those of its rough observations that are smooth there."""
-        centre, half = (low + high) / 2, (high - low) / 2
-        nodes = centre + half * _PLACES
-        to_series = np.linalg.inv(chebyshev.chebvander((nodes - centre) / half, _NODES - 1))  # the nodes as rounded
+        nodes, to_series = span.nodes()
         level, values, rough = outer.level, outer(nodes), []
         for first in range(0, len(outer.rough), _CHUNK):
             which = outer.rough[first : first + _CHUNK]
-            table = self._terms(nodes[:, None], self._points[None, which])
-            changes = table - table[0]
-            tail = np.abs(np.einsum("kn,ni->ki", to_series[-_TAIL:], changes)).max(axis=0)
-            is_gentle = ~self._has_breakpoint(nodes, self._points[which])
-            is_smooth = is_gentle & (tail < _ROUNDING * (1 + np.abs(table).min(axis=0)))
-            is_summed = is_smooth | (is_gentle & (table.max(axis=0) == -np.inf))
-            level += float((table[0] * self._weights[which])[is_summed].sum())
-            values = values + np.einsum("ni,i->n", changes[:, is_smooth], self._weights[which[is_smooth]])
+            table, is_gentle, is_smooth = self._terms.table(nodes[:, None], self._terms.points[None, which], to_series)
+            weights, is_summed = self._terms.weights[which], is_smooth | (is_gentle & (table.max(axis=0) == -np.inf))
+            level += float((table[0] * weights)[is_summed].sum())
+            values = values + np.einsum("ni,i->n", (table - table[0])[:, is_smooth], weights[is_smooth])
             rough.append(which[~is_summed])
         series = np.einsum("kn,n->k", to_series, values - values[0])
-        return _Piece(low, high, level + values[0], series, np.concatenate(rough))
+        return _Piece(span, level + values[0], series, np.concatenate(rough))
 
-    def _has_breakpoint(self, nodes: Array, points: Array) -> Mask:
-        """Returns which terms might hide a peak or a step between the nodes, as a critical expression changes sign."""
-        found = np.zeros(len(points), dtype=bool)
-        for values in self._critical_values(nodes[:, None], points[None, :]):
-            least, greatest = np.atleast_2d(values).min(axis=0), np.atleast_2d(values).max(axis=0)
-            found |= ~((least > 0) | (greatest < 0) | (least == greatest))
-        return found
+
+class _Group:
+    """Neighbouring observations, and weighted nodes that have the same sum of any polynomial in x."""
+
+    def __init__(self, terms: Terms, which: Indices) -> None:
+        self._terms, self._which = terms, which
+        points = terms.points[which]
+        self._span = _Span(float(points[0]), float(points[-1]))
+        if not self._span.is_too_narrow:
+            self._nodes, self._to_series = self._span.nodes()
+            sums = np.einsum("i,ik->k", terms.weights[which], chebyshev.chebvander(self._span.unit(points), _NODES - 1))
+            self._weights = np.einsum("k,kn->n", sums, self._to_series)
+
+    @np.errstate(all="ignore")
+    def sum(self, theta: Array) -> Array:
+        if self._span.is_too_narrow:
+            return self._terms.plain_sum(theta, self._which)
+        table, _, is_smooth = self._terms.table(theta[None, :], self._nodes[:, None], self._to_series)
+        total: Array = np.einsum("n,ni->i", self._weights, table)
+        total[~is_smooth] = self._terms.plain_sum(theta[~is_smooth], self._which)
+        return total
+
+
+class SumByGroups:
+    """For values of θ that are spread thinly, as the nodes of quadrature are over the whole line."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, terms: Terms) -> None:
+        count = len(terms.points)
+        # The nodes of all groups then cost as much as the plain sum of one.
+        parts = np.array_split(np.arange(count), math.isqrt(count // (_NODE_COST * _NODES)))
+        self._groups = [_Group(terms, which) for which in parts]
+
+    @np.errstate(all="ignore")
+    def __call__(self, theta: Array) -> Array:
+        totals = [np.empty(0)]
+        for first in range(0, len(theta), _CHUNK):
+            part = theta[first : first + _CHUNK]
+            totals.append(np.sum(list(ordered_map(partial(_Group.sum, theta=part), self._groups)), axis=0))
+        return np.concatenate(totals)

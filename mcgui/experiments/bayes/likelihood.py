@@ -12,7 +12,7 @@ from mcgui.base.caching import cached_property
 from mcgui.base.errors import SettingsError, UnknownNameError
 from mcgui.base.roots import scan_grid, zeros
 from mcgui.base.threads import ordered_map
-from mcgui.experiments.bayes.interpolation import InterpolatedSum
+from mcgui.experiments.bayes.interpolation import SumAtDraws, SumByGroups, Terms
 from mcgui.language.evaluation.formula import Formula
 from mcgui.language.evaluation.lowering import as_formula
 from mcgui.language.reading.distribution import is_distribution
@@ -37,6 +37,8 @@ _SUMMARIES: dict[str, Callable[[Array], float]] = {
 _MOST_SERIAL_CHUNKS = 4  # so few are not worth handing to threads
 _LEAST_REMEMBERED = 100  # distinct observations; fewer are cheap enough to evaluate again
 _LEAST_INTERPOLATED = 100  # distinct observations; with fewer, sorting the draws costs more than it saves
+_LEAST_GROUPED = 2000  # distinct observations; fewer make too few groups to repay their nodes
+_NEGLIGIBLE = 100  # a log likelihood this far below another weighs nothing beside it
 _MOST_SEARCHED = 12  # each observation costs a search for breakpoints; beyond this, the extremes and median stand in
 _LEAST_PROBES = 20  # well above the number of weights fitted, so that a match is no accident
 _CONDENSING_ERROR = 1e-13  # for each observation: the stand-ins must match to within rounding
@@ -109,7 +111,7 @@ class Likelihood:
         self.source, self.name, self.sample = source, name, sample
         self.points, counts = np.unique(sample, return_counts=True)
         self.weights, self.offset = counts.astype(float), 0.0
-        self._memory = np.empty(0), np.empty(0)
+        self._memory, self._negligible = (np.empty(0), np.empty(0)), -np.inf
 
     def _terms(self, theta: Array, x: Numeric) -> Array:
         source = self.source
@@ -122,25 +124,38 @@ class Likelihood:
     def __call__(self, theta: Array) -> Array:
         if len(self.sample) == 1:
             return self._terms(theta, self.points[0])
-        return self._sum(theta, slice(None))
+        if len(self.points) < _LEAST_GROUPED or self._negligible == -np.inf:
+            return self._sum(theta, slice(None))
+        found = self._by_groups(theta)
+        # Quadrature may halve its step or not on the last bit of a sum, and a proposal is fitted to its nodes.
+        is_weighty = ~(found < self._negligible)
+        found[is_weighty] = self._sum(theta[is_weighty], slice(None))
+        return found
 
     def at_draws(self, theta: Array) -> Array:
         """Returns the log likelihood at many values, in a time that hardly grows with the sample."""
-        return self(theta) if len(self.points) < _LEAST_INTERPOLATED else self._interpolated(theta)
+        return self(theta) if len(self.points) < _LEAST_INTERPOLATED else self._at_draws(theta)
 
     @cached_property
-    def _interpolated(self) -> InterpolatedSum:
+    def _at_draws(self) -> SumAtDraws:
+        return SumAtDraws(self._all_terms())
+
+    @cached_property
+    def _by_groups(self) -> SumByGroups:
+        return SumByGroups(self._all_terms())
+
+    def _all_terms(self) -> Terms:
         source = self.source
         formulas = [source] if isinstance(source, Formula) else source.formulas
         critical = [Formula(each) for formula in formulas for each in critical_expressions(formula.tree)]
 
         def critical_values(theta: Array, x: Array) -> Iterator[Numeric]:
             given = {self.name: theta, "x": x}
-            yield from (each.raw(given) for each in critical if self.name in each.names)
+            yield from (each.raw(given) for each in critical)
             if isinstance(source, Distribution):
-                yield from (place - x for place in source.breakpoints(given) if np.ndim(place))
+                yield from (place - x for place in source.breakpoints(given))
 
-        return InterpolatedSum(self.points, self.weights, self._terms, critical_values, self._sum)
+        return Terms(self.points, self.weights, self._terms, critical_values, self._sum)
 
     def _sum(self, theta: Array, which: Indices | slice) -> Array:
         """Returns the log likelihood of some of the distinct observations, term by term."""
@@ -197,6 +212,7 @@ class Likelihood:
         if len(self.points) <= 2 * _MOST_STAND_INS:
             return
         table = self._terms(probes[:, None], self.points[None, :])
+        self._negligible = np.fmax.reduce(np.einsum("pi,i->p", table, self.weights), initial=-np.inf) - _NEGLIGIBLE
         table = table[~np.isnan(table).all(axis=1) & (table.max(axis=1) > -np.inf)]
         if len(table) < _LEAST_PROBES or not np.isfinite(table).all():
             return

@@ -176,15 +176,15 @@ def bare(text: str, declared: Collection[str]) -> str:
 def outside_brackets(text: str) -> str:
     """Returns `text` with all that is inside brackets blanked. Brackets of any kind pair up, as in (0, 1]."""
     kept, depth = [], 0
-    for character in text:
-        depth -= character in ")]}"
-        kept.append("\0" if depth > 0 else character)
-        depth += character in "([{"
+    for part in filter(None, re.split(r"([()\[\]{}])", text)):
+        depth -= part in ")]}"
+        kept.append("\0" * len(part) if depth > 0 else part)
+        depth += part in "([{"
     return "".join(kept)
 
 
 def split_outside_brackets(text: str, separators: str) -> list[str]:
     """Returns the non-empty parts of `text`."""
-    cuts = [index for index, character in enumerate(outside_brackets(text)) if character in separators]
+    cuts = [found.start() for found in re.finditer(f"[{re.escape(separators)}]", outside_brackets(text))]
     parts = (text[start + 1 : stop].strip() for start, stop in zip([-1, *cuts], [*cuts, len(text)], strict=True))
     return [part for part in parts if part]

@@ -195,3 +195,9 @@ def test_the_independence_sampler_refuses_a_proposal_that_moves_with_the_chain()
 def test_a_target_may_multiply_over_many_observations():
     result = run(Chains(target="prod(dnorm(c(1:500), x, 100))", sampler="hmc", chains=16, iterations=60))
     assert result.estimates[0].value == pytest.approx(250.5, abs=1)
+
+
+def test_frames_keep_coming_beside_a_costly_sampler():
+    study = plan(Chains(**SHORT | PLANE, sampler="metropolis, langevin, gibbs"))
+    done = [snapshot.done for snapshot in study.snapshots()]
+    assert done[-1] == 36 and np.diff(done).max() < 20

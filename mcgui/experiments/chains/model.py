@@ -22,6 +22,7 @@ from mcgui.study.model import Case, Model, Page
 from mcgui.study.sequential import in_stages
 
 _STAGE_WORK, _LONGEST_STAGE = 1 << 21, 50  # array elements and iterations; frames must keep coming
+_STAGE_MOVES = 1000  # of all samplers; beside a costly one, a cheap one makes dozens in each iteration
 _FIRST_STAGE = 4  # iterations, which bring the first frame
 _REVIEW_GROWTH = 2  # so that all the earlier reviews cost no more than the last
 _FIRST_REVIEW = 30  # iterations after warm-up, at least
@@ -64,11 +65,12 @@ class ChainsModel(Model[Sampled, Known]):
             after //= _REVIEW_GROWTH
         return places
 
-    def _halts(self, reviews: set[int]) -> Iterator[int]:
+    def _halts(self, reviews: set[int], runs: Sequence[Run]) -> Iterator[int]:
         problem, done = self.problem, 0
-        stage = int(np.clip(_STAGE_WORK // (problem.chains * problem.target.work), 1, _LONGEST_STAGE))
-        first = min(stage, _FIRST_STAGE, problem.warmup + problem.iterations)
+        longest = int(np.clip(_STAGE_WORK // (problem.chains * problem.target.work), 1, _LONGEST_STAGE))
+        first = min(longest, _FIRST_STAGE, problem.warmup + problem.iterations)
         for end in sorted({first, problem.costs_known_at, *reviews}):
+            stage = int(np.clip(_STAGE_MOVES // sum(run.moves_per_iteration for run in runs), 1, longest))
             yield from range(done + stage, end - stage // 2, stage)
             yield (done := end)
 
@@ -80,7 +82,7 @@ class ChainsModel(Model[Sampled, Known]):
 
     def simulate(self, stream: Stream, detail: bool) -> Iterator[Sampled]:
         problem, reviews, runs = self.problem, self._review_places(), self._runs(stream, detail)
-        for done in in_stages(runs, self._halts(reviews)):
+        for done in in_stages(runs, self._halts(reviews, runs)):
             if done == problem.costs_known_at:
                 _equalise_costs(runs)
             for run in runs if done in reviews else ():
@@ -89,7 +91,7 @@ class ChainsModel(Model[Sampled, Known]):
 
     def draws(self, stream: Stream, at: int, detail: bool) -> list[DrawSeries]:
         runs, warmed = self._runs(stream, detail=False, is_replay=True), self.problem.costs_known_at
-        for done in in_stages(runs, self._halts({warmed})):
+        for done in in_stages(runs, self._halts({warmed}, runs)):
             if done == warmed:
                 break
         _equalise_costs(runs)

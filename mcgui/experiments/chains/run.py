@@ -33,7 +33,7 @@ class Run:
     ) -> None:
         self._problem, self._name, self._modes, self._stream = problem, sampler, modes, stream
         self.mover = Mover(problem, sampler, modes, stream.generator(0))
-        self.running, self.moves_per_iteration = problem.chains, 1
+        self.moves_per_iteration = 1
         self._starts = self.mover.sampler.space.values(self.mover.position.points)
         self._recorder = Recorder(problem) if detail else None
         self._replayed: list[Columns] | None = [] if is_replay else None
@@ -48,6 +48,11 @@ class Run:
         self._heights = np.empty(len(self._best))
         self._done = self._frames = 0
         self._recent_acceptance, self._highest = math.nan, np.array([-math.inf])
+
+    @property
+    def running(self) -> int:
+        """Returns the moves of all its chains in one iteration, by which the driver judges the work."""
+        return self._problem.chains * self.moves_per_iteration
 
     def advance(self, until: int) -> None:
         warmup = self._problem.warmup
@@ -173,7 +178,7 @@ class Run:
             acceptance=self._acceptance[rows],
             divergences=self._divergences[rows],
             divergent=seen.divergent if seen else nothing,
-            draws=history.draws[:, :ACCEPTED] if history else np.empty((0, self._means.shape[1], self.running)),
+            draws=history.draws[:, :ACCEPTED] if history else np.empty((0, self._means.shape[1], self._problem.chains)),
             stride=history.stride if history else 1,
             reviews=self._reviews,
             moves_per_iteration=self.moves_per_iteration,

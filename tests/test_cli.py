@@ -11,6 +11,7 @@ from PIL import Image
 import main as launcher
 from mcgui import Classifiers, Integration, load, run
 from mcgui.cli import main
+from mcgui.experiments import EXPERIMENTS
 from mcgui.files.report.code import as_command
 
 NO_DISPLAY = {
@@ -85,9 +86,9 @@ def test_examples_are_listed(capsys):
 
 
 def test_a_run_imports_nothing_heavy():
-    script = (
-        "import sys, mcgui; mcgui.run(mcgui.Integration()); print({'PySide6', 'scipy', 'sklearn'} & set(sys.modules))"
-    )
+    others = [f"mcgui.experiments.{name.replace('-', '_')}.model" for name in EXPERIMENTS if name != "integration"]
+    heavy = {"PySide6", "scipy", "sklearn", *others}
+    script = f"import sys, mcgui; mcgui.run(mcgui.Integration()); print({heavy} & set(sys.modules))"
     assert command("-c", script).stdout.strip() == "set()"
 
 

@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Callable, Sequence
@@ -38,6 +40,7 @@ def _open_window(files: list[str]) -> int:
 def _guarded(command: Callable[[list[str]], int], arguments: Sequence[str] | None) -> int:
     """Runs a command, and turns the failures that are expected into a message and an exit status."""
     prepare_streams()
+    atexit.register(gc.freeze)  # or Python searches all that is loaded for garbage, a sixth of a short run
     try:
         return command(list(sys.argv[1:] if arguments is None else arguments))
     except (SettingsError, SaveError) as error:

@@ -1,4 +1,4 @@
-"""The experiments, in the order of their tabs."""
+"""The experiments, in the order of their tabs. Most import their model in `build`, so that mcgui starts sooner."""
 
 from mcgui.experiments.accept_reject import AcceptReject
 from mcgui.experiments.bayes import Bayes

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mcgui.experiments.accept_reject.model import AcceptRejectModel
 from mcgui.settings.fields import setting, with_own_domain
 from mcgui.settings.kinds import Count, Quantity, Text
 from mcgui.settings.scope import Scope
 from mcgui.settings.variants import Comparable
+from mcgui.study.model import AnyModel
 from mcgui.study.settings import MonteCarloSettings
 
 
@@ -39,6 +39,8 @@ class AcceptReject(MonteCarloSettings):
             given["bound"] = "auto"
         return ({} if "target" in given else {"parameters": "a = 0, 2, 4"}) | given
 
-    def build(self, scope: Scope) -> AcceptRejectModel:
+    def build(self, scope: Scope) -> AnyModel:
+        from mcgui.experiments.accept_reject.model import AcceptRejectModel
+
         typed = None if self.bound == "auto" else scope.number("bound")
         return AcceptRejectModel(scope, typed, self.draws, self.has_path_band)

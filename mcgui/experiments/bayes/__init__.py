@@ -6,13 +6,12 @@ from typing import Any
 
 from mcgui.base.errors import naming
 from mcgui.experiments.bayes.likelihood import takes_data, with_support
-from mcgui.experiments.bayes.model import BayesModel
-from mcgui.experiments.bayes.posterior import TypedProblem
 from mcgui.experiments.bayes.several_unknowns import refuse_several_unknowns
 from mcgui.settings.fields import refuse_idle, setting, with_own_domain
 from mcgui.settings.kinds import Choice, Count, Quantity, Text
 from mcgui.settings.scope import Scope
 from mcgui.settings.variants import Comparable
+from mcgui.study.model import AnyModel
 from mcgui.study.settings import StoppableSettings
 
 _USUAL_CASES = {"x": "0, 2, 4"}
@@ -73,6 +72,9 @@ class Bayes(StoppableSettings):
         refuse_idle(given, "x", "The likelihood does not use x. Write x in it, name a distribution, or remove this.")
         return given
 
-    def build(self, scope: Scope) -> BayesModel:
+    def build(self, scope: Scope) -> AnyModel:
+        from mcgui.experiments.bayes.model import BayesModel
+        from mcgui.experiments.bayes.posterior import TypedProblem
+
         typed = TypedProblem(self.x, self.likelihood, self.over, self.quantity)
         return BayesModel(scope, typed, self.proposal, self.pairing, self.draws, self.has_path_band)

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any
 
 from mcgui.base.errors import SettingsError, naming
-from mcgui.experiments.chains.model import ChainsModel
 from mcgui.experiments.chains.modes import Modes
 from mcgui.experiments.chains.problem import Problem, default_lengths, typed_laws
 from mcgui.experiments.chains.samplers.table import ALIASES, LABELS
@@ -20,6 +19,7 @@ from mcgui.settings.kinds import Choice, Choices, Count, DataTable, ModelText, Q
 from mcgui.settings.scope import Scope, scopes_of
 from mcgui.settings.slider import Slider
 from mcgui.settings.variants import Comparable
+from mcgui.study.model import AnyModel
 from mcgui.study.settings import MonteCarloSettings, precision_setting
 
 _OWN_SETTINGS = {"target": ("target", "over"), "model": ("model", "data")}
@@ -133,7 +133,9 @@ class Chains(MonteCarloSettings):
             name not in names for other, names in _OWN_SETTINGS.items() if other != self.problem
         )
 
-    def build(self, scope: Scope) -> ChainsModel:
+    def build(self, scope: Scope) -> AnyModel:
+        from mcgui.experiments.chains.model import ChainsModel
+
         target = scope.target(maximised=self.sampler == "annealing")
         if "independence" in chosen(self.sampler) and any(law.is_relative for law in target.proposal):
             raise SettingsError(

@@ -6,7 +6,6 @@ from typing import Any
 from mcgui.base.errors import IdleSettingError, SettingsError
 from mcgui.experiments.classifiers.data import DATA_SETS
 from mcgui.experiments.classifiers.learners import LABELS
-from mcgui.experiments.classifiers.model import ClassifiersModel, Options
 from mcgui.experiments.classifiers.points import clean_table, default_columns
 from mcgui.settings.fields import refuse_idle, setting
 from mcgui.settings.kinds import Choices, ColumnNames, Count, Data, Quantity, chosen, column_names, joined_names
@@ -14,6 +13,7 @@ from mcgui.settings.scope import Scope
 from mcgui.settings.slider import Slider
 from mcgui.settings.tables.table import read_table
 from mcgui.settings.variants import Comparable
+from mcgui.study.model import AnyModel
 from mcgui.study.settings import ExperimentSettings
 
 
@@ -78,7 +78,9 @@ class Classifiers(ExperimentSettings):
     def options(self, name: str) -> tuple[str, ...]:
         return tuple(column.name for column in read_table(self.data).columns) if self.columns else ()
 
-    def build(self, scope: Scope) -> ClassifiersModel:
+    def build(self, scope: Scope) -> AnyModel:
+        from mcgui.experiments.classifiers.model import ClassifiersModel, Options
+
         options = Options(
             data=self.data,
             columns=self.columns,

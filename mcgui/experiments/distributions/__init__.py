@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from mcgui.experiments.distributions.model import DistributionsModel
 from mcgui.settings.fields import setting
 from mcgui.settings.kinds import Count, Text
 from mcgui.settings.scope import Scope
+from mcgui.study.model import AnyModel
 from mcgui.study.settings import MonteCarloSettings
 
 
@@ -25,5 +25,7 @@ class Distributions(MonteCarloSettings):
     draws: int = setting(Count(), "Draws", "Draws from each.", 10_000)
     sample_size: int = setting(Count(most=10**6), "Sample size", "Draws in each sample mean.", 20, captioned=True)
 
-    def build(self, scope: Scope) -> DistributionsModel:
+    def build(self, scope: Scope) -> AnyModel:
+        from mcgui.experiments.distributions.model import DistributionsModel
+
         return DistributionsModel(scope, self.distributions, self.draws, self.sample_size, self.has_path_band)

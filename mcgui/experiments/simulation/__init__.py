@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from mcgui.base.errors import IdleSettingError, SettingsError
 from mcgui.experiments.simulation.compared import density_formula
-from mcgui.experiments.simulation.model import SimulationModel
 from mcgui.settings.fields import setting
 from mcgui.settings.kinds import Count, DataTable, ModelText, Text
 from mcgui.settings.scope import Scope, parameters_of
+from mcgui.study.model import AnyModel
 from mcgui.study.settings import StoppableSettings
 
 
@@ -38,7 +38,9 @@ class Simulation(StoppableSettings):
     )
     draws: int = setting(Count(), "Runs", "Runs of the model that meet its conditions.", 100_000)
 
-    def build(self, scope: Scope) -> SimulationModel:
+    def build(self, scope: Scope) -> AnyModel:
+        from mcgui.experiments.simulation.model import SimulationModel
+
         problem = (self.model, self.data, self.show, *scope.values.items())
         return SimulationModel(scope, problem, self.draws, self._overlaid(scope), self.tail, self.has_path_band)
 

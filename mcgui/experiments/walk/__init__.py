@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from mcgui.base.errors import IdleSettingError, SettingsError
-from mcgui.experiments.walk.model import WalkModel
 from mcgui.experiments.walk.rules import RULES
 from mcgui.experiments.walk.simulation import CLOUD
-from mcgui.experiments.walk.stepwise.model import StepwiseModel
-from mcgui.experiments.walk.stepwise.problem import built_in_problem, typed_problem
 from mcgui.settings.fields import refuse_idle, setting
 from mcgui.settings.kinds import Choice, Count, ModelText, Quantity, Text
 from mcgui.settings.scope import Scope
 from mcgui.settings.slider import Slider
+from mcgui.study.model import AnyModel
 from mcgui.study.settings import MonteCarloSettings
 
 _DEFAULTS = {"p": 0.5, "kappa": 0.0, "temperature": 293.15, "viscosity": 1.002, "radius": 0.5, "interval": 0.1}
@@ -123,7 +121,11 @@ class Walk(MonteCarloSettings):
             return self._is_stepwise
         return name not in _DEFAULTS | _TYPED_DEFAULTS or name in _own_defaults(self.model)
 
-    def build(self, scope: Scope) -> WalkModel | StepwiseModel:
+    def build(self, scope: Scope) -> AnyModel:
+        from mcgui.experiments.walk.model import WalkModel
+        from mcgui.experiments.walk.stepwise.model import StepwiseModel
+        from mcgui.experiments.walk.stepwise.problem import built_in_problem, typed_problem
+
         highlighted = (self.highlight or 1) - 1
         if self.start and self.rule:
             problem = typed_problem(scope, self.start, self.rule, self.steps)

@@ -62,6 +62,8 @@ def build_recurrence(
 
     lines_before = len(compiler.definitions)
     for statement in moves:
+        if unset := sorted(statement.uses & {*statement.names} - compiler.values.keys()):
+            raise statement.place.error(f"{unset[0]} has no value yet. Give it one in the start, as in {unset[0]} = 0.")
         compiler.add(statement)
     rule_steps = compiler.take_steps()
     read = frozenset[str]().union(*(names_in(each.tree) for each in (*tests, *wanted)))

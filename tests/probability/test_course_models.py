@@ -154,6 +154,8 @@ def test_guesses_reach_data_that_are_far_from_the_prior():
         ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1], 1)", "k = 2..30"),
         ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 2], 1), k = 2..3", "needs z[0]"),
         ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1], 1), k = 2..1000000000", "At most 200"),
+        ("z[1] ~ Normal(0, 1); z[k] ~ Normal(z[k - 1] + x, 1), k = 2..3", "Index each vector"),
+        ("z ~ Normal(a x, 1); y = z > 0", "Bernoulli(Phi("),
         ("z[1] ~ Normal(0, 1); z[3] ~ Normal(0, 1)", "No line sets z[2]"),
         ("y ~ a*3 + (1 - a) Poisson(2)", "PointMass"),
         ("x ~ a*0 + (1 - a) Normal(0, 1)", "cannot join counts"),

@@ -55,7 +55,9 @@ class Elements:
 
     def _with_loop(self, statement: Statement) -> Statement:
         """Returns a line that looks back, or that goes on from a first element, with the range of its letter."""
-        if statement.loop or not statement.index or not isinstance(letter := operands(statement.index, "add")[0], Name):
+        if (loop := statement.loop) and (last := self._whole(loop.last)) is not None:
+            return replace(statement, loop=replace(loop, last=Number(float(last))))
+        if loop or not statement.index or not isinstance(letter := operands(statement.index, "add")[0], Name):
             return statement
         name, lead = statement.names[0], offset_from(letter.name, statement.index)
         ranges = [each for each in self._statements if each.names == (letter.name,)]

@@ -1,7 +1,9 @@
 """Reads what stands right of a “~”, where some spellings mean a distribution that elsewhere mean a number."""
 
+import math
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 from mcgui.base.errors import QUOTED_CLAUSE, SettingsError
 from mcgui.language.distributions.families import DENSITIES, FAMILIES, FAMILY_SPELLINGS
@@ -13,6 +15,7 @@ from mcgui.language.tree import Apply, Node, Number, apply, descend, is_op, join
 
 _ZERO = Number(0.0)
 _DENSITY_CALL = re.compile(r"(d[a-z]+)\s*\((\0*)\)(?:\s*[TI]\s*\(\0*\))?")  # with the insides of brackets blanked
+_PLAIN_NUMBER = re.compile(r"[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]{1,2})?")
 _BUGS_FAMILIES = {"ddexp": "Laplace", "dweib": "Weibull", "dpar": "Pareto", "dchisqr": "ChiSquared"}
 _BUGS_FAMILIES |= {"ddirch": "Dirichlet", "ddirich": "Dirichlet", "dmulti": "Multinomial", "dmnorm": "MultiNormal"}
 # With their arguments in BUGS's order. R either agrees, or has no function of that name.
@@ -78,6 +81,9 @@ def _as_family(text: str, is_bugs: bool) -> str:
     if call.end(2) + 1 < len(text):
         raise SettingsError("Write a truncation after a comma, as in x ~ Normal(0, 1), x > 0.")
     arguments = split_outside_brackets(inside := text[slice(*call.span(2))], ",")
+    if call[1] in _WITH_PRECISION and arguments and _PLAIN_NUMBER.fullmatch(arguments[-1]):
+        with suppress(ZeroDivisionError):  # a number is worked out, so that the header shows the sd
+            form, arguments[-1] = form.replace("1/sqrt({})", "{}"), repr(1 / math.sqrt(float(arguments[-1])))
     return form.format(*arguments) if len(arguments) == form.count("{") and "=" not in inside else text
 
 

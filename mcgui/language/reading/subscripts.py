@@ -25,12 +25,14 @@ class Subscripts:
 
     @staticmethod
     def of(rule: Sequence[Piece], started: Collection[str]) -> Subscripts | None:
-        """Returns the letter that counts a rule's steps, if it has one. A name such as x_t may be the start's own."""
-        lefts = [found for piece in rule if (found := _LEFT.match(normalised(piece).text))]
+        """Returns the letter that counts a rule's steps, if any. With no x_{t-1} beside it, x_t is a plain name."""
+        texts = [normalised(piece).text for piece in rule]
+        lefts = [found for text in texts if (found := _LEFT.match(text))]
         for letter in dict.fromkeys(found[2] for found in lefts):
             names = frozenset(model_name(found[1]) for found in lefts if found[2] == letter)
             is_state = any(name in names or name.rstrip("0123456789") in names for name in started)
-            if is_state and letter not in started and not any(f"{name}_{letter}" in started for name in names):
+            subscripted = re.findall(rf"({_NAME}?)(?:\[\s*{letter}\b|(?:_\{{|\()\s*{letter}\s*[-+])", ";".join(texts))
+            if is_state and letter not in started and not names.isdisjoint(map(model_name, subscripted)):
                 return Subscripts(letter, names)
         return None
 

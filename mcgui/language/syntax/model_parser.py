@@ -22,6 +22,7 @@ _NUMBERS = re.compile(rf"(?:\[|c\()\s*((?:{_NUMBER}\s*,\s*)++{_NUMBER})\s*[\])]"
 _BOOK_FORMS = (
     (r"\b(?:U|Unif|Uniform)\s*\{([^{},]+),(?:[^{},]+,)??\s*\.\.\.\s*,([^{},]+)\}", r"DiscreteUniform(\1,\2)"),
     (r"\b(?:MASS|mvtnorm|stats|base)::", ""),
+    (r"\b(\w+)\s*%in%\s*c\(([^()]*)\)", r"any(\1 == [\2])"),
     (r"\bDUnif(?=\()", "DiscreteUniform"),
     (r"\b(\w+)\s+in\s*\{([^{}]*,[^{}]*)\}", r"any(\1 == [\2])"),
 )
@@ -30,6 +31,9 @@ _ADVICE = (
     (r"\b(?:(?:np|numpy)\.)?(?:random|rng)\.", "Name the distribution instead, as in x[1..4] ~ DiscreteUniform(1, 6)."),
     (r"\balternative\s*=\s*[\"']", "For a one-sided test, compare t.test(x)$statistic with qt(0.95, df)."),
     (r"\bset\.seed\(", "Leave this line out. The seed is a setting of its own."),
+    (r"±|\bchoice\(", "For a step either way, write sample(c(-1, 1), 1)."),
+    (r"\bL[eé]vy\(", "For the steps of a Lévy flight, write Stable(1.5) or Pareto(1.5, 1)."),
+    (r"^\w+'\s*[=~]", "Leave out the prime. On the right, a name stands for its present value."),
     ("[\"'“‘]", 'Text can only be compared with a column of the data, as in g == "A". Elsewhere, use numbers.'),
 )
 

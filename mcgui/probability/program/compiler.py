@@ -101,6 +101,8 @@ class Compiler(FormulaCompiler):
     def _define(self, name: str, value: Value, statement: Statement) -> None:
         if name in self._parameters:
             raise SettingsError(f"{name} has a value in the parameters too. Remove one of them.")
+        if name.endswith("]") and value.shape.is_vector:
+            raise SettingsError(f"{name} is one number, and this gives a vector. Index each vector, as in x[t].")
         earlier = next((each for each in self.definitions if each.name == name), None)
         is_repeated = earlier and (earlier.statement.sign, earlier.statement.tree) == ("=", statement.tree)
         if is_repeated and self.is_data(name) and not self._is_sequential:

@@ -11,7 +11,7 @@ from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import Term, as_draws
 from mcgui.language.reading.model import Statement
 from mcgui.language.syntax.vectors import INDEX, LIST, MODEL_FAMILIES, VECTOR_FAMILIES
-from mcgui.language.tree import Apply, Name, Node, apply, descend, is_op
+from mcgui.language.tree import CONDITIONS, Apply, Name, Node, apply, descend, is_op
 from mcgui.probability.posterior.joint import shares
 from mcgui.probability.posterior.joint.conditions import add_condition, require
 from mcgui.probability.posterior.joint.fresh_draws import is_plain_prior, refuse_unless_noise
@@ -86,8 +86,9 @@ class JointCompiler(LawCompiler):
     def _refuse_computed_data(self, statement: Statement) -> None:
         for name in statement.names:
             if name in self._columns:
+                law = "Bernoulli(Phi(a + b x))" if is_op(statement.tree, *CONDITIONS) else "Normal(a + b x, s)"
                 raise SettingsError(
-                    f"{name} is data, so it cannot be defined. For its likelihood, write {name} ~ Normal(a + b x, s)."
+                    f"{name} is data, so it cannot be defined. For its likelihood, write {name} ~ {law}."
                 )
 
     def left_side(self, statement: Statement, name: str) -> Value:

@@ -183,7 +183,7 @@ def to_latex(node: Node, least: int = _LOGIC) -> str:
         return rf"\left{_LATEX_FENCES[op][0]}{to_latex(args[0])}\right{_LATEX_FENCES[op][1]}"
     written = _on_one_line if op in FAMILIES else _latex_argument
     inside = _arguments(node, [written(arg) for arg in args], r"\mathrm{%s}{=}%s")
-    name = op.removesuffix(UPPER).replace("_", "-")
+    name = op.removesuffix(UPPER).replace("_", r"\_")
     return _LATEX_NAMES.get(op, rf"\mathrm{{{name}}}") + _bracketed(inside.replace("FALSE", r"\mathrm{FALSE}"))
 
 

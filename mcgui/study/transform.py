@@ -131,6 +131,9 @@ class Transform:
         axis = count_axis(case.model.unit, int(case.model.checkpoints[-1]))
         title = f"Running {self.title(case.leading[0].name)}"
         added = running_plot(shown, at, axis, self.label, title, key=TRANSFORMED)
+        if len(shown) == 1:  # the title names it, and its case would name the plain result
+            own = [replace(mark, legend=False) if mark.role == shown[0].role else mark for mark in added.marks]
+            added = replace(added, marks=tuple(own))
         if curves := [(running.at, running.curve) for running in shown if running.curve is not None]:
             # The exact value moves along the timeline, so the axis must hold all of its course.
             exact = [Line(x.astype(float), curve, 1.2, dashed=True, label="Exact") for x, curve in curves]

@@ -93,3 +93,13 @@ def test_a_long_vector_is_not_passed_off_as_its_start():
     assert (len(data.x), len(drawn.x)) == (0, 30)
     plot = shown(model="x = rcauchy(300); m = median(x)")[0]["run"]
     assert plot.x.label == "element, of the first 200" and max(plot.y.range) < 50
+
+
+def test_an_event_is_named_without_its_p_and_leaves_the_model_room():
+    view = plan(Simulation(model=NEEDLE, show="phi; d; L/P(hit)", draws=100)).run_to(None).view()
+    assert view.plots[0].marks[0].label == "hit" and ", so hit is " in view.narration
+    assert view.cards[0].headings == ("Mean or probability", "Exact", "sd")
+
+
+def test_a_pair_has_its_scatter_and_no_plot_of_one_run():
+    assert shown(model="z ~ MVN([0, 0], diag(2))", show="z")[0].keys() & {"scatter", "run"} == {"scatter"}

@@ -29,6 +29,7 @@ def test_what_it_types_gives_what_it_states(what, see):
     names = {spec.label: name for name, spec in TABS[tab].specs().items()}
     typed = {names[label]: text for label, text in re.findall(r"(\w[\w ]*) `([^`]+)`", fields)}
     estimates = [each for each in run(TABS[tab](**typed, draws=20_000)).estimates if each.se]
-    assert (stated := re.findall(r"\*\*([0-9.]+)\*\*", see))
+    stated = re.findall(r"\*\*([0-9.]+)\*\*", see)
+    assert stated
     for number in map(float, stated):
         assert any(abs(each.value - number) < min(4 * each.se, 0.03 * number) for each in estimates)

@@ -25,7 +25,7 @@ from mcgui.probability.program.program import Program
 from mcgui.reference.quantity import QuantityReference, program_references, quantity_reference
 from mcgui.settings.scope import Scope
 from mcgui.statistics.estimate import RunningEstimate
-from mcgui.statistics.summary.estimates import summary_estimates
+from mcgui.statistics.summary.estimates import MEAN, PROBABILITY, SD, summary_estimates
 from mcgui.study.model import Case, Model, Page, timeline
 from mcgui.study.transform import names_probability
 
@@ -146,7 +146,11 @@ class SimulationModel(Model[Simulated, References]):
         return [replace(running, case=self.case_words(running.case)) for running in case.running_estimates]
 
     def cards(self, case: SimulationCase, at: int, page: Page) -> list[Table]:
-        return [summary_table(self._labelled(case), at, self._is_one_of_many)]
+        listed = self._labelled(case)
+        if listed[0].name == PROBABILITY and sum(running.name == MEAN for running in listed) > 1:
+            # The numbers are the axes of an event's scatter, and their quantiles would crowd out the model.
+            listed = [running for running in listed if running.name in (PROBABILITY, MEAN, SD)]
+        return [summary_table(listed, at, self._is_one_of_many)]
 
     def narration(self, case: SimulationCase, at: int) -> str:
         return narrate(self.program.shown, case.state, at)

@@ -22,7 +22,7 @@ _BULK, _MOST_STRETCH = (0.02, 0.98), 4  # outliers are left out once they would 
 def run_plots(state: Simulated, at: int) -> list[Plot]:
     """Returns a plot of a random vector of the latest run, if there is one."""
     opening = state.traces[:_RANGE_RUNS]
-    lines = [index for index, line in enumerate(opening[0]) if np.ndim(line.value)]
+    lines = [index for index, line in enumerate(opening[0]) if np.ndim(line.value) and not _is_pair(opening, index)]
     if not lines:
         return []
     index = max(lines, key=lambda each: opening[0][each].source is not None)
@@ -33,6 +33,11 @@ def run_plots(state: Simulated, at: int) -> list[Plot]:
     if all(map(_is_rearranged, earlier)):
         return [_shuffled(line.source, np.ravel(line.value), span, at)]
     return [_resampled(line.source, np.ravel(line.value), span, at)]
+
+
+def _is_pair(traces: Sequence[Sequence[Traced]], index: int) -> bool:
+    """Returns whether a vector always has two elements, which make no picture of their own."""
+    return all(trace[index].source is None and np.size(trace[index].value) == 2 for trace in traces)
 
 
 def _without_outliers(span: Range, lines: Sequence[Traced]) -> Range:

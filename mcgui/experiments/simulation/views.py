@@ -9,6 +9,7 @@ import numpy as np
 from mcgui.base.arrays import Range
 from mcgui.base.blocks import FIRST_BLOCK
 from mcgui.base.numbers import short
+from mcgui.experiments.simulation.narration import event_of
 from mcgui.experiments.simulation.one_run import run_plots
 from mcgui.experiments.simulation.runs import Simulated, first_number
 from mcgui.experiments.simulation.tail import TailCondition, dragging
@@ -63,7 +64,7 @@ class Views:
     def __init__(
         self, program: Program, tail: TailCondition | None, overlay: Overlay | None, total: int, path_band: bool
     ) -> None:
-        self._labels = [pretty_formula(shown.label) for shown in program.shown]
+        self._labels = [pretty_formula(event_of(shown.label)) for shown in program.shown]
         self._numbers = [index for index, shown in enumerate(program.shown) if not shown.is_condition]
         self._conditions = [index for index, shown in enumerate(program.shown) if shown.is_condition]
         self._first_number, self._tail, self._overlay = first_number(program), tail, overlay

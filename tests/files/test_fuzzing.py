@@ -29,9 +29,10 @@ def exported(result, rng, folder):
     frame = replace(result._frame, framing=Framing(page, annotations=notes, pins=result._frame.framing.pins))
     result = replace(result, _frame=frame)
     for name in (rng.choice(["a.csv", "a.md", "a.pdf"]), picture := rng.choice(["a.png", "a.svg"])):
-        result.save(folder / name, scale=1, size=rng.choice(["slide", "column"]))
+        result.save(folder / name, scale=1, size=(size := rng.choice(["slide", "column"])))
     saved = load(folder / picture)
-    assert (saved.settings, saved.framing) == (result.settings, frame.framing)
+    framing = replace(frame.framing, composition=frame.framing.composition.at_size(size))
+    assert (saved.settings, saved.framing) == (result.settings, framing)
     return saved
 
 

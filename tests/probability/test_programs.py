@@ -271,3 +271,13 @@ def test_ranks_of_many_runs_agree_with_scipy(length, digits):
 def test_comparing_edges_in_turn_agrees_with_a_search(side):
     edges, values = np.array([1.0, 2.0, 2.0, 4.0]), np.random.default_rng(1).integers(6, size=5000).astype(float)
     np.testing.assert_array_equal(edges_passed(edges, values, side), np.searchsorted(edges, values, side))
+
+
+def test_the_running_sums_of_a_path_are_added_once_and_to_the_same_bits(monkeypatch):
+    formula = Formula(program_of("z[1..30] ~ N(0, 1)", "max(exp(cumsum(z))) + sum(z)").as_integral(0).tree)
+    steps = np.random.default_rng(1).normal(size=(30, 5))
+    additions, add = [], np.add
+    monkeypatch.setattr(np, "add", lambda *args, **more: additions.append(1) or add(*args, **more))
+    found = formula({f"z[{index + 1}]": row for index, row in enumerate(steps)})
+    np.testing.assert_array_equal(found, np.exp(steps.cumsum(axis=0)).max(axis=0) + steps.cumsum(axis=0)[-1])
+    assert 0 < len(additions) < 2 * len(steps)

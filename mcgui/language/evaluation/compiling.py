@@ -10,13 +10,44 @@ from mcgui.language.evaluation.functions import FUNCTIONS, OPERATORS, SPECIAL
 from mcgui.language.evaluation.hazards import magnifies_underflow, may_cancel, steep_argument
 from mcgui.language.evaluation.logarithms import LOGARITHMS
 from mcgui.language.evaluation.watch import Watch
-from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, Values, is_op
+from mcgui.language.tree import CONDITIONS, Apply, Name, Node, Number, Values, descend, is_op, names_in, size_of
 
 _LARGEST_MULTIPLIED = 32  # exponent; repeated squaring reaches it in a few multiplications
+_LEAST_SHARED = 100  # nodes; a smaller formula repeats too little to be worth searching
 _POWERS = {2.0: np.square, 0.5: np.sqrt, 1.0: np.positive}
 _OF_TRUTHS = {"and": "mul", "or": "max"}  # the same, where each operand is 0, 1 or undefined
 # A step returns an array that the caller may overwrite, unless it only looks up a name.
 Step = Callable[[Values, Watch], Any]
+
+
+def compile_formula(tree: Node) -> Step:
+    """Returns the step for a whole formula. Its running sums, as a cumsum writes them out, build on each other."""
+    if size_of(tree) < _LEAST_SHARED:
+        return compile_tree(tree)
+    sums = {node.args for node in descend(tree) if isinstance(node, Apply) and node.op == "add" and len(node.args) > 1}
+    sums = {args for args in sums if all(isinstance(arg, Name) for arg in args)}
+    shared = sorted(sums & {args[:-1] for args in sums}, key=len)
+    names = {args: Name(f"sum {index}") for index, args in enumerate(shared)}
+
+    def shortened(node: Node) -> Node:
+        if not isinstance(node, Apply):
+            return node
+        if node.op == "add" and node.args in sums and node.args[:-1] in names:
+            return Apply("add", (names[node.args[:-1]], node.args[-1]))
+        return Apply(node.op, tuple(map(shortened, node.args)))
+
+    if not shared:
+        return compile_tree(tree)
+    ahead = [(name.name, compile_tree(shortened(Apply("add", args)))) for args, name in names.items()]
+    rest = compile_tree(shortened(tree))
+
+    def step(values: Values, watch: Watch) -> Any:
+        known = {name: values[name] for name in names_in(tree)}
+        for name, each in ahead:
+            known[name] = each(known, watch)
+        return rest(known, watch)
+
+    return step
 
 
 def compile_tree(node: Node) -> Step:

@@ -10,7 +10,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Mask, common_shape, spread_to
 from mcgui.base.caching import cached_property
-from mcgui.language.evaluation.compiling import Step, compile_tree
+from mcgui.language.evaluation.compiling import Step, compile_formula, compile_tree
 from mcgui.language.evaluation.hazards import cancelling_levels
 from mcgui.language.evaluation.log_scaled import NORMAL_LOG, LogScaled, evaluate_log_scaled
 from mcgui.language.evaluation.lowering import lower
@@ -42,7 +42,7 @@ class Formula:
 
     @cached_property
     def _step(self) -> Step:
-        return compile_tree(self.tree)
+        return compile_formula(self.tree)
 
     @cached_property
     def _levels(self) -> int:

@@ -7,9 +7,10 @@ as at a kink, an edge or a narrow peak, are summed as they are.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -21,6 +22,7 @@ _NODES = 24  # log θ needs 21 between two powers of two
 _PLACES = np.cos(np.linspace(math.pi, 0, _NODES))
 _TAIL = 3  # the last coefficients, which measure what a series leaves out
 _ROUNDING = 2e-14  # of a term's least size on the piece, or of 1; a smooth term's last coefficients are within it
+_LAST_BIT = 2.0**-53  # of a piece's level; smaller coefficients are not worth evaluating
 _LEAST_DRAWS = 32  # on a piece; fewer cost less than its nodes
 _LEAST_TERMS = 1 << 15  # on a piece; fewer cost less than its calls
 _NARROWEST = 2.0**-36  # of a piece's distance from 0, so that its nodes stay distinct
@@ -76,6 +78,8 @@ class _Piece:
     rough: Indices  # the observations that it leaves out
 
     def __call__(self, theta: Array) -> Array:
+        if len(self.series) == 1:
+            return np.full(len(theta), self.series[0])  # even where a draw is infinite
         return np.asarray(chebyshev.chebval(self.span.unit(theta), self.series))
 
 
@@ -99,21 +103,29 @@ class SumAtDraws:
         is_ordinary = (np.abs(ordered) < _LARGEST) & (np.abs(ordered) > 1 / _LARGEST)
         powers = np.where(is_ordinary, np.ldexp(np.copysign(0.5, ordered), np.frexp(ordered)[1]), 0.0)
         starts = np.flatnonzero(np.diff(powers, prepend=np.nan))
-        for power, part in zip(powers[starts].tolist(), np.split(order, starts[1:]), strict=False):
-            total[part] = self._within(self._whole, _Span(*sorted((power, 2 * power))), theta[part])
+        spans = [_Span(*sorted((power, 2 * power))) for power in powers[starts].tolist()]
+        total[order] = self._within(self._whole, ordered, spans, [*starts.tolist(), len(theta)])
         return total
 
-    def _within(self, outer: _Piece, span: _Span, theta: Array) -> Array:
-        """Returns the sum at sorted draws in a part of the piece `outer`."""
+    def _within(self, outer: _Piece, theta: Array, spans: Sequence[_Span], cuts: Sequence[int]) -> Array:
+        """Returns the sum at sorted draws in a piece. The cuts share them out among some parts of it."""
         raise_if_cancelled()
-        if len(theta) < _LEAST_DRAWS or len(theta) * len(outer.rough) < _LEAST_TERMS or span.is_too_narrow:
-            smooth = 0.0 if outer is self._whole else outer(theta)
-            return self._terms.plain_sum(theta, outer.rough) + smooth + outer.level
-        if span not in self._pieces:
-            self._pieces[span] = self._narrowed(outer, span)
-        cut = int(theta.searchsorted(middle := (span.low + span.high) / 2))
-        halves = (_Span(span.low, middle), theta[:cut]), (_Span(middle, span.high), theta[cut:])
-        return np.concatenate([self._within(self._pieces[span], half, part) for half, part in halves if len(part)])
+        total, is_left = np.empty(len(theta)), np.ones(len(theta), dtype=bool)
+        for span, (start, stop) in zip(spans, pairwise(cuts), strict=True):
+            part = theta[start:stop]
+            if len(part) < _LEAST_DRAWS or len(part) * len(outer.rough) < _LEAST_TERMS or span.is_too_narrow:
+                continue
+            if span not in self._pieces:
+                self._pieces[span] = self._narrowed(outer, span)
+            middle = (span.low + span.high) / 2
+            halves, ends = (
+                (_Span(span.low, middle), _Span(middle, span.high)),
+                (0, int(part.searchsorted(middle)), len(part)),
+            )
+            total[start:stop], is_left[start:stop] = self._within(self._pieces[span], part, halves, ends), False
+        if len(left := theta[is_left]):
+            total[is_left] = self._terms.plain_sum(left, outer.rough) + outer(left) + outer.level
+        return total
 
     def _narrowed(self, outer: _Piece, span: _Span) -> _Piece:
         """Returns a part of a piece, with those of its rough observations that are smooth there."""
@@ -127,7 +139,8 @@ class SumAtDraws:
             values = values + np.einsum("ni,i->n", (table - table[0])[:, is_smooth], weights[is_smooth])
             rough.append(which[~is_summed])
         series = np.einsum("kn,n->k", to_series, values - values[0])
-        return _Piece(span, level + values[0], series, np.concatenate(rough))
+        level += float(values[0])
+        return _Piece(span, level, chebyshev.chebtrim(series, _LAST_BIT * abs(level)), np.concatenate(rough))
 
 
 class _Group:

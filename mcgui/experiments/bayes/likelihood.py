@@ -36,7 +36,7 @@ _SUMMARIES: dict[str, Callable[[Array], float]] = {
 }
 _MOST_SERIAL_CHUNKS = 4  # so few are not worth handing to threads
 _LEAST_REMEMBERED = 100  # distinct observations; fewer are cheap enough to evaluate again
-_LEAST_INTERPOLATED = 100  # distinct observations; with fewer, sorting the draws costs more than it saves
+_LEAST_INTERPOLATED = 32  # distinct observations; with fewer, sorting the draws costs more than it saves
 _LEAST_GROUPED = 2000  # distinct observations; fewer make too few groups to repay their nodes
 _NEGLIGIBLE = 100  # a log likelihood this far below another weighs nothing beside it
 _MOST_SEARCHED = 12  # each observation costs a search for breakpoints; beyond this, the extremes and median stand in
@@ -153,7 +153,9 @@ class Likelihood:
             given = {self.name: theta, "x": x}
             yield from (each.raw(given) for each in critical)
             if isinstance(source, Distribution):
-                yield from (place - x for place in source.breakpoints(given))
+                # Only in a mixture can a peak be narrow and yet leave no trace on the log density around it.
+                places = source.breakpoints(given)
+                yield from (place - x for place in (places if len(source.components) > 1 else places[:2]))
 
         return Terms(self.points, self.weights, self._terms, critical_values, self._sum)
 

@@ -31,7 +31,7 @@ def exported(result, rng, folder):
     for name in (rng.choice(["a.csv", "a.md", "a.pdf"]), picture := rng.choice(["a.png", "a.svg"])):
         result.save(folder / name, scale=1, size=(size := rng.choice(["slide", "column"])))
     saved = load(folder / picture)
-    framing = replace(frame.framing, composition=frame.framing.composition.at_size(size))
+    framing = replace(frame.framing, figure=frame.framing.figure.at_size(size))
     assert (saved.settings, saved.framing) == (result.settings, framing)
     return saved
 

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from mcgui import SettingsError
+from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import read_distribution
 from mcgui.language.writing import write_distribution
 from mcgui.probability.distribution import Distribution
@@ -78,3 +79,18 @@ def test_a_weighted_sum_is_a_mixture():
 def test_impossible_distributions_are_refused(text, fragment):
     with pytest.raises(SettingsError, match=fragment):
         Distribution(read_distribution(text))
+
+
+@pytest.mark.parametrize("method", ["ppf", "isf"])
+def test_many_quantiles_of_a_count_are_scipys_from_few_calls(method, monkeypatch):
+    levels, asked = np.random.default_rng(1).random((2, 5000)), []
+    levels[0, :5] = 0, 1, np.nan, -1, 2
+
+    def counted(x, *arguments):
+        asked.append(np.size(x))
+        return getattr(stats.poisson, method)(x, *arguments)
+
+    monkeypatch.setattr("mcgui.language.distributions.family.scipy_distribution", lambda *_: counted)
+    found = FAMILIES["Poisson"].tail(method, levels, 1.7)
+    assert sum(asked) < levels.size / 5
+    np.testing.assert_array_equal(found, np.maximum(counted(levels, 1.7), 0))

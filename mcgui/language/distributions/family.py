@@ -9,11 +9,25 @@ from typing import Any, cast
 
 import numpy as np
 
-from mcgui.base.arrays import Numeric, Range
+from mcgui.base.arrays import Array, Numeric, Range
 from mcgui.base.special_functions import scipy_distribution, times_log
 from mcgui.language.tree import Node
 
 Rule = Callable[..., Any]
+
+_FEW_LEVELS = 200  # SciPy searches for each quantile of a count, so with more it pays to sort them first
+
+
+def _staircase(function: Callable[[Array], Array], x: Array) -> Array:
+    """Returns a monotone function of `x`, without calling it between two places at which it is equal."""
+    order, stride = x.argsort(axis=None), math.isqrt(x.size)
+    ordered = x.ravel()[order]
+    ends = function(np.append(ordered[::stride], ordered[-1]))
+    values, is_rising = ends[:-1].repeat(stride)[: x.size], np.repeat(ends[:-1] != ends[1:], stride)[: x.size]
+    values[is_rising] = function(ordered[is_rising])
+    result = np.empty(x.size)
+    result[order] = values
+    return result.reshape(x.shape)
 
 
 @dataclass(frozen=True)
@@ -76,10 +90,14 @@ class Family:
     def tail(self, method: str, x: Numeric, *parameters: Numeric) -> Any:
         """Returns SciPy's cdf, sf, logcdf, logsf, ppf or isf of this family at `x`."""
         name, *arguments = self.in_scipy(*parameters)
-        result = scipy_distribution(name, method)(x, *arguments)
-        if self.discrete and method in ("ppf", "isf"):
-            return np.maximum(result, self.support(*parameters)[0])  # SciPy puts the 0 quantile below the support
-        return result
+        function = scipy_distribution(name, method)
+        if not (self.discrete and method in ("ppf", "isf")):
+            return function(x, *arguments)
+        if np.size(x) > _FEW_LEVELS and not any(map(np.ndim, arguments)):
+            result = _staircase(lambda levels: function(levels, *arguments), np.asarray(x))
+        else:
+            result = function(x, *arguments)
+        return np.maximum(result, self.support(*parameters)[0])  # SciPy puts the 0 quantile below the support
 
 
 def half_line(*_: Numeric) -> Range:

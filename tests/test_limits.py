@@ -1,7 +1,9 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
-from mcgui import SettingsError, Simulation, Walk, run
+from mcgui import Chains, SettingsError, Simulation, Walk, run
 from mcgui.base.threads import Cancelled, stopped_by
 from mcgui.experiments.walk.stepwise import pilot
 from mcgui.probability.program.steps import run_steps
@@ -54,5 +56,20 @@ def test_an_animation_that_would_fill_the_memory_is_refused(suffix, tmp_path):
         run(Simulation(draws=9)).save(tmp_path / f"film{suffix}", size="4000x2200", seconds=0.2)
 
 
-def test_a_law_at_the_end_of_the_floats_runs():
-    assert run(Simulation(model="b ~ Gamma(1e300, 0.3)", draws=30)).estimates[0].value == pytest.approx(1e300 / 0.3)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        Simulation(model="b ~ Gamma(1e300, 0.3)", draws=30),
+        Walk(start="x = 1e308; y = 0", rule="x = n; y = y + N(0, 1)", steps=40, walkers=3),
+        Chains(model="b ~ Beta(1e308, 3); d ~ Bernoulli(0.5)", chains=2, iterations=3, warmup=0),
+    ],
+)
+def test_numbers_at_the_end_of_the_floats_are_run_and_drawn(settings):
+    snapshot = plan(settings).run_to(None)
+    for page, frame in product(snapshot.study.pages, (0, 20 % snapshot.frames, -1)):
+        assert snapshot.view(frame, page.key).plots
+
+
+def test_a_target_whose_total_overflows_is_refused():
+    with pytest.raises(SettingsError, match="overflows"):
+        plan(Chains(target="exp(-x^2/x) abs(x + 10)", over="x in R", start="1e300"))

@@ -77,7 +77,7 @@ def close_up(steps: Array, path: Sequence[Array]) -> tuple[Range, Range]:
     # The size changes by doubling, and the centre is an average, so that the view glides and does not shake.
     centres = [float(column[-_CLOSE_POINTS // 3 :].mean()) for column in recent]
     furthest = max(float(np.abs(column - centre).max()) for column, centre in zip(recent, centres, strict=True))
-    reach = 1.1 * 2.0 ** math.ceil(math.log2(furthest)) if 0 < furthest < math.inf else 1.0
+    reach = 2.2 * 2.0 ** (math.ceil(math.log2(furthest)) - 1) if 0 < furthest < math.inf else 1.0
     across, up = (padded(centre - reach, centre + reach, margin=0) for centre in centres)
     return across, up
 

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from mcgui.base.arrays import Array, Indices, Mask
+from mcgui.base.errors import SettingsError
 from mcgui.base.streams import PILOT
 from mcgui.probability.posterior.target import Target
 from mcgui.reference.posterior.climbing.climb import Climbers, climb, newton_frames
@@ -58,6 +59,10 @@ def explore(target: Target) -> Landscape:
         if improper := _improper(surface, climbers, peaks[0], has_ridge, rng):
             return improper
         peaks = _searched(surface, climbers, peaks, rng)
+        if not math.isfinite(peaks[0].log_mass):
+            raise SettingsError(
+                "The target's total overflows. Check that it falls off far out, and that any start is moderate."
+            )
         weights = np.exp([peak.log_mass - peaks[0].log_mass for peak in peaks])
         shares = weights / weights.sum()
         modes = (_mode(surface, peak.place, peak.frame, share) for peak, share in zip(peaks, shares, strict=True))

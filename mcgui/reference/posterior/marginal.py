@@ -68,6 +68,8 @@ def _density(grid: Grid, row: int) -> tuple[Array, Array] | None:
         density = mass[bulk] / np.abs(after - before)
         order = np.argsort(x)
         order = order[np.isfinite(density[order])]
+        if not len(order):
+            return None  # the mode is narrower than a float's last digit
         curves.append((x[order], density[order]))
     x = np.unique(np.concatenate([own[:: max(1, len(own) // _POINTS)] for own, _ in curves]))
     return x, np.sum([np.interp(x, *curve, left=0, right=0) for curve in curves], axis=0)

@@ -75,13 +75,13 @@ def fill(item, mark, plot):
 
 
 class StockItems:
-    """Axes are fixed and kept as pixels. A mark that is the same in `first` and `second` is given its data once."""
+    """Only marks that change get new data. Axes, and marks that `first` and `second` share, are kept as pixels."""
 
     def __init__(self, first, second, size):
         self.canvas = pg.GraphicsView(background=THEME.paper)
         self.canvas.resize(size)
         self.canvas.show()
-        self.moving = []
+        self.items, self.shown = {}, {}
         for index, (plot, later) in enumerate(zip(first.plots, second.plots, strict=True)):
             axes = pg.PlotItem(title=plot.title, labels={"bottom": plot.x.label, "left": plot.y.label})
             self.canvas.addItem(axes)
@@ -97,11 +97,11 @@ class StockItems:
                 fill(item, mark, plot)
                 if any(mark == other for other in later.marks):
                     item.setCacheMode(KEPT_AS_PIXELS)
-                else:
-                    self.moving.append((index, place, type(mark), item))
+                self.items[index, place], self.shown[index, place] = item, mark
 
     def show(self, view):
-        for index, place, kind, item in self.moving:
-            plot = view.plots[index]
-            if place < len(plot.marks) and type(plot.marks[place]) is kind:
-                fill(item, plot.marks[place], plot)
+        for index, plot in enumerate(view.plots):
+            for place, mark in enumerate(plot.marks):
+                if type(mark) is type(before := self.shown.get((index, place))) and mark != before:
+                    fill(self.items[index, place], mark, plot)
+                    self.shown[index, place] = mark

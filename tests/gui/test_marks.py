@@ -175,3 +175,10 @@ def test_an_edge_on_half_a_pixel_falls_the_same_way_wherever_the_plot_lies(kind)
         part = image.copy(origin, origin, 128, 128)
         pictures.add(bytes(part.constBits()))
     assert len(pictures) == 1
+
+
+def test_bars_on_screen_cover_what_exported_ones_do():
+    bars = Bars(X, np.array([0.2, np.nan, 0.9, 5, np.inf, 0, -0.5, -np.inf, 0.01, 0.6]), role=0)
+    plot = replace(plot_of(bars), y=Axis("y", (-1.0, 1.0)))
+    on_screen, exported = (painted([plot], quick)[..., 2] < 128 for quick in (True, False))
+    assert on_screen.mean() > 0.1 and (on_screen != exported).mean() < 0.003

@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
+from xml.etree import ElementTree
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -122,7 +123,7 @@ def svg_of(latex: str, inline: bool = False) -> tuple[str, tuple[float, ...]]:
 
         config.svg2 = False  # Qt cannot draw SVG 2 symbols
         drawing = Latex(re.sub(r"\\sim(?![A-Za-z])", r"\\;\\sim\\;", latex), size=SIZE, color=INK, inline=inline)
-        root, svg = drawing.svgxml(), drawing.svg()
+        root = drawing.svgxml()
     # Without this, Qt outlines each glyph in SVG and PDF.
-    svg = svg.replace("<svg ", '<svg stroke-width="0" ', 1)
+    svg = ElementTree.tostring(root, encoding="unicode").replace("<svg ", '<svg stroke-width="0" ', 1)
     return svg, tuple(map(float, root.attrib["viewBox"].split()))

@@ -115,8 +115,8 @@ def test_columns_are_picked(open_window, qtbot):
 
 
 def test_the_windows_thread_never_evaluates_a_likelihood(open_window, qtbot, monkeypatch):
-    threads, total = set(), Likelihood._total
-    monkeypatch.setattr(Likelihood, "_total", lambda *args: threads.add(threading.current_thread()) or total(*args))
+    threads, total = set(), Likelihood._sum
+    monkeypatch.setattr(Likelihood, "_sum", lambda *args: threads.add(threading.current_thread()) or total(*args))
     tab = open_window(Saved(Bayes(x=np.random.default_rng(5).normal(size=300), likelihood="Cauchy(θ, 1)"))).tab
     for _ in range(3):
         tab.next_page()

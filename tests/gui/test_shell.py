@@ -81,8 +81,8 @@ def test_presentation_mode_keeps_the_sliders(open_window, settle):
 
 def test_the_gallery_is_searched_across_tabs(window, qtbot):
     gallery = window.show_gallery()
-    assert gallery.found()[:3] == ["inverse-transform", "box-muller", "loose-envelope"]
-    gallery.contents.setCurrentRow(8)
+    assert gallery.found()[:3] == ["inverse-transform", "box-muller", "bivariate-normal"]
+    gallery.contents.setCurrentRow(list(gallery.list.headings).index("Random walks"))
     assert 0 <= gallery.list.visualItemRect(gallery.list.headings["Random walks"]).top() < 20
     qtbot.keyClicks(gallery.search, "LEVY walk")
     assert gallery.found() == ["levy-flight"]

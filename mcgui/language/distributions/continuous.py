@@ -8,6 +8,7 @@ import numpy as np
 
 from mcgui.base.arrays import Array, Numeric
 from mcgui.base.special_functions import log_beta, log_gamma, logit, scipy_function, times_log
+from mcgui.base.streams import uniforms
 from mcgui.base.trigonometry import tan_pi
 from mcgui.language.distributions.family import Family, half_line
 from mcgui.language.distributions.large_counts import is_large, log_binomial, log_poisson
@@ -147,6 +148,7 @@ CONTINUOUS = (
         lambda x, low, high: np.zeros_like(x) - np.log(high - low),
         _uniform_quantile,
         lambda low, high: ("uniform", low, high - low),
+        lambda rng, n, low, high: _shifted(uniforms(rng, n), low, high - low),
         density=lambda x, low, high: ((x >= low) & (x <= high)) / (high - low),
         support=lambda low, high: (low, high),
         condition=(lambda low, high: low < high, "min < max"),

@@ -23,6 +23,8 @@ from mcgui.language.tree import Name, Number, Values, minus
 _NOTHING: Values = {}
 # Beyond these, a computed chance such as pnorm(θ) has lost digits of p or of 1 − p.
 _LEAST_CHANCE, _MOST_CHANCE = 1e-300, 1 - 1e-8
+_FAR = 1e300  # an argument near the end of the floats
+_LOG_VANISHING = -math.log(_FAR) / 2  # a density that is this low there goes to 0 with the argument
 _WEIGHT_TOLERANCE = 1e-9  # weights such as 1/3 total 1 only to within rounding
 
 
@@ -83,13 +85,26 @@ class _Component:
 
     def _unmoved_log_pdf(self, z: Numeric, given: Values) -> Any:
         *others, last = self.parameters(given)
-        log = self.family.log_pdf(z, *others, last)
+        log = self._log_pdf_to_the_limit(z, [*others, last], given)
         if not self.family.trials or is_plain(self.args[-1].tree):
             return log
         if not np.any(is_rounded := (last < _LEAST_CHANCE) | (last > _MOST_CHANCE)):
             return log
         chances = self.args[-1].log(given), self._failure.log(given)
         return np.where(is_rounded, self.family.log_pdf_of_chances(*chances, z, *others), log)
+
+    def _log_pdf_to_the_limit(self, z: Numeric, parameters: list[Numeric], given: Values) -> Any:
+        """Returns the log density, or its limit where an argument such as exp(θ) has overflowed or underflowed."""
+        log = self.family.log_pdf(z, *parameters)
+        if all(is_plain(arg.tree) for arg in self.args) or not np.isnan(np.max(log, initial=0.0)):
+            return log
+        within = []
+        for arg, value in zip(self.args, parameters, strict=True):
+            if np.any(is_zero := value == 0):
+                value = np.where(is_zero & (arg.log(given) > -math.inf), 1 / _FAR, value)
+            within.append(np.where(value == math.inf, _FAR, value))
+        limit = self.family.log_pdf(z, *within)
+        return np.where(np.isnan(log), np.where(limit < _LOG_VANISHING, -math.inf, limit), log)
 
     @cached_property
     def _failure(self) -> Formula:

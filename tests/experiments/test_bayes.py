@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from mcgui import Bayes, SettingsError, run
 
@@ -114,3 +114,35 @@ def test_refusals(settings, setting):
     with pytest.raises(SettingsError) as caught:
         run(Bayes(**settings))
     assert caught.value.setting == setting
+
+
+@pytest.mark.parametrize(
+    ("likelihood", "x", "mean"),
+    [
+        ("Poisson(exp(theta))", [3, 0, 5], special.digamma(8) - math.log(3)),
+        ("Normal(0, exp(theta))", [1, -2, 3], (math.log(7) - special.digamma(1.5)) / 2),
+        ("Exponential(rate=exp(theta))", [1, 2], special.digamma(2) - math.log(3)),
+    ],
+)
+def test_a_log_link_is_defined_where_its_argument_leaves_floating_point(likelihood, x, mean):
+    found = run(Bayes(x=x, prior="1", likelihood=likelihood, draws=10_000)).estimates[0]
+    assert found.exact == pytest.approx(mean, rel=1e-9)
+    assert abs(found.value - mean) < 4 * found.se
+
+
+def test_a_likelihood_that_does_not_vanish_with_its_argument_keeps_the_tail_of_the_prior():
+    found = run(Bayes(x=[0, 0], likelihood="NegativeBinomial(exp(theta), 0.5)", draws=1000)).estimates[0]
+    assert found.se is None
+    assert "mean is undefined" in found.notes[0]
+
+
+def test_a_scale_that_is_truly_zero_is_still_undefined():
+    with pytest.raises(SettingsError, match="undefined or negative"):
+        run(Bayes(x=[1, 2], likelihood="Normal(0, max(theta, 0))"))
+
+
+def test_counts_have_a_likelihood_where_they_are_too_large_to_draw():
+    settings = Bayes(x=[30, 80, 120], prior="Gamma(2, 1)", likelihood="NegativeBinomial(theta, 0.02)", draws=1000)
+    theta = np.linspace(1e-3, 12, 4000)
+    posterior = stats.gamma.pdf(theta, 2) * stats.nbinom.pmf([[30], [80], [120]], theta, 0.02).prod(axis=0)
+    assert run(settings).estimates[0].exact == pytest.approx(np.average(theta, weights=posterior))

@@ -44,6 +44,7 @@ class Family:
     centre: Rule = lambda first, *_: first  # a point in the bulk, where quadrature must look
     positive: tuple[str, ...] = ()
     condition: tuple[Rule, str] | None = None
+    drawing_limit: tuple[Rule, str] | None = None  # beyond it there is still a density, but counts outgrow floats
     location: str = ""
     discrete: bool = False
     r_name: str = ""
@@ -53,6 +54,11 @@ class Family:
     conversions: Mapping[str, tuple[str, Callable[[Node], Node]]] = field(default_factory=dict)
 
     def valid(self, *parameters: Any) -> Any:
+        """Returns where this distribution exists and can be drawn from."""
+        exists = self._exists(*parameters)
+        return exists & self.drawing_limit[0](*parameters) if self.drawing_limit else exists
+
+    def _exists(self, *parameters: Any) -> Any:
         tests = [self.condition[0](*parameters)] if self.condition else []
         for name, value in zip(self.parameters, parameters, strict=True):
             if name in self.positive:
@@ -63,8 +69,8 @@ class Family:
 
     @property
     def requirement(self) -> str:
-        needs = [f"{name} > 0" for name in self.positive] + ([self.condition[1]] if self.condition else [])
-        return " and ".join(needs)
+        conditions = [each[1] for each in (self.condition, self.drawing_limit) if each]
+        return " and ".join([f"{name} > 0" for name in self.positive] + conditions)
 
     def log_pdf(self, x: Numeric, *parameters: Numeric) -> Any:
         """Returns the log density: −∞ outside the support, and NaN where the parameters are impossible."""
@@ -77,7 +83,7 @@ class Family:
                 outside = outside | (x != np.floor(x)) if self.discrete else outside
                 if np.any(outside):
                     result = np.where(outside, -math.inf, result)
-            valid = self.valid(*parameters)
+            valid = self._exists(*parameters)
         return result if np.all(valid) else np.where(valid, result, np.nan)
 
     def log_pdf_of_chances(self, log_success: Numeric, log_failure: Numeric, x: Numeric, *others: Numeric) -> Any:

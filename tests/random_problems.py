@@ -1,5 +1,7 @@
 """Random models, tables and files. Most are well formed, so that they get past the parser and are run."""
 
+import re
+
 from mcgui.plots.marks import Note
 from mcgui.study.annotations import Annotations
 
@@ -17,6 +19,7 @@ SUMMARIES = ["sum", "prod", "mean", "sd", "median", "min", "max", "length", "dis
 OF_VECTORS = ["sort({})", "rank({})", "diff({})", "cumsum({})", "cummax({})", "shuffle({})", "resample({})", "rev({})"]
 ODD_CELLS = ["", "NA", "1e300", "-1e300", "1e-300", "inf", "TRUE", "a", '"1,5"', "5%", "東京", "$x$", '"', "0", "-1"]
 NOTES = ["Here", r"推定値 $\hat\theta_n$", r"$\frac{1}{2}$ <b>&amp;", "$5 and $6", r"$\frac{$", "W" * 300, "🙂 \\", ""]
+SLIPS = [*"()[],;~=|#'\"\n", "..", "[i]", "[g]", "[0]", "[1..2]", "x", "y", "n", "b", "log", "mean", "<", "and", ""]
 PLACES = [0.0, 0.5, 1.0, -1.0, 3.0, 100.0, 1e-300, 1e300, -1e300]
 
 
@@ -154,12 +157,23 @@ def chains(rng, has_parameter):
 MAKERS = {"simulation": simulation, "walk": walk, "chains": chains}
 
 
+def mistyped(rng, text):
+    """Returns the text with one word or sign replaced, or with one more."""
+    parts = re.findall(r"\w+|\W", text)
+    place = rng.randrange(len(parts))
+    parts[place : place + rng.randrange(2)] = [rng.choice(SLIPS)]
+    return "".join(parts)
+
+
 def problem(rng, experiment):
     """Returns the values of an experiment's settings."""
     parameters = rng.choice(["a = 1", "a = 1, 2", "a = 1..2 step 1"]) if rng.random() < 0.12 else None
     values = MAKERS[experiment](rng, bool(parameters)) | {"parameters": parameters}
     extras = {"repeats": 2, "transform": rng.choice(["log", "1/y"])}
     values |= {name: value for name, value in extras.items() if rng.random() < 0.05}
+    if rng.random() < 0.25:
+        name = rng.choice([name for name, value in values.items() if isinstance(value, str)])
+        values[name] = mistyped(rng, values[name])
     return {name: value for name, value in values.items() if value is not None}
 
 

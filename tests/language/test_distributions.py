@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from mcgui import SettingsError
+from mcgui.language.distributions.discrete import _count_quantile
 from mcgui.language.distributions.families import FAMILIES
 from mcgui.language.reading.distribution import read_distribution
 from mcgui.language.writing import write_distribution
@@ -94,3 +95,14 @@ def test_many_quantiles_of_a_count_are_scipys_from_few_calls(method, monkeypatch
     found = FAMILIES["Poisson"].tail(method, levels, 1.7)
     assert sum(asked) < levels.size / 5
     np.testing.assert_array_equal(found, np.maximum(counted(levels, 1.7), 0))
+
+
+def test_the_search_for_a_count_ends_where_floats_skip_whole_numbers():
+    rates, calls = np.append(2.0, np.geomspace(1e16, 1e25, 50)), iter(range(200))
+
+    def cdf(counts):
+        next(calls)  # ends the test if the search does not end
+        return stats.norm.cdf(counts + 0.5, rates, np.sqrt(rates))
+
+    found = _count_quantile(np.full(len(rates), 0.6), cdf, rates, np.sqrt(rates), np.inf)
+    np.testing.assert_allclose(found, rates, rtol=1e-7)

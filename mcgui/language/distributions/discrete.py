@@ -46,8 +46,8 @@ def _count_quantile(u: Numeric, cdf: Rule, mean: Any, sd: Any, most: Any) -> Any
     high = np.minimum(np.ceil(mean + _SEARCH_SDS * sd + _SEARCH_MARGIN), most)
     if np.ndim(high) == 0 and high - low < np.size(u):
         return low + np.searchsorted(cdf(np.arange(low, high)), u)
-    while np.any(low < high):
-        middle = np.floor((low + high) / 2)
+    # Beyond 2^53, the middle can round to an end that it would never move.
+    while np.any(((middle := np.floor((low + high) / 2)) < high) & (middle + 1 > low)):
         reached = cdf(middle) >= u
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
     return high + np.zeros_like(u)

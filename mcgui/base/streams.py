@@ -52,6 +52,7 @@ def even_integers(rng: np.random.Generator, count: int, n: int) -> NDArray[np.in
     drawn *= count
     drawn >>= 16
     words *= count  # which leaves the low half of each product
-    uneven = np.flatnonzero(words < (1 << 16) % count)
-    drawn[uneven] = rng.integers(count, size=len(uneven))
-    return drawn
+    (uneven,) = (words < (1 << 16) % count).nonzero()
+    if len(uneven):
+        drawn[uneven] = rng.integers(count, size=len(uneven))
+    return drawn.view(np.int32)  # which becomes a float twice as fast

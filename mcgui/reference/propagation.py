@@ -136,7 +136,7 @@ class _Transitions:
         return _Transitions(*(np.append(old, new[which]) for old, new in pairs))
 
     def carry(self, chances: Array, states: int) -> Array:
-        return np.asarray(np.bincount(self.targets, chances[self.sources] * self.chances, states), dtype=float)
+        return np.asarray(np.bincount(self.targets, chances.take(self.sources) * self.chances, states), dtype=float)
 
 
 def _one_step(recurrence: Recurrence, states: _States, sources: Indices, step: int) -> tuple[_Transitions, Mask]:
@@ -161,11 +161,11 @@ class _Graph:
         self.exits = np.zeros(states.values.shape[1], dtype=np.intp)  # how many transitions leave each state
 
     def explore(self, fresh: Indices, step: int, steps_ahead: int) -> None:
-        """Adds these states, and those that a walker would reach by repeating for some steps the move into them."""
+        """Adds these states, and those that a walker would reach by repeating the shortest moves into them."""
         if self._may_guess and (guesses := self._guesses(fresh, steps_ahead)).size:
             try:
                 sources = np.union1d(fresh, self._states.numbers(guesses))
-                return self._add(np.setdiff1d(sources, np.flatnonzero(self.exits)), step)
+                return self._add(sources[_padded(self.exits, self._states.values.shape[1])[sources] == 0], step)
             except (_OutOfReach, SettingsError):
                 self._may_guess = False  # the rule need not be defined where no walker goes
         return self._add(fresh, step)
@@ -175,15 +175,25 @@ class _Graph:
         if not steps_ahead or len(fresh) > _MOST_GUESSED:
             return values[:, :0]
         into = np.flatnonzero(np.isin(self.going.targets, fresh))
-        before, after = values[:, self.going.sources[into], None], values[:, self.going.targets[into], None]
-        repeats = np.arange(1, min(steps_ahead, _MOST_GUESSED // max(len(into), 1)) + 1)
-        return np.asarray(after + (after - before) * repeats).reshape(len(values), -1)
+        after = values[:, self.going.targets[into]]
+        moves = after - values[:, self.going.sources[into]]
+        shortest = _shortest_each_way(moves)
+        repeats = np.arange(1, min(steps_ahead, _MOST_GUESSED // max(len(shortest), 1)) + 1)
+        return np.asarray(after[:, shortest, None] + moves[:, shortest, None] * repeats).reshape(len(values), -1)
 
     def _add(self, sources: Indices, step: int) -> None:
         found, stops = _one_step(self._recurrence, self._states, sources, step)
         self.going, self.ending = self.going.with_more(found, ~stops), self.ending.with_more(found, stops)
         count = self._states.values.shape[1]
         self.exits = _padded(self.exits, count) + np.bincount(found.sources, minlength=count)
+
+
+def _shortest_each_way(moves: Array) -> Indices:
+    """Returns the shortest moves in each direction. Repeating longer ones leaves gaps, which each cost a call later."""
+    lengths, least = np.abs(moves).sum(axis=0), np.full(3 ** len(moves), np.inf)
+    ways = 3 ** np.arange(len(moves)) @ (np.sign(moves).astype(np.intp) + 1)
+    np.minimum.at(least, ways, lengths)
+    return np.flatnonzero(lengths == least[ways])
 
 
 def _padded(values: NDArray[Any], length: int) -> NDArray[Any]:

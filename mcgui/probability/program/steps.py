@@ -94,9 +94,9 @@ class Sample:
         return self.roll(rng, n, float) if self.faces else self.law.sample(rng, n, given)
 
     def roll(self, rng: np.random.Generator, n: int, dtype: type) -> NDArray[Any]:
-        drawn: NDArray[Any] = even_integers(rng, len(self.faces), n).astype(dtype)
+        drawn = even_integers(rng, len(self.faces), n)
         drawn += self.faces.start
-        return drawn
+        return drawn.astype(dtype, copy=False)
 
 
 @dataclass(frozen=True)

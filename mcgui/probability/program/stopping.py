@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mcgui.base.arrays import Array, Indices, Mask
+from mcgui.base.arrays import Array, Indices, Mask, spread_to
 from mcgui.language.evaluation.formula import plain_formula
 from mcgui.language.evaluation.functions import RELATIONS
 from mcgui.language.tree import Apply, Name, Node, Number
@@ -94,7 +94,7 @@ class StopTest:
         registers = self._recurrence.registers(flat, step_numbers(done, *shape) if self._counts else np.empty(0))
         run_steps(self._before, registers, rng, size)
         try:
-            return np.broadcast_to(self._truth(registers), size).reshape(shape), None
+            return spread_to(self._truth(registers), (size,)).reshape(shape), None
         except _InDoubt:
             truth = np.broadcast_to(value_in(run_steps(self._last, registers, rng, size), self._stop), size)
             return (truth > 0).reshape(shape), np.isnan(truth).reshape(shape)

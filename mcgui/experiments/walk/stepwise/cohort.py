@@ -110,8 +110,9 @@ class WalkerCohort:
             self._own.state[name][walkers] = rows[stops.rows, stops.columns]
         is_going = np.ones(self.running, dtype=bool)
         is_going[stops.columns] = False
-        self._going = self._going[is_going]
-        self._state = {name: rows[-1][is_going] for name, rows in span.states.items()}
+        (kept,) = is_going.nonzero()
+        self._going = self._going.take(kept)
+        self._state = {name: rows[-1].take(kept) for name, rows in span.states.items()}
 
 
 def _first(is_faulty: Mask, stops: Stops) -> tuple[int, int] | None:

@@ -14,7 +14,7 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.walk.rules import Rule, Steps, accumulate_rows
 from mcgui.experiments.walk.simulation import CLOUD, first_headings, tile_columns, tile_length, turned
 from mcgui.experiments.walk.stepwise.faults import start_error
-from mcgui.probability.program.coin_rule import coin_rule
+from mcgui.probability.program.additive_rule import additive_rule
 from mcgui.probability.program.program import value_in
 from mcgui.probability.program.recurrence import Recurrence
 from mcgui.probability.program.spans import Span, SpanRule
@@ -49,7 +49,7 @@ class Motion(Protocol):
 class TypedMotion:
     def __init__(self, recurrence: Recurrence) -> None:
         self.recurrence, self.rule = recurrence, SpanRule(recurrence)
-        self.coin_rule = coin_rule(recurrence)
+        self.additive_rule = additive_rule(recurrence)
 
     @cached_property
     def careful_rule(self) -> SpanRule:
@@ -91,7 +91,7 @@ class _TypedMover:
         return self._span(self._motion.careful_rule, state, going, done, steps)
 
     def leap(self, state: Mapping[str, Array], steps: int) -> dict[str, Array] | None:
-        rule = self._motion.coin_rule
+        rule = self._motion.additive_rule
         return rule.leap(state, steps, self.longest(0, self._size), self._rng) if rule else None
 
 

@@ -74,7 +74,9 @@ class Writer:
         )[0]
         if kind == "condition":
             return self.condition()
-        if kind == "vector":
+        if kind == "vector" and rng.random() < 0.3:
+            line = f"{name}n ~ {rng.choice(['Poisson(3)', 'DiscreteUniform(2, 6)'])}\n{name}[1..{name}n] ~ {self.law()}"
+        elif kind == "vector":
             line = f"{name}[1..{rng.choice(['1', '4', '4', '4', *self.scalars[:1]])}] ~ {self.law()}"
         elif kind == "draw":
             line = f"{name} ~ {self.law()}" + f", {name} > {number(rng)}" * (rng.random() < 0.1)

@@ -1,6 +1,7 @@
 """Typed rules, and `stop` and `show` for every model."""
 
 import math
+import re
 import tracemalloc
 
 import numpy as np
@@ -328,3 +329,13 @@ def test_the_view_of_a_long_wait_draws_back_in_stages():
 
 def test_a_bar_of_r_joins_boundaries():
     assert [each.value for each in boundaries_in("x == 0 | x == 15", ["x"], {})] == [0, 15]
+
+
+def test_one_move_with_a_vector_of_random_length_is_told_or_refused():
+    claims = "N ~ Poisson(3); z[1..N] ~ Uniform(1, 1.000001); S = sum(z); x = x + "
+    snapshot = run(Walk(rule=claims + "S", walkers=50, steps=20))._frame.snapshot
+    for frame in range(20):
+        count, total = re.search(r"N = (\S+), S = (\S+);", snapshot.view(frame).narration).groups()
+        assert float(total) == pytest.approx(float(count), abs=1e-3)
+    with pytest.raises(SettingsError, match="undefined"):
+        run(Walk(rule=claims + "log(S - 2.5)", walkers=50))

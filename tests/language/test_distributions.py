@@ -106,3 +106,8 @@ def test_the_search_for_a_count_ends_where_floats_skip_whole_numbers():
 
     found = _count_quantile(np.full(len(rates), 0.6), cdf, rates, np.sqrt(rates), np.inf)
     np.testing.assert_allclose(found, rates, rtol=1e-7)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_density_at_no_points_is_empty(name):
+    assert FAMILIES[name].log_pdf(np.empty(0), *[np.empty(0)] * len(FAMILIES[name].parameters)).shape == (0,)

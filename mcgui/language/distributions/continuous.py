@@ -56,7 +56,7 @@ def _log_one_plus_square(z: Numeric) -> Numeric:
 
 def _student(x: Numeric, df: Numeric, loc: Numeric, scale: Numeric) -> Any:
     z = (x - loc) / (scale * np.sqrt(df))
-    kernel = _log_one_plus_square(z) if np.max(df) < _MANY_DEGREES else np.log1p(z * z)
+    kernel = _log_one_plus_square(z) if np.max(df, initial=0) < _MANY_DEGREES else np.log1p(z * z)
     return -(df + 1) / 2 * kernel - (log_beta(df / 2, 0.5) + np.log(scale * np.sqrt(df)))
 
 

@@ -14,6 +14,7 @@ from mcgui.language.distributions.large_counts import is_large, log_binomial, lo
 _SEARCH_SDS, _SEARCH_MARGIN = 9, 20
 _LARGEST_COUNT = 1e15  # below 2^53, so a float holds every count exactly
 _LARGEST_URN = 1e9  # NumPy's limit
+_MOST_HALVINGS = 64  # close any range of exact counts; beyond 2^53 the ends may never meet
 _LARGEST_MEAN, _LEAST_P = 1e13, 1e-13  # of the negative binomial, whose long tail needs room below that count
 
 
@@ -46,8 +47,10 @@ def _count_quantile(u: Numeric, cdf: Rule, mean: Any, sd: Any, most: Any) -> Any
     high = np.minimum(np.ceil(mean + _SEARCH_SDS * sd + _SEARCH_MARGIN), most)
     if np.ndim(high) == 0 and high - low < np.size(u):
         return low + np.searchsorted(cdf(np.arange(low, high)), u)
-    # Beyond 2^53, the middle can round to an end that it would never move.
-    while np.any(((middle := np.floor((low + high) / 2)) < high) & (middle + 1 > low)):
+    for _ in range(_MOST_HALVINGS):
+        if not np.any(low < high):
+            break
+        middle = np.floor((low + high) / 2)
         reached = cdf(middle) >= u
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
     return high + np.zeros_like(u)

@@ -82,7 +82,13 @@ class Recurrence:
     def replay(self, move: Move) -> Registers:
         """Returns every register of the rule in one move."""
         state = {name: np.full(1, value) for name, value in move.before.items()}
-        registers = self.registers(state, np.full(1, float(move.step))) | move.draws
-        return run_steps(
-            tuple(step for step in self.rule_steps if not is_random(step)), registers, PILOT.generator(), 1
-        )
+        registers, rng = self.registers(state, np.full(1, float(move.step))), PILOT.generator()
+        for step in self.rule_steps:
+            if not is_random(step):
+                run_steps((step,), registers, rng, 1)
+            elif counter := self.tape.shapes[step.register].counter:
+                # It was drawn as long as the longest of all the walkers'.
+                registers[step.register] = move.draws[step.register][: len(registers[counter])]
+            else:
+                registers[step.register] = move.draws[step.register]
+        return registers

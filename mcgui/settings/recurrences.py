@@ -140,7 +140,8 @@ def _with_advice() -> Iterator[None]:
         yield
     except UnknownNameError as error:
         advice = "The number of the step is n. Use that" if error.name == "t" else "Define it in the start or the rule"
-        error.reason = error.reason.replace("Declare it as a variable", advice)
+        if error.as_parameters:
+            error.reason = f"{error.finding} {advice}, or {error.as_parameters}."
         raise
 
 

@@ -106,6 +106,20 @@ def _sum_rule(work: Callable[[Nodes], _Sums], chunks: Iterator[Nodes], in_parall
     )
 
 
+def _next_is_too_large(node_count: int) -> bool:
+    return _NODE_GROWTH * node_count > _MOST_NODES
+
+
+def _while_refinable(chunks: Iterator[Nodes]) -> Iterator[Nodes]:
+    """Yields the chunks of the first rule, and gives up once no second can follow, since one alone tells nothing."""
+    node_count = 0
+    for chunk in chunks:
+        node_count += len(chunk.weights)
+        if _next_is_too_large(node_count):
+            raise TooIntricateError
+        yield chunk
+
+
 def _keeps_coming(row: Array, share: float) -> bool:
     """Returns whether each stretch nearer an end or a pole adds at least this share of what the one before did."""
     return bool(row[3] > share * row[2] and row[2] > share * row[1] and row[3] > 1e-9 * row[0])
@@ -153,14 +167,14 @@ def _refine(integrand: Integrand, drawn: Sequence[Region], unit: float) -> _Refi
         if wanted and math.isfinite(found.value):
             found.mean = found.value
         work = partial(_sum_chunk, integrand, wanted, found.mean, unit)
-        sums = _sum_rule(work, nodes(integrand.region, critical, order), in_parallel=index > 1)
+        chunks = nodes(integrand.region, critical, order)
+        sums = _sum_rule(work, chunks if index else _while_refinable(chunks), in_parallel=index > 1)
         found.add(sums)
         if wanted:
             found.detailed = sums
             found.diverges = order >= _LEAST_TELLING_ORDER and _keeps_coming(sums.table[_SIZE], _DIVERGENT_SHARE)
         is_lost = index > 0 and not math.isfinite(sums.size)
-        next_is_too_large = _NODE_GROWTH * sums.node_count > _MOST_NODES
-        if found.diverges or found.is_settled or is_lost or next_is_too_large:
+        if found.diverges or found.is_settled or is_lost or _next_is_too_large(sums.node_count):
             break
     return found
 

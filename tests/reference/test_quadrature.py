@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 
-from mcgui import Integration, run
+from mcgui import Integration, Simulation, run
+from mcgui.reference import nested_integral
+from mcgui.reference.quadrature.nested import Nodes
 from tests.cases import CASES, named, settings_of
 
 PI = math.pi
@@ -64,3 +67,16 @@ def test_divergence_is_called_that(formula, over):
     found = estimate(formula, over)
     assert (found.exact, found.low) == (None, None)
     assert "diverge" in found.notes[0]
+
+
+def test_a_first_rule_that_no_second_could_follow_is_given_up(monkeypatch):
+    def endless(region, critical, order):
+        for _ in range(100):
+            made.append(order)
+            yield Nodes({axis.name: np.full(100, 0.5) for axis in region.axes}, np.ones(100), np.zeros(100))
+
+    made = []
+    monkeypatch.setattr(nested_integral, "_MOST_NODES", 3000)
+    monkeypatch.setattr(nested_integral, "nodes", endless)
+    run(Simulation(model="a, b ~ U(0, 1)", show="sin(a b + 0.123) > 0.4", draws=100))
+    assert len(made) == 11

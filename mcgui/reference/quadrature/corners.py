@@ -10,6 +10,7 @@ from mcgui.language.tree import Name, Node, Number, apply, minus, names_in, subs
 from mcgui.probability.region import Region, Span
 from mcgui.reference.critical_expressions import critical_expressions
 from mcgui.reference.quadrature.nested import pieces
+from mcgui.reference.quadrature.planes import without_repeated_planes
 
 _MOST_EXPRESSIONS = 40
 _MOST_CENTRES = 4
@@ -55,7 +56,7 @@ def critical_expressions_by_axis(tree: Node, region: Region) -> list[list[Formul
 
     An inner breakpoint that meets an end or another breakpoint leaves a kink further out.
     """
-    pending, result = critical_expressions(tree), list[list[Formula]]()
+    pending, result = without_repeated_planes(critical_expressions(tree)), list[list[Formula]]()
     for axis in reversed(region.axes):
         name = axis.name
         mine = [expression for expression in pending if name in names_in(expression)][:_MOST_EXPRESSIONS]
@@ -79,6 +80,6 @@ def critical_expressions_by_axis(tree: Node, region: Region) -> list[list[Formul
         stops = [stop for stop in stops if not isinstance(stop, Number) or math.isfinite(stop.value)]
         stops += [stop for stop in (*turns, *(_centre(line, name, 1) for line in lines)) if names_in(stop)]
         meetings = dict.fromkeys(substitute(expression, {name: stop}) for expression in mine for stop in stops)
-        pending += [_simplified(meeting) for meeting in meetings if names_in(meeting)]
-        pending = [expression for expression in dict.fromkeys(pending) if names_in(expression)]
+        pending += [_simplified(meeting) for meeting in without_repeated_planes(meetings) if names_in(meeting)]
+        pending = without_repeated_planes(each for each in dict.fromkeys(pending) if names_in(each))
     return result

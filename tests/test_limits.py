@@ -73,3 +73,9 @@ def test_numbers_at_the_end_of_the_floats_are_run_and_drawn(settings):
 def test_a_target_whose_total_overflows_is_refused():
     with pytest.raises(SettingsError, match="overflows"):
         plan(Chains(target="exp(-x^2/x) abs(x + 10)", over="x in R", start="1e300"))
+
+
+@pytest.mark.parametrize("law", ["PointMass(3)", "DiscreteUniform(3, 3)"])
+def test_a_sum_of_draws_that_have_one_value(law):
+    mean = run(Simulation(model=f"b[1..4] ~ {law}", show="max(sum(b), 1)", draws=30)).estimates[0]
+    assert mean.value == 12 and mean.exact in (None, pytest.approx(12))

@@ -73,7 +73,7 @@ def distinct(breakpoints: Array, low: float, high: float) -> Array:
     with np.errstate(over="ignore"):
         apart = np.diff(edges) > _LEAST_SEPARATION * np.minimum(np.abs(edges[1:]), np.abs(edges[:-1]))
     keep = apart[:-1].copy()
-    keep[-1:] &= apart[-1]
+    keep[-1:] &= apart[-1:]
     return np.asarray(edges[1:-1][keep])
 
 

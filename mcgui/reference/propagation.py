@@ -15,7 +15,7 @@ from mcgui.base.streams import PILOT
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.tree import Name
 from mcgui.probability.program.program import value_in
-from mcgui.probability.program.recurrence import Recurrence
+from mcgui.probability.program.rules.recurrence import Recurrence
 from mcgui.probability.program.steps import Call, Registers, Sample, Step
 from mcgui.probability.program.tape import Value
 from mcgui.probability.program.vector_operations import RANDOM_FUNCTIONS

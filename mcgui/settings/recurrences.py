@@ -15,7 +15,7 @@ from mcgui.language.reading.subscripts import Subscripts
 from mcgui.language.tree import Name, Number, names_in
 from mcgui.language.writing import ProblemStatement, latex_condition, to_text
 from mcgui.probability.program.compiler import Compiler
-from mcgui.probability.program.recurrence import STEP_NUMBER, Recurrence
+from mcgui.probability.program.rules.recurrence import STEP_NUMBER, Recurrence
 from mcgui.probability.program.tape import Value
 from mcgui.settings.programs import shown_by
 

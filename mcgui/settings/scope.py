@@ -30,7 +30,7 @@ from mcgui.language.writing import ProblemStatement, write, write_distribution
 from mcgui.probability.distribution import Distribution
 from mcgui.probability.posterior.target import Target
 from mcgui.probability.program.program import Program
-from mcgui.probability.program.recurrence import Recurrence
+from mcgui.probability.program.rules.recurrence import Recurrence
 from mcgui.settings.fields import Settings
 from mcgui.settings.kinds import Quantity
 from mcgui.settings.programs import Data, build_program

@@ -11,7 +11,7 @@ from mcgui import Walk, run
 from mcgui.base.errors import SettingsError
 from mcgui.experiments.walk.stepwise import estimates
 from mcgui.experiments.walk.stepwise.boundaries import boundaries_in
-from mcgui.probability.program.stopping import Stops, StopTest
+from mcgui.probability.program.rules.stopping import Stops, StopTest
 from mcgui.study.planning import plan, revise
 from tests.cases import CASES, count_case, count_intervals, settings_of
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mcgui import SettingsError, Walk, run
-from mcgui.probability.program.additive_rule import AdditiveRule, additive_rule
+from mcgui.probability.program.rules.additive import AdditiveRule, additive_rule
 from mcgui.settings.recurrences import build_recurrence
 
 

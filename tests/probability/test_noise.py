@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mcgui.probability.program import noise
+from mcgui.probability.program.rules import noise
 
 
 def test_normals_are_normal_and_independent():

@@ -138,12 +138,17 @@ class Elements:
         return Statement(line.place, line.sign, tuple(f"{name}[{index}]" for name in own), tree, None, limits)
 
 
-def indexed_by(statement: Statement, letter: str) -> list[tuple[str, int]]:
-    """Returns each vector that a line indexes by this letter, with what is added to the letter."""
+def indexed_names(statement: Statement) -> list[tuple[str, Node]]:
+    """Returns each name that a line indexes, on either side, with its index."""
     pairs = [part.args for part in descend(statement.tree) if isinstance(part, Apply) and part.op == INDEX]
     pairs += [(Name(name), statement.index) for name in statement.names if statement.index]
-    offsets = [(vector, offset_from(letter, index)) for vector, index in pairs]
-    return [(vector.name, offset) for vector, offset in offsets if isinstance(vector, Name) and offset is not None]
+    return [(vector.name, index) for vector, index in pairs if isinstance(vector, Name)]
+
+
+def indexed_by(statement: Statement, letter: str) -> list[tuple[str, int]]:
+    """Returns each vector that a line indexes by this letter, with what is added to the letter."""
+    offsets = [(name, offset_from(letter, index)) for name, index in indexed_names(statement)]
+    return [(name, offset) for name, offset in offsets if offset is not None]
 
 
 def _at(statement: Statement, value: Node) -> Statement:

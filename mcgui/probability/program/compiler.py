@@ -10,6 +10,7 @@ import numpy as np
 from mcgui.base.arrays import Array
 from mcgui.base.errors import SettingsError
 from mcgui.language.reading.distribution import refuse_weighted_sum
+from mcgui.language.reading.elements import indexed_names
 from mcgui.language.reading.model import Expression, Statement
 from mcgui.language.syntax.vectors import DRAWS, INDEX, LIST, MODEL_FAMILIES, RANGE, VECTOR_FAMILIES
 from mcgui.language.tree import Apply, Name, Node, Number, apply, bind, descend, is_op, operands
@@ -67,7 +68,7 @@ class Compiler(FormulaCompiler):
             if len(elements) > 1 and all(isinstance(element, Number) for element in elements):
                 lengths |= dict.fromkeys(each.names, len(elements))
         for statement in statements:
-            for name, letter in _indexed_names(statement):
+            for name, letter in _indexed_by_letters(statement):
                 if name in lengths:
                     self._letter_lengths.setdefault(letter, lengths[name])
 
@@ -127,7 +128,7 @@ class Compiler(FormulaCompiler):
         """Gives each letter that only indexes, as i does in y[i], the range of the vectors that it indexes."""
         self._letters = {}
         for letter in sorted(statement.uses - self.values.keys() - self._columns.keys()):
-            indexed = [name for name, each in _indexed_names(statement) if each == letter]
+            indexed = [name for name, each in _indexed_by_letters(statement) if each == letter]
             shapes = [self._named(name).shape for name in indexed if name in self.values or name in self._columns]
             if length := common_shape(shapes).length or self._letter_lengths.get(letter):
                 self._letter_lengths[letter] = length
@@ -147,7 +148,7 @@ class Compiler(FormulaCompiler):
             raise SettingsError(f"The values of {factor} must run 1, 2, … with none left out. {advice}")
         if np.array_equal(levels, rows):
             return
-        indexed = {name for name, index in _indexed_names(statement) if index == factor}
+        indexed = {name for name, index in _indexed_by_letters(statement) if index == factor}
         for name in sorted(statement.uses - {factor, *statement.names}):
             if self._named(name).shape.length == len(rows) and (name in indexed) == (len(rows) > len(levels)):
                 raise SettingsError(f"{name} has a value for each row, and this line one for each level of {factor}.")
@@ -187,10 +188,6 @@ class Compiler(FormulaCompiler):
         return truncated_draw(self.tape, terms, [(op, limit.tree) for op, limit in limits], shape)
 
 
-def _indexed_names(statement: Statement) -> list[tuple[str, str]]:
+def _indexed_by_letters(statement: Statement) -> list[tuple[str, str]]:
     """Returns each name that is indexed by a name, with that name."""
-    pairs = [part.args for part in descend(statement.tree) if isinstance(part, Apply) and part.op == INDEX]
-    pairs += [(Name(name), statement.index) for name in statement.names if statement.index]
-    return [
-        (vector.name, index.name) for vector, index in pairs if isinstance(vector, Name) and isinstance(index, Name)
-    ]
+    return [(name, index.name) for name, index in indexed_names(statement) if isinstance(index, Name)]

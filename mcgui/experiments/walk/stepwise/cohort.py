@@ -13,9 +13,9 @@ from mcgui.base.threads import raise_if_cancelled
 from mcgui.experiments.walk.stepwise.faults import rule_error, stop_error
 from mcgui.experiments.walk.stepwise.movers import Mover
 from mcgui.experiments.walk.stepwise.recorder import Recorder
-from mcgui.probability.program.recurrence import Recurrence
-from mcgui.probability.program.spans import Span
-from mcgui.probability.program.stopping import NO_STOPS, Stops, StopTest
+from mcgui.probability.program.rules.recurrence import Recurrence
+from mcgui.probability.program.rules.spans import Span
+from mcgui.probability.program.rules.stopping import NO_STOPS, Stops, StopTest
 
 # A walker that stops in a span goes on to its end in vain. So a span is at most this share of the steps so far.
 _WASTED_SHARE, _SHORTEST_SPAN = 0.25, 4

@@ -10,7 +10,7 @@ from mcgui.language.tree import Name
 from mcgui.language.writing import pretty
 from mcgui.probability.program.compiler import Definition
 from mcgui.probability.program.program import undefined_error, value_in
-from mcgui.probability.program.recurrence import STEP_NUMBER, Move, Recurrence
+from mcgui.probability.program.rules.recurrence import STEP_NUMBER, Move, Recurrence
 from mcgui.probability.program.steps import Registers, run_steps
 from mcgui.probability.program.tape import Value
 

@@ -2,7 +2,7 @@
 
 from mcgui.base.errors import SettingsError
 from mcgui.experiments.walk.simulation import CLOUD
-from mcgui.probability.program.recurrence import Recurrence
+from mcgui.probability.program.rules.recurrence import Recurrence
 from mcgui.study.sequential import split_runners
 
 _MOST_VARIABLES = 200  # the pilot keeps each at every frame, which takes 1 MB

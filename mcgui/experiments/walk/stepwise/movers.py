@@ -14,10 +14,10 @@ from mcgui.base.streams import Stream
 from mcgui.experiments.walk.rules import Rule, Steps, accumulate_rows
 from mcgui.experiments.walk.simulation import CLOUD, first_headings, tile_columns, tile_length, turned
 from mcgui.experiments.walk.stepwise.faults import start_error
-from mcgui.probability.program.additive_rule import additive_rule
 from mcgui.probability.program.program import value_in
-from mcgui.probability.program.recurrence import Recurrence
-from mcgui.probability.program.spans import Span, SpanRule
+from mcgui.probability.program.rules.additive import additive_rule
+from mcgui.probability.program.rules.recurrence import Recurrence
+from mcgui.probability.program.rules.spans import Span, SpanRule
 from mcgui.probability.program.steps import run_steps
 from mcgui.study.sequential import split_runners
 

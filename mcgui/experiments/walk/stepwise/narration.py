@@ -9,7 +9,7 @@ from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import Progress
 from mcgui.language.tree import Name
 from mcgui.language.writing import pretty
-from mcgui.probability.program.recurrence import Move, Recurrence
+from mcgui.probability.program.rules.recurrence import Move, Recurrence
 from mcgui.probability.program.steps import Call, Sample
 
 _MOST_DRAWS, _MOST_CHANGES = 2, 3  # there is one line for it all

@@ -16,7 +16,7 @@ from mcgui.experiments.walk.simulation import frames
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.run import Run
 from mcgui.probability.program.program import value_in
-from mcgui.probability.program.recurrence import Recurrence
+from mcgui.probability.program.rules.recurrence import Recurrence
 from mcgui.probability.program.steps import is_random, run_steps
 
 _WALKERS, _MOST_STEPS = 200, 2000  # a few milliseconds

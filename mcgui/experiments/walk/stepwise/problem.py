@@ -8,7 +8,7 @@ from mcgui.base.errors import SettingsError
 from mcgui.experiments.walk.rules import Brownian, Rule
 from mcgui.experiments.walk.stepwise.movers import BuiltInMotion, Motion, TypedMotion
 from mcgui.language.model_writing import one_below_another
-from mcgui.probability.program.recurrence import Recurrence
+from mcgui.probability.program.rules.recurrence import Recurrence
 from mcgui.settings.scope import Scope
 
 _ON_A_LINE = {"x": "x", "y": "0", "r": "abs(x)"}

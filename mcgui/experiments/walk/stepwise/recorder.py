@@ -11,9 +11,9 @@ import numpy as np
 from mcgui.base.append_only import AppendOnlyTable
 from mcgui.base.arrays import Array, Counts, Indices
 from mcgui.experiments.walk.simulation import path_checkpoints
-from mcgui.probability.program.recurrence import Move
-from mcgui.probability.program.spans import Span
-from mcgui.probability.program.stopping import Stops
+from mcgui.probability.program.rules.recurrence import Move
+from mcgui.probability.program.rules.spans import Span
+from mcgui.probability.program.rules.stopping import Stops
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from mcgui.experiments.walk.stepwise.faults import value_error
 from mcgui.experiments.walk.stepwise.problem import Problem
 from mcgui.experiments.walk.stepwise.recorder import Recorder, Recording
 from mcgui.probability.program.program import value_in
+from mcgui.probability.program.rules.stopping import StopTest
 from mcgui.probability.program.steps import run_steps
-from mcgui.probability.program.stopping import StopTest
 from mcgui.statistics.summary.summary import QUANTILES, Summary, summarise
 from mcgui.study.sequential import in_stages
 

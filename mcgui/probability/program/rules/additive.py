@@ -13,8 +13,8 @@ from mcgui.base.streams import even_integers
 from mcgui.base.threads import raise_if_cancelled
 from mcgui.language.evaluation.formula import plain_formula
 from mcgui.language.tree import Name, Node, names_in, operands, size_of, substitute
-from mcgui.probability.program.noise import tosses
-from mcgui.probability.program.recurrence import Recurrence
+from mcgui.probability.program.rules.noise import tosses
+from mcgui.probability.program.rules.recurrence import Recurrence
 from mcgui.probability.program.steps import Compute, Sample
 
 _LARGEST = 2.0**50  # whole numbers up to this add exactly, in any order

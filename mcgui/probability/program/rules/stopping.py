@@ -15,8 +15,8 @@ from mcgui.language.evaluation.formula import plain_formula
 from mcgui.language.evaluation.functions import RELATIONS
 from mcgui.language.tree import Apply, Name, Node, Number
 from mcgui.probability.program.program import value_in
-from mcgui.probability.program.recurrence import Recurrence
-from mcgui.probability.program.spans import step_numbers
+from mcgui.probability.program.rules.recurrence import Recurrence
+from mcgui.probability.program.rules.spans import step_numbers
 from mcgui.probability.program.steps import Compute, Registers, run_steps
 
 _JOINTS = {"and": np.logical_and, "or": np.logical_or}

@@ -15,8 +15,8 @@ import numpy as np
 from mcgui.base.arrays import Array, Indices
 from mcgui.language.evaluation.formula import plain_formula
 from mcgui.language.tree import Apply, Name, Node, Number, names_in, operands
-from mcgui.probability.program.noise import direct_draw
-from mcgui.probability.program.recurrence import Move, Recurrence
+from mcgui.probability.program.rules.noise import direct_draw
+from mcgui.probability.program.rules.recurrence import Move, Recurrence
 from mcgui.probability.program.steps import Compute, Registers, Step, is_random
 
 _SPAN = 1 << 16  # elements of a register in a span, which then stays in the cache

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from scipy import stats
 
 from mcgui import Bayes, SettingsError, run
+from mcgui.statistics.contrasts import ratio
 from mcgui.study.planning import plan
 
 SAMPLE = [0.9, -0.2, 1.4, 0.6, 0.3]
@@ -31,6 +34,25 @@ def factors(**settings):
 def test_alternatives_have_their_bayes_factor(settings, expected):
     (factor,) = factors(**settings)
     assert factor.exact == pytest.approx(expected) and factor.low < expected < factor.high
+
+
+def coverage():
+    # The priors pull opposite ways, so the errors of their shared draws add.
+    truth = stats.norm.pdf(0, 1, 2**0.5) / stats.norm.pdf(0, -2, 2**0.5)
+    found = [factors(x=0, prior="N(1, 1); N(-2, 1)", proposal="prior", seed=seed)[0] for seed in range(100)]
+    return sum(each.low < truth < each.high for each in found) / len(found)
+
+
+def test_its_intervals_cover():
+    assert coverage() >= 0.9
+
+
+def test_intervals_that_leave_out_the_error_of_one_model_are_rejected(monkeypatch):
+    def wrong(top, bottom, is_independent):
+        return ratio(top, replace(bottom, se=0.0, low=bottom.value, high=bottom.value), is_independent)
+
+    monkeypatch.setattr("mcgui.study.bayes_factors.ratio", wrong)
+    assert coverage() < 0.9
 
 
 def test_only_other_models_of_the_same_data_have_one():

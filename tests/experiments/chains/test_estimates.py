@@ -46,7 +46,11 @@ def coverage(**settings):
 MANY_CHAINS = {"iterations": 150, "warmup": 60}
 
 
-@pytest.mark.parametrize("settings", [MANY_CHAINS, {"chains": 4, "iterations": 1500, "warmup": 100}], ids=str)
+FEW_CHAINS = {"chains": 4, "iterations": 1500, "warmup": 100}
+HASTINGS = MANY_CHAINS | {"sampler": "hastings", "proposal": "LogNormal(log(x), 1)"}
+
+
+@pytest.mark.parametrize("settings", [MANY_CHAINS, FEW_CHAINS, HASTINGS], ids=str)
 def test_intervals_cover(settings):
     stated, held = coverage(**settings)
     assert stated > 0.9

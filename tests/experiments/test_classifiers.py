@@ -173,12 +173,15 @@ def test_a_fit_has_one_thread_of_each_library_and_restores_the_callers_limits(mo
         return [library["num_threads"] for library in threadpool_info()]
 
     seen, fit = [], LogisticRegression.fit
-    monkeypatch.setattr(LogisticRegression, "fit", lambda *args: seen.extend(threads()) or fit(*args))
+    monkeypatch.setattr(LogisticRegression, "fit", lambda *args: seen.append(threads()) or fit(*args))
+    with threadpool_limits(1):
+        limited = threads()  # all 1, except that Wine's OpenMP reports its cores whatever the limit
     with threadpool_limits(2):
         before = threads()
         run(Classifiers(model="logistic", c="1, 2", splits=2))
         assert threads() == before
-    assert set(seen) == {1}
+    assert limited != before
+    assert seen == [limited] * 6
 
 
 def test_splits_on_several_threads_give_the_same_estimates(monkeypatch):
